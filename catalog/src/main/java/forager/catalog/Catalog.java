@@ -1,0 +1,39 @@
+package forager.catalog;
+
+import forager.core.table.Database;
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/** Where tables are defined. Safe for many threads. Failures are {@code ForagerException}s. */
+public interface Catalog extends AutoCloseable {
+    /** By name. {@code default} always exists. */
+    List<Database> databases();
+
+    Optional<Database> database(String name);
+
+    /** Does nothing if the database exists. */
+    void createDatabase(Database database);
+
+    /** Forgets a database that has no tables. It deletes no data. */
+    void dropDatabase(String name);
+
+    /** Tables and views, by name. */
+    List<TableName> tables(String database);
+
+    Optional<Table> table(TableName name);
+
+    /** By value. None for a table that is unpartitioned or missing. */
+    List<Partition> partitions(TableName name);
+
+    /** Makes a change, in a database that exists. Applying it again, also after a failure halfway, is harmless. */
+    void apply(TableChange change);
+
+    /** Gives a table and its partitions another name, and leaves their locations alone. */
+    void rename(TableName from, TableName to);
+
+    @Override
+    void close();
+}

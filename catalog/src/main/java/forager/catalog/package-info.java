@@ -1,0 +1,5 @@
+/** Table definitions. */
+@NullMarked
+package forager.catalog;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,59 @@
+package forager.catalog.state;
+
+import forager.catalog.Catalog;
+import forager.catalog.TableChange;
+import forager.core.table.TableName;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What Forager remembers between runs. Safe for many threads. Failures are {@code ForagerException}s. */
+public interface StateStore extends AutoCloseable {
+    /** Made with the store and never changed, so that a warehouse can tell its own store from another. */
+    String id();
+
+    /** The catalog: the metastore that the store was opened with, or else the store's own tables. */
+    Catalog catalog();
+
+    /** Takes a lock if no process and no other caller in this one has it. A dead process's locks free themselves. */
+    Optional<Lock> tryLock(String name);
+
+    /** The publish of this table that was begun and neither committed nor abandoned. */
+    Optional<Journal> journal(TableName table);
+
+    /** The tables that have such a publish. */
+    List<TableName> journals();
+
+    /** Saves a journal durably. Fails if the table has one already. */
+    void begin(Journal journal);
+
+    /**
+     * The commit point of a publish. One transaction applies the change, updates the notes and removes the journal; a
+     * metastore is changed just before it. Fails if the journal is no longer there.
+     */
+    void commit(Journal journal, TableChange change, Notes notes);
+
+    /** Removes a journal once its publish is undone. */
+    void abandon(Journal journal);
+
+    /** What publishes noted about a table under one topic, by key. Dropping the table drops its notes. */
+    Map<String, String> notes(TableName table, String topic);
+
+    /** Adds a run to the history, or updates the one with the same id. */
+    void record(TableRun run);
+
+    /** The latest runs, newest first. A null filter matches all. */
+    List<TableRun> history(@Nullable String pipeline, @Nullable String table, int limit);
+
+    @Override
+    void close();
+
+    interface Lock extends AutoCloseable {
+        /** Throws if the lock was lost, as when its connection dropped. */
+        void ensureHeld();
+
+        @Override
+        void close();
+    }
+}

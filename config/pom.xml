@@ -1,0 +1,18 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>forager</groupId>
+    <artifactId>forager-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>forager-config</artifactId>
+  <description>Pipeline files and their JSON Schema.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>forager</groupId>
+      <artifactId>forager-core</artifactId>
+    </dependency>
+  </dependencies>
+</project>

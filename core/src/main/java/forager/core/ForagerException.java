@@ -1,0 +1,86 @@
+package forager.core;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A failure whose message is written for the user: where, why, and what to do. It never holds a secret. */
+public final class ForagerException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    /** Decides the exit code, and whether the run tries again by itself. */
+    public enum Kind {
+        /** Likely to pass within seconds, such as a dropped connection. The run retries it. */
+        PASSING(1),
+        /** A later run may succeed, such as after a full disk is cleared. */
+        FAILED(1),
+        /** Wrong usage, configuration or data. A retry will not help. */
+        INVALID(2),
+        /** Another run holds the table. */
+        BUSY(4);
+
+        private final int exitCode;
+
+        Kind(int exitCode) {
+            this.exitCode = exitCode;
+        }
+
+        public int exitCode() {
+            return exitCode;
+        }
+    }
+
+    private final Kind kind;
+
+    public ForagerException(Kind kind, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.kind = kind;
+    }
+
+    public static ForagerException invalid(String message) {
+        return new ForagerException(Kind.INVALID, message, null);
+    }
+
+    public static ForagerException failed(String message) {
+        return new ForagerException(Kind.FAILED, message, null);
+    }
+
+    /** Explains a file system error. {@code action} completes "Cannot …", as in "write to /data". */
+    public static ForagerException io(String action, IOException cause) {
+        String prefix = "Cannot " + action + ": ";
+        if (cause instanceof AccessDeniedException denied) {
+            String advice = ". Give this user access, or choose another folder.";
+            return new ForagerException(
+                    Kind.INVALID, prefix + "permission denied on " + denied.getFile() + advice, cause);
+        }
+        if (cause instanceof NoSuchFileException missing) {
+            return new ForagerException(Kind.INVALID, prefix + missing.getFile() + " does not exist.", cause);
+        }
+        if (cause instanceof FileAlreadyExistsException existing) {
+            return new ForagerException(
+                    Kind.INVALID, prefix + "the file " + existing.getFile() + " is in the way.", cause);
+        }
+        // The JDK gives these two no class of their own.
+        boolean permanent = cause instanceof FileSystemException problem
+                && ("Read-only file system".equals(problem.getReason())
+                        || "Not a directory".equals(problem.getReason()));
+        String reason =
+                Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+        return new ForagerException(permanent ? Kind.INVALID : Kind.FAILED, prefix + reason + ".", cause);
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    @Override
+    public String getMessage() {
+        return requireNonNull(super.getMessage());
+    }
+}

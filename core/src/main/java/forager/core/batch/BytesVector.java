@@ -1,0 +1,75 @@
+package forager.core.batch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+
+/**
+ * Values of any length, end to end in one array: text as UTF-8 (a char without its trailing spaces), binary, and
+ * decimals above 18 digits, unscaled, as 16 bytes of big-endian two's complement.
+ */
+public final class BytesVector extends Vector {
+    private int[] offsets = new int[FIRST_CAPACITY];
+    private byte[] data = new byte[FIRST_CAPACITY];
+
+    /** The backing array, valid until the vector grows. */
+    public byte[] data() {
+        return data;
+    }
+
+    /** Where a row starts in {@link #data}. {@code start(size())} is the end of the last row. */
+    public int start(int row) {
+        return offsets[row];
+    }
+
+    public int end(int row) {
+        return offsets[row + 1];
+    }
+
+    public int length(int row) {
+        return offsets[row + 1] - offsets[row];
+    }
+
+    public String getString(int row) {
+        return new String(data, start(row), length(row), UTF_8);
+    }
+
+    public void add(byte[] value) {
+        add(value, 0, value.length);
+    }
+
+    public void add(byte[] source, int from, int to) {
+        int start = extend(to - from);
+        System.arraycopy(source, from, data, start, to - from);
+    }
+
+    /** Adds one row of this length, which the caller then fills in {@link #data}, and returns where it starts. */
+    public int extend(int length) {
+        if (size + 1 == offsets.length) {
+            offsets = Arrays.copyOf(offsets, grown(offsets.length, size + 2));
+        }
+        int start = offsets[size];
+        int end = Math.addExact(start, length);
+        if (end > data.length) {
+            data = Arrays.copyOf(data, grown(data.length, end));
+        }
+        offsets[++size] = end;
+        return start;
+    }
+
+    @Override
+    public long bytes() {
+        return offsets[size] + (long) size * Integer.BYTES;
+    }
+
+    @Override
+    void addBlank() {
+        extend(0);
+    }
+
+    @Override
+    void addValue(Vector source, int row) {
+        BytesVector other = (BytesVector) source;
+        add(other.data, other.start(row), other.end(row));
+    }
+}

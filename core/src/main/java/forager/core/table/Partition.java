@@ -1,0 +1,23 @@
+package forager.core.table;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A partition. An unpartitioned table's folder is treated as its one partition, with no values.
+ *
+ * @param values not escaped; NULL is {@link PartitionNames#DEFAULT}
+ * @param storage the partition's own format, or null where it is the table's
+ */
+public record Partition(
+        List<String> values, Location location, @Nullable StorageFormat storage) {
+    public Partition {
+        values = List.copyOf(values);
+    }
+
+    /** The partition at its usual place in the table's folder. */
+    public static Partition in(Table table, List<String> values) {
+        return new Partition(
+                values, table.location().resolve(PartitionNames.path(table.partitionColumns(), values)), null);
+    }
+}

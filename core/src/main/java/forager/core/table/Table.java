@@ -1,0 +1,61 @@
+package forager.core.table;
+
+import forager.core.type.Column;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table or view.
+ *
+ * @param columns the columns in the files, without the partition columns
+ * @param location a view has no files, and its location means nothing
+ * @param properties Hive's {@code TBLPROPERTIES}, the comment included
+ * @param viewText the query of a view, and null for a table
+ */
+public record Table(
+        TableName name,
+        Kind kind,
+        List<Column> columns,
+        List<Column> partitionColumns,
+        Location location,
+        StorageFormat storage,
+        @Nullable Bucketing bucketing,
+        Map<String, String> properties,
+        @Nullable String viewText) {
+    public enum Kind {
+        EXTERNAL,
+        MANAGED,
+        VIEW
+    }
+
+    public Table {
+        columns = List.copyOf(columns);
+        partitionColumns = List.copyOf(partitionColumns);
+        properties = Collections.unmodifiableMap(new TreeMap<>(properties));
+    }
+
+    /** The data columns and then the partition columns, as {@code SELECT *} gives them. */
+    public List<Column> allColumns() {
+        return Stream.concat(columns.stream(), partitionColumns.stream()).toList();
+    }
+
+    public boolean isPartitioned() {
+        return !partitionColumns.isEmpty();
+    }
+
+    public Table withColumns(List<Column> changed) {
+        return new Table(name, kind, changed, partitionColumns, location, storage, bucketing, properties, viewText);
+    }
+
+    public Table withStorage(StorageFormat changed) {
+        return new Table(name, kind, columns, partitionColumns, location, changed, bucketing, properties, viewText);
+    }
+
+    public Table withProperties(Map<String, String> changed) {
+        return new Table(name, kind, columns, partitionColumns, location, storage, bucketing, changed, viewText);
+    }
+}

@@ -1,0 +1,35 @@
+package forager.core.table;
+
+import forager.core.ForagerException;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** A warehouse table's name, in lower case. Both parts are safe as folder names. */
+public record TableName(String database, String table) {
+    public static final String DEFAULT_DATABASE = "default";
+
+    private static final Pattern VALID = Pattern.compile("[a-z0-9_]{1,128}");
+
+    public TableName {
+        database = checked(database);
+        table = checked(table);
+    }
+
+    /** The name of a table or database in lower case, or an error if Hive would not take it. */
+    public static String checked(String name) {
+        if (!isValid(name)) {
+            throw ForagerException.invalid("`" + name
+                    + "` cannot name a Hive table or database. Use up to 128 letters, digits and underscores.");
+        }
+        return name.toLowerCase(Locale.ROOT);
+    }
+
+    public static boolean isValid(String name) {
+        return VALID.matcher(name.toLowerCase(Locale.ROOT)).matches();
+    }
+
+    @Override
+    public String toString() {
+        return database + "." + table;
+    }
+}

@@ -1,0 +1,135 @@
+package forager.core.type;
+
+import static java.util.stream.Collectors.joining;
+
+import forager.core.ForagerException;
+import java.util.List;
+import java.util.Locale;
+
+/**
+ * A Hive type. {@link #toString} gives Hive's spelling and {@link #parse} reads it.
+ *
+ * @param precision the digits of a decimal, or the characters of a char or varchar
+ * @param fields an array's element, a map's key and value, or a struct's fields
+ */
+public record HiveType(Kind kind, int precision, int scale, List<Column> fields) {
+    public enum Kind {
+        BOOLEAN,
+        TINYINT,
+        SMALLINT,
+        INT,
+        BIGINT,
+        FLOAT,
+        DOUBLE,
+        DECIMAL,
+        STRING,
+        VARCHAR,
+        CHAR,
+        BINARY,
+        DATE,
+        TIMESTAMP,
+        ARRAY,
+        MAP,
+        STRUCT
+    }
+
+    public static final int MAX_PRECISION = 38;
+    /** Decimals of up to this many digits fit a {@code long}. */
+    public static final int MAX_SHORT_PRECISION = 18;
+
+    public static final HiveType BOOLEAN = plain(Kind.BOOLEAN);
+    public static final HiveType TINYINT = plain(Kind.TINYINT);
+    public static final HiveType SMALLINT = plain(Kind.SMALLINT);
+    public static final HiveType INT = plain(Kind.INT);
+    public static final HiveType BIGINT = plain(Kind.BIGINT);
+    public static final HiveType FLOAT = plain(Kind.FLOAT);
+    public static final HiveType DOUBLE = plain(Kind.DOUBLE);
+    public static final HiveType STRING = plain(Kind.STRING);
+    public static final HiveType BINARY = plain(Kind.BINARY);
+    public static final HiveType DATE = plain(Kind.DATE);
+    public static final HiveType TIMESTAMP = plain(Kind.TIMESTAMP);
+
+    public HiveType {
+        fields = List.copyOf(fields);
+    }
+
+    /** Reads a type as Hive spells it, in any letter case. */
+    public static HiveType parse(String text) {
+        return new TypeParser(text).parse();
+    }
+
+    public static HiveType decimal(int precision, int scale) {
+        if (precision < 1 || precision > MAX_PRECISION || scale < 0 || scale > precision) {
+            throw ForagerException.invalid("Hive has no decimal(" + precision + "," + scale
+                    + "): the precision is 1 to 38, and the scale at most the precision.");
+        }
+        return new HiveType(Kind.DECIMAL, precision, scale, List.of());
+    }
+
+    public static HiveType varchar(int length) {
+        return bounded(Kind.VARCHAR, length, 65535);
+    }
+
+    public static HiveType fixedChar(int length) {
+        return bounded(Kind.CHAR, length, 255);
+    }
+
+    public static HiveType array(HiveType element) {
+        return new HiveType(Kind.ARRAY, 0, 0, List.of(new Column("element", element)));
+    }
+
+    public static HiveType map(HiveType key, HiveType value) {
+        return new HiveType(Kind.MAP, 0, 0, List.of(new Column("key", key), new Column("value", value)));
+    }
+
+    public static HiveType struct(List<Column> fields) {
+        return new HiveType(Kind.STRUCT, 0, 0, fields);
+    }
+
+    private static HiveType plain(Kind kind) {
+        return new HiveType(kind, 0, 0, List.of());
+    }
+
+    private static HiveType bounded(Kind kind, int length, int longest) {
+        HiveType type = new HiveType(kind, length, 0, List.of());
+        if (length < 1 || length > longest) {
+            throw ForagerException.invalid("Hive has no " + type + ": the length is 1 to " + longest + ".");
+        }
+        return type;
+    }
+
+    /** The type of the field at this position; see {@link #fields}. */
+    public HiveType child(int index) {
+        return fields.get(index).type();
+    }
+
+    public boolean isInteger() {
+        return kind == Kind.TINYINT || kind == Kind.SMALLINT || kind == Kind.INT || kind == Kind.BIGINT;
+    }
+
+    public boolean isText() {
+        return kind == Kind.STRING || kind == Kind.VARCHAR || kind == Kind.CHAR;
+    }
+
+    public boolean isNested() {
+        return kind == Kind.ARRAY || kind == Kind.MAP || kind == Kind.STRUCT;
+    }
+
+    public boolean isWideDecimal() {
+        return kind == Kind.DECIMAL && precision > MAX_SHORT_PRECISION;
+    }
+
+    @Override
+    public String toString() {
+        String name = kind.name().toLowerCase(Locale.ROOT);
+        return switch (kind) {
+            case DECIMAL -> name + "(" + precision + "," + scale + ")";
+            case VARCHAR, CHAR -> name + "(" + precision + ")";
+            case ARRAY, MAP ->
+                fields.stream().map(field -> field.type().toString()).collect(joining(",", name + "<", ">"));
+            case STRUCT ->
+                fields.stream().map(field -> field.name() + ":" + field.type()).collect(joining(",", name + "<", ">"));
+            default -> name;
+        };
+    }
+}

@@ -1,0 +1,5 @@
+/** Hive's types. */
+@NullMarked
+package forager.core.type;
+
+import org.jspecify.annotations.NullMarked;

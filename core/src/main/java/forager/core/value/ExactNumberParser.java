@@ -1,0 +1,93 @@
+package forager.core.value;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import forager.core.batch.Vector;
+import forager.core.type.HiveType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+
+/** Parses integers and decimals. Plain numbers of up to 18 digits take a path that allocates nothing. */
+final class ExactNumberParser implements ValueParser {
+    private static final int LONGEST_TEXT = 400;
+
+    private final HiveType type;
+    private final int scale;
+    private final long lowest;
+    private final long highest;
+
+    ExactNumberParser(HiveType type) {
+        this.type = type;
+        this.scale = type.scale();
+        this.highest = switch (type.kind()) {
+            case TINYINT -> Byte.MAX_VALUE;
+            case SMALLINT -> Short.MAX_VALUE;
+            case INT -> Integer.MAX_VALUE;
+            default -> type.isInteger() || type.isWideDecimal() ? Long.MAX_VALUE : Decimals.tenTo(type.precision()) - 1;
+        };
+        this.lowest = type.isInteger() ? -highest - 1 : -highest;
+    }
+
+    @Override
+    public void parse(byte[] text, int from, int to, Vector out) throws BadValue {
+        boolean negative = from < to && text[from] == '-';
+        int first = negative ? from + 1 : from;
+        long value = 0;
+        int point = -1;
+        for (int i = first; i < to; i++) {
+            int digit = text[i] - '0';
+            if (digit >= 0 && digit <= 9) {
+                value = value * 10 + digit;
+            } else if (text[i] == '.' && point < 0) {
+                point = i;
+            } else {
+                parseSlowly(text, from, to, out);
+                return;
+            }
+        }
+        int digits = to - first - (point < 0 ? 0 : 1);
+        int padding = scale - (point < 0 ? 0 : to - point - 1);
+        if (digits == 0 || padding < 0 || digits + padding > HiveType.MAX_SHORT_PRECISION) {
+            parseSlowly(text, from, to, out);
+            return;
+        }
+        value *= negative ? -Decimals.tenTo(padding) : Decimals.tenTo(padding);
+        if (value < lowest || value > highest) {
+            throw outOfRange();
+        }
+        Decimals.addUnscaled(out, value);
+    }
+
+    private void parseSlowly(byte[] text, int from, int to, Vector out) throws BadValue {
+        BigDecimal number = number(text, from, to).stripTrailingZeros();
+        if (number.scale() > scale) {
+            throw new BadValue(type + " would round it");
+        }
+        int allowed = type.isInteger() ? 19 : type.precision() - scale;
+        if (number.signum() != 0 && (long) number.precision() - number.scale() > allowed) {
+            throw outOfRange();
+        }
+        BigInteger unscaled = number.setScale(scale, RoundingMode.UNNECESSARY).unscaledValue();
+        if (type.isInteger()
+                && (unscaled.bitLength() > 63 || unscaled.longValue() < lowest || unscaled.longValue() > highest)) {
+            throw outOfRange();
+        }
+        Decimals.addUnscaled(out, unscaled);
+    }
+
+    static BigDecimal number(byte[] text, int from, int to) throws BadValue {
+        if (to - from > LONGEST_TEXT) {
+            throw new BadValue("it is too long for a number");
+        }
+        try {
+            return new BigDecimal(new String(text, from, to - from, US_ASCII));
+        } catch (NumberFormatException e) {
+            throw new BadValue("it is not a number");
+        }
+    }
+
+    private BadValue outOfRange() {
+        return new BadValue("it is outside the range of " + type);
+    }
+}

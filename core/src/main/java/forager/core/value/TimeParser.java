@@ -1,0 +1,92 @@
+package forager.core.value;
+
+import forager.core.batch.LongVector;
+import forager.core.batch.TimestampVector;
+import forager.core.batch.Vector;
+
+/** Parses {@code yyyy-MM-dd}, optionally followed by {@code HH:mm:ss} and up to nine digits of a fraction. */
+final class TimeParser {
+    private static final int DATE_LENGTH = 10;
+    private static final int SECONDS_LENGTH = 19;
+    private static final int SECONDS_PER_DAY = 86_400;
+    private static final int DAYS_BEFORE_1970 = 719_162;
+    private static final int[] DAYS_BEFORE_MONTH = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
+
+    private TimeParser() {}
+
+    static void parseDate(byte[] text, int from, int to, Vector out) throws BadValue {
+        int day = day(text, from, to);
+        if (to - from > DATE_LENGTH && nanoOfDay(text, from, to) != 0) {
+            throw new BadValue("a date would lose its time of day");
+        }
+        ((LongVector) out).add(day);
+    }
+
+    static void parseTimestamp(byte[] text, int from, int to, Vector out) throws BadValue {
+        long day = day(text, from, to);
+        long nanos = to - from > DATE_LENGTH ? nanoOfDay(text, from, to) : 0;
+        ((TimestampVector) out).add(day * SECONDS_PER_DAY + nanos / 1_000_000_000, (int) (nanos % 1_000_000_000));
+    }
+
+    private static int day(byte[] text, int from, int to) throws BadValue {
+        if (to - from < DATE_LENGTH || text[from + 4] != '-' || text[from + 7] != '-') {
+            throw misspelled();
+        }
+        int year = pair(text, from) * 100 + pair(text, from + 2);
+        int month = pair(text, from + 5);
+        int day = pair(text, from + 8);
+        int leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0) ? 1 : 0;
+        if (year < 1
+                || month < 1
+                || month > 12
+                || day < 1
+                || day > DAYS_BEFORE_MONTH[month] - DAYS_BEFORE_MONTH[month - 1] + (month == 2 ? leap : 0)) {
+            throw new BadValue("Hive has no such date");
+        }
+        int past = year - 1;
+        int daysBeforeYear = past * 365 + past / 4 - past / 100 + past / 400;
+        return daysBeforeYear + DAYS_BEFORE_MONTH[month - 1] + (month > 2 ? leap : 0) + day - 1 - DAYS_BEFORE_1970;
+    }
+
+    private static long nanoOfDay(byte[] text, int from, int to) throws BadValue {
+        if (to - from < SECONDS_LENGTH
+                || (text[from + 10] != ' ' && text[from + 10] != 'T')
+                || text[from + 13] != ':'
+                || text[from + 16] != ':') {
+            throw misspelled();
+        }
+        int hour = pair(text, from + 11);
+        int minute = pair(text, from + 14);
+        int second = pair(text, from + 17);
+        if (hour > 23 || minute > 59 || second > 59) {
+            throw new BadValue("Hive has no such time of day");
+        }
+        long fraction = 0;
+        int digits = to - from - SECONDS_LENGTH - 1;
+        if (digits >= 0) {
+            if (text[from + SECONDS_LENGTH] != '.' || digits == 0 || digits > 9) {
+                throw misspelled();
+            }
+            for (int i = to - digits; i < to; i++) {
+                fraction = fraction * 10 + digit(text[i]);
+            }
+            fraction *= Decimals.tenTo(9 - digits);
+        }
+        return (hour * 3600L + minute * 60L + second) * 1_000_000_000 + fraction;
+    }
+
+    private static int pair(byte[] text, int at) throws BadValue {
+        return digit(text[at]) * 10 + digit(text[at + 1]);
+    }
+
+    private static int digit(byte character) throws BadValue {
+        if (character < '0' || character > '9') {
+            throw misspelled();
+        }
+        return character - '0';
+    }
+
+    private static BadValue misspelled() {
+        return new BadValue("it is not spelled yyyy-MM-dd or yyyy-MM-dd HH:mm:ss");
+    }
+}

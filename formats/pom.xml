@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>forager</groupId>
+    <artifactId>forager-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>forager-formats</artifactId>
+  <description>File formats, codecs and file systems.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>forager</groupId>
+      <artifactId>forager-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>forager</groupId>
+      <artifactId>forager-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>

@@ -1,0 +1,58 @@
+package forager.formats;
+
+import forager.core.batch.Batch;
+import forager.core.batch.Vector;
+import forager.core.table.Location;
+import forager.core.value.BadValue;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes the files of one table. Batches hold its data columns. Safe for many threads. */
+public interface FileFormat {
+    /** What follows a file's name, such as {@code .gz}. Usually nothing. */
+    String extension();
+
+    /** Finds the values of a column that the files could not give back unchanged. Empty if there are none. */
+    Optional<ValueCheck> check(int column);
+
+    /**
+     * Starts a file. With no rows it is still one that Hive can read.
+     *
+     * @param memory about how many bytes the writer may hold
+     */
+    Writer create(Location file, long memory) throws IOException;
+
+    /**
+     * Reads a file as Hive would. A column that the file lacks is NULL, and one stored in a narrower type is widened.
+     * A file of no bytes has no rows, and a damaged one gives an {@link IOException}.
+     *
+     * @param columns the positions of one or more data columns, in the order wanted
+     * @param floor lets the reader pass over rows, if its statistics allow
+     */
+    Reader open(Location file, int[] columns, @Nullable Floor floor) throws IOException;
+
+    /** The rows that Hive would find, from the file's own bytes. */
+    long countRows(Location file) throws IOException;
+
+    /** Says that only rows matter whose column is NULL or at least {@code lowest}, which is boxed as by {@code Values}. */
+    record Floor(int column, Object lowest) {}
+
+    @FunctionalInterface
+    interface ValueCheck {
+        /** Throws if the value, or NULL, in this row cannot be carried. Safe for many threads. */
+        void check(Vector vector, int row) throws BadValue;
+    }
+
+    /** Closing finishes the file and forces it to disk. */
+    interface Writer extends Closeable {
+        void write(Batch batch) throws IOException;
+    }
+
+    interface Reader extends Closeable {
+        /** The next rows, at least one and a few megabytes at most, or null at the end. Valid until the next call. */
+        @Nullable
+        Batch next() throws IOException;
+    }
+}

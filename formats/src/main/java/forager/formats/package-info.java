@@ -1,0 +1,5 @@
+/** Reading and writing a table's files as column batches. */
+@NullMarked
+package forager.formats;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,131 @@
+package forager.formats.storage;
+
+import forager.core.table.Location;
+import java.io.FilterOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.DirectoryNotEmptyException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** The local file system. */
+enum LocalStorage implements Storage {
+    INSTANCE;
+
+    @Override
+    public Optional<Entry> entry(Location location) throws IOException {
+        try {
+            BasicFileAttributes found = Files.readAttributes(location.toPath(), BasicFileAttributes.class);
+            return Optional.of(new Entry(
+                    location,
+                    found.isDirectory(),
+                    found.size(),
+                    found.lastModifiedTime().toMillis()));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public List<Entry> list(Location folder) throws IOException {
+        List<Entry> entries = new ArrayList<>();
+        try (DirectoryStream<Path> children = Files.newDirectoryStream(folder.toPath())) {
+            for (Path child : children) {
+                entry(Location.of(child)).ifPresent(entries::add);
+            }
+        } catch (NoSuchFileException e) {
+            return List.of();
+        }
+        entries.sort(Comparator.comparing(entry -> entry.location().path()));
+        return entries;
+    }
+
+    @Override
+    public SeekableByteChannel open(Location file) throws IOException {
+        return FileChannel.open(file.toPath());
+    }
+
+    @Override
+    public OutputStream create(Location file) throws IOException {
+        FileChannel channel = FileChannel.open(file.toPath(), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        return new FilterOutputStream(Channels.newOutputStream(channel)) {
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                out.write(bytes, offset, length);
+            }
+
+            @Override
+            public void close() throws IOException {
+                try (channel) {
+                    if (channel.isOpen()) {
+                        channel.force(true);
+                    }
+                }
+            }
+        };
+    }
+
+    @Override
+    public void createFolders(Location folder) throws IOException {
+        // Java 17's createDirectories refuses a link to a folder.
+        if (!Files.isDirectory(folder.toPath())) {
+            Files.createDirectories(folder.toPath());
+        }
+    }
+
+    @Override
+    public void rename(Location from, Location to) throws IOException {
+        // An atomic move would replace the target without a word.
+        if (Files.exists(to.toPath(), LinkOption.NOFOLLOW_LINKS)) {
+            throw new FileAlreadyExistsException(to.toString());
+        }
+        Files.move(from.toPath(), to.toPath(), StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void sync(Location folder) throws IOException {
+        try (FileChannel channel = FileChannel.open(folder.toPath())) {
+            channel.force(true);
+        }
+    }
+
+    @Override
+    public void delete(Location location) throws IOException {
+        delete(location.toPath());
+    }
+
+    private static void delete(Path path) throws IOException {
+        if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
+            try (DirectoryStream<Path> children = Files.newDirectoryStream(path)) {
+                for (Path child : children) {
+                    delete(child);
+                }
+            }
+        }
+        Files.deleteIfExists(path);
+    }
+
+    @Override
+    public boolean deleteIfEmpty(Location folder) throws IOException {
+        try {
+            return Files.isDirectory(folder.toPath(), LinkOption.NOFOLLOW_LINKS)
+                    && Files.deleteIfExists(folder.toPath());
+        } catch (DirectoryNotEmptyException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package forager.formats.storage;
+
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.SeekableByteChannel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A file system with atomic renames. Safe for many threads. */
+public interface Storage {
+    /** A file or folder. A symbolic link is described as what it points to. */
+    record Entry(Location location, boolean isFolder, long size, long modifiedMillis) {}
+
+    /** The storage that holds a location. Refuses one whose renames are not atomic. */
+    static Storage of(Location location) {
+        if (location.isLocal()) {
+            return LocalStorage.INSTANCE;
+        }
+        throw ForagerException.invalid(location + " is not on a file system that Forager can publish to.");
+    }
+
+    Optional<Entry> entry(Location location) throws IOException;
+
+    /** What a folder holds, by name. Nothing if it does not exist. */
+    List<Entry> list(Location folder) throws IOException;
+
+    SeekableByteChannel open(Location file) throws IOException;
+
+    /** Makes a new file, with no buffer. Closing the stream forces its bytes to disk. */
+    OutputStream create(Location file) throws IOException;
+
+    void createFolders(Location folder) throws IOException;
+
+    /** Moves a file or folder in one step, into a folder that exists. It never replaces anything. */
+    void rename(Location from, Location to) throws IOException;
+
+    /** Forces a folder's list of names to disk. */
+    void sync(Location folder) throws IOException;
+
+    /** Deletes a file, or a folder with all that it holds, if it exists. It follows no link. */
+    void delete(Location location) throws IOException;
+
+    /** Deletes a folder if it exists and holds nothing, and says whether it did. */
+    boolean deleteIfEmpty(Location folder) throws IOException;
+
+    /** The files that Hive reads in a folder: those in subfolders too, but no name that starts with _ or a dot. */
+    default List<Entry> dataFiles(Location folder) throws IOException {
+        List<Entry> files = new ArrayList<>();
+        for (Entry entry : list(folder)) {
+            String name = entry.location().name();
+            if (!name.startsWith("_") && !name.startsWith(".")) {
+                files.addAll(entry.isFolder() ? dataFiles(entry.location()) : List.of(entry));
+            }
+        }
+        return files;
+    }
+}

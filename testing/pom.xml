@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>forager</groupId>
+    <artifactId>forager-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>forager-testing</artifactId>
+  <description>What tests share: a private MySQL server, real Hive, and random data.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>forager</groupId>
+      <artifactId>forager-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+    </dependency>
+  </dependencies>
+</project>
