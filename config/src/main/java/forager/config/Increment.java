@@ -1,0 +1,20 @@
+package forager.config;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads only the rows that are new since the last run. At most one lookback is set; neither means the default.
+ *
+ * @param cursor an integer or time column that grows as rows are added or changed
+ * @param lookbackTime how far before the last value of a time cursor to read again
+ * @param lookbackCount how far before the last value of an integer cursor to read again
+ */
+public record Increment(
+        String cursor,
+        @Nullable Duration lookbackTime,
+        @Nullable Long lookbackCount) {
+    public Increment(String cursor) {
+        this(cursor, null, null);
+    }
+}

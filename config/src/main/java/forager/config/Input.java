@@ -1,0 +1,101 @@
+package forager.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+import java.util.Locale;
+import forager.core.Login;
+import org.jspecify.annotations.Nullable;
+
+import java.nio.charset.Charset;
+
+/** Where a table's rows come from. */
+public sealed interface Input {
+    /** One table of the pipeline's source. A null database is the one in the source's URL. */
+    static Tables table(@Nullable String database, String table) {
+        return new Tables(List.of(new Shard(null, database, table)));
+    }
+
+    /** One or more MySQL tables with the same columns. */
+    record Tables(List<Shard> shards) implements Input {
+        public Tables {
+            shards = List.copyOf(shards);
+        }
+    }
+
+    /**
+     * One MySQL table.
+     *
+     * @param login null for the pipeline's source
+     * @param database null for the one in the URL
+     */
+    record Shard(@Nullable Login login, @Nullable String database, String table) {}
+
+    /** Every table of the source's database whose name fits. In a glob, {@code *} is any text and {@code ?} one character. */
+    record Match(String glob, List<String> excludes) implements Input {
+        public Match {
+            excludes = List.copyOf(excludes);
+        }
+
+        /** Letter case is ignored, as it is in the warehouse. */
+        public boolean matches(String table) {
+            return fits(glob, table) && excludes.stream().noneMatch(exclude -> fits(exclude, table));
+        }
+
+        private static boolean fits(String glob, String name) {
+            // fitting[n] tells whether the glob so far fits the first n characters. A regex could backtrack for long.
+            int[] letters = name.toLowerCase(Locale.ROOT).codePoints().toArray();
+            boolean[] fitting = new boolean[letters.length + 1];
+            fitting[0] = true;
+            for (int sign : glob.toLowerCase(Locale.ROOT).codePoints().toArray()) {
+                boolean[] next = new boolean[fitting.length];
+                next[0] = sign == '*' && fitting[0];
+                for (int n = 1; n < next.length; n++) {
+                    next[n] = sign == '*'
+                            ? fitting[n] || next[n - 1]
+                            : fitting[n - 1] && (sign == '?' || sign == letters[n - 1]);
+                }
+                fitting = next;
+            }
+            return fitting[letters.length];
+        }
+    }
+
+    /** The result of a MySQL query. */
+    record Query(String sql) implements Input {}
+
+    /**
+     * Local text files, which may be compressed or inside archives.
+     *
+     * @param glob an absolute path in the syntax of {@code FileSystem.getPathMatcher}
+     * @param format null to go by each file's name
+     * @param delimiter null to go by each file's header
+     * @param dateFormat a {@code DateTimeFormatter} pattern for the date in dates and timestamps, or null
+     * @param decimalSeparator a point or comma, or null if numbers must leave no doubt
+     * @param nullMarker the text that stands for NULL besides an empty field, or null
+     */
+    record Files(
+            String glob,
+            @Nullable Syntax format,
+            @Nullable String delimiter,
+            Charset encoding,
+            @Nullable String dateFormat,
+            @Nullable Character decimalSeparator,
+            @Nullable String nullMarker)
+            implements Input {
+        public Files(String glob) {
+            this(glob, null, null, UTF_8, null, null, null);
+        }
+    }
+
+    /** How a source file spells its rows. */
+    enum Syntax {
+        CSV,
+        TSV,
+        JSONL;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+}

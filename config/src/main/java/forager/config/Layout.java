@@ -1,0 +1,40 @@
+package forager.config;
+
+import java.util.Collections;
+import forager.core.table.Compression;
+import forager.core.table.Format;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import forager.core.table.PartitionRule;
+import forager.core.table.SortKey;
+import forager.core.table.StorageFormat;
+import java.util.TreeMap;
+
+/**
+ * How a table's files are arranged. What was not stated is null, empty or 0, because an existing table's definition wins.
+ *
+ * @param customFormat a user's own classes, in place of {@code format}
+ * @param textProperties delimiters and the null marker, under the names of Hive's SerDe properties
+ */
+public record Layout(
+        @Nullable Format format,
+        @Nullable StorageFormat customFormat,
+        @Nullable Compression compression,
+        Map<String, String> textProperties,
+        List<PartitionRule> partitionBy,
+        List<String> bucketColumns,
+        int bucketCount,
+        List<SortKey> sortBy,
+        int maxPartitions) {
+    public static final int DEFAULT_MAX_PARTITIONS = 10_000;
+    public static final Layout UNSTATED =
+            new Layout(null, null, null, Map.of(), List.of(), List.of(), 0, List.of(), DEFAULT_MAX_PARTITIONS);
+
+    public Layout {
+        textProperties = Collections.unmodifiableMap(new TreeMap<>(textProperties));
+        partitionBy = List.copyOf(partitionBy);
+        bucketColumns = List.copyOf(bucketColumns);
+        sortBy = List.copyOf(sortBy);
+    }
+}

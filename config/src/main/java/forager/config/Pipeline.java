@@ -1,0 +1,36 @@
+package forager.config;
+
+import java.util.List;
+import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+
+/**
+ * A set of tables to load, with every variable filled in and every path absolute.
+ *
+ * @param source null when every table comes from files or from shards with logins of their own
+ * @param memory the bytes that a run may use for rows
+ * @param jars where users' own format classes are
+ */
+public record Pipeline(
+        String name,
+        LocalDate runDate,
+        @Nullable SourceConfig source,
+        WarehouseConfig warehouse,
+        int parallelism,
+        long memory,
+        @Nullable Path stagingDir,
+        List<Path> jars,
+        List<TableJob> tables) {
+    public static final long DEFAULT_MEMORY = 256L << 20;
+
+    public Pipeline {
+        jars = List.copyOf(jars);
+        tables = List.copyOf(tables);
+    }
+
+    /** One for each core, but two even on one core since readers wait, and few enough to spare the source. */
+    public static int defaultParallelism() {
+        return Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors()));
+    }
+}

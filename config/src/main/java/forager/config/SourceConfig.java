@@ -1,0 +1,12 @@
+package forager.config;
+
+import forager.core.Login;
+import org.jspecify.annotations.Nullable;
+import java.time.ZoneId;
+
+/**
+ * The MySQL server that tables come from.
+ *
+ * @param sessionTimezone the zone in which TIMESTAMP values are read, or null for the server's own
+ */
+public record SourceConfig(Login login, @Nullable ZoneId sessionTimezone) {}

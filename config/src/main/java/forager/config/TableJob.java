@@ -1,0 +1,194 @@
+package forager.config;
+
+import java.util.Collections;
+import forager.core.type.HiveType;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import forager.core.table.WriteMode;
+
+/**
+ * One load of one warehouse table. What was not stated is null or empty.
+ *
+ * @param origin where the user asked for it, such as {@code shop.yaml:12}, to begin error messages with
+ * @param to the warehouse table, or null for the source table's name
+ * @param types Hive types by column name, in lower case
+ * @param key the columns that identify a row, or none for the primary key
+ * @param shardColumn a string column to add, which gets the name of each row's shard
+ * @param maxRowsPerSecond 0 for no limit
+ */
+public record TableJob(        String origin,
+        Input input,
+        @Nullable String to,
+        @Nullable WriteMode mode,
+        List<String> columns,
+        @Nullable String where,
+        Map<String, HiveType> types,
+        List<String> key,
+        @Nullable String splitBy,
+        @Nullable String shardColumn,
+        Consistency consistency,
+        long maxRowsPerSecond,
+        @Nullable Increment increment,
+        boolean applyDeletes,
+        boolean allowEmpty,
+        long maxBadRows,
+        Layout layout) {
+    public TableJob {
+        columns = List.copyOf(columns);
+        types = Collections.unmodifiableMap(new LinkedHashMap<>(types));
+        key = List.copyOf(key);
+    }
+
+    /** A job with nothing stated but its input. */
+    public static Builder builder(String origin, Input input) {
+        return new Builder(origin, input);
+    }
+
+    public Builder toBuilder() {
+        return builder(origin, input)
+                .to(to)
+                .mode(mode)
+                .columns(columns)
+                .where(where)
+                .types(types)
+                .key(key)
+                .splitBy(splitBy)
+                .shardColumn(shardColumn)
+                .consistency(consistency)
+                .maxRowsPerSecond(maxRowsPerSecond)
+                .increment(increment)
+                .applyDeletes(applyDeletes)
+                .allowEmpty(allowEmpty)
+                .maxBadRows(maxBadRows)
+                .layout(layout);
+    }
+
+    /** Sets a job's components by name. */
+    public static final class Builder {
+        private final String origin;
+        private Input input;
+        private @Nullable String to;
+        private @Nullable WriteMode mode;
+        private List<String> columns = List.of();
+        private @Nullable String where;
+        private Map<String, HiveType> types = Map.of();
+        private List<String> key = List.of();
+        private @Nullable String splitBy;
+        private @Nullable String shardColumn;
+        private Consistency consistency = Consistency.SNAPSHOT;
+        private long maxRowsPerSecond;
+        private @Nullable Increment increment;
+        private boolean applyDeletes;
+        private boolean allowEmpty;
+        private long maxBadRows;
+        private Layout layout = Layout.UNSTATED;
+
+        private Builder(String origin, Input input) {
+            this.origin = origin;
+            this.input = input;
+        }
+
+        public Builder input(Input input) {
+            this.input = input;
+            return this;
+        }
+
+        public Builder to(@Nullable String to) {
+            this.to = to;
+            return this;
+        }
+
+        public Builder mode(@Nullable WriteMode mode) {
+            this.mode = mode;
+            return this;
+        }
+
+        public Builder columns(List<String> columns) {
+            this.columns = columns;
+            return this;
+        }
+
+        public Builder where(@Nullable String where) {
+            this.where = where;
+            return this;
+        }
+
+        public Builder types(Map<String, HiveType> types) {
+            this.types = types;
+            return this;
+        }
+
+        public Builder key(List<String> key) {
+            this.key = key;
+            return this;
+        }
+
+        public Builder splitBy(@Nullable String splitBy) {
+            this.splitBy = splitBy;
+            return this;
+        }
+
+        public Builder shardColumn(@Nullable String shardColumn) {
+            this.shardColumn = shardColumn;
+            return this;
+        }
+
+        public Builder consistency(Consistency consistency) {
+            this.consistency = consistency;
+            return this;
+        }
+
+        public Builder maxRowsPerSecond(long maxRowsPerSecond) {
+            this.maxRowsPerSecond = maxRowsPerSecond;
+            return this;
+        }
+
+        public Builder increment(@Nullable Increment increment) {
+            this.increment = increment;
+            return this;
+        }
+
+        public Builder applyDeletes(boolean applyDeletes) {
+            this.applyDeletes = applyDeletes;
+            return this;
+        }
+
+        public Builder allowEmpty(boolean allowEmpty) {
+            this.allowEmpty = allowEmpty;
+            return this;
+        }
+
+        public Builder maxBadRows(long maxBadRows) {
+            this.maxBadRows = maxBadRows;
+            return this;
+        }
+
+        public Builder layout(Layout layout) {
+            this.layout = layout;
+            return this;
+        }
+
+        public TableJob build() {
+            return new TableJob(
+                    origin,
+                    input,
+                    to,
+                    mode,
+                    columns,
+                    where,
+                    types,
+                    key,
+                    splitBy,
+                    shardColumn,
+                    consistency,
+                    maxRowsPerSecond,
+                    increment,
+                    applyDeletes,
+                    allowEmpty,
+                    maxBadRows,
+                    layout);
+        }
+    }
+}
