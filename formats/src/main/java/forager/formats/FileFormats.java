@@ -1,0 +1,85 @@
+package forager.formats;
+
+import static java.util.stream.Collectors.joining;
+import forager.core.table.Compression;
+import forager.core.ForagerException;
+import forager.core.table.Format;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+
+/** Finds the reader and writer for a table. */
+public final class FileFormats {
+    private static final String PARQUET_CODEC = "parquet.compression";
+    private static final String ORC_CODEC = "orc.compress";
+
+    private FileFormats() {}
+
+    /** @param storage the table's, or a partition's own */
+    public static FileFormat of(Table table, StorageFormat storage, FormatOptions options) {
+        throw ForagerException.invalid(table.name() + " is stored with " + storage.inputFormat() + ", which Forager cannot use.");
+    }
+
+    /** Adds to a new table's definition the properties that make Hive write the same codec. */
+    public static Table declare(Table table, FormatOptions options) {
+        Format format = table.storage().format().orElse(null);
+        Compression codec = compression(table, table.storage(), options);
+        String name = codec.name();
+        Map<String, String> properties = new HashMap<>(table.properties());
+        if (format == Format.PARQUET) {
+            properties.put(PARQUET_CODEC, codec == Compression.NONE ? "UNCOMPRESSED" : name);
+        } else if (format == Format.ORC) {
+            properties.put(ORC_CODEC, name);
+        }
+        return table.withProperties(properties);
+    }
+
+    /** The codec to write with. Refuses one that the format or the Hive version lacks. */
+    private static Compression compression(Table table, StorageFormat storage, FormatOptions options) {
+        Format format = storage.format().orElse(null);
+        Compression chosen = options.compression();
+        if (chosen == null) {
+            return declared(table, format);
+        }
+        List<Compression> possible = codecs(format).stream()
+                .filter(codec -> codec != Compression.ZSTD || options.hiveVersion() >= 4)
+                .toList();
+        if (!possible.contains(chosen)) {
+            String reason = codecs(format).contains(chosen)
+                    ? "Hive " + options.hiveVersion() + " cannot read " + chosen
+                    : Objects.toString(format, storage.outputFormat()) + " files cannot be compressed with " + chosen;
+            throw ForagerException.invalid(table.name() + ": " + reason + ". Set `compression` to one of "
+                    + possible.stream().map(Compression::toString).collect(joining(", ")) + ".");
+        }
+        return chosen;
+    }
+
+    /** Each file names its own codec, so where a table asks for one that Forager lacks, the default serves. */
+    private static Compression declared(Table table, @Nullable Format format) {
+        if (format != Format.PARQUET && format != Format.ORC) {
+            return Compression.NONE;
+        }
+        String name = table.properties().getOrDefault(format == Format.PARQUET ? PARQUET_CODEC : ORC_CODEC, "");
+        return codecs(format).stream()
+                .filter(codec -> name.equalsIgnoreCase(codec.name())
+                        || (codec == Compression.NONE && name.equalsIgnoreCase("uncompressed")))
+                .findFirst()
+                .orElse(format == Format.PARQUET ? Compression.SNAPPY : Compression.ZLIB);
+    }
+
+    private static List<Compression> codecs(@Nullable Format format) {
+        if (format == null) {
+            return List.of(Compression.NONE);
+        }
+        return switch (format) {
+            case PARQUET -> List.of(Compression.SNAPPY, Compression.ZSTD, Compression.GZIP, Compression.NONE);
+            case ORC -> List.of(Compression.ZLIB, Compression.SNAPPY, Compression.ZSTD, Compression.NONE);
+            case TEXT -> List.of(Compression.NONE, Compression.GZIP, Compression.BZIP2, Compression.ZSTD);
+            case SEQUENCEFILE, RCFILE, AVRO -> List.of(Compression.NONE);
+        };
+    }
+}
