@@ -7,7 +7,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>forager-testing</artifactId>
-  <description>What tests share: a private MySQL server, real Hive, and random data.</description>
+  <description>What tests share: a private MySQL server, real Hive, and results recorded from Hive.</description>
 
   <dependencies>
     <dependency>
@@ -17,6 +17,14 @@
     <dependency>
       <groupId>com.mysql</groupId>
       <artifactId>mysql-connector-j</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -1,28 +1,43 @@
 package forager.testing;
 
-import forager.core.value.BadValue;
 import forager.core.batch.Batch;
+import forager.core.batch.Vector;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.BadValue;
+import forager.core.value.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import forager.core.type.Column;
+import java.time.LocalDate;
 import java.util.HexFormat;
-import forager.core.type.HiveType;
-import java.util.stream.IntStream;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.time.LocalDate;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Random;
-import forager.core.value.Values;
-import forager.core.batch.Vector;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Seeded rows of any type, rich in extremes, NULLs and the characters that trouble text formats. */
 public final class RandomBatches {
     /** A column of each type that is not nested. */
     public static final List<Column> FLAT = columns(
-            "boolean", "tinyint", "smallint", "int", "bigint", "float", "double", "decimal(4,4)", "decimal(9,2)",
-            "decimal(18,3)", "decimal(20,0)", "decimal(38,10)", "string", "varchar(12)", "char(5)", "binary", "date",
+            "boolean",
+            "tinyint",
+            "smallint",
+            "int",
+            "bigint",
+            "float",
+            "double",
+            "decimal(4,4)",
+            "decimal(9,2)",
+            "decimal(18,3)",
+            "decimal(20,0)",
+            "decimal(38,10)",
+            "string",
+            "varchar(12)",
+            "char(5)",
+            "binary",
+            "date",
             "timestamp");
 
     public static final List<Column> NESTED = columns(
@@ -61,7 +76,8 @@ public final class RandomBatches {
     public static List<List<@Nullable Object>> rows(List<Column> columns, Batch batch) {
         return IntStream.range(0, batch.size())
                 .mapToObj(row -> IntStream.range(0, columns.size())
-                        .<@Nullable Object>mapToObj(i -> comparable(Values.get(columns.get(i).type(), batch.vector(i), row)))
+                        .<@Nullable Object>mapToObj(
+                                i -> comparable(Values.get(columns.get(i).type(), batch.vector(i), row)))
                         .toList())
                 .toList();
     }
@@ -132,9 +148,14 @@ public final class RandomBatches {
             case DATE -> date();
             case TIMESTAMP -> {
                 int unit = pick(List.of(1_000_000_000, 1_000_000, 1000, 1000, 1));
-                yield date().atStartOfDay().plusSeconds(random.nextInt(86_400)).withNano(random.nextInt(1_000_000_000) / unit * unit);
+                yield date().atStartOfDay()
+                        .plusSeconds(random.nextInt(86_400))
+                        .withNano(random.nextInt(1_000_000_000) / unit * unit);
             }
-            case ARRAY -> IntStream.range(0, random.nextInt(4)).mapToObj(i -> valueOrNull(type.child(0))).toList();
+            case ARRAY ->
+                IntStream.range(0, random.nextInt(4))
+                        .mapToObj(i -> valueOrNull(type.child(0)))
+                        .toList();
             case MAP -> {
                 Map<Object, @Nullable Object> map = new LinkedHashMap<>();
                 for (int i = random.nextInt(4); i > 0; i--) {
@@ -142,7 +163,8 @@ public final class RandomBatches {
                 }
                 yield map;
             }
-            case STRUCT -> type.fields().stream().map(field -> valueOrNull(field.type())).toList();
+            case STRUCT ->
+                type.fields().stream().map(field -> valueOrNull(field.type())).toList();
         };
     }
 
@@ -159,7 +181,8 @@ public final class RandomBatches {
     }
 
     private double specialDouble() {
-        return pick(List.of(0.0, -0.0, 0.1, -1.5, 1e10, Double.MIN_VALUE, Double.MAX_VALUE, Double.NEGATIVE_INFINITY, Double.NaN));
+        return pick(List.of(
+                0.0, -0.0, 0.1, -1.5, 1e10, Double.MIN_VALUE, Double.MAX_VALUE, Double.NEGATIVE_INFINITY, Double.NaN));
     }
 
     private BigDecimal decimal(HiveType type) {
