@@ -1,0 +1,121 @@
+package forager.config;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import forager.config.yaml.DatePatterns;
+import java.util.LinkedHashSet;
+import java.util.List;
+import forager.core.Login;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import forager.config.yaml.Section;
+import java.util.Set;
+import forager.config.yaml.Value;
+
+import java.nio.file.FileSystems;
+import java.util.regex.PatternSyntaxException;
+
+/** Reads the keys of a table entry that say where its rows come from. */
+final class InputEntry {
+    static final List<String> KINDS = List.of("from", "match", "query", "files");
+    static final List<String> FILE_KEYS =
+            List.of("file-format", "delimiter", "encoding", "date-format", "decimal-separator", "null-marker");
+    static final List<String> SHARD_KEYS = Logins.keysAnd("table");
+
+    private static final String PART = "(?:`([^`]+)`|([^.`,*]+))";
+    private static final Pattern TABLE = Pattern.compile("(?:" + PART + "\\.)?" + PART);
+
+    private InputEntry() {}
+
+    static Input read(Section entry, Places places) {
+        List<String> kinds = KINDS.stream().filter(entry::states).toList();
+        if (kinds.isEmpty()) {
+            throw entry.error("A table needs one of `from`, `match`, `query` and `files`.");
+        }
+        String kind = kinds.get(0);
+        entry.ruleOut(kinds.subList(1, kinds.size()), "cannot stand beside `" + kind + "`. Start another table with `- `.");
+        if (!kind.equals("match")) {
+            entry.ruleOut(List.of("exclude"), "applies only to `match`.");
+        }
+        if (!kind.equals("files")) {
+            entry.ruleOut(FILE_KEYS, "says how to read `files`. For how a table is stored, see `format` and `text`.");
+        }
+        Value value = entry.required(kind);
+        return switch (kind) {
+            case "from" -> tables(value, places);
+            case "match" -> new Input.Match(value.text(), entry.get("exclude").map(InputEntry::texts).orElse(List.of()));
+            case "query" -> new Input.Query(value.sql().replaceFirst(";$", ""));
+            default -> files(entry, places);
+        };
+    }
+
+    private static List<String> texts(Value list) {
+        return list.items().stream().map(Value::text).toList();
+    }
+
+    private static Input tables(Value from, Places places) {
+        Set<Input.Shard> shards = new LinkedHashSet<>();
+        for (Value item : from.items()) {
+            if (!shards.add(item.isSection() ? remoteShard(item.section(SHARD_KEYS), places) : shard(null, item))) {
+                throw item.error("This shard is listed twice, which would double its rows.");
+            }
+        }
+        if (shards.isEmpty()) {
+            throw from.error("`from` needs at least one table.");
+        }
+        return new Input.Tables(List.copyOf(shards));
+    }
+
+    private static Input.Shard remoteShard(Section shard, Places places) {
+        return shard(Logins.mysql(shard, places), shard.required("table"));
+    }
+
+    private static Input.Shard shard(@Nullable Login login, Value value) {
+        Matcher name = TABLE.matcher(value.text());
+        if (!name.matches()) {
+            throw value.mustBe("TABLE or DATABASE.TABLE. For shards write a list in brackets, and for a pattern use `match`.");
+        }
+        return new Input.Shard(
+                login,
+                name.group(1) != null ? name.group(1) : name.group(2),
+                name.group(3) != null ? name.group(3) : name.group(4));
+    }
+
+    private static Input files(Section entry, Places places) {
+        Value files = entry.required("files");
+        String glob = places.glob(files);
+        try {
+            var unused = FileSystems.getDefault().getPathMatcher("glob:" + glob);
+        } catch (PatternSyntaxException e) {
+            throw files.mustBe("a glob such as in/*.csv. Put a backslash before a bracket or brace that is part of a name.");
+        }
+        return new Input.Files(
+                glob,
+                entry.get("file-format").map(value -> value.oneOf(Input.Syntax.values())).orElse(null),
+                entry.get("delimiter").map(InputEntry::delimiter).orElse(null),
+                entry.get("encoding").map(Units::encoding).orElse(UTF_8),
+                entry.get("date-format").map(InputEntry::dateFormat).orElse(null),
+                entry.get("decimal-separator").map(InputEntry::decimalSeparator).orElse(null),
+                entry.verbatim("null-marker").map(Value::literal).orElse(null));
+    }
+
+    private static String delimiter(Value value) {
+        String delimiter = Units.delimiter(value);
+        if (delimiter.contains("\"")) {
+            throw value.mustBe("something other than the quote around fields.");
+        }
+        return delimiter;
+    }
+
+    private static String dateFormat(Value value) {
+        value.parsed(DatePatterns::ofDateTime);
+        return value.text();
+    }
+
+    private static Character decimalSeparator(Value value) {
+        if (!value.text().matches("[.,]")) {
+            throw value.mustBe("'.' or ','.");
+        }
+        return value.text().charAt(0);
+    }
+}

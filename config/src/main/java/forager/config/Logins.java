@@ -1,0 +1,61 @@
+package forager.config;
+
+import java.util.List;
+import forager.core.Login;
+import java.util.Optional;
+import java.nio.file.Path;
+import forager.core.Secret;
+import forager.config.yaml.Section;
+import java.util.stream.Stream;
+import forager.config.yaml.Value;
+
+import java.nio.charset.CharacterCodingException;
+
+/** Reads the keys that say how to reach a database. No message quotes a URL, since one may hold a password. */
+final class Logins {
+    static final List<String> KEYS = List.of("url", "user", "password", "password-file");
+
+    private static final String SQLITE = "jdbc:sqlite:";
+
+    private Logins() {}
+
+    static List<String> keysAnd(String key) {
+        return Stream.concat(KEYS.stream(), Stream.of(key)).toList();
+    }
+
+    static Login mysql(Section section, Places places) {
+        Value url = section.required("url");
+        if (!url.text().matches("jdbc:mysql:(\\w+:)?//.*")) {
+            throw url.error("`url` must look like jdbc:mysql://HOST:3306/DATABASE, for MariaDB too.");
+        }
+        return new Login(url.text(), section.verbatim("user").map(Logins::user).orElse(null), password(section, places));
+    }
+
+    static Login state(Section section, Places places) {
+        String url = section.required("url").text();
+        return url.startsWith(SQLITE)
+                ? new Login(SQLITE + places.path(url.substring(SQLITE.length())), null, Secret.NONE)
+                : mysql(section, places);
+    }
+
+    private static String user(Value value) {
+        // YAML joins an indented next line to the value, and the server would print it back.
+        if (value.text().matches("(?is).*\\spassword.*")) {
+            throw value.error("The next line ran into `user`. Line up `password` with it, and put a space after the colon.");
+        }
+        return value.text();
+    }
+
+    private static Secret password(Section section, Places places) {
+        Optional<Value> password = section.verbatim("password");
+        Value file = section.get("password-file").orElse(null);
+        if (file == null) {
+            return password.map(Value::secret).orElse(Secret.NONE);
+        }
+        if (password.isPresent()) {
+            throw file.error("Set `password` or `password-file`, not both.");
+        }
+        Path path = places.path(file);
+        return file.parsed(unused -> PasswordFile.read(path));
+    }
+}

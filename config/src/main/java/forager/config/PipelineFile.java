@@ -1,0 +1,144 @@
+package forager.config;
+
+import java.util.ArrayList;
+import forager.config.yaml.Document;
+import java.nio.file.Files;
+import java.util.List;
+import java.time.LocalDate;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import forager.config.yaml.Section;
+import forager.core.table.TableName;
+import forager.config.yaml.Value;
+import forager.config.yaml.Variables;
+import java.time.ZoneId;
+
+/** Reads a pipeline's YAML file. It opens no connection. */
+public final class PipelineFile {
+    static final List<String> KEYS = List.of(
+            "name", "timezone", "source", "warehouse", "parallelism", "memory", "staging-dir", "jars", "defaults", "tables");
+    static final List<String> SOURCE_KEYS = Logins.keysAnd("session-timezone");
+    static final List<String> WAREHOUSE_KEYS = List.of("path", "database", "hive-version", "metastore", "state");
+
+    private static final int MAX_PARALLELISM = 256;
+    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_. -]{0,127}");
+
+    private final Path file;
+    private final Places places;
+
+    private PipelineFile(Path file, Map<String, String> env) {
+        this.file = file;
+        this.places = new Places(file, env);
+    }
+
+    /**
+     * Reads and checks a pipeline.
+     *
+     * @param set variables that win over those in {@code env}
+     * @param date the run date, or null for today in the pipeline's time zone
+     */
+    public static Pipeline load(Path file, Map<String, String> set, Map<String, String> env, @Nullable LocalDate date) {
+        Document document = Document.read(file);
+        ZoneId zone = document.root(new Variables(set, env, null))
+                .section(KEYS)
+                .get("timezone")
+                .map(Units::zone)
+                .orElseGet(ZoneId::systemDefault);
+        LocalDate runDate = date == null ? LocalDate.now(zone) : date;
+        Section root = document.root(new Variables(set, env, runDate)).section(KEYS);
+        return new PipelineFile(file, env).pipeline(root, runDate);
+    }
+
+    private Pipeline pipeline(Section root, LocalDate runDate) {
+        SourceConfig source = root.get("source").map(this::source).orElse(null);
+        return new Pipeline(
+                root.get("name").map(PipelineFile::name).orElseGet(this::nameOfFile),
+                runDate,
+                source,
+                warehouse(root.required("warehouse").section(WAREHOUSE_KEYS)),
+                root.get("parallelism")
+                        .map(value -> (int) value.number(1, MAX_PARALLELISM))
+                        .orElseGet(Pipeline::defaultParallelism),
+                root.get("memory").map(Units::memory).orElse(Pipeline.DEFAULT_MEMORY),
+                root.get("staging-dir").map(places::path).orElse(null),
+                root.get("jars").map(this::jars).orElse(List.of()),
+                tables(root, source != null));
+    }
+
+    private static String name(Value value) {
+        if (!NAME.matcher(value.text()).matches()) {
+            throw value.mustBe("up to 128 letters, digits, spaces, dots, dashes and underscores.");
+        }
+        return value.text();
+    }
+
+    private String nameOfFile() {
+        return String.valueOf(file.getFileName()).replaceFirst("(?i)(?<=.)\\.ya?ml$", "");
+    }
+
+    private SourceConfig source(Value value) {
+        Section source = value.section(SOURCE_KEYS);
+        return new SourceConfig(
+                Logins.mysql(source, places),
+                source.get("session-timezone").map(Units::zone).orElse(null));
+    }
+
+    private WarehouseConfig warehouse(Section warehouse) {
+        return new WarehouseConfig(
+                places.location(warehouse.required("path")),
+                warehouse.get("database").map(value -> value.parsed(TableName::checked)).orElse(TableName.DEFAULT_DATABASE),
+                warehouse.get("hive-version").map(value -> (int) value.number(2, 4)).orElse(WarehouseConfig.DEFAULT_HIVE_VERSION),
+                warehouse.get("metastore").map(PipelineFile::metastore).orElse(null),
+                warehouse.get("state").map(value -> Logins.state(value.section(Logins.KEYS), places)).orElse(null));
+    }
+
+    private static String metastore(Value value) {
+        if (!value.text().startsWith("thrift://")) {
+            throw value.error("`metastore` must look like thrift://HOST:9083.");
+        }
+        return value.text();
+    }
+
+    private List<Path> jars(Value value) {
+        List<Path> jars = new ArrayList<>();
+        for (Value item : value.items()) {
+            Path jar = places.path(item);
+            if (!Files.isRegularFile(jar)) {
+                throw item.error("The jar " + jar + " does not exist.");
+            }
+            jars.add(jar);
+        }
+        return jars;
+    }
+
+    private List<TableJob> tables(Section root, boolean hasSource) {
+        Optional<Section> defaults = root.get("defaults").map(value -> value.section(TableEntry.DEFAULT_KEYS));
+        Value tables = root.required("tables");
+        List<TableJob> jobs = new ArrayList<>();
+        for (Value item : tables.items()) {
+            if (!item.isSection()) {
+                throw item.error("Write each table as `- from: NAME`.");
+            }
+            Section entry = item.section(TableEntry.KEYS);
+            TableJob job = TableEntry.read(defaults.map(entry::withDefaults).orElse(entry), places);
+            if (!hasSource && needsSource(job.input())) {
+                throw item.error("This table comes from MySQL, but the pipeline has no `source`.");
+            }
+            jobs.add(job);
+        }
+        if (jobs.isEmpty()) {
+            throw tables.error("`tables` is empty. Write each table as `- from: NAME`.");
+        }
+        Targets.refuseOverlap(jobs);
+        return jobs;
+    }
+
+    private static boolean needsSource(Input input) {
+        return input instanceof Input.Tables tables
+                ? tables.shards().stream().anyMatch(shard -> shard.login() == null)
+                : !(input instanceof Input.Files);
+    }
+}

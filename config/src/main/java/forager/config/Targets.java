@@ -1,0 +1,48 @@
+package forager.config;
+
+import forager.core.ForagerException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import forager.core.table.PartitionRule;
+import java.util.stream.Stream;
+
+/** Keeps the jobs of one run from writing over each other. */
+public final class Targets {
+    private Targets() {}
+
+    /** Refuses two jobs with one target, unless a static partition has another value in each. Skips a {@code match}. */
+    public static void refuseOverlap(List<TableJob> jobs) {
+        Map<String, Map<List<String>, TableJob>> writers = new HashMap<>();
+        Map<String, Map<List<String>, TableJob>> writersBelow = new HashMap<>();
+        for (TableJob job : jobs) {
+            String table = job.to();
+            if (table == null && job.input() instanceof Input.Tables tables) {
+                table = tables.shards().get(0).table().toLowerCase(Locale.ROOT);
+            }
+            if (table != null) {
+                claim(job, table, writers.computeIfAbsent(table, unused -> new HashMap<>()),
+                        writersBelow.computeIfAbsent(table, unused -> new HashMap<>()));
+            }
+        }
+    }
+
+    /** Both maps go by the static values that lead to a folder: who writes just that, and who writes anything in it. */
+    private static void claim(
+            TableJob job, String table, Map<List<String>, TableJob> writers, Map<List<String>, TableJob> writersBelow) {
+        List<String> values = job.layout().partitionBy().stream()
+                .flatMap(rule -> rule instanceof PartitionRule.Static fixed ? Stream.of(fixed.value()) : Stream.empty())
+                .toList();
+        TableJob other = writersBelow.get(values);
+        for (int depth = 0; depth <= values.size(); depth++) {
+            other = other != null ? other : writers.get(values.subList(0, depth));
+            writersBelow.putIfAbsent(values.subList(0, depth), job);
+        }
+        if (other != null) {
+            throw ForagerException.invalid(job.origin() + ": `" + table + "` is also loaded by " + other.origin()
+                    + ". Give each its own `to` or static partition value, or list both tables in one `from`.");
+        }
+        writers.put(values, job);
+    }
+}

@@ -1,0 +1,114 @@
+package forager.config;
+
+import java.util.ArrayList;
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.Set;
+import forager.core.Spelling;
+import forager.config.yaml.Value;
+import java.time.ZoneId;
+
+import java.nio.charset.Charset;
+
+/** Reads sizes, zones and other values that have a spelling of their own. */
+final class Units {
+    private static final long LEAST_MEMORY = 16L << 20;
+    private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,6}(?:\\.\\d{1,3})?) ?([kmgt])i?b?");
+    private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?(s|m|h|d)");
+    private static final Pattern CODE = Pattern.compile("\\\\(?:([0-3][0-7]{2})|x(\\p{XDigit}{2})|u(\\p{XDigit}{4}))");
+
+    private Units() {}
+
+    static long memory(Value value) {
+        Matcher size = SIZE.matcher(value.text());
+        if (!size.matches()) {
+            throw value.mustBe("a size with a unit, such as 512m or 2GB.");
+        }
+        int power = "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
+        long bytes = (long) (Double.parseDouble(size.group(1)) * (double) (1L << (10 * power)));
+        if (bytes < LEAST_MEMORY) {
+            throw value.mustBe("at least " + (LEAST_MEMORY >> 20) + "m.");
+        }
+        return bytes;
+    }
+
+    static Increment increment(String cursor, Value lookback) {
+        if (lookback.text().matches("[\\d_]+")) {
+            return new Increment(cursor, null, lookback.number(0, Long.MAX_VALUE));
+        }
+        Matcher time = DURATION.matcher(lookback.text());
+        if (!time.matches()) {
+            throw lookback.mustBe("a time in s, m, h or d, such as 2h, or a number for an integer cursor.");
+        }
+        long amount = Long.parseLong(time.group(1));
+        Duration duration = switch (time.group(2)) {
+            case "s" -> Duration.ofSeconds(amount);
+            case "m" -> Duration.ofMinutes(amount);
+            case "h" -> Duration.ofHours(amount);
+            default -> Duration.ofDays(amount);
+        };
+        return new Increment(cursor, duration, null);
+    }
+
+    static ZoneId zone(Value value) {
+        try {
+            return ZoneId.of(value.text());
+        } catch (DateTimeException e) {
+            throw value.mustBe("a time zone such as Asia/Shanghai, UTC or +08:00."
+                    + Spelling.hint(value.text(), ZoneId.getAvailableZoneIds()));
+        }
+    }
+
+    static Charset encoding(Value value) {
+        try {
+            return Charset.forName(value.text());
+        } catch (IllegalArgumentException e) {
+            throw value.mustBe("an encoding such as UTF-8, GBK or windows-1252."
+                    + Spelling.hint(value.text(), Charset.availableCharsets().keySet()));
+        }
+    }
+
+    /** Also reads the escapes that YAML leaves alone outside double quotes, such as Hive's octal ones. */
+    static String delimiter(Value value) {
+        String text = value.literal();
+        if (text.equals("\\t") || text.equalsIgnoreCase("tab")) {
+            return "\t";
+        }
+        Matcher code = CODE.matcher(text);
+        if (code.matches()) {
+            text = Character.toString(
+                    code.group(1) != null ? Integer.parseInt(code.group(1), 8) : Integer.parseInt(text.substring(2), 16));
+        }
+        if (text.matches("\\x00\\d\\d")) {
+            throw value.error("Between double quotes, YAML reads \\0 as NUL. Use single quotes, as in '\\001'.");
+        }
+        if (text.isEmpty() || text.contains("\n") || text.contains("\r") || text.matches("\\\\[nr]")) {
+            throw value.error("A delimiter cannot be empty or a line break. Put it in quotes, as in '|' or '\\t'.");
+        }
+        return text;
+    }
+
+    /** A list of column names, none of them twice. */
+    static List<String> columns(Value value) {
+        Set<String> seen = new HashSet<>();
+        List<String> names = new ArrayList<>();
+        for (Value item : value.items()) {
+            if (item.equals(value) && item.text().contains(",")) {
+                throw item.mustBe("a list in brackets, as in [id, name].");
+            }
+            if (!seen.add(item.text().toLowerCase(Locale.ROOT))) {
+                throw item.error("The column `" + item.text() + "` is listed twice.");
+            }
+            names.add(item.text());
+        }
+        if (names.isEmpty()) {
+            throw value.error("This list needs at least one column.");
+        }
+        return names;
+    }
+}

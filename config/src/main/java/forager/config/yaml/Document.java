@@ -1,0 +1,121 @@
+package forager.config.yaml;
+
+import java.nio.file.Files;
+import forager.core.ForagerException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Path;
+
+import java.io.ByteArrayInputStream;
+import java.io.StringReader;
+import java.io.StringWriter;
+import java.nio.charset.CharacterCodingException;
+import org.yaml.snakeyaml.LoaderOptions;
+import org.yaml.snakeyaml.composer.Composer;
+import org.yaml.snakeyaml.error.MarkedYAMLException;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.parser.ParserImpl;
+import org.yaml.snakeyaml.reader.ReaderException;
+import org.yaml.snakeyaml.reader.StreamReader;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+import org.yaml.snakeyaml.resolver.Resolver;
+
+/** One YAML file as a tree of nodes. No object is constructed from it, so every scalar keeps its text. */
+public final class Document {
+    private static final int MAX_BYTES = 4 << 20;
+    private static final int MAX_DEPTH = 20;
+    private static final int MAX_ALIASES = 20_000;
+    private static final long MAX_EXPANDED = 32L << 20;
+    private static final int COST_OF_A_NODE = 16;
+
+    private final Path file;
+    private final Node root;
+    private long expanded;
+
+    private Document(Path file, Node root) {
+        this.file = file;
+        this.root = root;
+    }
+
+    public static Document read(Path file) {
+        String text = text(file);
+        LoaderOptions options = new LoaderOptions();
+        options.setCodePointLimit(MAX_BYTES);
+        options.setNestingDepthLimit(MAX_DEPTH);
+        options.setMaxAliasesForCollections(MAX_ALIASES);
+        StreamReader reader = new StreamReader(new StringReader(text));
+        try {
+            return new Document(file, onlyRoot(file, new Composer(new ParserImpl(reader, options), new TextOnly(), options)));
+        } catch (MarkedYAMLException e) {
+            throw SyntaxErrors.explain(file, text, e);
+        } catch (ReaderException e) {
+            long line = text.substring(0, text.indexOf(e.getCodePoint()) + 1).lines().count();
+            throw ForagerException.invalid(
+                    file + ":" + line + ": This line holds a control character. Remove it, and save the file as UTF-8.");
+        } catch (YAMLException e) {
+            throw ForagerException.invalid(file + ":" + (reader.getLine() + 1) + ": A pipeline may be nested at most "
+                    + MAX_DEPTH + " levels deep and use at most " + MAX_ALIASES + " aliases.");
+        }
+    }
+
+    private static String text(Path file) {
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw ForagerException.invalid(
+                        file + " is larger than " + (MAX_BYTES >> 20) + " MB, the limit for a pipeline. Split it up.");
+            }
+            StringWriter text = new StringWriter();
+            new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
+            return text.toString();
+        } catch (CharacterCodingException e) {
+            throw ForagerException.invalid(file + " is not UTF-8 text. Save it as UTF-8.");
+        } catch (IOException e) {
+            throw ForagerException.invalid(ForagerException.io("read the pipeline " + file, e).getMessage());
+        }
+    }
+
+    private static Node onlyRoot(Path file, Composer composer) {
+        Node root = null;
+        while (composer.checkNode()) {
+            Node node = composer.getNode();
+            if (node instanceof ScalarNode scalar && scalar.getValue().isEmpty()) {
+                continue;
+            }
+            if (root != null) {
+                throw ForagerException.invalid(file + ":" + (node.getStartMark().getLine() + 1)
+                        + ": A second YAML document starts here. Keep one pipeline in each file.");
+            }
+            root = node;
+        }
+        if (root == null) {
+            throw ForagerException.invalid(file + " is empty. `forager init` prints a pipeline to start from.");
+        }
+        return root;
+    }
+
+    public Value root(Variables variables) {
+        return new Value(this, variables, "the pipeline", root, root);
+    }
+
+    Path file() {
+        return file;
+    }
+
+    /** Counts what is read, because aliases and defaults can make a small file very large. */
+    void visit(Node node) {
+        expanded += COST_OF_A_NODE + (node instanceof ScalarNode scalar ? scalar.getValue().length() : 0);
+        if (expanded > MAX_EXPANDED) {
+            throw ForagerException.invalid(file + ": With its aliases and defaults written out, the pipeline is larger than "
+                    + (MAX_EXPANDED >> 20) + " MB. Split it up.");
+        }
+    }
+
+    /** Leaves every scalar a string, so that any other tag was written by the user. */
+    private static final class TextOnly extends Resolver {
+        @Override
+        protected void addImplicitResolvers() {}
+    }
+}

@@ -1,0 +1,97 @@
+package forager.config.yaml;
+
+import forager.core.ForagerException;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.function.UnaryOperator;
+
+/** Fills variables into MySQL text so that a value can never become a piece of the statement. */
+final class SqlTemplate {
+    private static final Pattern NUMBER_OR_WORD = Pattern.compile("-?\\d+(\\.\\d+)?|[\\p{L}\\p{N}_]+");
+
+    private final String template;
+    private final Variables variables;
+    private final Matcher reference;
+    private final StringBuilder sql = new StringBuilder();
+    private int position;
+
+    private SqlTemplate(String template, Variables variables) {
+        this.template = template;
+        this.variables = variables;
+        this.reference = Variables.REFERENCE.matcher(template);
+    }
+
+    static String fill(String template, Variables variables) {
+        return new SqlTemplate(template, variables).statement();
+    }
+
+    private String statement() {
+        while (position < template.length()) {
+            char next = template.charAt(position);
+            if (next == '\'' || next == '"' || next == '`') {
+                quoted(next);
+            } else if (next == '#' || (at("--") && isSpaceOrEnd(position + 2))) {
+                copyThrough("\n", 1);
+            } else if (at("/*") && !at("/*!") && !at("/*M!")) {
+                copyThrough("*/", 2);
+            } else if (!fillReference(this::bare)) {
+                copy(1);
+            }
+        }
+        return sql.toString();
+    }
+
+    private void quoted(char quote) {
+        copy(1);
+        while (position < template.length() && template.charAt(position) != quote) {
+            if (quote != '`' && at("\\${")) {
+                throw ForagerException.invalid("A backslash before ${ would change the variable's value. Remove or double it.");
+            }
+            if (!fillReference(value -> escaped(value, quote))) {
+                copy(quote != '`' && at("\\") ? 2 : 1);
+            }
+        }
+        copy(1);
+    }
+
+    private static String escaped(String value, char quote) {
+        String mark = String.valueOf(quote);
+        return (quote == '`' ? value : value.replace("\\", "\\\\")).replace(mark, mark + mark);
+    }
+
+    private String bare(String value) {
+        if (!NUMBER_OR_WORD.matcher(value).matches()) {
+            throw ForagerException.invalid(reference.group() + " stands outside quotes in SQL, so it may hold only a number"
+                    + " or one word. For text or a date, write '" + reference.group() + "'.");
+        }
+        return value;
+    }
+
+    private boolean fillReference(UnaryOperator<String> safe) {
+        if (!at("$") || !reference.region(position, template.length()).lookingAt()) {
+            return false;
+        }
+        sql.append(reference.group().equals(Variables.ESCAPE) ? "${" : safe.apply(variables.value(reference.group(1))));
+        position = reference.end();
+        return true;
+    }
+
+    private boolean at(String text) {
+        return template.startsWith(text, position);
+    }
+
+    private boolean isSpaceOrEnd(int index) {
+        return index == template.length() || template.charAt(index) <= ' ';
+    }
+
+    private void copyThrough(String closing, int openingLength) {
+        int end = template.indexOf(closing, position + openingLength);
+        copy(end < 0 ? template.length() : end + closing.length() - position);
+    }
+
+    private void copy(int count) {
+        int end = Math.min(template.length(), position + count);
+        sql.append(template, position, end);
+        position = end;
+    }
+}
