@@ -1,0 +1,54 @@
+package forager.connectors;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import forager.core.batch.RowSink;
+
+/** One pass over a source. Its splits may run at the same time, each once. */
+public interface Reading extends AutoCloseable {
+    @FunctionalInterface
+    interface Split {
+        void read(RowSink sink);
+    }
+
+    /**
+     * Says that some of the rows may have been loaded before.
+     *
+     * @param lowest no row read has a lower cursor; boxed as by {@code Values}, and null if unknown
+     */
+    record Overlap(String cursor, @Nullable Object lowest) {}
+
+    List<Split> splits();
+
+    /** Splits that give the key of every row in the source, whatever the cursor. */
+    default List<Split> keySplits() {
+        return List.of();
+    }
+
+    default Optional<Overlap> overlap() {
+        return Optional.empty();
+    }
+
+    /** The best guess at this moment, for a progress bar, or 0 if there is none. */
+    long estimatedRows();
+
+    /** How the splits came to see one state of the source, for the report. */
+    String consistency();
+
+    /** Once all splits are read: the rows that the source itself counts, bad ones included. */
+    long countedRows();
+
+    /** Once all splits are read: the entries to add to the request's progress, saved together with the data. */
+    Map<String, String> progress();
+
+    /** Once all splits are read: the all-zero dates that became NULL. */
+    default long zeroDates() {
+        return 0;
+    }
+
+    /** Releases the source. From another thread, it makes running splits fail soon. */
+    @Override
+    void close();
+}

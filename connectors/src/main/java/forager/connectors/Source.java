@@ -1,0 +1,25 @@
+package forager.connectors;
+
+import forager.core.type.Column;
+import java.util.List;
+import java.util.Map;
+
+/** The input of one table's job, with its shape already looked up. */
+public interface Source {
+    /** For messages, such as {@code shop.orders}. */
+    String name();
+
+    /** Every column on offer, named in lower case, with the type that holds its values. */
+    List<Column> columns();
+
+    /** The columns that identify a row, or none. */
+    List<String> key();
+
+    /** Facts to record with the target table, such as the zone of its timestamps. */
+    Map<String, String> properties(List<Column> read);
+
+    /** Says how {@link #open} would divide the work, a line for each split. Reads no rows and takes no lock. */
+    List<String> describe(ReadRequest request);
+
+    Reading open(ReadRequest request);
+}
