@@ -17,6 +17,7 @@
 
   <modules>
     <module>core</module>
+    <module>hive-runtime</module>
     <module>testing</module>
     <module>config</module>
     <module>formats</module>
@@ -38,6 +39,11 @@
       <dependency>
         <groupId>forager</groupId>
         <artifactId>forager-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>forager</groupId>
+        <artifactId>forager-hive-runtime</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -115,6 +121,31 @@
         <groupId>com.github.luben</groupId>
         <artifactId>zstd-jni</artifactId>
         <version>1.6.0-1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-client-api</artifactId>
+        <version>3.5.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.hadoop</groupId>
+        <artifactId>hadoop-client-runtime</artifactId>
+        <version>3.5.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.commons</groupId>
+        <artifactId>commons-lang3</artifactId>
+        <version>3.22.0</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-io</groupId>
+        <artifactId>commons-io</artifactId>
+        <version>2.22.0</version>
+      </dependency>
+      <dependency>
+        <groupId>commons-codec</groupId>
+        <artifactId>commons-codec</artifactId>
+        <version>1.23.0</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

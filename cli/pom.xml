@@ -20,4 +20,46 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <profile>
+      <id>checks</id>
+      <build>
+        <plugins>
+          <!-- The whole class path comes together here. With two copies of a class, jar order would pick one. -->
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.7.0</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.codehaus.mojo</groupId>
+                <artifactId>extra-enforcer-rules</artifactId>
+                <version>1.12.1</version>
+              </dependency>
+            </dependencies>
+            <executions>
+              <execution>
+                <id>one-copy-of-each-class</id>
+                <phase>process-classes</phase>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <banDuplicateClasses>
+                      <findAllDuplicates>true</findAllDuplicates>
+                      <scopes>
+                        <scope>compile</scope>
+                        <scope>runtime</scope>
+                      </scopes>
+                    </banDuplicateClasses>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
