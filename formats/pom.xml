@@ -16,6 +16,10 @@
     </dependency>
     <dependency>
       <groupId>forager</groupId>
+      <artifactId>forager-hive-runtime</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>forager</groupId>
       <artifactId>forager-testing</artifactId>
       <scope>test</scope>
     </dependency>
