@@ -28,7 +28,11 @@ public interface Catalog extends AutoCloseable {
     /** By value. None for a table that is unpartitioned or missing. */
     List<Partition> partitions(TableName name);
 
-    /** Makes a change, in a database that exists. Applying it again, also after a failure halfway, is harmless. */
+    /**
+     * Makes a change, in a database that exists. Applying it again, also after a failure halfway, is harmless. As in
+     * Hive, partitions that are not written keep their format when the table's changes. A table that gets other
+     * partition columns loses its partitions.
+     */
     void apply(TableChange change);
 
     /** Gives a table and its partitions another name, and leaves their locations alone. */

@@ -13,6 +13,13 @@ public interface StateStore extends AutoCloseable {
     /** Made with the store and never changed, so that a warehouse can tell its own store from another. */
     String id();
 
+    /**
+     * Call this just before writing {@link #id} into a warehouse that bears no id yet. It fails if the store belongs to
+     * another warehouse, or describes data that this one cannot have. A warehouse that bears the id needs no such
+     * check, and so may be mounted at any path. A store opened only for reading checks, but records nothing.
+     */
+    void adoptWarehouse();
+
     /** The catalog: the metastore that the store was opened with, or else the store's own tables. */
     Catalog catalog();
 
@@ -30,7 +37,8 @@ public interface StateStore extends AutoCloseable {
 
     /**
      * The commit point of a publish. One transaction applies the change, updates the notes and removes the journal; a
-     * metastore is changed just before it. Fails if the journal is no longer there.
+     * metastore is changed just before it. Fails if the journal is no longer there. After any other failure, only
+     * {@link #journal} can tell whether it took effect.
      */
     void commit(Journal journal, TableChange change, Notes notes);
 

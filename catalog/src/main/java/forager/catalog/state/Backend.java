@@ -1,0 +1,46 @@
+package forager.catalog.state;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+
+/** What differs between SQLite and MySQL. Its {@code toString} names the store for the user. */
+interface Backend extends AutoCloseable {
+    interface Query<T> {
+        T run(Connection connection) throws SQLException;
+    }
+
+    interface Update {
+        void run(Connection connection) throws SQLException;
+
+        default Query<Boolean> asQuery() {
+            return connection -> {
+                run(connection);
+                return true;
+            };
+        }
+    }
+
+    /** Runs in a transaction that sees one moment. */
+    <T> T read(Query<T> query);
+
+    /** Runs in a durable transaction, while no other one writes. */
+    void write(Update update);
+
+    /** Runs the statements that make the store. Other processes may be running them too. */
+    void define(Update update);
+
+    boolean hasTable(Connection connection, String name) throws SQLException;
+
+    Dialect dialect();
+
+    /** Reaches only processes that use the same store. */
+    Optional<StateStore.Lock> tryLock(String name);
+
+    /** Also releases the locks that were taken here. */
+    @Override
+    void close();
+
+    /** @param keyType holds {@link Documents#key} values and compares them byte for byte */
+    record Dialect(String keyType, String tableOptions, String insertIfAbsent) {}
+}

@@ -1,0 +1,131 @@
+package forager.catalog.state;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import forager.catalog.CatalogRules;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Tables of JSON documents, each found by an owner and an item. A long document takes several rows. */
+enum Documents {
+    /** No owner; the item is the database. */
+    DATABASES,
+    /** By database and table. */
+    TABLES,
+    /** By table and the key of the values. */
+    PARTITIONS,
+    /** By table, and the keys of topic and note with a space between them. */
+    NOTES,
+    /** By table and the key of the journal's id. */
+    JOURNALS;
+
+    private static final Pattern LEGIBLE = Pattern.compile("[!-\"$-~]{1,128}");
+
+    /** A short ASCII key that no other text has: the text itself where it is such, else {@code #} and its hash. */
+    static String key(String text) {
+        return LEGIBLE.matcher(text).matches() ? text : "#" + sha256(text);
+    }
+
+    static String sha256(String text) {
+        try {
+            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    String table() {
+        return "forager_" + name().toLowerCase(Locale.ROOT);
+    }
+
+    List<String> owners(Connection connection) throws SQLException {
+        return Sql.column(connection, "SELECT DISTINCT owner FROM " + table() + " ORDER BY owner");
+    }
+
+    List<String> items(Connection connection, String owner) throws SQLException {
+        return Sql.column(
+                connection, "SELECT item FROM " + table() + " WHERE owner = ? AND part = 0 ORDER BY item", owner);
+    }
+
+    <T> Optional<T> get(Connection connection, String owner, String item, Function<Json, T> convert)
+            throws SQLException {
+        return between(connection, owner, item, item, convert).stream().findFirst();
+    }
+
+    <T> List<T> all(Connection connection, String owner, Function<Json, T> convert) throws SQLException {
+        return startingWith(connection, owner, "", convert);
+    }
+
+    <T> List<T> startingWith(Connection connection, String owner, String prefix, Function<Json, T> convert)
+            throws SQLException {
+        return between(connection, owner, prefix, prefix + "\u007F", convert);
+    }
+
+    private <T> List<T> between(
+            Connection connection, String owner, String first, String last, Function<Json, T> convert)
+            throws SQLException {
+        String sql = "SELECT part, content FROM " + table()
+                + " WHERE owner = ? AND item BETWEEN ? AND ? ORDER BY item, part";
+        List<T> documents = new ArrayList<>();
+        try (PreparedStatement statement = Sql.prepare(connection, sql, owner, first, last);
+                ResultSet rows = statement.executeQuery()) {
+            boolean more = rows.next();
+            while (more) {
+                StringJoiner content = new StringJoiner("");
+                do {
+                    content.add(rows.getString(2));
+                    more = rows.next();
+                } while (more && rows.getInt(1) > 0);
+                documents.add(convert.apply(Json.parse(content.toString())));
+            }
+        }
+        return documents;
+    }
+
+    void put(Connection connection, String owner, String item, Json document) throws SQLException {
+        putAll(connection, owner, Map.of(item, document));
+    }
+
+    void putAll(Connection connection, String owner, Map<String, Json> documents) throws SQLException {
+        remove(connection, owner, List.copyOf(documents.keySet()));
+        String sql = "INSERT INTO " + table() + " (owner, item, part, content) VALUES (?, ?, ?, ?)";
+        try (PreparedStatement insert = connection.prepareStatement(sql)) {
+            new DocumentInserter(insert, owner).insert(documents);
+        }
+    }
+
+    void remove(Connection connection, String owner, List<String> items) throws SQLException {
+        for (List<String> batch : CatalogRules.batches(items, 500)) {
+            String marks = String.join(",", Collections.nCopies(batch.size(), "?"));
+            Sql.execute(
+                    connection,
+                    "DELETE FROM " + table() + " WHERE owner = ? AND item IN (" + marks + ")",
+                    Stream.concat(Stream.of(owner), batch.stream()).toArray());
+        }
+    }
+
+    void removeAll(Connection connection, String owner) throws SQLException {
+        Sql.execute(connection, "DELETE FROM " + table() + " WHERE owner = ?", owner);
+    }
+
+    /** Gives one owner's documents to another, in place of those it had. */
+    void move(Connection connection, String from, String to) throws SQLException {
+        removeAll(connection, to);
+        Sql.execute(connection, "UPDATE " + table() + " SET owner = ? WHERE owner = ?", to, from);
+    }
+}

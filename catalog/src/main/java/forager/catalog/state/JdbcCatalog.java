@@ -1,0 +1,192 @@
+package forager.catalog.state;
+
+import static java.util.stream.Collectors.joining;
+
+import forager.catalog.CatalogRules;
+import forager.catalog.TableChange;
+import forager.core.table.Database;
+import forager.core.table.Location;
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.core.type.Column;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Table definitions in the store's own tables. */
+final class JdbcCatalog implements StoreCatalog {
+    private static final String NO_OWNER = "";
+
+    private final Transactions transactions;
+    private final StoredForm form;
+    private final Database defaultDatabase;
+
+    JdbcCatalog(Transactions transactions, Location warehouse) {
+        this.transactions = transactions;
+        form = new StoredForm(warehouse);
+        defaultDatabase = Database.in(warehouse, TableName.DEFAULT_DATABASE);
+    }
+
+    @Override
+    public List<Database> databases() {
+        List<Database> stored =
+                transactions.read(connection -> Documents.DATABASES.all(connection, NO_OWNER, form::database));
+        return Stream.concat(Stream.of(defaultDatabase), stored.stream())
+                .sorted(Comparator.comparing(Database::name))
+                .toList();
+    }
+
+    @Override
+    public Optional<Database> database(String name) {
+        return transactions.read(connection -> findDatabase(connection, TableName.checked(name)));
+    }
+
+    @Override
+    public void createDatabase(Database database) {
+        if (database(database.name()).isPresent()) {
+            return;
+        }
+        transactions.write(connection -> {
+            if (findDatabase(connection, database.name()).isEmpty()) {
+                Documents.DATABASES.put(connection, NO_OWNER, database.name(), form.of(database));
+            }
+        });
+    }
+
+    @Override
+    public void dropDatabase(String name) {
+        String database = TableName.checked(name);
+        transactions.write(connection -> {
+            CatalogRules.checkDroppable(database, findTables(connection, database));
+            Documents.DATABASES.remove(connection, NO_OWNER, List.of(database));
+        });
+    }
+
+    @Override
+    public List<TableName> tables(String database) {
+        return transactions.read(connection -> findTables(connection, TableName.checked(database)));
+    }
+
+    @Override
+    public Optional<Table> table(TableName name) {
+        return transactions.read(connection -> findTable(connection, name));
+    }
+
+    @Override
+    public List<Partition> partitions(TableName name) {
+        return transactions.read(connection -> {
+            Optional<Table> table = findTable(connection, name);
+            if (table.isEmpty()) {
+                return List.of();
+            }
+            return Documents.PARTITIONS.all(connection, name.toString(), form::partition).stream()
+                    .map(partition -> table.get().storage().equals(partition.storage())
+                            ? new Partition(partition.values(), partition.location(), null)
+                            : partition)
+                    .sorted(CatalogRules.BY_VALUE)
+                    .toList();
+        });
+    }
+
+    @Override
+    public void apply(TableChange change) {
+        transactions.write(connection -> applyIn(connection, change));
+    }
+
+    @Override
+    public Backend.Update prepareCommit(TableChange change) {
+        return connection -> applyIn(connection, change);
+    }
+
+    @Override
+    public void rename(TableName from, TableName to) {
+        transactions.write(connection -> {
+            Table table = findTable(connection, from).orElseThrow(() -> CatalogRules.missingTable(from));
+            checkDatabaseExists(connection, to);
+            if (findTable(connection, to).isPresent()) {
+                throw CatalogRules.takenName(to);
+            }
+            Documents.TABLES.remove(connection, from.database(), List.of(from.table()));
+            Documents.TABLES.put(
+                    connection,
+                    to.database(),
+                    to.table(),
+                    form.of(table).with("database", to.database()).with("table", to.table()));
+            Documents.PARTITIONS.move(connection, from.toString(), to.toString());
+            Documents.NOTES.move(connection, from.toString(), to.toString());
+        });
+    }
+
+    private void applyIn(Connection connection, TableChange change) throws SQLException {
+        TableName name = change.name();
+        String owner = name.toString();
+        Table table = change.table();
+        if (table == null) {
+            Documents.TABLES.remove(connection, name.database(), List.of(name.table()));
+            Documents.PARTITIONS.removeAll(connection, owner);
+            Documents.NOTES.removeAll(connection, owner);
+            return;
+        }
+        checkDatabaseExists(connection, name);
+        Table old = findTable(connection, name).orElse(table);
+        Documents.TABLES.put(connection, name.database(), name.table(), form.of(table));
+        if (!Column.names(old.partitionColumns()).equals(Column.names(table.partitionColumns()))) {
+            Documents.PARTITIONS.removeAll(connection, owner);
+        } else if (!old.storage().equals(table.storage())) {
+            putPartitions(
+                    connection,
+                    owner,
+                    Documents.PARTITIONS.all(connection, owner, form::partition).stream()
+                            .filter(partition -> partition.storage() == null)
+                            .map(partition -> new Partition(partition.values(), partition.location(), old.storage()))
+                            .toList());
+        }
+        if (table.isPartitioned()) {
+            Documents.PARTITIONS.remove(
+                    connection,
+                    owner,
+                    change.dropped().stream().map(JdbcCatalog::key).toList());
+            putPartitions(connection, owner, change.written());
+        }
+    }
+
+    private void putPartitions(Connection connection, String owner, List<Partition> partitions) throws SQLException {
+        Map<String, Json> documents = new TreeMap<>();
+        partitions.forEach(partition -> documents.put(key(partition.values()), form.of(partition)));
+        Documents.PARTITIONS.putAll(connection, owner, documents);
+    }
+
+    private static String key(List<String> values) {
+        return Documents.key(values.stream()
+                .map(value -> value.replace("%", "%25").replace("/", "%2F"))
+                .collect(joining("/")));
+    }
+
+    private void checkDatabaseExists(Connection connection, TableName name) throws SQLException {
+        if (findDatabase(connection, name.database()).isEmpty()) {
+            throw CatalogRules.missingDatabase(name.database());
+        }
+    }
+
+    private Optional<Database> findDatabase(Connection connection, String name) throws SQLException {
+        return name.equals(TableName.DEFAULT_DATABASE)
+                ? Optional.of(defaultDatabase)
+                : Documents.DATABASES.get(connection, NO_OWNER, name, form::database);
+    }
+
+    private static List<TableName> findTables(Connection connection, String database) throws SQLException {
+        return Documents.TABLES.items(connection, database).stream()
+                .map(table -> new TableName(database, table))
+                .toList();
+    }
+
+    private Optional<Table> findTable(Connection connection, TableName name) throws SQLException {
+        return Documents.TABLES.get(connection, name.database(), name.table(), form::table);
+    }
+}

@@ -1,0 +1,216 @@
+package forager.catalog.state;
+
+import forager.catalog.Catalog;
+import forager.catalog.TableChange;
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import forager.core.table.TableName;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The state store, in SQLite or MySQL. */
+final class JdbcStateStore implements StateStore {
+    private final Transactions transactions;
+    private final String id;
+    private final StoreSettings settings;
+    private final @Nullable Catalog metastore;
+    private final StoreCatalog catalog;
+    private final StoredForm form;
+    private final History history;
+
+    JdbcStateStore(Transactions transactions, String id, StoreSettings settings, @Nullable Catalog metastore) {
+        this.transactions = transactions;
+        this.id = id;
+        this.settings = settings;
+        this.metastore = metastore;
+        catalog = metastore == null
+                ? new JdbcCatalog(transactions, settings.warehouse())
+                : new OutsideCatalog(metastore, transactions);
+        form = new StoredForm(settings.warehouse());
+        history = new History(transactions);
+    }
+
+    @Override
+    public String id() {
+        return id;
+    }
+
+    @Override
+    public void adoptWarehouse() {
+        if (settings.state() == null) {
+            // SQLite's file lies in its warehouse and goes wherever that goes.
+            return;
+        }
+        if (!transactions.writable()) {
+            transactions.read(this::checkedHome);
+            return;
+        }
+        transactions.write(connection -> Sql.execute(
+                connection,
+                "UPDATE forager_store SET warehouse = ?",
+                checkedHome(connection).toString()));
+    }
+
+    private Json checkedHome(Connection connection) throws SQLException {
+        Location warehouse = settings.warehouse();
+        for (String stored : Sql.column(connection, "SELECT warehouse FROM forager_store")) {
+            Location home = Location.parse(Json.parse(stored).text("location"));
+            if (!home.equals(warehouse)) {
+                throw ForagerException.invalid("The warehouse " + warehouse + " cannot use " + transactions.backend()
+                        + ", which belongs to the warehouse " + home + ". Give each warehouse a database of its own."
+                        + " If the warehouse has moved, bring its .forager folder along.");
+            }
+            for (Documents documents : List.of(Documents.TABLES, Documents.NOTES, Documents.JOURNALS)) {
+                if (!documents.owners(connection).isEmpty()) {
+                    throw ForagerException.invalid("The warehouse " + warehouse + " looks new, but "
+                            + transactions.backend() + " has tables in it. Mount or restore the warehouse with its"
+                            + " .forager folder, or start again with an empty state database.");
+                }
+            }
+        }
+        return new Json().with("location", warehouse.qualified());
+    }
+
+    @Override
+    public Catalog catalog() {
+        return catalog;
+    }
+
+    @Override
+    public Optional<Lock> tryLock(String name) {
+        return transactions.backend().tryLock(name);
+    }
+
+    @Override
+    public Optional<Journal> journal(TableName table) {
+        return transactions
+                .read(connection -> Documents.JOURNALS.all(connection, table.toString(), form::journal))
+                .stream()
+                .findFirst();
+    }
+
+    @Override
+    public List<TableName> journals() {
+        return transactions.read(Documents.JOURNALS::owners).stream()
+                .map(owner -> owner.split("\\.", 2))
+                .map(parts -> new TableName(parts[0], parts[1]))
+                .toList();
+    }
+
+    @Override
+    public void begin(Journal journal) {
+        String owner = journal.table().toString();
+        transactions.write(connection -> {
+            if (!Documents.JOURNALS.items(connection, owner).isEmpty()) {
+                throw ForagerException.failed(
+                        "An earlier publish of " + owner + " is unfinished. Run again, which undoes it first.");
+            }
+            Documents.JOURNALS.put(connection, owner, Documents.key(journal.id()), form.of(journal));
+        });
+    }
+
+    @Override
+    public void commit(Journal journal, TableChange change, Notes notes) {
+        transactions.checkWritable();
+        // Asked twice, since a metastore cannot be rolled back.
+        if (metastore != null && !transactions.read(connection -> isOpen(connection, journal))) {
+            throw undone(journal);
+        }
+        Backend.Update catalogChange = catalog.prepareCommit(change);
+        transactions.write(connection -> {
+            if (!isOpen(connection, journal)) {
+                throw undone(journal);
+            }
+            catalogChange.run(connection);
+            if (change.table() != null) {
+                save(connection, change.name(), notes);
+            }
+            remove(connection, journal);
+        });
+    }
+
+    @Override
+    public void abandon(Journal journal) {
+        transactions.write(connection -> remove(connection, journal));
+    }
+
+    private static boolean isOpen(Connection connection, Journal journal) throws SQLException {
+        return Documents.JOURNALS.items(connection, journal.table().toString()).contains(Documents.key(journal.id()));
+    }
+
+    private static void remove(Connection connection, Journal journal) throws SQLException {
+        Documents.JOURNALS.remove(connection, journal.table().toString(), List.of(Documents.key(journal.id())));
+    }
+
+    private static ForagerException undone(Journal journal) {
+        return ForagerException.failed("Another run undid this publish of " + journal.table()
+                + " before it was committed, as happens when a run loses its lock. Run again.");
+    }
+
+    private static void save(Connection connection, TableName table, Notes notes) throws SQLException {
+        Map<String, Json> kept = new TreeMap<>();
+        List<String> removed = new ArrayList<>();
+        for (Notes.Note note : notes.changes()) {
+            String item = topicPrefix(note.topic()) + Documents.key(note.key());
+            if (note.value() == null) {
+                kept.remove(item);
+                removed.add(item);
+            } else {
+                kept.put(
+                        item,
+                        new Json()
+                                .with("topic", note.topic())
+                                .with("key", note.key())
+                                .with("value", note.value()));
+            }
+        }
+        Documents.NOTES.remove(connection, table.toString(), removed);
+        Documents.NOTES.putAll(connection, table.toString(), kept);
+    }
+
+    @Override
+    public Map<String, String> notes(TableName table, String topic) {
+        Map<String, String> notes = new TreeMap<>();
+        transactions
+                .read(connection -> Documents.NOTES.startingWith(
+                        connection,
+                        table.toString(),
+                        topicPrefix(topic),
+                        note -> Map.entry(note.text("key"), note.text("value"))))
+                .forEach(note -> notes.put(note.getKey(), note.getValue()));
+        // Hive can drop a table behind Forager's back, and a cursor without its table would skip rows.
+        if (metastore != null && !notes.isEmpty() && metastore.table(table).isEmpty()) {
+            return Map.of();
+        }
+        return Collections.unmodifiableMap(notes);
+    }
+
+    private static String topicPrefix(String topic) {
+        return Documents.key(topic) + " ";
+    }
+
+    @Override
+    public void record(TableRun run) {
+        history.record(run);
+    }
+
+    @Override
+    public List<TableRun> history(@Nullable String pipeline, @Nullable String table, int limit) {
+        return history.latest(pipeline, table, limit);
+    }
+
+    @Override
+    public void close() {
+        if (metastore != null) {
+            metastore.close();
+        }
+        transactions.backend().close();
+    }
+}

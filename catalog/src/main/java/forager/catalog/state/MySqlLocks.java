@@ -1,0 +1,148 @@
+package forager.catalog.state;
+
+import forager.core.ForagerException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Named locks as MySQL's user locks, all on one connection. A heartbeat keeps that alive; when it stops, as on a dead
+ * machine, the server ends the session and so frees them.
+ */
+final class MySqlLocks {
+    private static final int HEARTBEAT_SECONDS = 5;
+    private static final int SILENCE_SECONDS = 30;
+    private static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(20);
+
+    private final MySqlServer server;
+    private final String database;
+    private final ScheduledExecutorService heart = Executors.newSingleThreadScheduledExecutor(task -> {
+        Thread thread = new Thread(task, "forager-lock-heartbeat");
+        thread.setDaemon(true);
+        return thread;
+    });
+
+    // The server would grant a session its own lock again.
+    private final Map<String, Held> held = new HashMap<>();
+    private @Nullable Connection session;
+    private @Nullable Future<?> heartbeat;
+
+    MySqlLocks(MySqlServer server, String database) {
+        this.server = server;
+        // Some servers take a database's name in any case.
+        this.database = database.toLowerCase(Locale.ROOT);
+    }
+
+    synchronized Optional<StateStore.Lock> tryLock(String name) {
+        // Lock names are shared by the whole server, ignore case, and have at most 64 characters.
+        String key = "forager:" + Documents.sha256(database + "/" + name).substring(0, 56);
+        boolean reused = session != null;
+        try {
+            if (held.containsKey(key) && isTrue("SELECT IS_USED_LOCK(?) = CONNECTION_ID()", key)) {
+                return Optional.empty();
+            }
+            if (!isTrue("SELECT GET_LOCK(?, 0)", key)) {
+                return Optional.empty();
+            }
+            Held lock = new Held(key);
+            held.put(key, lock);
+            return Optional.of(lock);
+        } catch (SQLException e) {
+            endSession();
+            if (reused) {
+                return tryLock(name);
+            }
+            throw server.explain(e);
+        }
+    }
+
+    synchronized void close() {
+        // The server frees a closed session's locks only a moment later.
+        List.copyOf(held.values()).forEach(Held::close);
+        endSession();
+        heart.shutdownNow();
+    }
+
+    private boolean isTrue(String sql, Object... parameters) throws SQLException {
+        if (session == null) {
+            heartbeat =
+                    heart.scheduleWithFixedDelay(this::beat, HEARTBEAT_SECONDS, HEARTBEAT_SECONDS, TimeUnit.SECONDS);
+            session = server.connect(SOCKET_TIMEOUT);
+            Sql.execute(session, "SET wait_timeout = " + SILENCE_SECONDS);
+        }
+        return Sql.column(session, sql, parameters).contains("1");
+    }
+
+    private synchronized void beat() {
+        try {
+            if (session == null || held.isEmpty() || !isTrue("SELECT 1")) {
+                endSession();
+            }
+        } catch (SQLException e) {
+            endSession();
+        }
+    }
+
+    private void endSession() {
+        held.clear();
+        if (heartbeat != null) {
+            heartbeat.cancel(false);
+        }
+        try {
+            if (session != null) {
+                session.close();
+            }
+        } catch (SQLException ignored) {
+            // The server ends a broken session by itself.
+        }
+        session = null;
+    }
+
+    private final class Held implements StateStore.Lock {
+        private final String key;
+
+        Held(String key) {
+            this.key = key;
+        }
+
+        @Override
+        public void ensureHeld() {
+            synchronized (MySqlLocks.this) {
+                try {
+                    if (equals(held.get(key)) && isTrue("SELECT IS_USED_LOCK(?) = CONNECTION_ID()", key)) {
+                        return;
+                    }
+                } catch (SQLException e) {
+                    endSession();
+                }
+            }
+            throw new ForagerException(
+                    ForagerException.Kind.PASSING,
+                    "This run lost its lock, because its connection to " + server + " ended.",
+                    null);
+        }
+
+        @Override
+        public void close() {
+            synchronized (MySqlLocks.this) {
+                try {
+                    if (held.remove(key, this) && !isTrue("SELECT RELEASE_LOCK(?)", key)) {
+                        endSession();
+                    }
+                } catch (SQLException e) {
+                    endSession();
+                }
+            }
+        }
+    }
+}

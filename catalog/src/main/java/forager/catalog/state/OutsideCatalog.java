@@ -1,0 +1,79 @@
+package forager.catalog.state;
+
+import forager.catalog.Catalog;
+import forager.catalog.TableChange;
+import forager.core.table.Database;
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import java.util.List;
+import java.util.Optional;
+
+/** A metastore, with the notes on its tables kept in the store. */
+record OutsideCatalog(Catalog metastore, Transactions transactions) implements StoreCatalog {
+    @Override
+    public List<Database> databases() {
+        return metastore.databases();
+    }
+
+    @Override
+    public Optional<Database> database(String name) {
+        return metastore.database(name);
+    }
+
+    @Override
+    public void createDatabase(Database database) {
+        transactions.checkWritable();
+        metastore.createDatabase(database);
+    }
+
+    @Override
+    public void dropDatabase(String name) {
+        transactions.checkWritable();
+        metastore.dropDatabase(name);
+    }
+
+    @Override
+    public List<TableName> tables(String database) {
+        return metastore.tables(database);
+    }
+
+    @Override
+    public Optional<Table> table(TableName name) {
+        return metastore.table(name);
+    }
+
+    @Override
+    public List<Partition> partitions(TableName name) {
+        return metastore.partitions(name);
+    }
+
+    @Override
+    public void apply(TableChange change) {
+        transactions.checkWritable();
+        metastore.apply(change);
+        if (change.table() == null) {
+            transactions.write(dropNotes(change.name()));
+        }
+    }
+
+    @Override
+    public Backend.Update prepareCommit(TableChange change) {
+        // If Hive dropped an earlier table of this name, its cursor must not pass to the new one.
+        boolean startsAnew =
+                change.table() == null || metastore.table(change.name()).isEmpty();
+        metastore.apply(change);
+        return startsAnew ? dropNotes(change.name()) : connection -> {};
+    }
+
+    @Override
+    public void rename(TableName from, TableName to) {
+        transactions.checkWritable();
+        metastore.rename(from, to);
+        transactions.write(connection -> Documents.NOTES.move(connection, from.toString(), to.toString()));
+    }
+
+    private static Backend.Update dropNotes(TableName name) {
+        return connection -> Documents.NOTES.removeAll(connection, name.toString());
+    }
+}

@@ -1,0 +1,169 @@
+package forager.catalog.state;
+
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.sqlite.SQLiteConfig;
+import org.sqlite.SQLiteErrorCode;
+import org.sqlite.SQLiteOpenMode;
+
+/** A store in one SQLite file. It uses a rollback journal, since readers of a write-ahead log have to write. */
+final class SqliteBackend implements Backend {
+    private static final String FILE = "state.db";
+    private static final int BUSY_TIMEOUT_MILLIS = 120_000;
+
+    private final Location file;
+    private final FileLocks locks;
+    private final Connection connection;
+
+    private SqliteBackend(Location folder, SQLiteConfig config) {
+        file = folder.resolve(FILE);
+        locks = new FileLocks(folder.resolve(FileLocks.FILE));
+        config.setBusyTimeout(BUSY_TIMEOUT_MILLIS);
+        // FULL would not sync the journal's removal, which is the commit.
+        config.setPragma(SQLiteConfig.Pragma.SYNCHRONOUS, "EXTRA");
+        config.enableFullSync(true);
+        config.setGetGeneratedKeys(false);
+        config.setOpenMode(SQLiteOpenMode.OPEN_URI);
+        try {
+            connection = config.createConnection(
+                    "jdbc:sqlite:" + file.toPath().toUri().toASCIIString());
+        } catch (SQLException e) {
+            throw explain(file, e);
+        }
+    }
+
+    static Backend create(Location folder) {
+        try {
+            makeDurably(folder.toPath());
+            FileLocks.createIfAbsent(folder.resolve(FileLocks.FILE).toPath());
+        } catch (IOException e) {
+            throw ForagerException.io("write to the warehouse " + folder.parent(), e);
+        }
+        return new SqliteBackend(folder, new SQLiteConfig());
+    }
+
+    static @Nullable Backend existing(Location folder) {
+        try {
+            Files.size(folder.resolve(FILE).toPath());
+        } catch (NoSuchFileException e) {
+            return null;
+        } catch (IOException e) {
+            throw ForagerException.io("read the warehouse " + folder.parent(), e);
+        }
+        // Not read-only, which could not read at all until a killed process's transaction is rolled back.
+        SQLiteConfig config = new SQLiteConfig();
+        config.resetOpenMode(SQLiteOpenMode.CREATE);
+        return new SqliteBackend(folder, config);
+    }
+
+    private static void makeDurably(Path folder) throws IOException {
+        Path parent = folder.getParent();
+        if (parent == null || Files.isDirectory(folder)) {
+            return;
+        }
+        makeDurably(parent);
+        Files.createDirectories(folder);
+        try (FileChannel entries = FileChannel.open(parent)) {
+            entries.force(true);
+        }
+    }
+
+    @Override
+    public <T> T read(Query<T> query) {
+        return transaction("BEGIN", query);
+    }
+
+    @Override
+    public void write(Update update) {
+        transaction("BEGIN IMMEDIATE", update.asQuery());
+    }
+
+    @Override
+    public void define(Update update) {
+        write(update);
+    }
+
+    private synchronized <T> T transaction(String begin, Query<T> work) {
+        boolean committed = false;
+        try {
+            Sql.execute(connection, begin);
+            T result = work.run(connection);
+            Sql.execute(connection, "COMMIT");
+            committed = true;
+            return result;
+        } catch (SQLException e) {
+            throw explain(file, e);
+        } finally {
+            if (!committed) {
+                rollBack();
+            }
+        }
+    }
+
+    private void rollBack() {
+        try {
+            Sql.execute(connection, "ROLLBACK");
+        } catch (SQLException ignored) {
+            // After some errors, such as a full disk, SQLite has rolled back already.
+        }
+    }
+
+    private static ForagerException explain(Location file, SQLException e) {
+        String start = "Cannot use the state store " + file + ": ";
+        return switch (SQLiteErrorCode.getErrorCode(e.getErrorCode() & 0xff)) {
+            case SQLITE_BUSY, SQLITE_LOCKED ->
+                new ForagerException(ForagerException.Kind.PASSING, start + "another process keeps it locked.", e);
+            case SQLITE_READONLY, SQLITE_CANTOPEN, SQLITE_PERM ->
+                new ForagerException(
+                        ForagerException.Kind.INVALID,
+                        start + "it is not writable. Give this user access to the file and its folder.",
+                        e);
+            case SQLITE_NOTADB, SQLITE_CORRUPT ->
+                new ForagerException(
+                        ForagerException.Kind.INVALID, start + "it is damaged. Restore it from a backup.", e);
+            case SQLITE_FULL ->
+                new ForagerException(ForagerException.Kind.FAILED, start + "the disk is full. Free some space.", e);
+            default -> new ForagerException(ForagerException.Kind.FAILED, start + e.getMessage(), e);
+        };
+    }
+
+    @Override
+    public boolean hasTable(Connection connection, String name) throws SQLException {
+        return !Sql.column(connection, "SELECT name FROM sqlite_master WHERE name = ?", name)
+                .isEmpty();
+    }
+
+    @Override
+    public Dialect dialect() {
+        return new Dialect("TEXT", "", "INSERT OR IGNORE");
+    }
+
+    @Override
+    public Optional<StateStore.Lock> tryLock(String name) {
+        return locks.tryLock(name);
+    }
+
+    @Override
+    public synchronized void close() {
+        locks.close();
+        try {
+            connection.close();
+        } catch (SQLException e) {
+            throw explain(file, e);
+        }
+    }
+
+    @Override
+    public String toString() {
+        return "the state store " + file;
+    }
+}

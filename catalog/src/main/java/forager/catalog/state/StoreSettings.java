@@ -1,0 +1,14 @@
+package forager.catalog.state;
+
+import forager.core.Login;
+import forager.core.table.Location;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a warehouse keeps its state and its table definitions.
+ *
+ * @param state a MySQL database, or null for SQLite inside the warehouse
+ * @param metastore Thrift URIs with commas between them, or null to keep table definitions with the state
+ */
+public record StoreSettings(
+        Location warehouse, @Nullable Login state, @Nullable String metastore) {}

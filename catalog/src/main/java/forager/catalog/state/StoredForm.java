@@ -1,0 +1,217 @@
+package forager.catalog.state;
+
+import forager.catalog.TableChange;
+import forager.core.table.Bucketing;
+import forager.core.table.Database;
+import forager.core.table.Location;
+import forager.core.table.Partition;
+import forager.core.table.SortKey;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import java.time.Instant;
+import java.time.LocalDate;
+
+/**
+ * The JSON that the store keeps; see {@link Schema#VERSION}. A location inside the warehouse is kept relative to it, so
+ * a moved or copied warehouse never points back at the original.
+ */
+final class StoredForm {
+    private final Location warehouse;
+
+    StoredForm(Location warehouse) {
+        this.warehouse = warehouse;
+    }
+
+    Json of(Database database) {
+        return new Json()
+                .with("name", database.name())
+                .with("location", of(database.location()))
+                .with("comment", database.comment());
+    }
+
+    Json of(Table table) {
+        Bucketing bucketing = table.bucketing();
+        return of(table.name())
+                .with("kind", table.kind().name())
+                .with("columns", table.columns(), StoredForm::of)
+                .with("partition-columns", table.partitionColumns(), StoredForm::of)
+                .with("location", of(table.location()))
+                .with("storage", of(table.storage()))
+                .with("bucketing", bucketing == null ? null : of(bucketing))
+                .with("properties", table.properties())
+                .with("view-text", table.viewText());
+    }
+
+    Json of(Partition partition) {
+        StorageFormat storage = partition.storage();
+        return new Json()
+                .with("values", partition.values())
+                .with("location", of(partition.location()))
+                .with("storage", storage == null ? null : of(storage));
+    }
+
+    Json of(Journal journal) {
+        return of(journal.table())
+                .with("id", journal.id())
+                .with("work-folder", of(journal.workFolder()))
+                .with(
+                        "moves",
+                        journal.moves(),
+                        move -> new Json().with("from", of(move.from())).with("to", of(move.to())))
+                .with("new-folders", journal.newFolders(), this::of)
+                .with("undo", of(journal.undo()));
+    }
+
+    private Json of(TableChange change) {
+        Table table = change.table();
+        return of(change.name())
+                .with("definition", table == null ? null : of(table))
+                .with("written", change.written(), this::of)
+                .with("dropped", change.dropped(), values -> new Json().with("values", values));
+    }
+
+    private String of(Location location) {
+        if (!warehouse.contains(location)) {
+            return location.qualified();
+        }
+        return "."
+                + location.path()
+                        .substring(
+                                warehouse.path().equals("/")
+                                        ? 0
+                                        : warehouse.path().length());
+    }
+
+    private static Json of(TableName name) {
+        return new Json().with("database", name.database()).with("table", name.table());
+    }
+
+    private static Json of(Column column) {
+        String type = column.type().toString();
+        // A struct's field could have a name that cannot be read back. That must fail now, not at each later read.
+        HiveType.parse(type);
+        return new Json().with("name", column.name()).with("type", type).with("comment", column.comment());
+    }
+
+    private static Json of(StorageFormat storage) {
+        return new Json()
+                .with("input-format", storage.inputFormat())
+                .with("output-format", storage.outputFormat())
+                .with("serde", storage.serde())
+                .with("serde-properties", storage.serdeProperties());
+    }
+
+    private static Json of(Bucketing bucketing) {
+        return new Json()
+                .with("columns", bucketing.columns())
+                .with("count", bucketing.count())
+                .with("version", bucketing.version())
+                .with(
+                        "sorted-by",
+                        bucketing.sortedBy(),
+                        key -> new Json().with("column", key.column()).with("descending", key.descending()));
+    }
+
+    static Json of(TableRun run) {
+        Instant finished = run.finished();
+        return new Json()
+                .with("id", run.id())
+                .with("pipeline", run.pipeline())
+                .with("table", run.table())
+                .with("run-date", run.runDate().toString())
+                .with("started", run.started().toString())
+                .with("finished", finished == null ? null : finished.toString())
+                .with("status", run.status().name())
+                .with("counts", run.counts())
+                .with("error", run.error());
+    }
+
+    Database database(Json json) {
+        return new Database(json.text("name"), location(json.text("location")), json.optionalText("comment"));
+    }
+
+    Table table(Json json) {
+        return new Table(
+                name(json),
+                Table.Kind.valueOf(json.text("kind")),
+                json.objects("columns", StoredForm::column),
+                json.objects("partition-columns", StoredForm::column),
+                location(json.text("location")),
+                storage(json.object("storage")),
+                json.optionalObject("bucketing", StoredForm::bucketing),
+                json.map("properties", value -> value),
+                json.optionalText("view-text"));
+    }
+
+    Partition partition(Json json) {
+        return new Partition(
+                json.texts("values"),
+                location(json.text("location")),
+                json.optionalObject("storage", StoredForm::storage));
+    }
+
+    Journal journal(Json json) {
+        return new Journal(
+                name(json),
+                json.text("id"),
+                location(json.text("work-folder")),
+                json.objects("moves", move -> new Journal.Move(location(move.text("from")), location(move.text("to")))),
+                json.texts("new-folders").stream().map(this::location).toList(),
+                change(json.object("undo")));
+    }
+
+    private TableChange change(Json json) {
+        return new TableChange(
+                name(json),
+                json.optionalObject("definition", this::table),
+                json.objects("written", this::partition),
+                json.objects("dropped", dropped -> dropped.texts("values")));
+    }
+
+    private Location location(String text) {
+        return Location.parse(text, warehouse);
+    }
+
+    private static TableName name(Json json) {
+        return new TableName(json.text("database"), json.text("table"));
+    }
+
+    private static Column column(Json json) {
+        return new Column(json.text("name"), HiveType.parse(json.text("type")), json.optionalText("comment"));
+    }
+
+    private static StorageFormat storage(Json json) {
+        return new StorageFormat(
+                json.text("input-format"),
+                json.text("output-format"),
+                json.text("serde"),
+                json.map("serde-properties", value -> value));
+    }
+
+    private static Bucketing bucketing(Json json) {
+        return new Bucketing(
+                json.texts("columns"),
+                Integer.parseInt(json.text("count")),
+                Integer.parseInt(json.text("version")),
+                json.objects(
+                        "sorted-by",
+                        key -> new SortKey(key.text("column"), Boolean.parseBoolean(key.text("descending")))));
+    }
+
+    static TableRun run(Json json) {
+        String finished = json.optionalText("finished");
+        return new TableRun(
+                json.text("id"),
+                json.text("pipeline"),
+                json.text("table"),
+                LocalDate.parse(json.text("run-date")),
+                Instant.parse(json.text("started")),
+                finished == null ? null : Instant.parse(finished),
+                TableRun.Status.valueOf(json.text("status")),
+                json.map("counts", Long::valueOf),
+                json.optionalText("error"));
+    }
+}
