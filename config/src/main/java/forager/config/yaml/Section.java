@@ -22,7 +22,7 @@ import org.yaml.snakeyaml.nodes.ScalarNode;
 /** A mapping with a fixed set of keys, and perhaps defaults for them. */
 public final class Section {
     private static final String MERGE_KEY = "<<";
-    private static final Pattern PRINTABLE_KEY = Pattern.compile("[\\p{L}\\p{N}_. -]{1,60}");
+    private static final Pattern PRINTABLE_KEY = Pattern.compile("[\\p{L}\\p{N}_.-]{1,60}");
 
     private final Value whole;
     private final Map<String, Value> own;
