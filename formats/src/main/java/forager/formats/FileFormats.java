@@ -1,16 +1,19 @@
 package forager.formats;
 
 import static java.util.stream.Collectors.joining;
-import forager.core.table.Compression;
+
 import forager.core.ForagerException;
+import forager.core.table.Compression;
 import forager.core.table.Format;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+import forager.formats.parquet.ParquetFormat;
+import forager.formats.text.TextFormat;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import forager.core.table.StorageFormat;
-import forager.core.table.Table;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the reader and writer for a table. */
 public final class FileFormats {
@@ -21,7 +24,16 @@ public final class FileFormats {
 
     /** @param storage the table's, or a partition's own */
     public static FileFormat of(Table table, StorageFormat storage, FormatOptions options) {
-        throw ForagerException.invalid(table.name() + " is stored with " + storage.inputFormat() + ", which Forager cannot use.");
+        Format format = storage.format().orElse(null);
+        Compression codec = compression(table, storage, options);
+        if (format == Format.PARQUET) {
+            return new ParquetFormat(table, codec, options.hiveVersion());
+        }
+        if (Format.TEXT.storage().equals(storage.withSerdeProperties(Map.of()))) {
+            return new TextFormat(table, storage, codec);
+        }
+        throw ForagerException.invalid(
+                table.name() + " is stored with " + storage.inputFormat() + ", which Forager cannot use.");
     }
 
     /** Adds to a new table's definition the properties that make Hive write the same codec. */

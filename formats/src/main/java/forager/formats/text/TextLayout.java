@@ -1,12 +1,12 @@
 package forager.formats.text;
 
 import forager.core.ForagerException;
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import forager.core.table.StorageFormat;
 import forager.core.table.Table;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of Hive's {@code LazySimpleSerDe}. Each delimiter, and the escape, is one byte.
@@ -36,9 +36,11 @@ public record TextLayout(
     private static final String NULL_MARKER = "serialization.null.format";
 
     public TextLayout {
-        for (char mark : new char[] {fieldDelimiter, collectionDelimiter, mapKeyDelimiter, escape == null ? 0 : escape}) {
+        for (char mark :
+                new char[] {fieldDelimiter, collectionDelimiter, mapKeyDelimiter, escape == null ? 0 : escape}) {
             if (mark > 0xFF) {
-                throw ForagerException.invalid("`" + mark + "` cannot be a delimiter or escape: Hive takes one byte. Use an ASCII character.");
+                throw ForagerException.invalid(
+                        "`" + mark + "` cannot be a delimiter or escape: Hive takes one byte. Use an ASCII character.");
             }
         }
     }

@@ -1,0 +1,21 @@
+package forager.formats.codec;
+
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import java.io.IOException;
+
+/** Decoders fail on bad bytes in many ways, and seldom say in which file. */
+public final class Damage {
+    private Damage() {}
+
+    /** The exception to throw for a failure while a file was decoded. One that is already explained passes through. */
+    public static IOException in(Location file, Exception failure) {
+        if (failure instanceof ForagerException explained) {
+            throw explained;
+        }
+        String reason = failure instanceof IOException && failure.getMessage() != null
+                ? failure.getMessage()
+                : "its content cannot be decoded";
+        return new IOException(file + " is damaged or unreadable: " + reason, failure);
+    }
+}

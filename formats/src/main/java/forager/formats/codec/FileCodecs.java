@@ -1,0 +1,73 @@
+package forager.formats.codec;
+
+import com.github.luben.zstd.RecyclingBufferPool;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
+import forager.core.ForagerException;
+import forager.core.table.Compression;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.zip.InflaterInputStream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
+import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
+
+/** Compression of whole files, which Hadoop tells by the end of a file's name. */
+public final class FileCodecs {
+    private static final int BUFFER_BYTES = 32 << 10;
+
+    private FileCodecs() {}
+
+    public static String extension(Compression codec) {
+        return switch (codec) {
+            case NONE -> "";
+            case GZIP -> ".gz";
+            case BZIP2 -> ".bz2";
+            case ZSTD -> ".zst";
+            case SNAPPY, ZLIB -> throw neverWritten(codec);
+        };
+    }
+
+    /** Closing the result closes {@code file}. */
+    public static OutputStream compressing(Compression codec, OutputStream file) throws IOException {
+        return switch (codec) {
+            case NONE -> file;
+            case GZIP -> new GzipCompressorOutputStream(new BufferedOutputStream(file, BUFFER_BYTES));
+            case BZIP2 -> new BZip2CompressorOutputStream(new BufferedOutputStream(file, BUFFER_BYTES));
+            case ZSTD -> new ZstdOutputStreamNoFinalizer(file, RecyclingBufferPool.INSTANCE).setChecksum(true);
+            case SNAPPY, ZLIB -> throw neverWritten(codec);
+        };
+    }
+
+    /** The content of a file with this name. Closing the result closes {@code file}. */
+    public static InputStream restoring(String name, InputStream file) throws IOException {
+        return switch (name.substring(Math.max(0, name.lastIndexOf('.')))) {
+            case ".gz" ->
+                GzipCompressorInputStream.builder()
+                        .setInputStream(buffered(file))
+                        .setDecompressConcatenated(true)
+                        .get();
+            case ".bz2" -> new BZip2CompressorInputStream(buffered(file), true);
+            case ".zst" -> new ZstdInputStreamNoFinalizer(file, RecyclingBufferPool.INSTANCE);
+            case ".deflate" -> new InflaterInputStream(buffered(file));
+            case ".snappy" -> new HadoopBlockStream(file, BlockCodec.SNAPPY);
+            case ".lz4" -> new HadoopBlockStream(file, BlockCodec.LZ4);
+            case ".lzo", ".lzo_deflate" ->
+                throw ForagerException.invalid(
+                        name + " is compressed with LZO, which Forager cannot read. Rewrite it with another codec.");
+            default -> file;
+        };
+    }
+
+    private static InputStream buffered(InputStream file) {
+        return new BufferedInputStream(file, BUFFER_BYTES);
+    }
+
+    private static IllegalArgumentException neverWritten(Compression codec) {
+        return new IllegalArgumentException("Whole files are never written with " + codec);
+    }
+}

@@ -1,0 +1,72 @@
+package forager.formats.parquet;
+
+import forager.core.type.HiveType;
+import java.nio.channels.SeekableByteChannel;
+import java.util.List;
+import org.apache.parquet.format.ConvertedType;
+import org.jspecify.annotations.Nullable;
+
+/** Matches a table's types with the fields of one file, in each of the layouts that writers have used for lists. */
+record Assemblers(Footer footer, SeekableByteChannel channel) {
+    Assembler of(@Nullable Field field, HiveType type) {
+        if (field == null) {
+            return new Assembler.Missing();
+        }
+        if (!field.isRepeated()) {
+            return single(field, type);
+        }
+        if (type.kind() != HiveType.Kind.ARRAY) {
+            throw Conversion.mismatch(footer, field, type);
+        }
+        return repeated(field, single(field, type.child(0)));
+    }
+
+    /** Reads one occurrence of a field, whether or not it repeats. */
+    private Assembler single(Field field, HiveType type) {
+        if (field.isLeaf()) {
+            return new Assembler.Scalar(new LeafReader(channel, field, type, Conversion.of(footer, field, type)));
+        }
+        Field inner = field.child(0);
+        boolean isCollection = field.children().size() == 1 && inner.isRepeated();
+        if (type.kind() == HiveType.Kind.ARRAY && isCollection) {
+            boolean isElement = inner.children().size() != 1
+                    || inner.name().equals("array")
+                    || inner.name().equals(field.name() + "_tuple");
+            return repeated(inner, isElement ? single(inner, type.child(0)) : of(inner.child(0), type.child(0)));
+        }
+        if (type.kind() == HiveType.Kind.MAP && isCollection && inner.children().size() == 2) {
+            return repeated(
+                    inner,
+                    struct(inner, List.of(of(inner.child(0), type.child(0)), of(inner.child(1), type.child(1)))));
+        }
+        ConvertedType annotation = field.element().getConverted_type();
+        if (type.kind() != HiveType.Kind.STRUCT
+                || annotation == ConvertedType.LIST
+                || annotation == ConvertedType.MAP) {
+            throw Conversion.mismatch(footer, field, type);
+        }
+        return struct(
+                field,
+                type.fields().stream()
+                        .map(wanted -> of(field.child(wanted.name()), wanted.type()))
+                        .toList());
+    }
+
+    private static Assembler repeated(Field field, Assembler element) {
+        return new Assembler.Repeated(field, element, element.leaves());
+    }
+
+    private Assembler struct(Field field, List<Assembler> fields) {
+        List<LeafReader> leaves =
+                fields.stream().flatMap(child -> child.leaves().stream()).toList();
+        if (!leaves.isEmpty()) {
+            return new Assembler.Struct(field, fields, leaves, null);
+        }
+        Field leaf = field;
+        while (!leaf.isLeaf()) {
+            leaf = leaf.child(0);
+        }
+        LeafReader witness = new LeafReader(channel, leaf, HiveType.BINARY, Conversion.NONE);
+        return new Assembler.Struct(field, fields, List.of(witness), witness);
+    }
+}

@@ -1,0 +1,168 @@
+package forager.formats.parquet;
+
+import forager.core.value.ByteBuilder;
+import forager.formats.codec.BlockCodec;
+import java.io.IOException;
+import java.util.List;
+import java.util.zip.CRC32;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DictionaryPageHeader;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageEncodingStats;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Statistics;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a pending chunk into version 1 pages. It sees the whole chunk, so the chunk either has a dictionary throughout
+ * or is plain throughout.
+ */
+final class ChunkEncoder {
+    private static final int PAGE_ENTRIES = 20_000;
+    private static final int PAGE_BYTES = 1 << 20;
+
+    /** Below this, a dictionary's own page costs more than it saves. */
+    private static final int FEWEST_FOR_DICTIONARY = 64;
+
+    private final CompressionCodec codecName;
+    private final BlockCodec codec;
+    private final Dictionary dictionary = new Dictionary();
+    private final ByteBuilder page = new ByteBuilder();
+    private final ByteBuilder packed = new ByteBuilder();
+    private final CRC32 crc = new CRC32();
+    private int[] levels = new int[0];
+
+    ChunkEncoder(CompressionCodec codecName) {
+        this.codecName = codecName;
+        this.codec = Pages.codec(codecName);
+    }
+
+    ColumnChunk write(PendingChunk chunk, FileOutput out) throws IOException {
+        PendingValues values = chunk.values();
+        boolean indexed = values.size() >= FEWEST_FOR_DICTIONARY && values.index(dictionary);
+        Encoding encoding = indexed ? Encoding.PLAIN_DICTIONARY : Encoding.PLAIN;
+        Statistics statistics = new Statistics().setNull_count(chunk.entries() - values.size());
+        if (values.size() > 0) {
+            values.bound(statistics, indexed ? dictionary : null);
+        }
+        long start = out.position();
+        ColumnMetaData meta = new ColumnMetaData()
+                .setType(chunk.leaf().element().getType())
+                .setPath_in_schema(chunk.leaf().path())
+                .setEncodings(List.of(Encoding.RLE, encoding))
+                .setCodec(codecName)
+                .setNum_values(chunk.entries())
+                .setStatistics(statistics);
+        if (indexed) {
+            writeDictionary(values, meta.setDictionary_page_offset(start), out);
+        }
+        meta.setData_page_offset(out.position());
+        int pages = writeData(chunk, encoding, meta, out);
+        meta.addToEncoding_stats(new PageEncodingStats(PageType.DATA_PAGE, encoding, pages));
+        return new ColumnChunk(start).setMeta_data(meta.setTotal_compressed_size(out.position() - start));
+    }
+
+    private void writeDictionary(PendingValues values, ColumnMetaData meta, FileOutput out) throws IOException {
+        for (int entry = 0; entry < dictionary.size(); entry++) {
+            values.writePlain(dictionary.first(entry), dictionary.first(entry) + 1, page);
+        }
+        DictionaryPageHeader header = new DictionaryPageHeader(dictionary.size(), Encoding.PLAIN_DICTIONARY);
+        writePage(new PageHeader().setType(PageType.DICTIONARY_PAGE).setDictionary_page_header(header), meta, out);
+        meta.addToEncoding_stats(new PageEncodingStats(PageType.DICTIONARY_PAGE, Encoding.PLAIN_DICTIONARY, 1));
+    }
+
+    private int writeData(PendingChunk chunk, Encoding encoding, ColumnMetaData meta, FileOutput out)
+            throws IOException {
+        int pages = 0;
+        int firstValue = 0;
+        for (int from = 0; from < chunk.entries(); pages++) {
+            int to = pageEnd(chunk, from, firstValue, encoding);
+            int endValue = firstValue + countValues(chunk, from, to);
+            addLevels(chunk, from, to);
+            if (encoding == Encoding.PLAIN) {
+                chunk.values().writePlain(firstValue, endValue, page);
+            } else {
+                int width = Math.max(1, RunLengths.width(dictionary.size() - 1));
+                page.add(width);
+                RunLengths.encode(dictionary.entries(), firstValue, endValue, width, page);
+            }
+            DataPageHeader header = new DataPageHeader(to - from, encoding, Encoding.RLE, Encoding.RLE);
+            writePage(new PageHeader().setType(PageType.DATA_PAGE).setData_page_header(header), meta, out);
+            from = to;
+            firstValue = endValue;
+        }
+        return pages;
+    }
+
+    private static int pageEnd(PendingChunk chunk, int from, int firstValue, Encoding encoding) {
+        int count = Math.min(PAGE_ENTRIES, chunk.entries() - from);
+        while (encoding == Encoding.PLAIN
+                && count > 1
+                && chunk.values().plainBytes(firstValue, firstValue + countValues(chunk, from, from + count))
+                        > PAGE_BYTES) {
+            count /= 2;
+        }
+        int to = from + count;
+        // Some readers expect a page to hold whole rows.
+        while (chunk.leaf().repetition() > 0 && to < chunk.entries() && chunk.repetitions()[to] != 0) {
+            to++;
+        }
+        return to;
+    }
+
+    private static int countValues(PendingChunk chunk, int from, int to) {
+        if (!chunk.hasNulls()) {
+            return to - from;
+        }
+        byte[] definitions = chunk.definitions();
+        int present = chunk.leaf().definition();
+        int count = 0;
+        for (int i = from; i < to; i++) {
+            count += definitions[i] == present ? 1 : 0;
+        }
+        return count;
+    }
+
+    private void addLevels(PendingChunk chunk, int from, int to) {
+        Field leaf = chunk.leaf();
+        if (leaf.repetition() > 0) {
+            addLevels(chunk.repetitions(), from, to, leaf.repetition());
+        }
+        addLevels(chunk.hasNulls() ? chunk.definitions() : null, from, to, leaf.definition());
+    }
+
+    /** @param source null if every level is the highest */
+    private void addLevels(byte @Nullable [] source, int from, int to, int highest) {
+        int lengthAt = page.extend(Integer.BYTES);
+        if (source == null) {
+            RunLengths.repeat(highest, to - from, RunLengths.width(highest), page);
+        } else {
+            if (levels.length < to - from) {
+                levels = new int[Math.max(to - from, PAGE_ENTRIES)];
+            }
+            for (int i = from; i < to; i++) {
+                levels[i - from] = source[i];
+            }
+            RunLengths.encode(levels, 0, to - from, RunLengths.width(highest), page);
+        }
+        LittleEndian.setInt(page.array(), lengthAt, page.size() - lengthAt - Integer.BYTES);
+    }
+
+    private void writePage(PageHeader header, ColumnMetaData meta, FileOutput out) throws IOException {
+        packed.truncate(0);
+        codec.compress(page, packed);
+        crc.reset();
+        crc.update(packed.array(), 0, packed.size());
+        header.setUncompressed_page_size(page.size())
+                .setCompressed_page_size(packed.size())
+                .setCrc((int) crc.getValue());
+        long bodiless = out.position() + packed.size();
+        out.addPage(header, packed);
+        meta.setTotal_uncompressed_size(meta.getTotal_uncompressed_size() + out.position() - bodiless + page.size());
+        page.truncate(0);
+    }
+}

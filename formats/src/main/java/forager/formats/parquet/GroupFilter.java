@@ -1,0 +1,67 @@
+package forager.formats.parquet;
+
+import forager.core.batch.Vector;
+import forager.core.type.HiveType;
+import forager.core.value.Values;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Type;
+import org.jspecify.annotations.Nullable;
+
+/** Tells from statistics that a row group has no row at or above a floor. */
+final class GroupFilter {
+    private GroupFilter() {}
+
+    static boolean isBelow(Footer footer, RowGroup group, Field field, HiveType type, Object floor) throws IOException {
+        if (!field.isLeaf() || field.isRepeated() || !keepsOrder(field.element(), type)) {
+            return false;
+        }
+        Statistics statistics =
+                group.getColumns().get(field.firstLeaf()).getMeta_data().getStatistics();
+        if (statistics == null || !statistics.isSetNull_count() || statistics.getNull_count() > 0) {
+            return false;
+        }
+        // The older fields have the wrong order for bytes.
+        boolean older = !statistics.isSetMax_value() && field.element().getType() != Type.FIXED_LEN_BYTE_ARRAY;
+        Object lowest = decode(footer, field, type, older ? statistics.getMin() : statistics.getMin_value());
+        Object highest = decode(footer, field, type, older ? statistics.getMax() : statistics.getMax_value());
+        // Where a bound does not fit the table's type, some values are read as NULL.
+        return lowest != null && highest != null && isLess(highest, floor);
+    }
+
+    private static boolean keepsOrder(SchemaElement element, HiveType type) {
+        return switch (type.kind()) {
+            case TINYINT, SMALLINT, INT, BIGINT, DECIMAL, DATE ->
+                element.getType() != Type.BYTE_ARRAY && !NumberConversions.isUnsigned(element);
+            case TIMESTAMP -> TimeConversions.isLocal(element);
+            default -> false;
+        };
+    }
+
+    private static @Nullable Object decode(Footer footer, Field field, HiveType type, byte @Nullable [] bound)
+            throws IOException {
+        if (bound == null) {
+            return null;
+        }
+        StoredValues stored = new StoredValues(field.element());
+        Vector value = stored.newVector();
+        stored.decode(Encoding.PLAIN, bound, 0, bound.length, 1, value);
+        return Values.get(type, Conversion.of(footer, field, type).apply(value, Vector.of(type)), 0);
+    }
+
+    private static boolean isLess(Object value, Object floor) {
+        if (value instanceof LocalDateTime time) {
+            return time.isBefore((LocalDateTime) floor);
+        }
+        if (value instanceof LocalDate date) {
+            return date.isBefore((LocalDate) floor);
+        }
+        return new BigDecimal(value.toString()).compareTo(new BigDecimal(floor.toString())) < 0;
+    }
+}

@@ -1,0 +1,33 @@
+package forager.formats.parquet;
+
+import forager.core.batch.TimestampVector;
+import forager.core.value.ByteBuilder;
+import forager.formats.HybridCalendar;
+
+/** The old timestamp: nanoseconds of the day, then the Julian day number of the date in the hybrid calendar. */
+final class Int96 {
+    static final int BYTES = 12;
+    static final long SECONDS_PER_DAY = 86_400;
+    private static final long NANOS_PER_SECOND = 1_000_000_000;
+    private static final int JULIAN_DAY_OF_1970 = 2_440_588;
+
+    private Int96() {}
+
+    static void add(TimestampVector times, int row, ByteBuilder out) {
+        long second = times.epochSecond(row);
+        long day = HybridCalendar.toHybrid(Math.floorDiv(second, SECONDS_PER_DAY));
+        int at = out.extend(BYTES);
+        LittleEndian.setLong(
+                out.array(), at, Math.floorMod(second, SECONDS_PER_DAY) * NANOS_PER_SECOND + times.nanoOfSecond(row));
+        LittleEndian.setInt(out.array(), at + Long.BYTES, (int) day + JULIAN_DAY_OF_1970);
+    }
+
+    static long epochSecond(byte[] bytes, int at) {
+        long day = HybridCalendar.toProleptic((long) LittleEndian.getInt(bytes, at + Long.BYTES) - JULIAN_DAY_OF_1970);
+        return day * SECONDS_PER_DAY + Math.floorDiv(LittleEndian.getLong(bytes, at), NANOS_PER_SECOND);
+    }
+
+    static int nanoOfSecond(byte[] bytes, int at) {
+        return (int) Math.floorMod(LittleEndian.getLong(bytes, at), NANOS_PER_SECOND);
+    }
+}

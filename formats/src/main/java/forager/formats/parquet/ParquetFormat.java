@@ -1,0 +1,90 @@
+package forager.formats.parquet;
+
+import forager.core.table.Compression;
+import forager.core.table.Location;
+import forager.core.table.Table;
+import forager.core.type.Column;
+import forager.core.value.ByteBuilder;
+import forager.formats.FileFormat;
+import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.nio.channels.SeekableByteChannel;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.TypeDefinedOrder;
+import org.jspecify.annotations.Nullable;
+
+/** Parquet files. Keep one instance for all files of a table, since its writers share their buffers. */
+public final class ParquetFormat implements FileFormat {
+    /** Hive shifts INT96 timestamps between zones only if this starts with parquet-mr. Old readers need the shape. */
+    private static final String CREATED_BY = "forager version 1.0.0 (build columnar)";
+
+    private final List<Column> columns;
+    private final boolean byPosition;
+    private final boolean legacyTime;
+    private final CompressionCodec codec;
+    private final List<SchemaElement> schema;
+    private final Field root;
+    private final List<ColumnOrder> orders;
+    private final Queue<ParquetWriter.Workspace> idle = new ConcurrentLinkedQueue<>();
+
+    public ParquetFormat(Table table, Compression compression, int hiveVersion) {
+        this.columns = table.columns();
+        this.byPosition = Boolean.parseBoolean(table.properties().get("parquet.column.index.access"));
+        this.legacyTime = hiveVersion < 4;
+        this.codec = compression == Compression.NONE
+                ? CompressionCodec.UNCOMPRESSED
+                : CompressionCodec.valueOf(compression.name());
+        this.schema = HiveSchema.of(columns, legacyTime);
+        this.root = Field.root(schema);
+        this.orders = Collections.nCopies(root.leafCount(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()));
+    }
+
+    @Override
+    public String extension() {
+        return "";
+    }
+
+    @Override
+    public Optional<ValueCheck> check(int column) {
+        return ParquetChecks.of(columns.get(column).type(), legacyTime);
+    }
+
+    @Override
+    public FileFormat.Writer create(Location file, long memory) throws IOException {
+        FileMetaData footer = new FileMetaData(1, schema, 0, new ArrayList<>())
+                .setCreated_by(CREATED_BY)
+                .setColumn_orders(orders)
+                .setKey_value_metadata(List.of(
+                        new KeyValue(Footer.WRITER_ZONE).setValue("UTC"),
+                        new KeyValue(Footer.PROLEPTIC_DATES).setValue(Boolean.toString(!legacyTime)),
+                        new KeyValue(Footer.LEGACY_ZONE_RULES).setValue("false")));
+        ParquetWriter.Workspace workspace = idle.poll();
+        if (workspace == null) {
+            workspace = new ParquetWriter.Workspace(
+                    new PendingRows(columns, root, legacyTime), new ChunkEncoder(codec), new ByteBuilder());
+        }
+        return new ParquetWriter(Storage.of(file).create(file), footer, memory, workspace, idle::add);
+    }
+
+    @Override
+    public Reader open(Location file, int[] wanted, @Nullable Floor floor) throws IOException {
+        return new ParquetReader(file, columns, byPosition, wanted, floor);
+    }
+
+    @Override
+    public long countRows(Location file) throws IOException {
+        try (SeekableByteChannel channel = Storage.of(file).open(file)) {
+            return channel.size() == 0 ? 0 : Footer.read(file, channel).rows();
+        }
+    }
+}

@@ -1,0 +1,127 @@
+package forager.formats.parquet;
+
+import forager.core.batch.Batch;
+import forager.core.table.Location;
+import forager.core.type.Column;
+import forager.formats.FileFormat;
+import forager.formats.codec.Damage;
+import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.nio.channels.SeekableByteChannel;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
+import org.apache.parquet.format.RowGroup;
+import org.jspecify.annotations.Nullable;
+
+/** Reads some columns of one file, holding one page of each. */
+final class ParquetReader implements FileFormat.Reader {
+    private static final int BATCH_ROWS = 8192;
+    private static final int BATCH_BYTES = 2 << 20;
+
+    private final Location file;
+    private final SeekableByteChannel channel;
+    private final Batch batch;
+    private final List<Assembler> assemblers = new ArrayList<>();
+    private final List<LeafReader> leaves = new ArrayList<>();
+    private final Deque<RowGroup> groups = new ArrayDeque<>();
+    private long leftInGroup;
+
+    /** @param byPosition whether the table says to ignore the names in its files */
+    ParquetReader(
+            Location file, List<Column> columns, boolean byPosition, int[] wanted, FileFormat.@Nullable Floor floor)
+            throws IOException {
+        this.file = file;
+        this.batch = Batch.of(Arrays.stream(wanted).mapToObj(columns::get).toList());
+        this.channel = Storage.of(file).open(file);
+        try {
+            if (channel.size() > 0) {
+                plan(Footer.read(file, channel), columns, byPosition, wanted, floor);
+            }
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    private void plan(
+            Footer footer, List<Column> columns, boolean byPosition, int[] wanted, FileFormat.@Nullable Floor floor)
+            throws IOException {
+        try {
+            for (int column : wanted) {
+                Assembler assembler = new Assemblers(footer, channel)
+                        .of(
+                                find(footer.root(), columns, byPosition, column),
+                                columns.get(column).type());
+                assemblers.add(assembler);
+                leaves.addAll(assembler.leaves());
+            }
+            Field floored = floor == null ? null : find(footer.root(), columns, byPosition, floor.column());
+            for (RowGroup group : footer.meta().getRow_groups()) {
+                boolean passed = floor != null
+                        && floored != null
+                        && GroupFilter.isBelow(
+                                footer,
+                                group,
+                                floored,
+                                columns.get(floor.column()).type(),
+                                floor.lowest());
+                if (!passed && group.getNum_rows() > 0) {
+                    groups.add(group);
+                }
+            }
+        } catch (IOException | RuntimeException e) {
+            throw Damage.in(file, e);
+        }
+    }
+
+    private static @Nullable Field find(Field root, List<Column> columns, boolean byPosition, int column) {
+        if (byPosition) {
+            return column < root.children().size() ? root.child(column) : null;
+        }
+        return root.child(columns.get(column).name());
+    }
+
+    @Override
+    public @Nullable Batch next() throws IOException {
+        batch.clear();
+        try {
+            while (batch.size() < BATCH_ROWS && batch.bytes() < BATCH_BYTES && hasRows()) {
+                readStep();
+            }
+        } catch (IOException | RuntimeException e) {
+            throw Damage.in(file, e);
+        }
+        return batch.size() == 0 ? null : batch;
+    }
+
+    private boolean hasRows() {
+        if (leftInGroup == 0 && !groups.isEmpty()) {
+            RowGroup group = groups.remove();
+            leftInGroup = group.getNum_rows();
+            leaves.forEach(leaf -> leaf.open(group));
+        }
+        return leftInGroup > 0;
+    }
+
+    private void readStep() throws IOException {
+        int rows = (int) Math.min(leftInGroup, BATCH_ROWS - batch.size());
+        for (Assembler assembler : assemblers) {
+            rows = Math.min(rows, assembler.rowsWithin(BATCH_BYTES / assemblers.size()));
+        }
+        for (int i = 0; i < assemblers.size(); i++) {
+            assemblers.get(i).add(batch.vector(i), rows);
+        }
+        leftInGroup -= rows;
+        if (leftInGroup == 0 && leaves.stream().anyMatch(LeafReader::hasMore)) {
+            throw new IOException("a column is longer than its row group");
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
+}

@@ -1,0 +1,74 @@
+package forager.formats.text;
+
+import forager.core.table.Compression;
+import forager.core.table.Location;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+import forager.core.type.Column;
+import forager.core.value.ValuePrinter;
+import forager.formats.FileFormat;
+import forager.formats.codec.Damage;
+import forager.formats.codec.FileCodecs;
+import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Text files that {@code LazySimpleSerDe} reads. */
+public final class TextFormat implements FileFormat {
+    private final List<Column> columns;
+    private final TextLayout layout;
+    private final TextSettings settings;
+    private final Compression compression;
+    private final List<ValuePrinter> printers;
+
+    public TextFormat(Table table, StorageFormat storage, Compression compression) {
+        this.columns = table.columns();
+        this.layout = TextLayout.of(table, storage);
+        this.settings = new TextSettings(table, TextLayout.properties(table, storage));
+        this.compression = compression;
+        settings.checkReadable();
+        FieldPrinters fields = new FieldPrinters(layout, settings.depth());
+        this.printers =
+                columns.stream().map(column -> fields.notNull(column.type(), 1)).toList();
+    }
+
+    @Override
+    public String extension() {
+        return FileCodecs.extension(compression);
+    }
+
+    /** A run asks for its checks before it reads a row, so this is also where an unwritable table is refused. */
+    @Override
+    public Optional<ValueCheck> check(int column) {
+        settings.checkWritable();
+        return TextChecks.of(columns.get(column).type(), layout, true);
+    }
+
+    @Override
+    public FileFormat.Writer create(Location file, long memory) throws IOException {
+        settings.checkWritable();
+        return new TextWriter(
+                FileCodecs.compressing(compression, Storage.of(file).create(file)), layout, printers);
+    }
+
+    @Override
+    public Reader open(Location file, int[] wanted, @Nullable Floor floor) throws IOException {
+        return new TextReader(file, layout, settings, wanted);
+    }
+
+    @Override
+    public long countRows(Location file) throws IOException {
+        long count = 0;
+        Lines lines = Lines.of(file);
+        try (lines) {
+            while (lines.next()) {
+                count++;
+            }
+        } catch (IOException | RuntimeException e) {
+            throw Damage.in(file, e);
+        }
+        return Math.max(0, count - settings.headerLines() - settings.footerLines());
+    }
+}

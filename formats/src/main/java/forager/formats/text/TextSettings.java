@@ -1,0 +1,100 @@
+package forager.formats.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import forager.core.ForagerException;
+import forager.core.table.Table;
+import forager.core.type.HiveType;
+import java.nio.charset.Charset;
+import java.util.Map;
+
+/** The properties of a text table beyond its {@link TextLayout}. Forager reads by them, but writes only the defaults. */
+record TextSettings(Table table, Map<String, String> properties) {
+    private static final String HEADER = "skip.header.line.count";
+    private static final String FOOTER = "skip.footer.line.count";
+    private static final String ENCODING = "serialization.encoding";
+    private static final String BASE_64 = "hive.serialization.decode.binary.as.base64";
+    private static final String RECORD_DELIMITER = "textinputformat.record.delimiter";
+    private static final String TIMESTAMP_FORMATS = "timestamp.formats";
+    private static final String NESTING = "hive.serialization.extend.nesting.levels";
+    private static final String MORE_NESTING = "hive.serialization.extend.additional.nesting.levels";
+
+    int headerLines() {
+        return count(HEADER);
+    }
+
+    int footerLines() {
+        return count(FOOTER);
+    }
+
+    Charset encoding() {
+        try {
+            return Charset.forName(properties.getOrDefault(ENCODING, UTF_8.name()));
+        } catch (IllegalArgumentException e) {
+            throw refusal("read", ENCODING);
+        }
+    }
+
+    boolean binaryIsBase64() {
+        return Boolean.parseBoolean(properties.getOrDefault(BASE_64, "true"));
+    }
+
+    boolean lastColumnTakesRest() {
+        return isSet("serialization.last.column.takes.rest");
+    }
+
+    /** How many separators the table's columns need. */
+    int depth() {
+        return Separators.needed(HiveType.struct(table.columns())) - 1;
+    }
+
+    void checkReadable() {
+        if (!properties.getOrDefault(RECORD_DELIMITER, "\n").equals("\n")) {
+            throw refusal("read or write", RECORD_DELIMITER);
+        }
+        if (properties.containsKey(TIMESTAMP_FORMATS) && uses(HiveType.struct(table.columns()), HiveType.TIMESTAMP)) {
+            throw refusal("read or write", TIMESTAMP_FORMATS);
+        }
+        int allowed = isSet(MORE_NESTING)
+                ? Separators.of(TextLayout.HIVE_DEFAULT).length
+                : isSet(NESTING) ? 24 : Separators.USUAL;
+        if (depth() > allowed) {
+            throw ForagerException.invalid(table.name() + " is nested too deeply for Hive's text format. Set `"
+                    + MORE_NESTING + "`, or use Parquet.");
+        }
+    }
+
+    void checkWritable() {
+        checkReadable();
+        if (headerLines() > 0 || footerLines() > 0) {
+            throw refusal("write", headerLines() > 0 ? HEADER : FOOTER);
+        }
+        if (!encoding().equals(UTF_8)) {
+            throw refusal("write", ENCODING);
+        }
+        if (!binaryIsBase64() && uses(HiveType.struct(table.columns()), HiveType.BINARY)) {
+            throw refusal("write", BASE_64);
+        }
+    }
+
+    private static boolean uses(HiveType type, HiveType wanted) {
+        return type.equals(wanted) || type.fields().stream().anyMatch(field -> uses(field.type(), wanted));
+    }
+
+    private boolean isSet(String key) {
+        return Boolean.parseBoolean(properties.get(key));
+    }
+
+    private int count(String key) {
+        try {
+            return Math.max(0, Integer.parseInt(properties.getOrDefault(key, "0")));
+        } catch (NumberFormatException e) {
+            throw refusal("read", key);
+        }
+    }
+
+    private ForagerException refusal(String action, String key) {
+        return ForagerException.invalid("Forager cannot " + action + " " + table.name() + ", which has `" + key + "`='"
+                + properties.get(key) + "'. Remove that property, or use another table.");
+    }
+}
