@@ -69,21 +69,25 @@ public sealed interface Input {
      * @param glob an absolute path in the syntax of {@code FileSystem.getPathMatcher}
      * @param format null to go by each file's name
      * @param delimiter null to go by each file's header
-     * @param dateFormat a {@code DateTimeFormatter} pattern for the date in dates and timestamps, or null
+     * @param headerLine the line of the column names, 0 if there is none, or null to look for it
+     * @param quotes whether a field that starts with a double quote is a quoted one
+     * @param dateFormat a {@code DateTimeFormatter} pattern for dates and timestamps, or null
      * @param decimalSeparator a point or comma, or null if numbers must leave no doubt
-     * @param nullMarker the text that stands for NULL besides an empty field, or null
+     * @param nullMarker the text that stands for NULL in place of an empty field, or null
      */
     record Files(
             String glob,
             @Nullable Syntax format,
             @Nullable String delimiter,
             Charset encoding,
+            @Nullable Integer headerLine,
+            boolean quotes,
             @Nullable String dateFormat,
             @Nullable Character decimalSeparator,
             @Nullable String nullMarker)
             implements Input {
         public Files(String glob) {
-            this(glob, null, null, UTF_8, null, null, null);
+            this(glob, null, null, UTF_8, null, true, null, null, null);
         }
     }
 

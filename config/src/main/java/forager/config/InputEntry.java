@@ -19,9 +19,10 @@ import java.util.regex.PatternSyntaxException;
 final class InputEntry {
     static final List<String> KINDS = List.of("from", "match", "query", "files");
     static final List<String> FILE_KEYS =
-            List.of("file-format", "delimiter", "encoding", "date-format", "decimal-separator", "null-marker");
+            List.of("file-format", "delimiter", "encoding", "header-line", "quotes", "date-format", "decimal-separator", "null-marker");
     static final List<String> SHARD_KEYS = Logins.keysAnd("table");
 
+    private static final int MAX_HEADER_LINE = 10_000;
     private static final String PART = "(?:`([^`]+)`|([^.`,*]+))";
     private static final Pattern TABLE = Pattern.compile("(?:" + PART + "\\.)?" + PART);
 
@@ -94,6 +95,8 @@ final class InputEntry {
                 entry.get("file-format").map(value -> value.oneOf(Input.Syntax.values())).orElse(null),
                 entry.get("delimiter").map(InputEntry::delimiter).orElse(null),
                 entry.get("encoding").map(Units::encoding).orElse(UTF_8),
+                entry.get("header-line").map(value -> headerLine(value, entry)).orElse(null),
+                entry.get("quotes").map(Value::flag).orElse(true),
                 entry.get("date-format").map(InputEntry::dateFormat).orElse(null),
                 entry.get("decimal-separator").map(InputEntry::decimalSeparator).orElse(null),
                 entry.verbatim("null-marker").map(Value::literal).orElse(null));
@@ -105,6 +108,14 @@ final class InputEntry {
             throw value.mustBe("something other than the quote around fields.");
         }
         return delimiter;
+    }
+
+    private static int headerLine(Value value, Section entry) {
+        int line = (int) value.number(0, MAX_HEADER_LINE);
+        if (line == 0 && entry.get("columns").isEmpty()) {
+            throw value.error("Files without a header need `columns`, which names their fields in order.");
+        }
+        return line;
     }
 
     private static String dateFormat(Value value) {

@@ -1,0 +1,131 @@
+package forager.connectors.files;
+
+import forager.core.value.BadValue;
+import java.time.DateTimeException;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.time.ZoneOffset;
+
+import java.text.ParsePosition;
+import java.time.LocalTime;
+import java.time.format.DateTimeFormatterBuilder;
+import java.time.format.ResolverStyle;
+import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
+import java.time.temporal.TemporalQueries;
+
+/** Rewrites dates and times as people type them into ISO ones. The order of day and month is never guessed. */
+final class DateSpelling {
+    private static final int DATE_LENGTH = 10;
+    private static final int SECONDS_LENGTH = 19;
+    private static final int LONGEST = 100;
+    private static final List<String> YEAR_FIRST = List.of("yyyy-M-d", "yyyy/M/d", "yyyy.M.d", "yyyy年M月d日", "yyyyMMdd");
+    private static final List<String> YEAR_LAST = List.of("d.M.yyyy", "d MMM yyyy", "d-MMM-yyyy", "MMM d, yyyy");
+    private static final Pattern TIME = Pattern.compile(
+            "(?i)(?:T|,?\\h+)(\\d{1,2}):(\\d\\d)(?::(\\d\\d)(?:[.,](\\d{1,9}))?)?\\h*([AP]M)?\\h*(Z|UTC|[-+]\\d\\d(?::?\\d\\d)?)?");
+
+    private final @Nullable String stated;
+    private final List<DateTimeFormatter> formats;
+
+    DateSpelling(@Nullable String stated) {
+        this.stated = stated;
+        Stream<String> patterns = stated == null
+                ? Stream.concat(YEAR_FIRST.stream(), YEAR_LAST.stream())
+                : Stream.concat(Stream.of(stated), YEAR_FIRST.stream());
+        formats = patterns.map(DateSpelling::formatter).toList();
+    }
+
+    private static DateTimeFormatter formatter(String pattern) {
+        // Lenient about the width of a field, and strict about its value.
+        return new DateTimeFormatterBuilder()
+                .parseCaseInsensitive()
+                .parseLenient()
+                .appendPattern(pattern)
+                .parseDefaulting(ChronoField.ERA, 1)
+                .toFormatter(Locale.US)
+                .withResolverStyle(ResolverStyle.STRICT);
+    }
+
+    String plain(String text) throws BadValue {
+        if (stated == null && isPlain(text)) {
+            return text;
+        }
+        String narrow = NumberSpelling.halfWidth(text);
+        for (DateTimeFormatter format : text.length() > LONGEST ? List.<DateTimeFormatter>of() : formats) {
+            LocalDateTime time = parse(narrow, format);
+            if (time != null) {
+                return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
+            }
+        }
+        if (isPlain(text)) {
+            return text;
+        }
+        if (stated != null) {
+            throw new BadValue("it is not a date in the `date-format` " + stated);
+        }
+        if (text.matches("\\d{5}(\\.\\d+)?")) {
+            throw new BadValue("it looks like a spreadsheet's day number, so format that column as a date and save again");
+        }
+        throw new BadValue(text.matches("\\d\\d?[-/]\\d\\d?[-/]\\d.*")
+                ? "day and month could be either way round, so set `date-format`, such as dd/MM/yyyy or MM/dd/yyyy"
+                : "it is not a date that Forager knows, so write it as yyyy-MM-dd HH:mm:ss or set `date-format`");
+    }
+
+    private static boolean isPlain(String text) {
+        int length = text.length();
+        if (length < DATE_LENGTH || text.charAt(4) != '-' || text.charAt(7) != '-') {
+            return false;
+        }
+        for (int i = SECONDS_LENGTH; i < length; i++) {
+            if (i == SECONDS_LENGTH ? text.charAt(i) != '.' : !Character.isDigit(text.charAt(i))) {
+                return false;
+            }
+        }
+        return length == DATE_LENGTH || (length >= SECONDS_LENGTH && text.charAt(13) == ':' && text.charAt(16) == ':');
+    }
+
+    private static @Nullable LocalDateTime parse(String text, DateTimeFormatter format) {
+        try {
+            // This call fails without the cost of an exception.
+            if (format.parseUnresolved(text, new ParsePosition(0)) == null) {
+                return null;
+            }
+            ParsePosition position = new ParsePosition(0);
+            TemporalAccessor parsed = format.parse(text, position);
+            LocalDate date = LocalDate.from(parsed);
+            LocalTime time = parsed.query(TemporalQueries.localTime());
+            String rest = text.substring(position.getIndex());
+            // A year of fewer than four digits is more likely a day, or a year of this century.
+            if (date.getYear() < 1000 || date.getYear() > 9999) {
+                return null;
+            }
+            if (rest.isEmpty()) {
+                return date.atTime(time == null ? LocalTime.MIDNIGHT : time);
+            }
+            Matcher clock = TIME.matcher(rest);
+            return time == null && clock.matches() ? withTime(date, clock) : null;
+        } catch (DateTimeException e) {
+            return null;
+        }
+    }
+
+    /** A time with an offset becomes UTC, since a Hive timestamp has no zone. */
+    private static LocalDateTime withTime(LocalDate date, Matcher clock) {
+        int hour = Integer.parseInt(clock.group(1));
+        if (clock.group(5) != null) {
+            hour = ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12 + (clock.group(5).equalsIgnoreCase("PM") ? 12 : 0);
+        }
+        String nanos = (Objects.requireNonNullElse(clock.group(4), "") + "000000000").substring(0, 9);
+        String zone = Objects.requireNonNullElse(clock.group(6), "Z");
+        return date.atTime(hour, Integer.parseInt(clock.group(2)), Integer.parseInt(Objects.requireNonNullElse(clock.group(3), "0")), Integer.parseInt(nanos))
+                .minusSeconds(Character.isLetter(zone.charAt(0)) ? 0 : ZoneOffset.of(zone).getTotalSeconds());
+    }
+}

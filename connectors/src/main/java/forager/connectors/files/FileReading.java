@@ -1,0 +1,150 @@
+package forager.connectors.files;
+
+import java.util.ArrayDeque;
+import forager.core.type.Column;
+import java.util.Deque;
+import forager.core.ForagerException;
+import java.io.IOException;
+import forager.config.Input;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.core.batch.RowSink;
+import forager.config.TableJob;
+
+/** One pass over the files, with a split for each. */
+final class FileReading implements Reading {
+    private static final int ROWS_BETWEEN_REPORTS = 4096;
+
+    private final Input.Files input;
+    private final TableJob job;
+    private final List<Column> columns;
+    private final List<String> offered;
+    private final @Nullable Ledger ledger;
+    private final List<SourceFile> files;
+    private final long totalBytes;
+    private final LongAdder rows = new LongAdder();
+    private final LongAdder bytes = new LongAdder();
+    private final LongAdder documents = new LongAdder();
+    private final LongAdder known = new LongAdder();
+    private volatile boolean closed;
+
+    FileReading(Input.Files input, TableJob job, List<SourceFile> listed, List<String> offered, ReadRequest request) {
+        this.input = input;
+        this.job = job;
+        this.columns = request.columns();
+        this.offered = offered;
+        Ledger loaded = request.progress() == null ? null : new Ledger(request.progress());
+        this.ledger = loaded;
+        this.files = listed.stream().filter(file -> loaded == null || !loaded.isUntouched(file)).toList();
+        this.totalBytes = files.stream().mapToLong(SourceFile::size).sum();
+        known.add(listed.size() - files.size());
+    }
+
+    @Override
+    public List<Split> splits() {
+        return files.stream().<Split>map(file -> sink -> new FileSplit(file, sink).read()).toList();
+    }
+
+    private final class FileSplit {
+        private final SourceFile file;
+        private final RowSink sink;
+        private long reportedBytes;
+
+        FileSplit(SourceFile file, RowSink sink) {
+            this.file = file;
+            this.sink = sink;
+        }
+
+        void read() {
+            if (ledger == null) {
+                file.open(document -> load(document, 0));
+            } else {
+                readNew(ledger);
+            }
+            file.ensureUnchanged();
+            report(file.size());
+        }
+
+        private void readNew(Ledger loaded) {
+            Deque<Optional<Ledger.Pending>> verdicts = new ArrayDeque<>();
+            file.open(document -> {
+                ensureOpen();
+                verdicts.add(loaded.claim(document));
+            });
+            known.add(verdicts.stream().filter(Optional::isEmpty).count());
+            if (verdicts.stream().anyMatch(Optional::isPresent)) {
+                file.open(document -> {
+                    // The verdicts run out only if the file has changed, which is noticed below.
+                    Ledger.Pending pending = verdicts.isEmpty() ? null : verdicts.remove().orElse(null);
+                    if (pending != null) {
+                        loaded.loaded(pending, load(document, pending.loadedRows()));
+                    }
+                });
+            }
+            loaded.loaded(file);
+        }
+
+        /** Returns how many rows the document has, the skipped ones included. */
+        private long load(Document document, long skipped) throws IOException {
+            Rows source = Rows.of(document, input, job);
+            Batcher batcher = new Batcher(document.name(), columns, new CellDecoders(input, source.suggestsDecimalComma()), sink);
+            long count = 0;
+            for (Rows.Row row = source.next(); row != null; row = source.next()) {
+                if (count++ % ROWS_BETWEEN_REPORTS == 0) {
+                    ensureOpen();
+                    report(document.position().getAsLong());
+                }
+                if (count > skipped) {
+                    rows.increment();
+                    batcher.add(row);
+                }
+            }
+            batcher.flush();
+            documents.increment();
+            return count;
+        }
+
+        private void report(long position) {
+            bytes.add(position - reportedBytes);
+            reportedBytes = position;
+        }
+    }
+
+    private void ensureOpen() {
+        if (closed) {
+            throw ForagerException.failed("Reading the files was stopped.");
+        }
+    }
+
+    @Override
+    public long estimatedRows() {
+        long read = bytes.sum();
+        return read == 0 ? 0 : (long) ((double) rows.sum() / (double) read * (double) totalBytes);
+    }
+
+    @Override
+    public String consistency() {
+        return documents.sum() + (documents.sum() == 1 ? " file" : " files") + " read"
+                + (known.sum() == 0 ? "" : ", " + known.sum() + " already loaded");
+    }
+
+    @Override
+    public long countedRows() {
+        return rows.sum();
+    }
+
+    @Override
+    public Map<String, String> progress() {
+        return ledger == null ? Map.of() : ledger.additions(offered);
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+    }
+}

@@ -1,0 +1,98 @@
+package forager.connectors.files;
+
+import java.util.Collections;
+import java.util.stream.Collectors;
+import forager.core.type.Column;
+import forager.core.ForagerException;
+import forager.core.type.HiveType;
+import forager.config.Input;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import forager.core.table.Location;
+import java.util.Map;
+import java.util.Objects;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import java.util.Set;
+import forager.connectors.Source;
+import forager.config.TableJob;
+
+/** The files that a glob names, as one table. Its columns are those of all the files, as strings. */
+public final class FileSource implements Source {
+    private final Input.Files input;
+    private final TableJob job;
+    private final List<SourceFile> files;
+    private final List<String> names;
+
+    public FileSource(Input.Files input, TableJob job) {
+        this(input, job, Map.of());
+    }
+
+    /** With the progress of earlier appends, the files that they loaded need not be opened to learn the columns. */
+    public FileSource(Input.Files input, TableJob job, Map<String, String> progress) {
+        this.input = input;
+        this.job = job;
+        this.files = Glob.files(input.glob()).stream().map(SourceFile::of).toList();
+        this.names = survey(new Ledger(progress));
+    }
+
+    private List<String> survey(Ledger ledger) {
+        Set<String> found = new LinkedHashSet<>(ledger.columns());
+        Set<String> wanted = job.columns().stream().map(ColumnNames::of).collect(Collectors.toSet());
+        for (SourceFile file : files) {
+            if (!ledger.isUntouched(file)) {
+                file.open(document -> add(Rows.of(document, input, job).survey(wanted), found, document));
+            }
+        }
+        if (found.isEmpty()) {
+            throw ForagerException.invalid(job.origin() + ": "
+                    + (files.isEmpty() ? "No file matches " + name() + "." : name() + " is empty, so it has no columns to load."));
+        }
+        return List.copyOf(found);
+    }
+
+    private static void add(Set<String> columns, Set<String> found, Document document) {
+        if (!found.isEmpty() && !columns.isEmpty() && Collections.disjoint(found, columns)) {
+            throw ForagerException.invalid(document.name() + " has no column in common with the other files: it starts with `"
+                    + columns.iterator().next() + "`, and they with `" + found.iterator().next()
+                    + "`. Check its header, or leave it out.");
+        }
+        found.addAll(columns);
+        ColumnNames.checkCount(found.size(), document.name());
+    }
+
+    @Override
+    public String name() {
+        return Location.of(Glob.path(input.glob())).path();
+    }
+
+    @Override
+    public List<Column> columns() {
+        return names.stream().map(name -> new Column(name, HiveType.STRING)).toList();
+    }
+
+    @Override
+    public List<String> key() {
+        return List.of();
+    }
+
+    @Override
+    public Map<String, String> properties(List<Column> read) {
+        return Map.of();
+    }
+
+    @Override
+    public List<String> describe(ReadRequest request) {
+        Ledger ledger = new Ledger(Objects.requireNonNullElse(request.progress(), Map.of()));
+        return files.stream()
+                .filter(file -> !ledger.isUntouched(file))
+                .map(file -> String.format(Locale.ROOT, "%s (%,d bytes)", file.name(), file.size()))
+                .toList();
+    }
+
+    @Override
+    public Reading open(ReadRequest request) {
+        return new FileReading(input, job, files, names, request);
+    }
+}

@@ -1,0 +1,75 @@
+package forager.connectors.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import java.util.ArrayList;
+import forager.core.batch.BadRow;
+import forager.core.batch.Batch;
+import forager.core.type.Column;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import forager.config.Input;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.nio.file.Path;
+import forager.config.PipelineFile;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.core.batch.RowSink;
+import forager.config.TableJob;
+import forager.core.value.Values;
+
+/** The outcome of reading files to the end, with each row printed as a list. */
+record Load(List<String> columns, List<String> rows, List<BadRow> bad, Map<String, String> progress, String note) {
+    static Load of(Input.Files input, TableJob job, Map<String, String> progress) {
+        FileSource source = progress == null ? new FileSource(input, job) : new FileSource(input, job, progress);
+        List<Column> columns = source.columns().stream()
+                .filter(column -> job.columns().isEmpty() || job.columns().contains(column.name()))
+                .map(column -> new Column(column.name(), job.types().getOrDefault(column.name(), column.type())))
+                .toList();
+        List<String> rows = new ArrayList<>();
+        List<BadRow> bad = new ArrayList<>();
+        RowSink sink = new RowSink() {
+            @Override
+            public long batchBytes() {
+                return 100;
+            }
+
+            @Override
+            public void accept(Batch batch, Origin origin) {
+                for (int row = 0; row < batch.size(); row++) {
+                    List<Object> cells = new ArrayList<>();
+                    for (int i = 0; i < columns.size(); i++) {
+                        cells.add(Objects.requireNonNullElse(Values.get(columns.get(i).type(), batch.vector(i), row), "∅"));
+                    }
+                    rows.add(cells.toString());
+                }
+            }
+
+            @Override
+            public void reject(BadRow row) {
+                bad.add(row);
+            }
+        };
+        try (Reading reading = source.open(new ReadRequest(columns, List.of(), 2, progress, false))) {
+            reading.splits().forEach(split -> split.read(sink));
+            assertThat(reading.countedRows()).isEqualTo(rows.size() + bad.size());
+            Map<String, String> saved = new HashMap<>(progress == null ? Map.of() : progress);
+            saved.putAll(reading.progress());
+            return new Load(Column.names(columns), rows, bad, saved, reading.consistency());
+        }
+    }
+
+    /** Reads a glob with the given keys of a table entry, as in a flow mapping. */
+    static Load of(Path folder, String glob, String keys, Map<String, String> progress) throws IOException {
+        Path yaml = Files.writeString(
+                folder.resolve(".pipeline.yaml"), "warehouse: {path: w}\ntables: [{to: t, files: '" + glob + "', " + keys + "}]");
+        TableJob job = PipelineFile.load(yaml, Map.of(), Map.of(), null).tables().get(0);
+        return of((Input.Files) job.input(), job, progress);
+    }
+
+    static Load of(Path file, String keys) throws IOException {
+        return of(file.getParent(), file.getFileName().toString(), keys, null);
+    }
+}
