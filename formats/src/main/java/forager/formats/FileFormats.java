@@ -7,7 +7,9 @@ import forager.core.table.Compression;
 import forager.core.table.Format;
 import forager.core.table.StorageFormat;
 import forager.core.table.Table;
+import forager.formats.orc.OrcFormat;
 import forager.formats.parquet.ParquetFormat;
+import forager.formats.serde.SerDeFormat;
 import forager.formats.text.TextFormat;
 import java.util.HashMap;
 import java.util.List;
@@ -32,8 +34,10 @@ public final class FileFormats {
         if (Format.TEXT.storage().equals(storage.withSerdeProperties(Map.of()))) {
             return new TextFormat(table, storage, codec);
         }
-        throw ForagerException.invalid(
-                table.name() + " is stored with " + storage.inputFormat() + ", which Forager cannot use.");
+        if (format == Format.ORC) {
+            return new OrcFormat(table, codec, options.hiveVersion());
+        }
+        return new SerDeFormat(table, storage, codec, options.hiveVersion());
     }
 
     /** Adds to a new table's definition the properties that make Hive write the same codec. */
@@ -91,7 +95,12 @@ public final class FileFormats {
             case PARQUET -> List.of(Compression.SNAPPY, Compression.ZSTD, Compression.GZIP, Compression.NONE);
             case ORC -> List.of(Compression.ZLIB, Compression.SNAPPY, Compression.ZSTD, Compression.NONE);
             case TEXT -> List.of(Compression.NONE, Compression.GZIP, Compression.BZIP2, Compression.ZSTD);
-            case SEQUENCEFILE, RCFILE, AVRO -> List.of(Compression.NONE);
+            // Hive cannot read its own RCFiles back from bzip2.
+            case RCFILE -> List.of(Compression.NONE, Compression.ZLIB, Compression.GZIP, Compression.SNAPPY);
+            case SEQUENCEFILE ->
+                List.of(Compression.NONE, Compression.ZLIB, Compression.GZIP, Compression.SNAPPY, Compression.BZIP2);
+            case AVRO ->
+                List.of(Compression.NONE, Compression.ZLIB, Compression.SNAPPY, Compression.ZSTD, Compression.BZIP2);
         };
     }
 }

@@ -19,7 +19,37 @@ public interface Storage {
         if (location.isLocal()) {
             return LocalStorage.INSTANCE;
         }
-        throw ForagerException.invalid(location + " is not on a file system that Forager can publish to.");
+        String scheme = location.fileSystem().substring(0, location.fileSystem().indexOf(':'));
+        return switch (scheme) {
+            case "hdfs", "viewfs" -> HdfsStorage.of(location.fileSystem());
+            case "s3",
+                    "s3a",
+                    "s3n",
+                    "gs",
+                    "abfs",
+                    "abfss",
+                    "wasb",
+                    "wasbs",
+                    "adl",
+                    "oss",
+                    "cos",
+                    "cosn",
+                    "obs",
+                    "tos",
+                    "swift" ->
+                throw ForagerException.invalid(
+                        location + " is in an object store. Forager publishes a table by renaming,"
+                                + " and cannot count on that being atomic there: a failed run could leave half a table."
+                                + " Use a local path or hdfs://.");
+            default ->
+                throw ForagerException.invalid(location + " is not on a file system that Forager can use."
+                        + " Use a local path, hdfs:// or viewfs://.");
+        };
+    }
+
+    /** The location as a metastore would record it: {@code hdfs:///a} gets its namenode. */
+    default Location qualify(Location location) {
+        return location;
     }
 
     Optional<Entry> entry(Location location) throws IOException;

@@ -1,0 +1,139 @@
+package forager.formats.orc;
+
+import forager.core.batch.Batch;
+import forager.core.table.Location;
+import forager.core.table.Table;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.formats.FileFormat;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.sql.Date;
+import java.sql.Timestamp;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.common.type.HiveDecimal;
+import org.apache.hadoop.hive.ql.exec.vector.VectorizedRowBatch;
+import org.apache.hadoop.hive.ql.io.sarg.PredicateLeaf;
+import org.apache.hadoop.hive.ql.io.sarg.SearchArgument;
+import org.apache.hadoop.hive.ql.io.sarg.SearchArgumentFactory;
+import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
+import org.apache.orc.OrcConf;
+import org.apache.orc.Reader;
+import org.apache.orc.RecordReader;
+import org.apache.orc.TypeDescription;
+import org.apache.orc.TypeDescription.RowBatchVersion;
+import org.apache.orc.impl.SchemaEvolution;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one ORC file. The library matches columns and converts types, as it does for Hive. */
+final class OrcReader implements FileFormat.Reader {
+    private static final int MOST_ROWS = 4096;
+    private static final long BATCH_BYTES = 2 << 20;
+
+    private final Location file;
+    private final Reader reader;
+    private final List<Column> wanted;
+    private final int[] positions;
+    private final @Nullable RecordReader records;
+    private final VectorizedRowBatch rows;
+    private final FromOrc vectors;
+    private final Batch batch;
+
+    OrcReader(Table table, Location file, Reader reader, int[] positions, FileFormat.@Nullable Floor floor)
+            throws IOException {
+        this.file = file;
+        this.reader = reader;
+        this.positions = positions.clone();
+        wanted = Arrays.stream(positions).mapToObj(table.columns()::get).toList();
+        batch = Batch.of(wanted);
+        TypeDescription schema = OrcFormat.describe(HiveType.struct(table.columns()));
+        boolean[] included = new boolean[schema.getMaximumId() + 1];
+        included[0] = true;
+        IntStream.concat(Arrays.stream(positions), floor == null ? IntStream.empty() : IntStream.of(floor.column()))
+                .mapToObj(schema.getChildren()::get)
+                .forEach(column -> Arrays.fill(included, column.getId(), column.getMaximumId() + 1, true));
+        Reader.Options options = reader.options()
+                .schema(schema)
+                .include(included)
+                .isSchemaEvolutionCaseAware(false)
+                .forcePositionalEvolution(Boolean.parseBoolean(
+                        table.properties().get(OrcConf.FORCE_POSITIONAL_EVOLUTION.getAttribute())));
+        if (floor != null) {
+            atLeast(table.columns().get(floor.column()), floor.lowest())
+                    .ifPresent(search -> options.searchArgument(search, new String[0]));
+        }
+        boolean empty = reader.getNumberOfRows() == 0;
+        boolean converted = !empty && new SchemaEvolution(reader.getSchema(), schema, options).hasConversion();
+        vectors = new FromOrc(converted);
+        long rowBytes = empty ? 1 : Math.max(1, reader.getRawDataSize() / reader.getNumberOfRows());
+        rows = schema.createRowBatch(converted ? RowBatchVersion.ORIGINAL : RowBatchVersion.USE_DECIMAL64, (int)
+                Math.max(1, Math.min(Math.min(MOST_ROWS, reader.getNumberOfRows()), BATCH_BYTES / rowBytes)));
+        records = empty ? null : reader.rows(options);
+    }
+
+    /** Empty where the statistics are not to be trusted, as for times before 1970. */
+    private static Optional<SearchArgument> atLeast(Column column, Object lowest) {
+        if (!column.name().matches("[a-z_]\\w*")) {
+            return Optional.empty();
+        }
+        if (lowest instanceof Long) {
+            return Optional.of(atLeast(column.name(), PredicateLeaf.Type.LONG, lowest));
+        }
+        if (lowest instanceof BigDecimal number) {
+            return Optional.of(atLeast(
+                    column.name(), PredicateLeaf.Type.DECIMAL, new HiveDecimalWritable(HiveDecimal.create(number))));
+        }
+        // A day and a second of slack: the JVM's zone may have skipped the day, and statistics lack nanoseconds.
+        if (lowest instanceof LocalDate day && day.getYear() > 1970) {
+            return Optional.of(atLeast(column.name(), PredicateLeaf.Type.DATE, Date.valueOf(day.minusDays(1))));
+        }
+        if (lowest instanceof LocalDateTime time && time.getYear() > 1970) {
+            Timestamp bound = Timestamp.from(time.minusSeconds(1).toInstant(ZoneOffset.UTC));
+            return Optional.of(atLeast(column.name(), PredicateLeaf.Type.TIMESTAMP, bound));
+        }
+        return Optional.empty();
+    }
+
+    private static SearchArgument atLeast(String column, PredicateLeaf.Type type, Object bound) {
+        return SearchArgumentFactory.newBuilder(new Configuration(false))
+                .startOr()
+                .isNull(column, type)
+                .startNot()
+                .lessThan(column, type, bound)
+                .end()
+                .end()
+                .build();
+    }
+
+    @Override
+    public @Nullable Batch next() throws IOException {
+        try {
+            if (records == null || !records.nextBatch(rows)) {
+                return null;
+            }
+            batch.clear();
+            for (int i = 0; i < positions.length; i++) {
+                vectors.append(wanted.get(i).type(), rows.cols[positions[i]], 0, rows.size, batch.vector(i));
+            }
+            return batch;
+        } catch (IOException | RuntimeException e) {
+            throw OrcFormat.unreadable(file, e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (reader) {
+            if (records != null) {
+                records.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package forager.formats.serde;
+
+import static java.util.Objects.requireNonNull;
+
+import forager.core.table.Format;
+import forager.core.table.Location;
+import forager.formats.storage.Storage;
+import forager.formats.storage.StorageFileSystem;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.io.WritableUtils;
+import org.apache.hadoop.mapred.FileSplit;
+import org.apache.hadoop.mapred.InputFormat;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.RecordReader;
+import org.apache.hadoop.mapred.Reporter;
+import org.jspecify.annotations.Nullable;
+
+/** The records that an input format finds in a whole file, without the table's header and footer lines. */
+final class Records implements Closeable {
+    static final String HEADER_LINES = "skip.header.line.count";
+    static final String FOOTER_LINES = "skip.footer.line.count";
+
+    private final SerDeTable table;
+    private final Location file;
+    private final JobConf job;
+    private final long size;
+    private final boolean hidesCutOffEnd;
+    private final int footerLines;
+    private final Deque<Writable> heldBack = new ArrayDeque<>();
+    private final @Nullable RecordReader<Object, Object> reader;
+    private final @Nullable Object key;
+    private final @Nullable Object value;
+    private int headerLines;
+
+    Records(SerDeTable table, Location file, JobConf job) throws IOException {
+        this.table = table;
+        this.file = file;
+        this.job = job;
+        headerLines = table.count(HEADER_LINES);
+        footerLines = table.count(FOOTER_LINES);
+        hidesCutOffEnd = table.isStoredAs(Format.SEQUENCEFILE) || table.isStoredAs(Format.RCFILE);
+        size = Storage.of(file)
+                .entry(file)
+                .orElseThrow(() -> new NoSuchFileException(file.toString()))
+                .size();
+        InputFormat<Object, Object> format = table.inputFormat(job);
+        try {
+            if (size > 0 && table.isStoredAs(Format.AVRO) && !AvroFiles.isWhole(file, job)) {
+                throw new EOFException("its end is cut off");
+            }
+            FileSplit whole = new FileSplit(StorageFileSystem.path(file), 0, size, new String[0]);
+            reader = size == 0 ? null : format.getRecordReader(whole, job, Reporter.NULL);
+            key = reader == null ? null : reader.createKey();
+            value = reader == null ? null : reader.createValue();
+        } catch (IOException | RuntimeException | LinkageError e) {
+            throw unreadable(e);
+        }
+    }
+
+    /** The next record, valid until the next call, or null at the end. */
+    @Nullable
+    Writable next() throws IOException {
+        try {
+            while (advance()) {
+                Writable record = (Writable) requireNonNull(value);
+                if (headerLines > 0) {
+                    headerLines--;
+                } else if (footerLines == 0) {
+                    return record;
+                } else {
+                    heldBack.add(WritableUtils.clone(record, job));
+                    if (heldBack.size() > footerLines) {
+                        return heldBack.remove();
+                    }
+                }
+            }
+            return null;
+        } catch (IOException | RuntimeException | LinkageError e) {
+            throw unreadable(e);
+        }
+    }
+
+    private boolean advance() throws IOException {
+        if (reader == null) {
+            return false;
+        }
+        long before = hidesCutOffEnd ? reader.getPos() : size;
+        if (reader.next(key, value)) {
+            return true;
+        }
+        if (before != size) {
+            throw new EOFException("its end is cut off");
+        }
+        return false;
+    }
+
+    IOException unreadable(Throwable cause) {
+        if (cause instanceof FileSystemException storageProblem) {
+            return storageProblem;
+        }
+        String reason =
+                SerDeTable.reason(cause).replace(StorageFileSystem.path(file).toString(), file.name());
+        if (cause instanceof UnsatisfiedLinkError || reason.contains("native")) {
+            reason = "its codec needs Hadoop's native library, which Forager does not ship (" + reason + ")";
+        }
+        String format = table.storage()
+                .format()
+                .map(Format::toString)
+                .orElse(table.storage().inputFormat());
+        return new IOException(file + " cannot be read as " + format + ": " + reason, cause);
+    }
+
+    @Override
+    public void close() throws IOException {
+        if (reader != null) {
+            reader.close();
+        }
+    }
+}

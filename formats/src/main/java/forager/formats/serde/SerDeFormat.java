@@ -1,0 +1,195 @@
+package forager.formats.serde;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import forager.core.ForagerException;
+import forager.core.batch.Batch;
+import forager.core.table.Compression;
+import forager.core.table.Format;
+import forager.core.table.Location;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.formats.FileFormat;
+import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.exec.FileSinkOperator.RecordWriter;
+import org.apache.hadoop.io.BinaryComparable;
+import org.apache.hadoop.io.BytesWritable;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.mapred.JobConf;
+import org.jspecify.annotations.Nullable;
+
+/** Any table that Hive reads through an input format and a SerDe: SequenceFile, RCFile, Avro and users' own. */
+public final class SerDeFormat implements FileFormat {
+    private final SerDeTable table;
+    private final Compression compression;
+    private final int hiveVersion;
+    private @Nullable SerDeChecks checks;
+
+    /** Refuses at once a class that is missing, and columns or a codec that the format cannot have. */
+    public SerDeFormat(Table definition, StorageFormat storage, Compression compression, int hiveVersion) {
+        this.table = SerDeTable.of(definition, storage);
+        this.compression = compression;
+        this.hiveVersion = hiveVersion;
+        JobConf job = table.job();
+        table.serde(job);
+        table.inputFormat(job);
+        if (!table.isStoredAs(Format.AVRO)) {
+            HadoopCodecs.apply(table, compression, job);
+        }
+    }
+
+    /** The columns as the SerDe sees them, which for Avro can come from a schema and not from the definition. */
+    public static List<Column> columns(Table definition) {
+        SerDeTable table = SerDeTable.of(definition, definition.storage());
+        return table.inspector(table.serde(table.job())).getAllStructFieldRefs().stream()
+                .map(field -> new Column(
+                        field.getFieldName(),
+                        HiveType.parse(field.getFieldObjectInspector().getTypeName())))
+                .toList();
+    }
+
+    @Override
+    public String extension() {
+        if (table.storage().format().orElse(null) != Format.TEXT) {
+            return "";
+        }
+        return switch (compression) {
+            case GZIP -> ".gz";
+            case BZIP2 -> ".bz2";
+            default -> "";
+        };
+    }
+
+    @Override
+    public synchronized Optional<ValueCheck> check(int column) {
+        requireNoSkippedLines();
+        if (checks == null) {
+            checks = new SerDeChecks(table, endsAtLineBreak(), hiveVersion);
+        }
+        return checks.of(column);
+    }
+
+    private void requireNoSkippedLines() {
+        for (String property : List.of(Records.HEADER_LINES, Records.FOOTER_LINES)) {
+            if (table.count(property) > 0) {
+                throw ForagerException.invalid("Forager cannot write " + table.name() + ", which has `" + property
+                        + "`: readers would skip rows. Remove that property, or use another table.");
+            }
+        }
+    }
+
+    private boolean hasKnownFiles() {
+        return Stream.of(Format.values()).anyMatch(table::isStoredAs);
+    }
+
+    /** For a user's own format, tries a record with line breaks in a scratch file. */
+    private boolean endsAtLineBreak() {
+        if (hasKnownFiles()) {
+            return table.isStoredAs(Format.TEXT);
+        }
+        Class<? extends Writable> rowClass = table.serde(table.job()).getSerializedClass();
+        if (rowClass != Text.class && rowClass != BytesWritable.class) {
+            return false;
+        }
+        byte[] sample = "a\nb\rc".getBytes(UTF_8);
+        try {
+            Location folder = Location.of(Files.createTempDirectory("forager-format"));
+            try {
+                Location file = folder.resolve("000000_0");
+                RecordWriter writer = SerDeWriter.create(table, file, table.job(), rowClass, false);
+                try {
+                    writer.write(rowClass == Text.class ? new Text(sample) : new BytesWritable(sample));
+                } finally {
+                    writer.close(false);
+                }
+                try (Records records = new Records(table, file, table.job())) {
+                    return !(records.next() instanceof BinaryComparable back
+                            && back.compareTo(sample, 0, sample.length) == 0);
+                }
+            } finally {
+                Storage.of(folder).delete(folder);
+            }
+        } catch (ForagerException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            // A format that chokes on the sample cannot be trusted with line breaks.
+            return true;
+        }
+    }
+
+    @Override
+    public FileFormat.Writer create(Location file, long memory) throws IOException {
+        requireNoSkippedLines();
+        SerDeWriter writer = new SerDeWriter(table, file, compression, memory);
+        return hasKnownFiles() && SerDeChecks.isKnown(table) ? writer : new ReadingBack(writer, file);
+    }
+
+    @Override
+    public Reader open(Location file, int[] columns, @Nullable Floor floor) throws IOException {
+        return new SerDeReader(table, file, columns);
+    }
+
+    @Override
+    public long countRows(Location file) throws IOException {
+        JobConf job = table.job();
+        table.serde(job);
+        try (Records records = new Records(table, file, job)) {
+            long count = 0;
+            while (records.next() != null) {
+                count++;
+            }
+            return count;
+        }
+    }
+
+    /** Single values were tried, but unknown classes may still change a row as a whole, or on its way to the file. */
+    private final class ReadingBack implements FileFormat.Writer {
+        private final SerDeWriter writer;
+        private final Location file;
+        private long written;
+        private boolean failed;
+
+        ReadingBack(SerDeWriter writer, Location file) {
+            this.writer = writer;
+            this.file = file;
+        }
+
+        @Override
+        public void write(Batch batch) throws IOException {
+            failed = true;
+            writer.write(batch);
+            written += Fingerprints.ofRows(table.columns(), batch);
+            failed = false;
+        }
+
+        @Override
+        public void close() throws IOException {
+            writer.close();
+            if (failed) {
+                return;
+            }
+            long read = 0;
+            try (Reader reader =
+                    open(file, IntStream.range(0, table.columns().size()).toArray(), null)) {
+                for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
+                    read += Fingerprints.ofRows(table.columns(), batch);
+                }
+            }
+            if (read != written) {
+                StorageFormat storage = table.storage();
+                throw ForagerException.invalid(table.name() + ": " + storage.inputFormat() + " and " + table.serdeName()
+                        + " do not give back the rows that " + storage.outputFormat()
+                        + " wrote. Check that the classes and their properties belong together.");
+            }
+        }
+    }
+}

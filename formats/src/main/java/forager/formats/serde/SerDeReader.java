@@ -1,0 +1,70 @@
+package forager.formats.serde;
+
+import forager.core.batch.Batch;
+import forager.core.table.Format;
+import forager.core.table.Location;
+import forager.formats.FileFormat;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.hadoop.hive.serde2.AbstractSerDe;
+import org.apache.hadoop.hive.serde2.ColumnProjectionUtils;
+import org.apache.hadoop.hive.serde2.SerDeException;
+import org.apache.hadoop.io.Writable;
+import org.apache.hadoop.mapred.JobConf;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one file through its input format and SerDe. */
+final class SerDeReader implements FileFormat.Reader {
+    private static final int MOST_ROWS = 4096;
+    private static final long BATCH_BYTES = 2 << 20;
+
+    private final AbstractSerDe serde;
+    private final List<HiveObjects.Adder> adders;
+    private final Batch batch;
+    private final Records records;
+    private boolean ended;
+
+    SerDeReader(SerDeTable table, Location file, int[] positions) throws IOException {
+        JobConf job = table.job();
+        if (table.isStoredAs(Format.RCFILE)) {
+            ColumnProjectionUtils.appendReadColumns(
+                    job, Arrays.stream(positions).distinct().boxed().toList());
+        }
+        serde = table.serde(job);
+        List<HiveObjects.Adder> all = HiveObjects.fieldAdders(table.columns(), table.inspector(serde));
+        adders = Arrays.stream(positions).mapToObj(all::get).toList();
+        batch = Batch.of(Arrays.stream(positions).mapToObj(table.columns()::get).toList());
+        records = new Records(table, file, job);
+    }
+
+    @Override
+    public @Nullable Batch next() throws IOException {
+        batch.clear();
+        while (!ended && batch.size() < MOST_ROWS && batch.bytes() < BATCH_BYTES) {
+            Writable record = records.next();
+            if (record == null) {
+                ended = true;
+            } else {
+                add(record);
+            }
+        }
+        return batch.size() == 0 ? null : batch;
+    }
+
+    private void add(Writable record) throws IOException {
+        try {
+            Object row = serde.deserialize(record);
+            for (int i = 0; i < adders.size(); i++) {
+                adders.get(i).add(batch.vector(i), row);
+            }
+        } catch (SerDeException | RuntimeException | LinkageError e) {
+            throw records.unreadable(e);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        records.close();
+    }
+}

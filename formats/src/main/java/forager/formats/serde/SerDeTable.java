@@ -1,0 +1,162 @@
+package forager.formats.serde;
+
+import static java.util.stream.Collectors.joining;
+
+import forager.core.ForagerException;
+import forager.core.table.Format;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.core.type.Column;
+import forager.formats.UserJars;
+import forager.formats.base64.Base64TextInputFormat;
+import forager.formats.base64.Base64TextOutputFormat;
+import forager.formats.storage.StorageFileSystem;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import org.apache.hadoop.hive.ql.io.HiveOutputFormat;
+import org.apache.hadoop.hive.serde2.AbstractSerDe;
+import org.apache.hadoop.hive.serde2.SerDeException;
+import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
+import org.apache.hadoop.mapred.InputFormat;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.util.ReflectionUtils;
+
+/** A table as Hive presents it to a SerDe and to input and output formats: by class names and properties. */
+record SerDeTable(TableName name, List<Column> columns, StorageFormat storage, Map<String, String> properties) {
+    static final String SERDES = "org.apache.hadoop.hive.serde2.";
+    private static final String CONTRIB = "org.apache.hadoop.hive.contrib.";
+
+    /** Classes that Hive keeps in further jars, or replaces itself, with what does their work here. */
+    private static final Map<String, String> SUBSTITUTES = Map.of(
+            CONTRIB + "fileformat.base64.Base64TextInputFormat",
+            Base64TextInputFormat.class.getName(),
+            CONTRIB + "fileformat.base64.Base64TextOutputFormat",
+            Base64TextOutputFormat.class.getName(),
+            CONTRIB + "serde2.MultiDelimitSerDe",
+            SERDES + "MultiDelimitSerDe",
+            "org.apache.hive.hcatalog.data.JsonSerDe",
+            SERDES + "JsonSerDe",
+            "org.apache.hadoop.hive.ql.io.IgnoreKeyTextOutputFormat",
+            Format.TEXT.storage().outputFormat(),
+            "org.apache.hadoop.mapred.SequenceFileOutputFormat",
+            Format.SEQUENCEFILE.storage().outputFormat());
+
+    static SerDeTable of(Table table, StorageFormat declared) {
+        StorageFormat storage = new StorageFormat(
+                substitute(declared.inputFormat()),
+                substitute(declared.outputFormat()),
+                substitute(declared.serde()),
+                declared.serdeProperties());
+        Map<String, String> properties = new HashMap<>(storage.serdeProperties());
+        properties.putAll(table.properties());
+        if (storage.serde().equals(Format.AVRO.storage().serde())) {
+            AvroFiles.loadSchema(table, properties);
+        }
+        return new SerDeTable(table.name(), table.columns(), storage, Map.copyOf(properties));
+    }
+
+    private static String substitute(String className) {
+        return SUBSTITUTES.getOrDefault(className, className);
+    }
+
+    SerDeTable withColumns(List<Column> changed) {
+        return new SerDeTable(name, changed, storage, properties);
+    }
+
+    /** Whether both the input and the output format are those of a format that Hive knows by name. */
+    boolean isStoredAs(Format format) {
+        return storage.inputFormat().equals(format.storage().inputFormat())
+                && storage.outputFormat().equals(format.storage().outputFormat());
+    }
+
+    /** A count that a property holds, or 0. */
+    int count(String property) {
+        String value = properties.getOrDefault(property, "0").strip();
+        if (!value.matches("\\d{1,6}")) {
+            throw ForagerException.invalid(name + ": the property " + property + " is `" + value + "`, not a count.");
+        }
+        return Integer.parseInt(value);
+    }
+
+    /** A new copy, since SerDes write into it. */
+    Properties hiveProperties() {
+        Properties hive = new Properties();
+        hive.putAll(properties);
+        hive.setProperty("name", name.toString());
+        String delimiter = columns.stream().anyMatch(column -> column.name().contains(",")) ? "\0" : ",";
+        hive.setProperty("column.name.delimiter", delimiter);
+        hive.setProperty("columns", String.join(delimiter, Column.names(columns)));
+        hive.setProperty(
+                "columns.types",
+                columns.stream().map(column -> column.type().toString()).collect(joining(":")));
+        hive.setProperty("serialization.lib", storage.serde());
+        return hive;
+    }
+
+    JobConf job() {
+        JobConf job = new JobConf(false);
+        job.setClassLoader(UserJars.loader());
+        hiveProperties().forEach((key, value) -> job.set((String) key, (String) value));
+        job.setBoolean("hive.avro.proleptic.gregorian", true);
+        StorageFileSystem.register(job);
+        return job;
+    }
+
+    AbstractSerDe serde(JobConf job) {
+        AbstractSerDe serde = UserJars.instantiate(storage.serde(), AbstractSerDe.class);
+        try {
+            serde.initialize(job, hiveProperties(), null);
+            return serde;
+        } catch (SerDeException | RuntimeException | LinkageError e) {
+            throw refusal("does not accept the table's columns or properties", e);
+        }
+    }
+
+    StructObjectInspector inspector(AbstractSerDe serde) {
+        try {
+            return (StructObjectInspector) serde.getObjectInspector();
+        } catch (SerDeException | RuntimeException e) {
+            throw refusal("does not describe its rows", e);
+        }
+    }
+
+    @SuppressWarnings("unchecked") // Keys and values are only ever handed back to the reader that made them.
+    InputFormat<Object, Object> inputFormat(JobConf job) {
+        InputFormat<Object, Object> format = UserJars.instantiate(storage.inputFormat(), InputFormat.class);
+        ReflectionUtils.setConf(format, job);
+        return format;
+    }
+
+    HiveOutputFormat<?, ?> outputFormat(JobConf job) {
+        HiveOutputFormat<?, ?> format = UserJars.instantiate(storage.outputFormat(), HiveOutputFormat.class);
+        ReflectionUtils.setConf(format, job);
+        return format;
+    }
+
+    String serdeName() {
+        return storage.serde().substring(storage.serde().lastIndexOf('.') + 1);
+    }
+
+    ForagerException refusal(String what, Throwable cause) {
+        return new ForagerException(
+                ForagerException.Kind.INVALID,
+                name + ": " + serdeName() + " " + what + ": " + reason(cause) + ".",
+                cause);
+    }
+
+    static String reason(Throwable failure) {
+        Throwable cause = failure.getCause();
+        if (cause != null) {
+            return reason(cause);
+        }
+        return Objects.requireNonNullElse(failure.getMessage(), "")
+                .lines()
+                .findFirst()
+                .orElse(failure.getClass().getSimpleName())
+                .replaceFirst("[.\\s]+$", "");
+    }
+}

@@ -1,0 +1,308 @@
+package forager.formats.storage;
+
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.net.URI;
+import java.net.UnknownHostException;
+import java.nio.channels.SeekableByteChannel;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.NoSuchFileException;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.CreateFlag;
+import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileStatus;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Options;
+import org.apache.hadoop.fs.ParentNotDirectoryException;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
+import org.apache.hadoop.fs.permission.FsPermission;
+import org.apache.hadoop.hdfs.DistributedFileSystem;
+import org.apache.hadoop.ipc.RemoteException;
+import org.apache.hadoop.security.AccessControlException;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.jspecify.annotations.Nullable;
+
+/** HDFS, and viewfs in front of it. Failures are reported with the JDK's exceptions, like those of the local disk. */
+final class HdfsStorage implements Storage {
+    private static final Map<String, HdfsStorage> CONNECTED = new ConcurrentHashMap<>();
+    private static final String KERBEROS_ADVICE =
+            ". Run kinit, or set KRB5PRINCIPAL and KRB5KEYTAB; HADOOP_CONF_DIR must hold the cluster's settings";
+    private static @Nullable Configuration site;
+
+    private final FileSystem files;
+    private final String name;
+
+    private HdfsStorage(FileSystem files) {
+        this.files = files;
+        name = files.getUri().getScheme() + "://"
+                + Objects.requireNonNullElse(files.getUri().getAuthority(), "");
+    }
+
+    static Storage of(String fileSystem) {
+        return CONNECTED.computeIfAbsent(fileSystem, key -> connect(key, site()));
+    }
+
+    private static synchronized Configuration site() {
+        if (site == null) {
+            Configuration loaded = HadoopSettings.load(System.getenv());
+            try {
+                UserGroupInformation.setConfiguration(loaded);
+            } catch (IllegalArgumentException e) {
+                throw new ForagerException(
+                        ForagerException.Kind.INVALID,
+                        "Cannot set up Hadoop's security: " + reason(e) + ". Check core-site.xml and krb5.conf.",
+                        e);
+            }
+            site = loaded;
+        }
+        return site;
+    }
+
+    static HdfsStorage connect(String fileSystem, Configuration settings) {
+        if (fileSystem.equals("hdfs://") && !settings.get("fs.defaultFS").startsWith(fileSystem)) {
+            throw ForagerException.invalid("hdfs:/// names no namenode, and fs.defaultFS is not HDFS."
+                    + " Write hdfs://host:port/path, or set HADOOP_CONF_DIR to the cluster's settings.");
+        }
+        try {
+            UserGroupInformation.getLoginUser();
+        } catch (IOException e) {
+            throw new ForagerException(
+                    ForagerException.Kind.INVALID, "Cannot log in to Hadoop: " + reason(e) + KERBEROS_ADVICE + ".", e);
+        }
+        try {
+            return new HdfsStorage(FileSystem.newInstance(URI.create(fileSystem + "/"), settings));
+        } catch (IOException | RuntimeException e) {
+            if (causes(e).anyMatch(UnknownHostException.class::isInstance)) {
+                throw new ForagerException(
+                        ForagerException.Kind.FAILED,
+                        fileSystem + " is neither a known host nor a nameservice in HADOOP_CONF_DIR's hdfs-site.xml.",
+                        e);
+            }
+            throw new ForagerException(
+                    ForagerException.Kind.INVALID, "Cannot use " + fileSystem + ": " + reason(e) + ".", e);
+        }
+    }
+
+    @Override
+    public Location qualify(Location location) {
+        return new Location(name, location.path());
+    }
+
+    @Override
+    public Optional<Entry> entry(Location location) throws IOException {
+        try {
+            return Optional.of(entry(location, call(location, () -> files.getFileStatus(path(location)))));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Entry entry(Location location, FileStatus status) {
+        return new Entry(location, status.isDirectory(), status.getLen(), status.getModificationTime());
+    }
+
+    @Override
+    public List<Entry> list(Location folder) throws IOException {
+        FileStatus[] children;
+        try {
+            children = call(folder, () -> files.listStatus(path(folder)));
+        } catch (NoSuchFileException e) {
+            return List.of();
+        }
+        // HDFS lists a file as itself.
+        if (children.length == 1 && children[0].getPath().toUri().getPath().equals(folder.path())) {
+            throw notAFolder(folder);
+        }
+        return Stream.of(children)
+                .map(child -> entry(folder.resolve(child.getPath().getName()), child))
+                .sorted(Comparator.comparing(entry -> entry.location().path()))
+                .toList();
+    }
+
+    @Override
+    public SeekableByteChannel open(Location file) throws IOException {
+        return call(file, () -> {
+            long size = files.getFileStatus(path(file)).getLen();
+            return new HdfsChannel(files.open(path(file)), size);
+        });
+    }
+
+    @Override
+    public OutputStream create(Location file) throws IOException {
+        Path path = path(file);
+        // SYNC_BLOCK makes the datanodes force every block to disk as it is closed, the last one too.
+        FSDataOutputStream out = call(
+                file,
+                () -> files.createNonRecursive(
+                        path,
+                        FsPermission.getFileDefault(),
+                        EnumSet.of(CreateFlag.CREATE, CreateFlag.SYNC_BLOCK),
+                        files.getConf().getInt("io.file.buffer.size", 4096),
+                        files.getDefaultReplication(path),
+                        files.getDefaultBlockSize(path),
+                        null));
+        return new OutputStream() {
+            @Override
+            public void write(int value) throws IOException {
+                write(new byte[] {(byte) value}, 0, 1);
+            }
+
+            @Override
+            public void write(byte[] bytes, int offset, int length) throws IOException {
+                try {
+                    out.write(bytes, offset, length);
+                } catch (IOException e) {
+                    throw translated(file, e);
+                }
+            }
+
+            @Override
+            public void close() throws IOException {
+                try {
+                    out.close();
+                } catch (IOException e) {
+                    throw translated(file, e);
+                }
+            }
+        };
+    }
+
+    @Override
+    public void createFolders(Location folder) throws IOException {
+        if (!call(folder, () -> files.mkdirs(path(folder)))) {
+            throw new IOException("HDFS did not create " + folder);
+        }
+    }
+
+    @Override
+    public void rename(Location from, Location to) throws IOException {
+        if (!to.fileSystem().equals(from.fileSystem())
+                && !Storage.of(to).qualify(to).fileSystem().equals(name)) {
+            throw new IOException(from + " and " + to + " are in different file systems");
+        }
+        // The plain rename moves into a folder that exists, and returns false without saying why.
+        if (files instanceof DistributedFileSystem hdfs) {
+            try {
+                hdfs.rename(path(from), path(to), Options.Rename.NONE);
+            } catch (IOException e) {
+                boolean answered = e instanceof RemoteException || e.getCause() instanceof RemoteException;
+                throw answered ? whyNotRenamed(from, to).orElse(translated(from, e)) : translated(from, e);
+            }
+        } else if (entry(to).isPresent() || !call(from, () -> files.rename(path(from), path(to)))) {
+            throw whyNotRenamed(from, to).orElse(new IOException("HDFS did not rename " + from + " to " + to));
+        }
+    }
+
+    private Optional<IOException> whyNotRenamed(Location from, Location to) throws IOException {
+        for (Location needed : List.of(from, to.parent())) {
+            if (entry(needed).isEmpty()) {
+                return Optional.of(new NoSuchFileException(needed.toString()));
+            }
+        }
+        return entry(to).map(existing -> new FileAlreadyExistsException(to.toString()));
+    }
+
+    /** Nothing to do: the namenode answers a change only once its edit log holds it. */
+    @Override
+    public void sync(Location folder) {}
+
+    @Override
+    public void delete(Location location) throws IOException {
+        if (!call(location, () -> files.delete(path(location), true))
+                && entry(location).isPresent()) {
+            throw new IOException("HDFS did not delete " + location);
+        }
+    }
+
+    @Override
+    public boolean deleteIfEmpty(Location folder) throws IOException {
+        try {
+            return entry(folder).filter(Entry::isFolder).isPresent() && files.delete(path(folder), false);
+        } catch (PathIsNotEmptyDirectoryException e) {
+            return false;
+        } catch (IOException e) {
+            throw translated(folder, e);
+        }
+    }
+
+    private static Path path(Location location) {
+        return new Path(null, null, location.path());
+    }
+
+    private interface Call<T> {
+        T run() throws IOException;
+    }
+
+    private <T> T call(Location location, Call<T> call) throws IOException {
+        try {
+            return call.run();
+        } catch (IOException e) {
+            throw translated(location, e);
+        } catch (IllegalArgumentException e) {
+            throw new FileSystemException(location.toString(), null, reason(e));
+        }
+    }
+
+    private IOException translated(Location location, IOException failure) {
+        String reason = reason(failure);
+        if (failure instanceof FileNotFoundException) {
+            return new NoSuchFileException(location.toString());
+        }
+        if (failure instanceof org.apache.hadoop.fs.FileAlreadyExistsException) {
+            return new FileAlreadyExistsException(location.toString());
+        }
+        if (failure instanceof ParentNotDirectoryException || reason.contains("is not a directory")) {
+            return notAFolder(location);
+        }
+        if (failure instanceof AccessControlException && reason.startsWith("Permission denied")) {
+            return new AccessDeniedException(location + " (" + reason.replaceFirst("^Permission denied:? *", "") + ")");
+        }
+        if (causes(failure)
+                .anyMatch(cause -> cause instanceof AccessControlException
+                        || cause instanceof javax.security.sasl.SaslException)) {
+            return new FileSystemException(null, null, name + " refused the log-in: " + reason + KERBEROS_ADVICE);
+        }
+        if (causes(failure)
+                .anyMatch(cause -> cause instanceof SocketException || cause instanceof SocketTimeoutException)) {
+            return new FileSystemException(
+                    null,
+                    null,
+                    name + " does not answer (" + reason + "). Check the address, and that HDFS is running");
+        }
+        return new FileSystemException(location.toString(), null, reason);
+    }
+
+    private static IOException notAFolder(Location location) {
+        return new FileSystemException(location.toString(), null, "Not a directory");
+    }
+
+    private static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
+    }
+
+    /** The first line of the deepest cause. A remote failure's message goes on with the server's stack trace. */
+    static String reason(Throwable failure) {
+        Throwable deepest = causes(failure).reduce(failure, (outer, inner) -> inner);
+        return Objects.requireNonNullElse(deepest.getMessage(), "")
+                .lines()
+                .findFirst()
+                .orElse(deepest.getClass().getSimpleName())
+                .replaceFirst("[.\\s]+$", "");
+    }
+}
