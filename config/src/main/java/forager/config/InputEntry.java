@@ -68,7 +68,7 @@ final class InputEntry {
     }
 
     private static Input.Shard remoteShard(Section shard, Places places) {
-        return shard(Logins.mysql(shard, places), shard.required("table"));
+        return shard(Logins.read(shard, places), shard.required("table"));
     }
 
     private static Input.Shard shard(@Nullable Login login, Value value) {

@@ -9,13 +9,10 @@ import forager.config.yaml.Section;
 import java.util.stream.Stream;
 import forager.config.yaml.Value;
 
-import java.nio.charset.CharacterCodingException;
 
 /** Reads the keys that say how to reach a database. No message quotes a URL, since one may hold a password. */
 final class Logins {
     static final List<String> KEYS = List.of("url", "user", "password", "password-file");
-
-    private static final String SQLITE = "jdbc:sqlite:";
 
     private Logins() {}
 
@@ -23,19 +20,12 @@ final class Logins {
         return Stream.concat(KEYS.stream(), Stream.of(key)).toList();
     }
 
-    static Login mysql(Section section, Places places) {
+    static Login read(Section section, Places places) {
         Value url = section.required("url");
         if (!url.text().matches("jdbc:mysql:(\\w+:)?//.*")) {
             throw url.error("`url` must look like jdbc:mysql://HOST:3306/DATABASE, for MariaDB too.");
         }
         return new Login(url.text(), section.verbatim("user").map(Logins::user).orElse(null), password(section, places));
-    }
-
-    static Login state(Section section, Places places) {
-        String url = section.required("url").text();
-        return url.startsWith(SQLITE)
-                ? new Login(SQLITE + places.path(url.substring(SQLITE.length())), null, Secret.NONE)
-                : mysql(section, places);
     }
 
     private static String user(Value value) {

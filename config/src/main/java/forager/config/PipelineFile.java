@@ -82,7 +82,7 @@ public final class PipelineFile {
     private SourceConfig source(Value value) {
         Section source = value.section(SOURCE_KEYS);
         return new SourceConfig(
-                Logins.mysql(source, places),
+                Logins.read(source, places),
                 source.get("session-timezone").map(Units::zone).orElse(null));
     }
 
@@ -92,7 +92,7 @@ public final class PipelineFile {
                 warehouse.get("database").map(value -> value.parsed(TableName::checked)).orElse(TableName.DEFAULT_DATABASE),
                 warehouse.get("hive-version").map(value -> (int) value.number(2, 4)).orElse(WarehouseConfig.DEFAULT_HIVE_VERSION),
                 warehouse.get("metastore").map(PipelineFile::metastore).orElse(null),
-                warehouse.get("state").map(value -> Logins.state(value.section(Logins.KEYS), places)).orElse(null));
+                warehouse.get("state").map(value -> Logins.read(value.section(Logins.KEYS), places)).orElse(null));
     }
 
     private static String metastore(Value value) {

@@ -32,10 +32,6 @@ final class Places {
         return local(location(value), value).toPath();
     }
 
-    Path path(String text) {
-        return folder.toPath().resolve(text);
-    }
-
     /** An absolute glob, in which only what the user wrote has a special meaning. */
     String glob(Value value) {
         return local(value.parsed(text -> resolve(text, escaped(folder), escaped(home))), value).path();

@@ -1,0 +1,23 @@
+package forager.cli;
+
+import java.util.concurrent.Callable;
+
+import picocli.AutoComplete;
+import picocli.CommandLine.Command;
+
+@Command(
+        description = "Print a script that completes commands in bash and zsh.",
+        footer = {"%nExample, for ~/.bashrc or ~/.zshrc:", "  source <(forager completion)"})
+final class CompletionCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    CompletionCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        terminal.out().println(AutoComplete.bash("forager", Forager.commandLine(terminal, "")));
+        return 0;
+    }
+}

@@ -1,0 +1,61 @@
+package forager.cli;
+
+import forager.core.ForagerException;
+import forager.core.Spelling;
+
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** Turns whatever went wrong into one message and an exit code. */
+final class Failures {
+    private static final int FAILED = ForagerException.Kind.FAILED.exitCode();
+    private static final int INVALID = ForagerException.Kind.INVALID.exitCode();
+
+    private Failures() {}
+
+    static boolean isDebugging(Terminal terminal) {
+        return !terminal.env().getOrDefault("FORAGER_DEBUG", "").isEmpty();
+    }
+
+    static int report(Throwable failure, Terminal terminal) {
+        terminal.say("error: " + message(failure));
+        trace(failure, terminal);
+        return failure instanceof ForagerException known ? known.kind().exitCode() : FAILED;
+    }
+
+    static void trace(Throwable failure, Terminal terminal) {
+        if (isDebugging(terminal)) {
+            failure.printStackTrace(terminal.err());
+        }
+    }
+
+    private static String message(Throwable failure) {
+        if (failure instanceof ForagerException known) {
+            return known.getMessage();
+        }
+        if (failure instanceof OutOfMemoryError) {
+            return "Java ran out of memory at " + Words.bytes(Runtime.getRuntime().maxMemory())
+                    + ". Lower `memory` or `parallelism`, or give the process more.";
+        }
+        return "Forager failed unexpectedly with " + failure + ". Run with FORAGER_DEBUG=1 for the details.";
+    }
+
+    /** An argument that fits nowhere is not repeated in full, since it may be a password. */
+    static int reportUsage(ParameterException failure, Terminal terminal) {
+        String message = failure.getMessage() + ".";
+        var command = failure.getCommandLine().getCommandSpec();
+        if (failure instanceof UnmatchedArgumentException unmatched) {
+            String first = unmatched.getUnmatched().get(0);
+            String option = first.startsWith("--") ? first.replaceFirst("(?s)=.*", "") : first.substring(0, Math.min(2, first.length()));
+            if (first.startsWith("-")) {
+                message = "Unknown option " + option + "." + Spelling.hint(option, command.optionsMap().keySet().stream().filter(name -> name.length() > 2).toList());
+            } else if (command.parent() == null) {
+                message = "Unknown command `" + first + "`." + Spelling.hint(first, command.subcommands().keySet());
+            } else {
+                message = "There are too many arguments.";
+            }
+        }
+        terminal.say("error: " + message + "\nSee `" + command.qualifiedName() + " --help`.");
+        return INVALID;
+    }
+}

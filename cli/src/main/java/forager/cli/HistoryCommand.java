@@ -1,0 +1,125 @@
+package forager.cli;
+
+import java.util.concurrent.Callable;
+import java.time.format.DateTimeFormatter;
+import java.time.Duration;
+import forager.core.ForagerException;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import forager.catalog.state.StateStore;
+import forager.catalog.state.StateStores;
+import forager.catalog.state.StoreSettings;
+import forager.core.table.TableName;
+import forager.catalog.state.TableRun;
+import forager.config.WarehouseConfig;
+import java.time.ZoneId;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+        description = "Show past runs, newest first.",
+        footer = {"%nExamples:", "  forager history", "  forager history --warehouse /data/warehouse --table ods.orders --json"})
+final class HistoryCommand implements Callable<Integer> {
+    private static final DateTimeFormatter STARTED = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT);
+
+    private final Terminal terminal;
+
+    @Option(names = "--pipeline", paramLabel = "NAME", description = "Only this pipeline's runs.")
+    private @Nullable String pipeline;
+
+    @Option(names = "--table", paramLabel = "DATABASE.TABLE", description = "Only this table's runs.")
+    private @Nullable String table;
+
+    @Option(names = "--limit", paramLabel = "N", description = "How many to show. Default: 20.")
+    private int limit = 20;
+
+    @Option(names = "--json", description = "Print JSON.")
+    private boolean json;
+
+    @Mixin
+    private final WarehouseOptions options = new WarehouseOptions();
+
+    HistoryCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        if (limit < 1) {
+            throw ForagerException.invalid("--limit must be at least 1.");
+        }
+        WarehouseConfig warehouse = options.config(terminal.env());
+        List<TableRun> runs;
+        // The history is with the state, so the metastore need not be up.
+        try (StateStore store = StateStores.openExisting(new StoreSettings(warehouse.path(), warehouse.state(), null))
+                .orElseThrow(() -> ForagerException.invalid("Found no history for " + warehouse.path()
+                        + ". Name the warehouse with --warehouse, and with --state if it keeps its state in MySQL."))) {
+            runs = store.history(pipeline, qualifiedTable(), limit);
+        }
+        if (json) {
+            JsonOutput.print(terminal, out -> write(runs, out));
+        } else if (runs.isEmpty()) {
+            terminal.say("No runs" + (table == null ? "" : " of " + qualifiedTable()) + ".");
+        } else {
+            show(runs);
+        }
+        return 0;
+    }
+
+    private @Nullable String qualifiedTable() {
+        return table == null ? null : ((table.contains(".") ? "" : TableName.DEFAULT_DATABASE + ".") + table).toLowerCase(Locale.ROOT);
+    }
+
+    private void show(List<TableRun> runs) {
+        TextTable text = new TextTable(5, 6).row("STARTED", "PIPELINE", "TABLE", "RUN DATE", "STATUS", "ROWS", "TIME");
+        for (TableRun run : runs) {
+            Long rows = run.counts().get("rows-read");
+            text.row(
+                    STARTED.format(run.started().atZone(ZoneId.systemDefault())),
+                    run.pipeline(),
+                    run.table(),
+                    run.runDate().toString(),
+                    status(run),
+                    rows == null ? "" : Words.number(rows),
+                    run.finished() == null ? "" : Words.time(Duration.between(run.started(), run.finished())));
+        }
+        List<String> lines = text.lines();
+        terminal.show(lines.get(0));
+        for (int i = 0; i < runs.size(); i++) {
+            terminal.show(lines.get(i + 1));
+            String error = runs.get(i).error();
+            if (error != null) {
+                terminal.show(error.indent(2).stripTrailing());
+            }
+        }
+    }
+
+    /** The store cannot tell a run that goes on from one that was killed. */
+    private static String status(TableRun run) {
+        return run.status() == TableRun.Status.RUNNING ? "unfinished" : run.status().name().toLowerCase(Locale.ROOT);
+    }
+
+    private static void write(List<TableRun> runs, JsonGenerator json) throws IOException {
+        json.writeStartArray();
+        for (TableRun run : runs) {
+            json.writeStartObject();
+            json.writeStringField("id", run.id());
+            json.writeStringField("pipeline", run.pipeline());
+            json.writeStringField("table", run.table());
+            json.writeStringField("run-date", run.runDate().toString());
+            json.writeStringField("started", run.started().toString());
+            json.writeStringField("finished", Objects.toString(run.finished(), null));
+            json.writeStringField("status", status(run));
+            JsonOutput.writeCounts(json, run.counts());
+            json.writeStringField("error", run.error());
+            json.writeEndObject();
+        }
+        json.writeEndArray();
+    }
+}

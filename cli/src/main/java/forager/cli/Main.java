@@ -1,0 +1,30 @@
+package forager.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.OutputStream;
+
+import java.io.PrintStream;
+
+/** The process around {@link Forager}. */
+public final class Main {
+    private Main() {}
+
+    public static void main(String[] arguments) {
+        Terminal terminal = Terminal.ofProcess();
+        if (!Failures.isDebugging(terminal)) {
+            silenceLibraries();
+        }
+        Thread.setDefaultUncaughtExceptionHandler((thread, failure) -> Failures.report(failure, terminal));
+        int exitCode = Forager.run(terminal, arguments);
+        ClassArchive.finishRecording(exitCode == 0);
+        StopSignal.commandEnded();
+        System.exit(exitCode);
+    }
+
+    /** Commands write through {@link Terminal}, so whatever reaches these streams is a library's logging. */
+    private static void silenceLibraries() {
+        PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
+        System.setOut(nowhere);
+        System.setErr(nowhere);
+    }
+}

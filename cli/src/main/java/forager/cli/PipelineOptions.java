@@ -1,0 +1,61 @@
+package forager.cli;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import forager.core.ForagerException;
+import java.util.HashMap;
+import java.util.List;
+import java.time.LocalDate;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import forager.config.Pipeline;
+import forager.config.PipelineFile;
+
+import java.time.format.DateTimeParseException;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The arguments of a command that takes a pipeline file. Use it as a picocli mixin. */
+public final class PipelineOptions {
+    @Parameters(index = "0", paramLabel = "FILE", description = "The pipeline's YAML file.")
+    private @Nullable Path file;
+
+    @Option(names = "--table", paramLabel = "NAME", split = ",", description = "Only this warehouse table. May be repeated.")
+    private List<String> tables = new ArrayList<>();
+
+    @Option(names = "--date", paramLabel = "DATE", description = "The run date, as 2025-01-31. Default: today.")
+    private @Nullable String date;
+
+    @Option(names = "--set", paramLabel = "NAME=VALUE", description = "Set a variable. May be repeated.")
+    private List<String> assignments = new ArrayList<>();
+
+    public Pipeline load(Map<String, String> env) {
+        return PipelineFile.load(requireNonNull(file), variables(), env, date == null ? null : parseDate(date));
+    }
+
+    /** Empty for all. */
+    public List<String> tables() {
+        return tables;
+    }
+
+    private Map<String, String> variables() {
+        Map<String, String> variables = new HashMap<>();
+        for (String assignment : assignments) {
+            int sign = assignment.indexOf('=');
+            if (sign < 1) {
+                throw ForagerException.invalid("--set takes NAME=VALUE, with no space around the sign.");
+            }
+            variables.put(assignment.substring(0, sign), assignment.substring(sign + 1));
+        }
+        return variables;
+    }
+
+    private static LocalDate parseDate(String text) {
+        try {
+            return LocalDate.parse(text.replaceFirst("^(\\d{4})(\\d\\d)(\\d\\d)$", "$1-$2-$3"));
+        } catch (DateTimeParseException e) {
+            throw ForagerException.invalid("--date " + text + " is not a date. Write it like 2025-01-31.");
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package forager.cli;
+
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import forager.core.Login;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import forager.core.Secret;
+import forager.core.table.TableName;
+import forager.config.WarehouseConfig;
+
+import picocli.CommandLine.Option;
+
+/** The options of a command that works on a warehouse without a pipeline file. Use it as a picocli mixin. */
+public final class WarehouseOptions {
+    @Option(names = "--warehouse", paramLabel = "PATH", description = "The warehouse's folder or URI. Default: $FORAGER_WAREHOUSE, or ./warehouse.")
+    private @Nullable String warehouse;
+
+    @Option(names = "--metastore", paramLabel = "URI", description = "A Hive Metastore, as thrift://HOST:9083. Default: $FORAGER_METASTORE.")
+    private @Nullable String metastore;
+
+    @Option(names = "--state", paramLabel = "URL", description = "The JDBC URL of the state database, with user and password. Default: $FORAGER_STATE, or SQLite in the warehouse.")
+    private @Nullable String state;
+
+    public WarehouseConfig config(Map<String, String> env) {
+        String stateUrl = setting(state, env, "FORAGER_STATE");
+        if (stateUrl != null && !stateUrl.startsWith("jdbc:mysql:")) {
+            throw ForagerException.invalid("--state and FORAGER_STATE must look like jdbc:mysql://HOST:3306/DATABASE?user=NAME.");
+        }
+        return new WarehouseConfig(
+                Location.parse(Objects.requireNonNullElse(setting(warehouse, env, "FORAGER_WAREHOUSE"), "warehouse")),
+                TableName.DEFAULT_DATABASE,
+                WarehouseConfig.DEFAULT_HIVE_VERSION,
+                setting(metastore, env, "FORAGER_METASTORE"),
+                stateUrl == null ? null : new Login(stateUrl, null, Secret.NONE));
+    }
+
+    private static @Nullable String setting(@Nullable String option, Map<String, String> env, String variable) {
+        String value = option != null ? option : env.get(variable);
+        return value == null || value.isEmpty() ? null : value;
+    }
+}

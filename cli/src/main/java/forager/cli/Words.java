@@ -1,0 +1,40 @@
+package forager.cli;
+
+import java.time.Duration;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** Spells figures for people. */
+final class Words {
+    private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
+
+    private Words() {}
+
+    static String number(long number) {
+        return String.format(Locale.ROOT, "%,d", number);
+    }
+
+    static String count(long number, String noun) {
+        return number(number) + " " + noun + (number == 1 ? "" : "s");
+    }
+
+    static String bytes(long bytes) {
+        int power = bytes < 1024 ? 0 : (63 - Long.numberOfLeadingZeros(bytes)) / 10;
+        return power == 0
+                ? bytes + " B"
+                : String.format(Locale.ROOT, "%.1f %cB", (double) bytes / (double) (1L << (10 * power)), " KMGTPE".charAt(power));
+    }
+
+    static String time(Duration time) {
+        if (time.toMinutes() == 0) {
+            return String.format(Locale.ROOT, "%.1f s", (double) time.toMillis() / 1000);
+        }
+        return time.toHours() == 0
+                ? time.toMinutes() + " min " + time.toSecondsPart() + " s"
+                : time.toHours() + " h " + time.toMinutesPart() + " min";
+    }
+
+    static String printable(String text) {
+        return CONTROL.matcher(text).replaceAll(found -> String.format("\\\\x%02x", (int) found.group().charAt(0)));
+    }
+}
