@@ -15,6 +15,10 @@
       <artifactId>forager-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>forager</groupId>
+      <artifactId>forager-hive-runtime</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
       <version>3.54.1.0</version>
@@ -34,6 +38,12 @@
     <dependency>
       <groupId>forager</groupId>
       <artifactId>forager-testing</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kerby</groupId>
+      <artifactId>kerb-simplekdc</artifactId>
+      <version>2.1.2</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -67,14 +67,21 @@ public abstract class CatalogContract {
         catalog.apply(TableChange.define(orders));
         assertFails(INVALID, "still has tables", () -> catalog.dropDatabase(database.name()));
         assertFails(INVALID, "default database", () -> catalog.dropDatabase("default"));
-        catalog.apply(TableChange.drop(orders.name()));
-        catalog.dropDatabase(database.name());
+        catalog.dropDatabase("nowhere");
+        assertThat(catalog.tables("nowhere")).isEmpty();
+        Table homeless = Samples.orders(Database.in(warehouse, "nowhere"));
+        assertThat(catalog.table(homeless.name())).isEmpty();
+        assertFails(INVALID, "does not exist", () -> catalog.apply(TableChange.define(homeless)));
+    }
+
+    @Test
+    protected void droppingADatabaseDeletesNoFile() throws IOException {
+        Path file = Files.writeString(
+                Files.createDirectories(database.location().toPath()).resolve("file"), "");
         catalog.dropDatabase(database.name());
 
         assertThat(catalog.database(database.name())).isEmpty();
-        assertThat(catalog.tables(database.name())).isEmpty();
-        assertThat(catalog.table(orders.name())).isEmpty();
-        assertFails(INVALID, "does not exist", () -> catalog.apply(TableChange.define(orders)));
+        assertThat(file).exists();
     }
 
     @Test
@@ -242,7 +249,6 @@ public abstract class CatalogContract {
         assertThat(catalog.partitions(renamed)).containsExactly(kept);
 
         catalog.apply(TableChange.drop(renamed));
-        catalog.dropDatabase(database.name());
         assertThat(files).allMatch(Files::exists);
     }
 

@@ -20,6 +20,7 @@ public final class Hive {
     private final Path state;
     private final List<String> options = new ArrayList<>();
     private String timeZone = "UTC";
+    private String javaOptions = "";
 
     /**
      * What one statement gave.
@@ -114,8 +115,9 @@ public final class Hive {
     }
 
     /** Starts a metastore on loopback. Its own warehouse is {@code state/warehouse}. */
-    public static Metastore metastore(Path state) {
+    public static Metastore metastore(Path state, String... javaOptions) {
         Hive hive = new Hive(state);
+        hive.javaOptions = String.join(" ", javaOptions);
         try {
             int port = freePort();
             Process process =
@@ -145,6 +147,7 @@ public final class Hive {
                 .redirectError(state.resolve("stderr").toFile());
         command.command().addAll(arguments);
         command.environment().put("HIVE_ORACLE_TZ", timeZone);
+        command.environment().put("HIVE_ORACLE_JAVA_OPTS", javaOptions);
         return Processes.start(command);
     }
 

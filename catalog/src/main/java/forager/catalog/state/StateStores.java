@@ -1,9 +1,11 @@
 package forager.catalog.state;
 
 import forager.catalog.Catalog;
+import forager.catalog.metastore.MetastoreCatalog;
 import forager.core.ForagerException;
 import forager.core.Login;
 import forager.core.table.Location;
+import forager.core.table.TableName;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -21,11 +23,21 @@ public final class StateStores {
         return openStore(settings, /* writable= */ false);
     }
 
+    /** A metastore by itself, to look at its tables while there is no store yet. It connects on first use. */
+    public static Catalog metastore(String uris) {
+        return MetastoreCatalog.at(uris);
+    }
+
     private static Optional<StateStore> openStore(StoreSettings settings, boolean writable) {
-        Catalog metastore = null;
+        String uris = settings.metastore();
+        Catalog metastore = uris == null ? null : metastore(uris);
         Backend backend = null;
         StateStore store = null;
         try {
+            if (writable && metastore != null) {
+                // An unreachable metastore must leave no new store behind.
+                metastore.database(TableName.DEFAULT_DATABASE);
+            }
             backend = backend(settings, writable);
             if (backend == null) {
                 return Optional.empty();
@@ -40,6 +52,9 @@ public final class StateStores {
             }
             return Optional.ofNullable(store);
         } finally {
+            if (store == null && metastore != null) {
+                metastore.close();
+            }
             if (store == null && backend != null) {
                 backend.close();
             }

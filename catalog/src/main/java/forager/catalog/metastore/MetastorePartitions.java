@@ -1,0 +1,136 @@
+package forager.catalog.metastore;
+
+import forager.catalog.CatalogRules;
+import forager.catalog.TableChange;
+import forager.core.ForagerException;
+import forager.core.table.Partition;
+import forager.core.table.PartitionNames;
+import forager.core.table.StorageFormat;
+import forager.core.table.TableName;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
+import org.apache.hadoop.hive.metastore.api.DropPartitionsRequest;
+import org.apache.hadoop.hive.metastore.api.RequestPartsSpec;
+
+/**
+ * One table's partitions, a batch to a call. Names are compared here and not by the metastore, whose database may
+ * ignore case or trailing spaces.
+ */
+final class MetastorePartitions {
+    private static final int BATCH = 300;
+
+    private final MetastoreSession session;
+    private final org.apache.hadoop.hive.metastore.api.Table table;
+    private final TableName name;
+    private final List<Column> keys;
+
+    MetastorePartitions(MetastoreSession session, org.apache.hadoop.hive.metastore.api.Table table) {
+        this.session = session;
+        this.table = table;
+        name = new TableName(table.getDbName(), table.getTableName());
+        keys = FromThrift.partitionColumnNames(table).stream()
+                .map(key -> new Column(key, HiveType.STRING))
+                .toList();
+    }
+
+    List<Partition> list() {
+        StorageFormat storage = FromThrift.storage(table.getSd());
+        return CatalogRules.batches(names(), BATCH).stream()
+                .flatMap(batch -> fetch(batch).stream())
+                .map(partition -> FromThrift.partition(partition, storage))
+                .sorted(CatalogRules.BY_VALUE)
+                .toList();
+    }
+
+    void apply(TableChange change) {
+        Set<String> existing = Set.copyOf(names());
+        Map<String, Partition> written = new LinkedHashMap<>();
+        change.written().forEach(partition -> written.put(nameOf(partition.values()), partition));
+        List<String> dropped = change.dropped().stream()
+                .map(this::nameOf)
+                .filter(partition -> existing.contains(partition) && !written.containsKey(partition))
+                .toList();
+        List<String> rewritten =
+                written.keySet().stream().filter(existing::contains).toList();
+        List<String> added = written.keySet().stream()
+                .filter(partition -> !existing.contains(partition))
+                .toList();
+
+        CatalogRules.batches(dropped, BATCH).forEach(this::drop);
+        CatalogRules.batches(rewritten, BATCH).forEach(batch -> rewrite(batch, written));
+        CatalogRules.batches(added, BATCH)
+                .forEach(batch -> add(batch.stream().map(written::get).toList()));
+        if (!added.isEmpty()) {
+            checkKept(added);
+        }
+    }
+
+    private void drop(List<String> batch) {
+        DropPartitionsRequest request =
+                new DropPartitionsRequest(name.database(), name.table(), RequestPartsSpec.names(batch));
+        request.setDeleteData(false);
+        request.setIfExists(true);
+        request.setNeedResult(false);
+        session.write("drop partitions of " + name, client -> client.drop_partitions_req(request));
+    }
+
+    private void rewrite(List<String> batch, Map<String, Partition> written) {
+        List<org.apache.hadoop.hive.metastore.api.Partition> changed = new ArrayList<>();
+        for (var old : fetch(batch)) {
+            Partition partition = written.get(nameOf(old.getValues()));
+            if (partition != null) {
+                changed.add(ToThrift.partition(partition, table, old));
+            }
+        }
+        session.write(
+                "change partitions of " + name,
+                client -> client.alter_partitions_with_environment_context(
+                        name.database(), name.table(), changed, Statistics.leftAlone()));
+        Statistics.removeFromColumns(session, table, batch);
+    }
+
+    private void add(List<Partition> batch) {
+        var added = batch.stream()
+                .map(partition ->
+                        ToThrift.partition(partition, table, new org.apache.hadoop.hive.metastore.api.Partition()))
+                .toList();
+        AddPartitionsRequest request =
+                new AddPartitionsRequest(name.database(), name.table(), added, /* ifNotExists= */ true);
+        request.setNeedResult(false);
+        session.write("add partitions to " + name, client -> client.add_partitions_req(request));
+    }
+
+    /** Otherwise the rows of such a partition would silently be missing from the table. */
+    private void checkKept(List<String> added) {
+        Set<String> kept = Set.copyOf(names());
+        for (String partition : added) {
+            if (!kept.contains(partition)) {
+                throw ForagerException.invalid("The metastore cannot keep the partition `" + partition + "` of " + name
+                        + ": its database changes that name, or takes it for one that differs in case or trailing"
+                        + " spaces. Clean the values in a `query`, or partition by another column.");
+            }
+        }
+    }
+
+    private List<String> names() {
+        return session.read(
+                "list the partitions of " + name,
+                client -> client.get_partition_names(name.database(), name.table(), (short) -1));
+    }
+
+    private List<org.apache.hadoop.hive.metastore.api.Partition> fetch(List<String> batch) {
+        return session.read(
+                "read partitions of " + name,
+                client -> client.get_partitions_by_names(name.database(), name.table(), batch));
+    }
+
+    private String nameOf(List<String> values) {
+        return PartitionNames.path(keys, values);
+    }
+}
