@@ -43,18 +43,40 @@ public final class BytesVector extends Vector {
         System.arraycopy(source, from, data, start, to - from);
     }
 
+    /** Adds rows that lie end to end in {@code source}, and returns how many bytes they took. */
+    public int addAll(long[] lengths, int rows, byte[] source, int from) {
+        int start = reserveRows(rows);
+        int end = start;
+        for (int i = 0; i < rows; i++) {
+            end = Math.addExact(end, (int) lengths[i]);
+            offsets[++size] = end;
+        }
+        reserve(end);
+        System.arraycopy(source, from, data, start, end - start);
+        return end - start;
+    }
+
     /** Adds one row of this length, which the caller then fills in {@link #data}, and returns where it starts. */
     public int extend(int length) {
-        if (size + 1 == offsets.length) {
-            offsets = Arrays.copyOf(offsets, grown(offsets.length, size + 2));
-        }
-        int start = offsets[size];
+        int start = reserveRows(1);
         int end = Math.addExact(start, length);
-        if (end > data.length) {
-            data = Arrays.copyOf(data, grown(data.length, end));
-        }
+        reserve(end);
         offsets[++size] = end;
         return start;
+    }
+
+    /** Makes room for more rows, and returns where the first will start. */
+    private int reserveRows(int rows) {
+        if (size + rows >= offsets.length) {
+            offsets = Arrays.copyOf(offsets, grown(offsets.length, size + rows + 1));
+        }
+        return offsets[size];
+    }
+
+    private void reserve(int bytes) {
+        if (bytes > data.length) {
+            data = Arrays.copyOf(data, grown(data.length, bytes));
+        }
     }
 
     @Override

@@ -1,5 +1,8 @@
 package forager.core.value;
 
+import static java.util.Objects.requireNonNull;
+import java.util.HexFormat;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import forager.core.batch.BytesVector;
@@ -70,6 +73,15 @@ public final class Values {
                         .mapToObj(i -> get(type.child(i), ((StructVector) vector).field(i), row))
                         .toList();
         };
+    }
+
+    /** A cell as text for a message. */
+    public static String describe(HiveType type, Vector vector, int row) {
+        Object value = get(type, vector, row);
+        if (value instanceof byte[] bytes) {
+            return "0x" + HexFormat.of().formatHex(bytes);
+        }
+        return value == null ? "NULL" : type.isNested() ? value.toString() : requireNonNull(ValuePrinter.toText(type, vector, row));
     }
 
     /** Adds a value that fits the type. Any {@code Number} will do for an integer, float or double. */

@@ -1,0 +1,154 @@
+package forager.warehouse;
+
+import forager.core.Cancellation;
+import forager.catalog.Catalog;
+import java.util.function.Consumer;
+import java.time.Duration;
+import forager.core.ForagerException;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import forager.core.table.Location;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import forager.warehouse.publish.PublishStep;
+import forager.warehouse.publish.Publisher;
+import java.util.Set;
+import forager.catalog.state.StateStore;
+import forager.core.table.TableName;
+
+/** A warehouse folder together with its state store and catalog. Safe for many threads. */
+public final class Warehouse implements AutoCloseable {
+    private static final String OWN_FOLDER = ".forager";
+    private static final int LOCK_ATTEMPTS = 10;
+
+    private final Location path;
+    private final StateStore state;
+    private final Publisher publisher;
+
+    private Warehouse(Location path, StateStore state, Consumer<PublishStep> observer) {
+        this.path = path;
+        this.state = state;
+        publisher = new Publisher(state, observer);
+    }
+
+    /** Opens a warehouse, and makes it if it is new. */
+    public static Warehouse open(StoreSettings settings) {
+        return open(settings, step -> {});
+    }
+
+    /** @param observer is told of each step of each publish, and fails the publish by throwing */
+    public static Warehouse open(StoreSettings settings, Consumer<PublishStep> observer) {
+        StoreMarker marker = new StoreMarker(settings.warehouse(), settings.warehouse().resolve(OWN_FOLDER));
+        StateStore state = StateStores.open(settings);
+        try {
+            marker.claim(state);
+        } catch (RuntimeException e) {
+            state.close();
+            throw e;
+        }
+        return new Warehouse(settings.warehouse(), state, observer);
+    }
+
+    /** Opens a warehouse only to look at its catalog and history. It creates nothing. */
+    public static Optional<Warehouse> openExisting(StoreSettings settings) {
+        StoreMarker marker = new StoreMarker(settings.warehouse(), settings.warehouse().resolve(OWN_FOLDER));
+        Optional<StateStore> state = StateStores.openExisting(settings);
+        try {
+            marker.check(state.map(StateStore::id).orElse(null));
+        } catch (RuntimeException e) {
+            state.ifPresent(StateStore::close);
+            throw e;
+        }
+        return state.map(store -> new Warehouse(settings.warehouse(), store, step -> {}));
+    }
+
+    public Location path() {
+        return path;
+    }
+
+    public StateStore state() {
+        return state;
+    }
+
+    public Catalog catalog() {
+        return state.catalog();
+    }
+
+    /** Where scratch files go unless the user names a folder. The system's own may be in memory, so it comes last. */
+    public Path scratchFolder() {
+        return path.isLocal() ? ownFolder().toPath() : Path.of(System.getProperty("java.io.tmpdir"));
+    }
+
+    /** The table as it is now, or empty if there is none. No publish can change it until the snapshot is closed. */
+    public Optional<TableSnapshot> read(TableName name, Cancellation cancellation) {
+        StateStore.Lock seat;
+        try {
+            seat = publisher.beginReading(name, cancellation);
+        } catch (IOException e) {
+            throw ForagerException.io("undo the interrupted publish of " + name, e);
+        }
+        Optional<TableSnapshot> snapshot = Optional.empty();
+        try {
+            snapshot = catalog().table(name).map(table -> new TableSnapshot(table, catalog(), seat));
+            return snapshot;
+        } finally {
+            if (snapshot.isEmpty()) {
+                seat.close();
+            }
+        }
+    }
+
+    /** Becomes the table's one writer, after clearing up behind any that died. The table need not exist. */
+    public TableLock lock(TableName name, Cancellation cancellation) {
+        // Another process may hold it for a moment, only to clear up.
+        for (int attempt = 1; attempt <= LOCK_ATTEMPTS; attempt++) {
+            Optional<TableLock> lock = tryLock(name, cancellation);
+            if (lock.isPresent()) {
+                return lock.get();
+            }
+            cancellation.sleep(Duration.ofMillis(30));
+        }
+        throw new ForagerException(ForagerException.Kind.BUSY, "Another run is writing " + name + ". Try again when it has finished.", null);
+    }
+
+    /** Clears up behind dead runs, in every table that no live one holds. A table that resists is left to its next user. */
+    public void recover(Cancellation cancellation) {
+        Set<TableName> tables = new LinkedHashSet<>(state.journals());
+        Map<TableName, Location> leftovers = WorkFolders.findIn(path);
+        tables.addAll(leftovers.keySet());
+        for (TableName table : tables) {
+            try {
+                tryLock(table, cancellation).ifPresent(lock -> {
+                    try (lock) {
+                        Optional.ofNullable(leftovers.get(table)).ifPresent(lock::discard);
+                    }
+                });
+            } catch (ForagerException e) {
+                cancellation.check();
+            }
+        }
+    }
+
+    private Optional<TableLock> tryLock(TableName name, Cancellation cancellation) {
+        return state.tryLock("write " + name).map(held -> TableLock.of(this, name, held, cancellation));
+    }
+
+    Publisher publisher() {
+        return publisher;
+    }
+
+    /** Where a run puts the bad rows of a table. */
+    public Location rejectFile(TableName table, String runId) {
+        return ownFolder().resolve("rejects/" + table + "/" + runId + ".jsonl");
+    }
+
+    private Location ownFolder() {
+        return path.resolve(OWN_FOLDER);
+    }
+
+    @Override
+    public void close() {
+        state.close();
+    }
+}

@@ -1,0 +1,54 @@
+package forager.warehouse;
+
+import forager.core.ForagerException;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import forager.core.table.Location;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import forager.formats.storage.Storage;
+import forager.core.table.TableName;
+
+/** A table's work folder lies beside the table's own: on the same file system, and out of its readers' sight. */
+final class WorkFolders {
+    private static final String PREFIX = ".forager-work.";
+    private static final Pattern NAME = Pattern.compile(Pattern.quote(PREFIX) + "([a-z0-9_]{1,128})\\.([a-z0-9_]{1,128})");
+
+    private WorkFolders() {}
+
+    static Location of(TableName name, Location tableLocation) {
+        return tableLocation.parent().resolve(PREFIX + name);
+    }
+
+    /** The work folders in a warehouse's root and in its databases' folders. */
+    static Map<TableName, Location> findIn(Location warehouse) {
+        Map<TableName, Location> found = new LinkedHashMap<>();
+        try {
+            for (Storage.Entry entry : Storage.of(warehouse).list(warehouse)) {
+                addIfWorkFolder(entry.location(), found);
+                if (entry.isFolder() && entry.location().name().endsWith(".db")) {
+                    findInDatabase(entry.location(), found);
+                }
+            }
+        } catch (IOException e) {
+            throw ForagerException.io("read the warehouse " + warehouse, e);
+        }
+        return found;
+    }
+
+    private static void findInDatabase(Location database, Map<TableName, Location> found) {
+        try {
+            Storage.of(database).list(database).forEach(entry -> addIfWorkFolder(entry.location(), found));
+        } catch (IOException e) {
+            // A shared warehouse has databases that this user may not enter, and so never wrote to.
+        }
+    }
+
+    private static void addIfWorkFolder(Location location, Map<TableName, Location> found) {
+        Matcher name = NAME.matcher(location.name());
+        if (name.matches()) {
+            found.put(new TableName(name.group(1), name.group(2)), location);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+package forager.warehouse.layout;
+
+import forager.formats.FileFormat;
+import forager.formats.FileFormats;
+import forager.formats.FormatOptions;
+import java.io.IOException;
+import java.util.List;
+import forager.core.table.Location;
+import java.util.regex.Matcher;
+import java.util.Objects;
+import java.util.OptionalInt;
+import forager.core.table.Partition;
+import java.util.regex.Pattern;
+import java.util.Set;
+import forager.formats.storage.Storage;
+import forager.core.table.Table;
+
+/** One of a table's files. */
+public record DataFile(Partition partition, Location location, long size) {
+    private static final Pattern BUCKET = Pattern.compile("(\\d{1,9})_\\d+.*");
+
+    public static List<DataFile> list(Partition partition) throws IOException {
+        return Storage.of(partition.location()).dataFiles(partition.location()).stream()
+                .map(entry -> new DataFile(partition, entry.location(), entry.size()))
+                .toList();
+    }
+
+    /** The first of {@code 000003_0}, {@code 000003_0_copy_1} and so on that is not taken. It is then taken. */
+    public static String freeName(int number, Set<String> taken) {
+        String digits = Integer.toString(number);
+        String first = "0".repeat(Math.max(0, 6 - digits.length())) + digits + "_0";
+        String name = first;
+        for (int copy = 1; !taken.add(name); copy++) {
+            name = first + "_copy_" + copy;
+        }
+        return name;
+    }
+
+    /** The name without a codec's extension. */
+    public String stem() {
+        int dot = location.name().indexOf('.');
+        return dot < 0 ? location.name() : location.name().substring(0, dot);
+    }
+
+    /** The bucket that the name gives, if it is named as Hive names them. */
+    public OptionalInt bucket() {
+        Matcher name = BUCKET.matcher(location.name());
+        return name.matches() ? OptionalInt.of(Integer.parseInt(name.group(1))) : OptionalInt.empty();
+    }
+
+    /** The format to read it with. */
+    public FileFormat format(Table table) {
+        return FileFormats.of(table, Objects.requireNonNullElse(partition.storage(), table.storage()), FormatOptions.DEFAULT);
+    }
+}

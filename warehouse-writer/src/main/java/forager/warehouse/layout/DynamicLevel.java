@@ -1,0 +1,108 @@
+package forager.warehouse.layout;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import forager.core.value.BadValue;
+import java.nio.ByteBuffer;
+import forager.core.batch.BytesVector;
+import forager.core.type.Column;
+import java.time.format.DateTimeFormatter;
+import forager.core.ForagerException;
+import java.util.HashMap;
+import forager.core.type.HiveType;
+import java.util.List;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Locale;
+import forager.core.batch.LongVector;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import forager.core.table.PartitionRule;
+import forager.core.batch.TimestampVector;
+import forager.core.value.ValuePrinter;
+import forager.core.value.Values;
+import forager.core.batch.Vector;
+
+/** Numbers the values of one dynamic partition column, and remembers which cell gave which. For one thread. */
+final class DynamicLevel {
+    private static final int MOST_REMEMBERED = 1 << 16;
+    private static final long MICROS_PER_DAY = 86_400_000_000L;
+
+    private final Column partitionColumn;
+    private final HiveType cellType;
+    private final int inputColumn;
+    private final @Nullable DateTimeFormatter pattern;
+    /** Timestamps within one such span give the same value. */
+    private final long microsPerValue;
+
+    private final List<String> values = new ArrayList<>();
+    private final Map<String, Integer> byValue = new HashMap<>();
+    private final Map<ByteBuffer, Integer> byBytes = new HashMap<>();
+    private LongIntMap byNumber = new LongIntMap();
+
+    DynamicLevel(Column partitionColumn, PartitionRule.Dynamic rule, List<Column> input) {
+        this.partitionColumn = partitionColumn;
+        inputColumn = Column.indexOf(input, rule.column());
+        cellType = input.get(inputColumn).type();
+        String text = rule.pattern();
+        pattern = text == null ? null : DateTimeFormatter.ofPattern(text, Locale.US);
+        if (cellType.isNested() || cellType.kind() == HiveType.Kind.BINARY) {
+            throw ForagerException.invalid("`" + rule.column() + "` is " + cellType + " and cannot name a partition folder.");
+        }
+        if (pattern != null && !cellType.equals(HiveType.DATE) && !cellType.equals(HiveType.TIMESTAMP)) {
+            throw ForagerException.invalid("The partition `" + rule.name() + "` has a pattern, but `" + rule.column() + "` is "
+                    + cellType + ". Use a date or timestamp column, or make it one under `types`.");
+        }
+        microsPerValue = text == null || text.matches(".*[SnNA].*") ? 1 : text.matches(".*[HkKhamsB].*") ? 1_000_000 : MICROS_PER_DAY;
+    }
+
+    int inputColumn() {
+        return inputColumn;
+    }
+
+    String value(int id) {
+        return values.get(id);
+    }
+
+    int id(Vector vector, int row) throws BadValue {
+        if (vector.isNull(row)) {
+            return compute(vector, row);
+        }
+        if (vector instanceof LongVector numbers) {
+            return remembered(numbers.get(row), vector, row);
+        }
+        if (vector instanceof TimestampVector times) {
+            return times.extraNanos(row) != 0 ? compute(vector, row) : remembered(Math.floorDiv(times.epochMicro(row), microsPerValue), vector, row);
+        }
+        BytesVector bytes = (BytesVector) vector;
+        Integer id = byBytes.get(ByteBuffer.wrap(bytes.data(), bytes.start(row), bytes.length(row)));
+        if (id == null) {
+            id = compute(vector, row);
+            byBytes.put(ByteBuffer.wrap(Arrays.copyOfRange(bytes.data(), bytes.start(row), bytes.end(row))), id);
+        }
+        return id;
+    }
+
+    private int remembered(long key, Vector vector, int row) throws BadValue {
+        int id = byNumber.get(key);
+        if (id == LongIntMap.MISSING) {
+            id = compute(vector, row);
+            if (byNumber.size() == MOST_REMEMBERED) {
+                byNumber = new LongIntMap();
+            }
+            byNumber.put(key, id);
+        }
+        return id;
+    }
+
+    private int compute(Vector vector, int row) throws BadValue {
+        Object cell = pattern == null ? null : Values.get(cellType, vector, row);
+        String text = cell instanceof LocalDate date
+                ? date.atStartOfDay().format(pattern)
+                : cell instanceof LocalDateTime time ? time.format(pattern) : ValuePrinter.toText(cellType, vector, row);
+        return byValue.computeIfAbsent(PartitionValues.of(partitionColumn, text), value -> {
+            values.add(value);
+            return values.size() - 1;
+        });
+    }
+}

@@ -1,0 +1,108 @@
+package forager.warehouse.layout;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import forager.core.value.BadValue;
+import forager.core.table.Bucketing;
+import forager.core.type.Column;
+import forager.core.ForagerException;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import forager.core.table.PartitionNames;
+import forager.core.table.PartitionRule;
+import forager.core.table.Table;
+
+/**
+ * The partitions and buckets that a load has met. A target is one bucket of one partition, numbered {@code partition *
+ * buckets + bucket}. Safe for many threads.
+ */
+public final class Targets {
+    private static final int MOST_TARGETS = 1_000_000;
+
+    final Table table;
+    final List<Column> input;
+    final List<PartitionRule> rules;
+
+    private final int maxPartitions;
+    private final List<@Nullable String> staticValues = new ArrayList<>();
+    private final Map<List<String>, Integer> numbers = new HashMap<>();
+    private final List<List<String>> partitions = new ArrayList<>();
+
+    /** Refuses a layout that cannot work. There is one rule for each of the table's partition columns, in order. */
+    public Targets(Table table, List<Column> input, List<PartitionRule> rules, int maxPartitions) {
+        this.table = table;
+        this.input = input;
+        this.rules = rules;
+        this.maxPartitions = maxPartitions;
+        for (int i = 0; i < rules.size(); i++) {
+            Column column = table.partitionColumns().get(i);
+            staticValues.add(rules.get(i) instanceof PartitionRule.Static rule ? staticValue(column, rule) : null);
+        }
+        // A router checks the dynamic levels and the bucket key as it is made.
+        new Router(this);
+    }
+
+    private static String staticValue(Column column, PartitionRule.Static rule) {
+        try {
+            if (rule.value().isEmpty()) {
+                throw new BadValue("a static partition needs a value");
+            }
+            return PartitionValues.of(column, rule.value());
+        } catch (BadValue e) {
+            throw ForagerException.invalid("The partition " + column.name() + " (" + column.type() + ") cannot be `" + rule.value() + "`: " + e.getMessage() + ".");
+        }
+    }
+
+    public int buckets() {
+        Bucketing bucketing = table.bucketing();
+        return bucketing == null ? 1 : bucketing.count();
+    }
+
+    /** The partitions that got rows, by number. */
+    public synchronized List<List<String>> partitions() {
+        return List.copyOf(partitions);
+    }
+
+    /** The load's one partition, if no value comes from the rows. An unpartitioned table's has no values. */
+    public Optional<List<String>> onlyPartition() {
+        List<String> values = staticValues.stream().filter(Objects::nonNull).toList();
+        return values.size() == rules.size() ? Optional.of(values) : Optional.empty();
+    }
+
+    /** Whether a partition lies under the static values. */
+    public boolean covers(List<String> values) {
+        return IntStream.range(0, rules.size()).allMatch(i -> staticValues.get(i) == null || values.get(i).equals(staticValues.get(i)));
+    }
+
+    /** The partition in which this load would put the rows that an earlier day's run put in the given one. */
+    public List<String> onRunDate(List<String> values) {
+        return IntStream.range(0, rules.size())
+                .mapToObj(i -> rules.get(i) instanceof PartitionRule.Static rule && rule.dated() ? requireNonNull(staticValues.get(i)) : values.get(i))
+                .toList();
+    }
+
+    synchronized int number(List<String> dynamicValues) {
+        Iterator<String> dynamic = dynamicValues.iterator();
+        List<String> values = staticValues.stream().map(value -> value != null ? value : dynamic.next()).toList();
+        Integer known = numbers.get(values);
+        if (known != null) {
+            return known;
+        }
+        if (partitions.size() >= maxPartitions) {
+            throw ForagerException.invalid(table.name() + " would get more than " + maxPartitions + " partitions; the next is "
+                    + PartitionNames.path(table.partitionColumns(), values) + ". Partition by something coarser, or raise `max-partitions`.");
+        }
+        if ((partitions.size() + 1L) * buckets() > MOST_TARGETS) {
+            throw ForagerException.invalid(table.name() + " would get more than " + MOST_TARGETS + " files in one run. Use fewer partitions or buckets.");
+        }
+        numbers.put(values, partitions.size());
+        partitions.add(values);
+        return partitions.size() - 1;
+    }
+}

@@ -1,0 +1,197 @@
+package forager.warehouse.load;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import forager.core.Cancellation;
+import forager.warehouse.layout.DataFile;
+import forager.warehouse.publish.Edit;
+import forager.formats.FileFormat;
+import forager.core.ForagerException;
+import java.io.IOException;
+import forager.catalog.state.Journal;
+import java.util.List;
+import forager.core.table.Location;
+import forager.catalog.state.Notes;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import forager.core.table.Partition;
+import forager.core.batch.RowSink;
+import forager.catalog.state.StateStore;
+import forager.core.table.Table;
+import forager.catalog.TableChange;
+import forager.core.table.WriteMode;
+
+/** One load of one table. Feed {@link #sink}, then call {@link #fanOut}, {@link #check} and {@link #publish}. */
+public final class Load implements AutoCloseable {
+    /** What a load needs of the table's lock. */
+    public interface Destination {
+        Location newWorkFolder() throws IOException;
+
+        void publish(Edit edit);
+    }
+
+    private final LoadSpec spec;
+    private final Table table;
+    private final StateStore state;
+    private final Destination destination;
+    private final Intake intake;
+    private final Delta delta;
+    private final FanOut fanOut;
+    private final Ownership ownership;
+    private @Nullable SourceKeys sourceKeys;
+    private volatile List<PartitionPlan> plans = List.of();
+    private boolean checked;
+
+    public Load(LoadSpec spec, StateStore state, Destination destination, Cancellation cancellation) {
+        this.spec = spec;
+        this.table = spec.table();
+        this.state = state;
+        this.destination = destination;
+        ownership = new Ownership(spec, state);
+        intake = new Intake(spec, cancellation);
+        delta = new Delta(spec, new Scanner(spec, cancellation), intake);
+        fanOut = new FanOut(spec, intake, delta, cancellation);
+    }
+
+    /** Takes batches of the input columns, from any number of threads. */
+    public RowSink sink() {
+        return intake;
+    }
+
+    /** Makes a merge delete the rows whose key this sink does not get. Its batches hold just the key. */
+    public synchronized RowSink keySink() {
+        try {
+            sourceKeys = sourceKeys != null ? sourceKeys : new SourceKeys(spec, intake);
+            return sourceKeys;
+        } catch (IOException e) {
+            throw intake.stagingFailure(e);
+        }
+    }
+
+    /** So far, bad rows included. */
+    public long rowsRead() {
+        return intake.rowsRead();
+    }
+
+    public int filesPlanned() {
+        return plans.stream().mapToInt(plan -> plan.added().size()).sum();
+    }
+
+    public int filesWritten() {
+        return fanOut.written().size();
+    }
+
+    /**
+     * For an append, once all rows are in: leaves out those that the table has already, also from other run dates.
+     *
+     * @param identity the columns in which two rows must agree to be the same
+     */
+    public void skipRepeats(List<String> identity, FileFormat.@Nullable Floor floor) {
+        try {
+            List<Partition> earlier = partitions().stream().filter(partition -> intake.targets.covers(intake.targets.onRunDate(partition.values()))).toList();
+            delta.findRepeats(filesOf(earlier), identity, floor);
+        } catch (IOException e) {
+            throw ForagerException.io("read " + table.name(), e);
+        }
+    }
+
+    /** Writes the new files where no reader sees them. */
+    public void fanOut() {
+        try {
+            intake.finish();
+            List<Partition> existing = partitions().stream().filter(partition -> intake.targets.covers(partition.values())).toList();
+            List<DataFile> merged = spec.mode() == WriteMode.MERGE ? filesOf(existing) : List.of();
+            if (spec.mode() == WriteMode.MERGE) {
+                delta.findChanges(merged, sourceKeys);
+            }
+            plans = new FilePlanner(spec, intake, delta).plan(existing, merged);
+            plans.forEach(ownership::refuseForeign);
+            refuseEmptying(merged);
+            fanOut.write(plans.stream().flatMap(plan -> plan.added().stream()).toList(), destination.newWorkFolder());
+        } catch (IOException e) {
+            throw ForagerException.io("write the files of " + table.name(), e);
+        }
+    }
+
+    /** Compares the rows in the finished files with the rows that the source counts. */
+    public void check(long sourceRows) {
+        long carriedOver = plans.stream().flatMap(plan -> plan.added().stream()).map(PartitionPlan.NewFile::old).filter(Objects::nonNull).mapToLong(delta::rowsLeftIn).sum();
+        long expected = sourceRows - intake.rejects.count() - delta.unchanged.count() + carriedOver;
+        long found = fanOut.written().values().stream().mapToLong(FanOut.Written::rows).sum();
+        if (found != expected) {
+            throw ForagerException.failed("The new files of " + table.name() + " hold " + found + " rows, and should hold " + expected
+                    + ": the source counts " + sourceRows + ", and " + rowsRead() + " were read.");
+        }
+        checked = true;
+    }
+
+    /** Puts the files in place, and saves the notes with them. */
+    public LoadResult publish(Notes notes) {
+        if (!checked) {
+            throw new IllegalStateException("the load was not checked");
+        }
+        List<Edit.Folder> folders = new ArrayList<>();
+        List<Notes.Note> owners = new ArrayList<>();
+        for (PartitionPlan plan : plans) {
+            folders.add(folderOf(plan));
+            owners.add(ownership.noteAfter(plan, fanOut.written()));
+        }
+        // Makes the table's own folder, should it have no partitions yet.
+        folders.add(new Edit.Folder(table.location(), List.of(), List.of(), false));
+        List<Partition> written = plans.stream().filter(plan -> !plan.dropped() && table.isPartitioned()).map(PartitionPlan::partition).toList();
+        List<List<String>> dropped = plans.stream().filter(PartitionPlan::dropped).map(plan -> plan.partition().values()).toList();
+        destination.publish(new Edit(new TableChange(table.name(), table, written, dropped), folders, notes.and(new Notes(owners))));
+
+        long unchanged = delta.unchanged.count();
+        long bytes = fanOut.written().values().stream().mapToLong(FanOut.Written::size).sum();
+        return new LoadResult(rowsRead(), intake.rejects.count(), unchanged, intake.staging.rows() - unchanged,
+                delta.outdated.count() - delta.deleted(), delta.deleted(), written.size(), dropped.size(), filesWritten(), bytes);
+    }
+
+    private Edit.Folder folderOf(PartitionPlan plan) {
+        List<Journal.Move> moves = plan.added().stream().map(file -> new Journal.Move(requireNonNull(fanOut.written().get(file.location())).location(), file.location())).toList();
+        Location folder = plan.partition().location();
+        return new Edit.Folder(folder, plan.removed().stream().map(DataFile::location).toList(), moves, plan.dropped() && table.location().contains(folder));
+    }
+
+    private List<Partition> partitions() {
+        if (table.isPartitioned()) {
+            return state.catalog().partitions(table.name());
+        }
+        return state.catalog().table(table.name()).stream().map(known -> Partition.in(table, List.of())).toList();
+    }
+
+    private static List<DataFile> filesOf(List<Partition> partitions) throws IOException {
+        List<DataFile> files = new ArrayList<>();
+        for (Partition partition : partitions) {
+            files.addAll(DataFile.list(partition));
+        }
+        return files;
+    }
+
+    private void refuseEmptying(List<DataFile> merged) throws IOException {
+        if (spec.guards().allowEmpty() || intake.staging.rows() > 0) {
+            return;
+        }
+        boolean emptied = delta.deleted() > 0 && merged.stream().allMatch(file -> delta.rowsLeftIn(file) == 0);
+        if (spec.mode() == WriteMode.REPLACE) {
+            for (DataFile file : plans.stream().flatMap(plan -> plan.before().stream()).toList()) {
+                emptied = emptied || file.format(table).countRows(file.location()) > 0;
+            }
+        }
+        if (emptied) {
+            throw ForagerException.invalid("The source gave no rows, which would empty " + table.name() + ". If that is right, set `allow-empty: true`.");
+        }
+    }
+
+    @Override
+    public void close() {
+        try (intake) {
+            if (sourceKeys != null) {
+                sourceKeys.close();
+            }
+        } catch (IOException e) {
+            // Only scratch files are left to close, and nothing depends on them any more.
+        }
+    }
+}

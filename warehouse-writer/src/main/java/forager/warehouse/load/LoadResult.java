@@ -1,0 +1,10 @@
+package forager.warehouse.load;
+
+/**
+ * What a load did. {@code read = rejected + unchanged + written}.
+ *
+ * @param unchanged rows that the table had already
+ * @param updated those of the written rows that took the place of an older one
+ */
+public record LoadResult(long read, long rejected, long unchanged, long written, long updated, long deleted,
+        int partitions, int partitionsDropped, int files, long bytes) {}

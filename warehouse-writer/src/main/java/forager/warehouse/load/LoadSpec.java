@@ -1,0 +1,67 @@
+package forager.warehouse.load;
+
+import forager.core.table.Bucketing;
+import forager.core.type.Column;
+import forager.formats.FileFormat;
+import forager.formats.FileFormats;
+import forager.formats.FormatOptions;
+import java.util.List;
+import forager.core.table.Location;
+import org.jspecify.annotations.Nullable;
+import forager.core.table.PartitionRule;
+import forager.warehouse.staging.RowOrder;
+import forager.core.table.SortKey;
+import forager.core.table.Table;
+import forager.warehouse.layout.Targets;
+import forager.core.table.WriteMode;
+
+/**
+ * What a load is to do.
+ *
+ * @param table the definition that the table has afterwards
+ * @param input the columns of incoming batches. They go to the table's by name and have its types. A table column that
+ *     is not among them is NULL
+ * @param partitionBy one rule for each partition column, in the table's order
+ * @param sortBy the order within each file, unless the table's buckets have their own
+ * @param key the table columns that identify a row
+ */
+public record LoadSpec(Table table, List<Column> input, List<PartitionRule> partitionBy, WriteMode mode, FormatOptions format,
+        List<SortKey> sortBy, List<String> key, Guards guards, Resources resources) {
+    /**
+     * What stops a load.
+     *
+     * @param rejectFile where the bad rows that are allowed go, or null to just count them
+     * @param owner the pipeline to record as the writer of what it replaces, or null
+     * @param ownDataOnly whether to refuse to replace what another wrote
+     */
+    public record Guards(int maxPartitions, long maxBadRows, @Nullable Location rejectFile, boolean allowEmpty, @Nullable String owner, boolean ownDataOnly) {}
+
+    public LoadSpec {
+        input = List.copyOf(input);
+        partitionBy = List.copyOf(partitionBy);
+        key = List.copyOf(key);
+        Bucketing bucketing = table.bucketing();
+        sortBy = bucketing != null && !bucketing.sortedBy().isEmpty() ? bucketing.sortedBy() : List.copyOf(sortBy);
+    }
+
+    /** Throws if the layout or format cannot work. A load finds the same faults, so this serves only a dry run. */
+    public void validate() {
+        newTargets();
+        newFormat();
+        new RowOrder(table.columns(), sortBy);
+    }
+
+    Targets newTargets() {
+        return new Targets(table, input, partitionBy, guards.maxPartitions());
+    }
+
+    FileFormat newFormat() {
+        return FileFormats.of(table, table.storage(), format);
+    }
+
+    /** Positions in {@link Table#allColumns}. */
+    int[] positionsOf(List<String> names) {
+        List<Column> all = table.allColumns();
+        return names.stream().mapToInt(name -> Column.indexOf(all, name)).toArray();
+    }
+}

@@ -1,0 +1,60 @@
+package forager.warehouse.load;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
+import forager.warehouse.layout.DataFile;
+import forager.core.ForagerException;
+import java.util.List;
+import forager.core.table.Location;
+import java.util.Map;
+import forager.catalog.state.Notes;
+import forager.core.table.PartitionNames;
+import forager.catalog.state.StateStore;
+import java.util.stream.Stream;
+import forager.core.table.Table;
+import java.util.UUID;
+
+/** Remembers which pipeline wrote each partition, and with which files, so that another's data is noticed. */
+final class Ownership {
+    private static final String TOPIC = "owner";
+
+    private final Table table;
+    private final LoadSpec.Guards guards;
+    private final Map<String, String> known;
+
+    Ownership(LoadSpec spec, StateStore state) {
+        table = spec.table();
+        guards = spec.guards();
+        known = state.notes(table.name(), TOPIC);
+    }
+
+    void refuseForeign(PartitionPlan plan) {
+        if (guards.ownDataOnly() && !plan.before().isEmpty() && !isOwn(plan)) {
+            throw ForagerException.invalid(table.name() + " holds data that this pipeline did not write, in " + plan.partition().location()
+                    + ". Say what should happen to it: `mode: replace` deletes it, and `mode: append` keeps it.");
+        }
+    }
+
+    Notes.Note noteAfter(PartitionPlan plan, Map<Location, FanOut.Written> written) {
+        List<DataFile> kept = plan.kept();
+        if (guards.owner() == null || plan.dropped() || (!kept.isEmpty() && !isOwn(plan))) {
+            return new Notes.Note(TOPIC, key(plan), null);
+        }
+        Stream<DataFile> added = plan.added().stream().map(file -> new DataFile(plan.partition(), file.location(), requireNonNull(written.get(file.location())).size()));
+        return new Notes.Note(TOPIC, key(plan), signature(Stream.concat(kept.stream(), added)));
+    }
+
+    private boolean isOwn(PartitionPlan plan) {
+        return signature(plan.before().stream()).equals(known.get(key(plan)));
+    }
+
+    private String key(PartitionPlan plan) {
+        return PartitionNames.path(table.partitionColumns(), plan.partition().values());
+    }
+
+    private String signature(Stream<DataFile> files) {
+        String listing = files.map(file -> file.location().name() + " " + file.size()).sorted().collect(joining("\n"));
+        return guards.owner() + " " + UUID.nameUUIDFromBytes(listing.getBytes(UTF_8));
+    }
+}

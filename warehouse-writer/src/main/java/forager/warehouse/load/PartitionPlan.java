@@ -1,0 +1,31 @@
+package forager.warehouse.load;
+
+import forager.warehouse.layout.DataFile;
+import java.util.HashSet;
+import java.util.List;
+import forager.core.table.Location;
+import org.jspecify.annotations.Nullable;
+import forager.core.table.Partition;
+import java.util.Set;
+import forager.warehouse.staging.StagingTable;
+
+/**
+ * What a load does to one partition.
+ *
+ * @param before the files that it has now
+ * @param removed those of them that go
+ * @param dropped whether the partition itself goes
+ */
+record PartitionPlan(Partition partition, List<DataFile> before, List<DataFile> removed, List<NewFile> added, boolean dropped) {
+    /**
+     * A file to write: what stays of an old file, followed by staged rows. It may have neither.
+     *
+     * @param target the staged rows' target, which {@code staged} is a piece of
+     */
+    record NewFile(Location location, @Nullable DataFile old, int target, StagingTable.@Nullable Piece staged) {}
+
+    List<DataFile> kept() {
+        Set<DataFile> gone = new HashSet<>(removed);
+        return before.stream().filter(file -> !gone.contains(file)).toList();
+    }
+}

@@ -1,0 +1,69 @@
+package forager.warehouse.load;
+
+import forager.core.batch.BadRow;
+import java.io.Closeable;
+import forager.core.ForagerException;
+import java.io.IOException;
+import forager.core.table.Location;
+import org.jspecify.annotations.Nullable;
+import forager.formats.storage.Storage;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+
+/** Counts bad rows, writes them to the reject file as JSON Lines, and stops the load at one too many. */
+final class Rejects implements Closeable {
+    private final long allowed;
+    private final @Nullable Location file;
+    private @Nullable JsonGenerator json;
+    private long count;
+
+    Rejects(LoadSpec.Guards guards) {
+        allowed = guards.maxBadRows();
+        file = guards.rejectFile();
+    }
+
+    synchronized long count() {
+        return count;
+    }
+
+    synchronized void add(BadRow row) {
+        if (++count > allowed) {
+            String value = row.value().replace("\r", "\\r").replace("\n", "\\n").replaceAll("\\p{Cntrl}", "?");
+            String limit = allowed == 0 ? "" : " That makes more than " + allowed + " bad rows" + (file == null ? "." : "; the others are in " + file + ".");
+            throw ForagerException.invalid(row.source() + "." + row.column() + " is `" + value + "` at " + row.key() + "; " + row.reason() + "." + limit
+                    + "\nCorrect the row, give `" + row.column() + "` a type or the table a format that can hold it, or raise `max-bad-rows`.");
+        }
+        if (file != null) {
+            try {
+                write(file, row);
+            } catch (IOException e) {
+                throw ForagerException.io("write the reject file " + file, e);
+            }
+        }
+    }
+
+    private void write(Location to, BadRow row) throws IOException {
+        if (json == null) {
+            Storage storage = Storage.of(to);
+            storage.createFolders(to.parent());
+            storage.delete(to);
+            json = new JsonFactory().setRootValueSeparator(null).createGenerator(storage.create(to));
+        }
+        json.writeStartObject();
+        json.writeStringField("source", row.source());
+        json.writeStringField("key", row.key());
+        json.writeStringField("column", row.column());
+        json.writeStringField("value", row.value());
+        json.writeStringField("reason", row.reason());
+        json.writeEndObject();
+        json.writeRaw('\n');
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        if (json != null) {
+            json.close();
+        }
+    }
+}

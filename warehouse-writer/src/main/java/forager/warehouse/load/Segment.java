@@ -1,0 +1,60 @@
+package forager.warehouse.load;
+
+import java.util.ArrayList;
+import forager.core.batch.Batch;
+import forager.warehouse.layout.DataFile;
+import forager.formats.FileFormat;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+
+/**
+ * Rows of one partition that can be read again and again: a stored file, or a staged target.
+ *
+ * @param id the owner in the places of its rows; see {@link Fingerprints#place}
+ */
+record Segment(int id, List<String> partition, Opener opener) {
+    @FunctionalInterface
+    interface Opener {
+        FileFormat.Reader open(int[] dataColumns) throws IOException;
+    }
+
+    /** One for each file, numbered by its position. */
+    static List<Segment> stored(Table table, List<DataFile> files, FileFormat.@Nullable Floor floor) {
+        Map<Optional<StorageFormat>, FileFormat> formats = new HashMap<>();
+        List<Segment> segments = new ArrayList<>();
+        for (DataFile file : files) {
+            FileFormat format = formats.computeIfAbsent(Optional.ofNullable(file.partition().storage()), storage -> file.format(table));
+            segments.add(new Segment(segments.size(), file.partition().values(), columns -> format.open(file.location(), columns, floor)));
+        }
+        return segments;
+    }
+
+    /** One for each target that has rows, numbered as the target is. */
+    static List<Segment> staged(Intake intake) {
+        List<List<String>> partitions = intake.targets.partitions();
+        return intake.staging.targets().stream()
+                .map(target -> new Segment(target, partitions.get(target / intake.targets.buckets()), columns -> select(intake.staging.read(target), columns)))
+                .toList();
+    }
+
+    private static FileFormat.Reader select(FileFormat.Reader all, int[] columns) {
+        return new FileFormat.Reader() {
+            @Override
+            public @Nullable Batch next() throws IOException {
+                Batch batch = all.next();
+                return batch == null ? null : batch.select(columns);
+            }
+
+            @Override
+            public void close() throws IOException {
+                all.close();
+            }
+        };
+    }
+}

@@ -1,0 +1,109 @@
+package forager.warehouse.match;
+
+import java.util.function.LongPredicate;
+
+import forager.core.batch.Batch;
+import java.nio.ByteOrder;
+import forager.core.batch.BytesVector;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import java.util.List;
+import forager.core.batch.ListVector;
+import forager.core.batch.LongVector;
+import java.lang.invoke.MethodHandles;
+import java.util.SplittableRandom;
+import java.util.stream.Stream;
+import forager.core.batch.StructVector;
+import forager.core.batch.TimestampVector;
+import java.lang.invoke.VarHandle;
+import forager.core.batch.Vector;
+
+/**
+ * Turns rows into batches of (high, low, place): a 128-bit hash, and a number that says which row it was. The seeds
+ * are random, so that no data can be made to collide. For one thread.
+ */
+public final class Fingerprints {
+    public static final List<Column> COLUMNS = Stream.of("high", "low", "place").map(name -> new Column(name, HiveType.BIGINT)).toList();
+
+    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long[] SEEDS = new SplittableRandom().longs(4).map(seed -> seed | 1).toArray();
+    private static final long NULL = -1;
+
+    private final Batch result = Batch.of(COLUMNS);
+    private long high;
+    private long low;
+
+    /** The place of a row in the file or target with this number. */
+    public static long place(int owner, long row) {
+        return ((long) owner << 32) | Math.toIntExact(row);
+    }
+
+    public static int owner(long place) {
+        return (int) (place >>> 32);
+    }
+
+    public static int row(long place) {
+        return (int) place;
+    }
+
+    /** The fingerprints of the rows whose place passes the filter. Valid until the next call. */
+    public Batch of(Batch rows, long firstPlace, LongPredicate filter) {
+        result.clear();
+        for (int row = 0; row < rows.size(); row++) {
+            if (filter.test(firstPlace + row)) {
+                high = SEEDS[0];
+                low = SEEDS[1];
+                for (int column = 0; column < rows.width(); column++) {
+                    mix(rows.vector(column), row);
+                }
+                ((LongVector) result.vector(0)).add(high);
+                ((LongVector) result.vector(1)).add(low);
+                ((LongVector) result.vector(2)).add(firstPlace + row);
+            }
+        }
+        return result;
+    }
+
+    /** Every cell starts with its length or {@link #NULL}, so that no two rows give the same words. */
+    private void mix(Vector vector, int row) {
+        if (vector.isNull(row)) {
+            mix(NULL);
+        } else if (vector instanceof LongVector numbers) {
+            mix(1);
+            mix(numbers.get(row));
+        } else if (vector instanceof BytesVector bytes) {
+            mix(bytes.length(row));
+            int at = bytes.start(row);
+            for (; at + Long.BYTES <= bytes.end(row); at += Long.BYTES) {
+                mix((long) LONGS.get(bytes.data(), at));
+            }
+            long tail = 0;
+            for (; at < bytes.end(row); at++) {
+                tail = (tail << 8) | (bytes.data()[at] & 0xFF);
+            }
+            mix(tail);
+        } else if (vector instanceof TimestampVector times) {
+            mix(times.extraNanos(row));
+            mix(times.epochMicro(row));
+        } else if (vector instanceof ListVector list) {
+            mix(list.end(row) - list.start(row));
+            for (int i = list.start(row); i < list.end(row); i++) {
+                mix(list.elements(), i);
+            }
+        } else if (vector instanceof StructVector struct) {
+            mix(struct.width());
+            for (int i = 0; i < struct.width(); i++) {
+                mix(struct.field(i), row);
+            }
+        }
+    }
+
+    private void mix(long word) {
+        high = fold(high ^ word, SEEDS[2]);
+        low = fold(low + word, SEEDS[3]);
+    }
+
+    private static long fold(long value, long factor) {
+        return (value * factor) ^ Math.multiplyHigh(value, factor);
+    }
+}

@@ -1,0 +1,184 @@
+package forager.warehouse.staging;
+
+import java.nio.file.attribute.PosixFilePermissions;
+
+import java.util.ArrayList;
+import forager.core.batch.Batch;
+import java.nio.ByteBuffer;
+import forager.core.value.ByteBuilder;
+import java.io.Closeable;
+import java.util.Collections;
+import forager.core.type.Column;
+import java.io.EOFException;
+import java.nio.channels.FileChannel;
+import forager.formats.FileFormat;
+import java.util.HashMap;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.Set;
+import java.nio.file.StandardOpenOption;
+import java.util.UUID;
+
+/**
+ * Rows in one scratch file, each bound for a numbered target. A batch is written as one group of rows for each target,
+ * and a group points at its target's previous group, so memory grows with the targets and not with the rows. The file
+ * has no name once it is open, so that a killed process leaves nothing behind. Safe for many threads.
+ */
+public final class StagingTable implements Closeable {
+    /** A group starts with its predecessor's position and length, and its own number of rows. */
+    static final int HEADER_BYTES = 16;
+
+    private static final int BATCH_ROWS = 4096;
+    private static final int BATCH_BYTES = 1 << 18;
+
+    /** Where a group lies. Its header says how many rows it has. */
+    private record Extent(long position, int length) {}
+
+    /** A group in a writer's buffer. */
+    record Group(int target, int start, int length, int rows) {}
+
+    private static final class Chain {
+        Extent last = new Extent(0, 0);
+        long rows;
+        long bytes;
+    }
+
+    /** Consecutive rows of one target. {@code firstRow} counts from the target's first. */
+    public static final class Piece {
+        private final List<Extent> extents = new ArrayList<>();
+        private long firstRow;
+
+        public long firstRow() {
+            return firstRow;
+        }
+    }
+
+    private final List<Column> columns;
+    private final FileChannel file;
+    private final Map<Integer, Chain> chains = new HashMap<>();
+    private long size;
+    private long rows;
+
+    public StagingTable(Path folder, List<Column> columns) throws IOException {
+        this.columns = columns;
+        file = FileChannel.open(folder.resolve("forager-" + UUID.randomUUID()),
+                Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    }
+
+    public List<Column> columns() {
+        return columns;
+    }
+
+    public synchronized long rows() {
+        return rows;
+    }
+
+    public synchronized long rows(int target) {
+        Chain chain = chains.get(target);
+        return chain == null ? 0 : chain.rows;
+    }
+
+    public synchronized long bytes(int target) {
+        Chain chain = chains.get(target);
+        return chain == null ? 0 : chain.bytes;
+    }
+
+    /** The targets that have rows, in order. */
+    public synchronized List<Integer> targets() {
+        return chains.keySet().stream().sorted().toList();
+    }
+
+    void append(ByteBuilder buffer, List<Group> groups) throws IOException {
+        ByteBuffer bytes = ByteBuffer.wrap(buffer.array(), 0, buffer.size());
+        long position;
+        synchronized (this) {
+            position = size;
+            size += buffer.size();
+            for (Group group : groups) {
+                Chain chain = chains.computeIfAbsent(group.target(), target -> new Chain());
+                bytes.putLong(group.start(), chain.last.position()).putInt(group.start() + 8, chain.last.length()).putInt(group.start() + 12, group.rows());
+                chain.last = new Extent(position + group.start(), group.length());
+                chain.rows += group.rows();
+                chain.bytes += group.length();
+                rows += group.rows();
+            }
+        }
+        // In slices, since the JDK keeps a native buffer as large as each thread's largest write.
+        while (bytes.position() < buffer.size()) {
+            file.write(bytes.limit(Math.min(buffer.size(), bytes.position() + BATCH_BYTES)), position + bytes.position());
+        }
+    }
+
+    /** Cuts a target's rows into at most {@code count} pieces of about equal size. */
+    public List<Piece> pieces(int target, int count) throws IOException {
+        Chain chain;
+        synchronized (this) {
+            chain = chains.getOrDefault(target, new Chain());
+        }
+        List<Piece> pieces = new ArrayList<>(List.of(new Piece()));
+        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+        long rowsBefore = chain.rows;
+        long bytesAfter = 0;
+        for (Extent extent = chain.last; extent.length() > 0; extent = new Extent(header.getLong(0), header.getInt(8))) {
+            if (bytesAfter * count >= chain.bytes * pieces.size()) {
+                pieces.add(0, new Piece());
+            }
+            read(extent.position(), HEADER_BYTES, header);
+            rowsBefore -= header.getInt(12);
+            bytesAfter += extent.length();
+            pieces.get(0).firstRow = rowsBefore;
+            pieces.get(0).extents.add(extent);
+        }
+        pieces.forEach(piece -> Collections.reverse(piece.extents));
+        return pieces;
+    }
+
+    /** All of a target's rows, in the order in which they were staged. */
+    public FileFormat.Reader read(int target) throws IOException {
+        return read(pieces(target, 1).get(0));
+    }
+
+    public FileFormat.Reader read(Piece piece) {
+        Iterator<Extent> extents = piece.extents.iterator();
+        Batch batch = Batch.of(columns);
+        VectorCodec codec = new VectorCodec();
+        ByteBuffer buffer = ByteBuffer.allocate(piece.extents.stream().mapToInt(Extent::length).max().orElse(0));
+        return new FileFormat.Reader() {
+            @Override
+            public @Nullable Batch next() throws IOException {
+                batch.clear();
+                for (long bytes = 0; extents.hasNext() && batch.size() < BATCH_ROWS && bytes < BATCH_BYTES; ) {
+                    Extent extent = extents.next();
+                    read(extent.position(), extent.length(), buffer);
+                    for (int column = 0, at = HEADER_BYTES; column < batch.width(); column++) {
+                        at = codec.read(buffer.array(), at, buffer.getInt(12), batch.vector(column));
+                    }
+                    bytes += extent.length();
+                }
+                return batch.size() == 0 ? null : batch;
+            }
+
+            @Override
+            public void close() {}
+        };
+    }
+
+    private void read(long position, int length, ByteBuffer into) throws IOException {
+        into.clear().limit(length);
+        while (into.hasRemaining()) {
+            if (file.read(into, position + into.position()) < 0) {
+                throw new EOFException("the staging file is cut short");
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        file.close();
+    }
+}
