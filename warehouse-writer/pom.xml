@@ -23,6 +23,10 @@
       <artifactId>forager-catalog</artifactId>
     </dependency>
     <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
       <groupId>forager</groupId>
       <artifactId>forager-testing</artifactId>
       <scope>test</scope>

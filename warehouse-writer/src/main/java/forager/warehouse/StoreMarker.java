@@ -1,5 +1,9 @@
 package forager.warehouse;
 
+import forager.core.Cancellation;
+import java.time.Duration;
+import java.util.Optional;
+
 import forager.core.ForagerException;
 import java.io.IOException;
 import java.util.List;
@@ -13,7 +17,9 @@ final class StoreMarker {
     // The id is in the file's name, so that the marker is whole as soon as it exists.
     private static final String PREFIX = "store-";
 
-    private final Location warehouse;
+    private static final int LOCK_ATTEMPTS = 200;
+
+private final Location warehouse;
     private final Location folder;
     private final Storage storage;
 
@@ -44,15 +50,26 @@ final class StoreMarker {
         if (check(state.id())) {
             return;
         }
-        try {
-            storage.createFolders(folder);
-            storage.create(folder.resolve(PREFIX + state.id())).close();
-            storage.sync(folder);
-        } catch (IOException e) {
-            // Another run with the same store may have been quicker.
+        try (StateStore.Lock unused = lock(state)) {
             if (!check(state.id())) {
-                throw ForagerException.io("write to the warehouse " + warehouse, e);
+                state.adoptWarehouse();
+                storage.createFolders(folder);
+                storage.create(folder.resolve(PREFIX + state.id())).close();
+                storage.sync(folder);
             }
+        } catch (IOException e) {
+            throw ForagerException.io("write to the warehouse " + warehouse, e);
         }
+    }
+
+    private StateStore.Lock lock(StateStore state) {
+        for (int attempt = 0; attempt < LOCK_ATTEMPTS; attempt++) {
+            Optional<StateStore.Lock> lock = state.tryLock("marker");
+            if (lock.isPresent()) {
+                return lock.get();
+            }
+            new Cancellation().sleep(Duration.ofMillis(50));
+        }
+        throw new ForagerException(ForagerException.Kind.BUSY, "Another run is setting up the warehouse " + warehouse + ".", null);
     }
 }

@@ -1,5 +1,8 @@
 package forager.warehouse;
 
+import forager.catalog.state.StateStores;
+import forager.catalog.state.StoreSettings;
+
 import forager.core.Cancellation;
 import forager.catalog.Catalog;
 import java.util.function.Consumer;
@@ -55,7 +58,9 @@ public final class Warehouse implements AutoCloseable {
         StoreMarker marker = new StoreMarker(settings.warehouse(), settings.warehouse().resolve(OWN_FOLDER));
         Optional<StateStore> state = StateStores.openExisting(settings);
         try {
-            marker.check(state.map(StateStore::id).orElse(null));
+            if (!marker.check(state.map(StateStore::id).orElse(null))) {
+                state.ifPresent(StateStore::adoptWarehouse);
+            }
         } catch (RuntimeException e) {
             state.ifPresent(StateStore::close);
             throw e;

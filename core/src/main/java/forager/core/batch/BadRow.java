@@ -12,8 +12,10 @@ public record BadRow(String source, String key, String column, String value, Str
     private static final int LONGEST_VALUE = 120;
 
     public BadRow {
-        if (value.codePointCount(0, value.length()) > LONGEST_VALUE) {
-            value = value.substring(0, value.offsetByCodePoints(0, LONGEST_VALUE)) + "...";
-        }
+        value = shortened(value);
+    }
+
+    public static String shortened(String text) {
+        return text.codePointCount(0, text.length()) <= LONGEST_VALUE ? text : text.substring(0, text.offsetByCodePoints(0, LONGEST_VALUE)) + "...";
     }
 }

@@ -1,5 +1,7 @@
 package forager.warehouse.load;
 
+import java.util.stream.IntStream;
+
 import forager.core.table.Bucketing;
 import forager.core.type.Column;
 import forager.formats.FileFormat;
@@ -47,8 +49,9 @@ public record LoadSpec(Table table, List<Column> input, List<PartitionRule> part
     /** Throws if the layout or format cannot work. A load finds the same faults, so this serves only a dry run. */
     public void validate() {
         newTargets();
-        newFormat();
-        new RowOrder(table.columns(), sortBy);
+        FileFormat files = newFormat();
+IntStream.range(0, table.columns().size()).forEach(files::check);
+new RowOrder(table.columns(), sortBy);
     }
 
     Targets newTargets() {

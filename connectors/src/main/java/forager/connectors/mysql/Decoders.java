@@ -1,0 +1,88 @@
+package forager.connectors.mysql;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import forager.core.value.BadValue;
+import java.nio.ByteBuffer;
+import java.time.format.DateTimeFormatter;
+import forager.core.ForagerException;
+import forager.core.type.HiveType;
+import java.time.LocalDateTime;
+import java.util.Locale;
+import java.util.concurrent.atomic.LongAdder;
+import forager.core.batch.LongVector;
+import forager.core.value.ValueParser;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+
+import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
+import java.nio.charset.CharacterCodingException;
+
+/** Turns the server's text for a column into the wanted Hive type. */
+final class Decoders {
+    private static final DateTimeFormatter SECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
+    private static final int SECONDS_LENGTH = 19;
+
+    private Decoders() {}
+
+    static ValueParser of(MySqlColumn source, HiveType wanted, SessionZone zone, LongAdder zeroDates) {
+        if (wanted.isNested()) {
+            throw ForagerException.invalid("`" + source.sqlName() + "` cannot be read as " + wanted + ". Load it as string.");
+        }
+        ValueParser exact = ValueParser.of(wanted);
+        if (source.family() == MySqlColumn.Family.FLOATING && (wanted.equals(source.column().type()) || wanted.equals(HiveType.DOUBLE))) {
+            // The text is a double's own spelling, so nothing can be lost.
+            return (text, from, to, out) -> ((LongVector) out).addDouble(JavaDoubleParser.parseDouble(text, from, to - from));
+        }
+        if (source.family() == MySqlColumn.Family.BINARY && wanted.isText()) {
+            return validUtf8(exact);
+        }
+        ZoneId shift = zone.shift();
+        ValueParser parser = source.family() == MySqlColumn.Family.TIMESTAMP && shift != null
+                ? shifted(exact, ZoneOffset.of(requireNonNull(zone.setting())), shift)
+                : exact;
+        if (!source.isTime() || wanted.isText()) {
+            return parser;
+        }
+        return (text, from, to, out) -> {
+            if (isZero(text, from, to)) {
+                zeroDates.increment();
+                out.addNull();
+            } else {
+                parser.parse(text, from, to, out);
+            }
+        };
+    }
+
+    private static boolean isZero(byte[] text, int from, int to) {
+        for (int i = from; i < to; i++) {
+            if (text[i] > '0' && text[i] <= '9') {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private static ValueParser validUtf8(ValueParser next) {
+        return (text, from, to, out) -> {
+            try {
+                UTF_8.newDecoder().decode(ByteBuffer.wrap(text, from, to - from));
+            } catch (CharacterCodingException e) {
+                throw new BadValue("its bytes are not UTF-8 text");
+            }
+            next.parse(text, from, to, out);
+        };
+    }
+
+    private static ValueParser shifted(ValueParser next, ZoneOffset session, ZoneId wanted) {
+        return (text, from, to, out) -> {
+            String value = new String(text, from, to - from, US_ASCII);
+            if (!isZero(text, from, to)) {
+                LocalDateTime time = LocalDateTime.parse(value.substring(0, SECONDS_LENGTH), SECONDS);
+                value = SECONDS.format(time.atOffset(session).atZoneSameInstant(wanted)) + value.substring(SECONDS_LENGTH);
+            }
+            next.parse(value, out);
+        };
+    }
+}

@@ -1,0 +1,139 @@
+package forager.connectors.mysql;
+
+import java.sql.Connection;
+import forager.core.ForagerException;
+import java.util.List;
+import forager.core.Login;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import java.time.ZoneId;
+
+import com.mysql.cj.jdbc.JdbcConnection;
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+
+/** One server, and a pool of connections whose sessions give values unchanged. */
+public final class MySqlServer implements AutoCloseable {
+    
+
+    private static final String SESSION = """
+            SET character_set_results = utf8mb4, sql_select_limit = 18446744073709551615, net_write_timeout = 3600,
+                wait_timeout = 86400, sql_auto_is_null = 0,
+                sql_mode = REPLACE(REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', ''), 'PAD_CHAR_TO_FULL_LENGTH', '')""";
+
+    @FunctionalInterface
+    interface Work<T> {
+        T run(Connection connection) throws SQLException;
+    }
+
+    private final Login login;
+    private final HikariDataSource pool;
+    private final SessionZone zone;
+
+    MySqlServer(Login login, @Nullable ZoneId sessionTimezone, int parallelism) {
+        this.login = login;
+        try {
+            pool = new HikariDataSource(configuration(login, parallelism));
+        } catch (RuntimeException e) {
+            throw explain("connect to " + login.address(), e);
+        }
+        try (Connection connection = pool.getConnection()) {
+            zone = SessionZone.of(connection, sessionTimezone);
+        } catch (SQLException e) {
+            pool.close();
+            throw explain("connect to " + login.address(), e);
+        }
+    }
+
+    private static HikariConfig configuration(Login login, int parallelism) {
+        HikariConfig config = new HikariConfig();
+        config.setDriverClassName("com.mysql.cj.jdbc.Driver");
+        config.setJdbcUrl(login.url());
+        config.setUsername(login.user());
+        config.setPassword(login.password().reveal().isEmpty() ? null : login.password().reveal());
+        // A reader may need a second connection to look for open transactions. None is made before it is needed.
+config.setMaximumPoolSize(2 * parallelism + 1);
+        config.setMinimumIdle(0);
+        config.setConnectionTimeout(10_000);
+        config.setConnectionInitSql(SESSION);
+        // These win over the URL. A silent reconnect would leave the snapshot, and RowStream reads plain packets.
+        Map.of("autoReconnect", "false", "useCompression", "false", "allowMultiQueries", "false", "allowLoadLocalInfile", "false",
+                        "characterEncoding", "UTF-8", "tinyInt1isBit", "false", "useServerPrepStmts", "false",
+                        "connectionTimeZone", "UTC", "forceConnectionTimeZoneToSession", "false")
+                .forEach(config::addDataSourceProperty);
+        Map.of("connectTimeout", "10000", "socketTimeout", "3600000").forEach((name, millis) -> {
+            if (!login.url().contains(name + "=")) {
+                config.addDataSourceProperty(name, millis);
+            }
+        });
+        return config;
+    }
+
+    /** The tables of the database in the URL, without its views. */
+    public List<String> tables() {
+        return with("list the tables of " + login.address(), connection -> tables(connection, database(connection)));
+    }
+
+    /** Whether reading TIMESTAMP columns needs {@code session-timezone}, since the server's zone has daylight saving. */
+    public boolean needsSessionTimezone() {
+        return zone.isAmbiguous();
+    }
+
+    static List<String> tables(Connection connection, String database) throws SQLException {
+        String sql = "SHOW FULL TABLES FROM " + Sql.name(database) + " WHERE Table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')";
+        return Sql.query(connection, sql, row -> row.getString(1)).stream().sorted().toList();
+    }
+
+    String database(Connection connection) throws SQLException {
+        return Sql.value(connection, "SELECT DATABASE()")
+                .orElseThrow(() -> ForagerException.invalid(login.address() + " names no database. Add it to `url`, as in jdbc:mysql://host:3306/shop."));
+    }
+
+    Login login() {
+        return login;
+    }
+
+    SessionZone zone() {
+        return zone;
+    }
+
+    Connection borrow() throws SQLException {
+        Connection connection = pool.getConnection();
+        try {
+            zone.apply(connection);
+            return connection;
+        } catch (SQLException e) {
+            discard(connection);
+            throw e;
+        }
+    }
+
+    /** Cuts a connection at once. Closing it would first read every row that is still on its way. */
+    void discard(Connection connection) {
+        try {
+            connection.unwrap(JdbcConnection.class).abort(Runnable::run);
+        } catch (SQLException e) {
+            // It is gone already.
+        }
+        pool.evictConnection(connection);
+    }
+
+    /** @param action completes "Cannot …" */
+    <T> T with(String action, Work<T> work) {
+        try (Connection connection = borrow()) {
+            return work.run(connection);
+        } catch (SQLException e) {
+            throw explain(action, e);
+        }
+    }
+
+    ForagerException explain(String action, Exception failure) {
+        return MySqlErrors.explain(action, login, failure);
+    }
+
+    @Override
+    public void close() {
+        pool.close();
+    }
+}

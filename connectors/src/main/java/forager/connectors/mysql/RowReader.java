@@ -1,0 +1,139 @@
+package forager.connectors.mysql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import java.util.Arrays;
+import forager.core.batch.BadRow;
+import forager.core.value.BadValue;
+import forager.core.batch.Batch;
+import forager.core.type.Column;
+import java.sql.Connection;
+import java.util.HexFormat;
+import forager.core.type.HiveType;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Queue;
+import forager.core.batch.RowSink;
+import java.sql.SQLException;
+import java.util.StringJoiner;
+import forager.core.value.ValueParser;
+import forager.core.value.Values;
+
+/** Reads queries on one relation into batches. Safe for many threads. */
+final class RowReader {
+    private static final int LARGEST_FIXED_CELL = 20;
+    /** A row with no key is named by this many of its columns. */
+    private static final int COLUMNS_FOR_NO_KEY = 3;
+
+    private final Relation relation;
+    private final List<Column> columns;
+    private final int[] key;
+    private final String list;
+    private final ValueParser[] decoders;
+    private final Pacer pacer;
+    private final Queue<Batch> idleBatches;
+
+    /** @param idleBatches shared by the readers of all shards, so that memory does not grow with them */
+    RowReader(Relation relation, List<Column> columns, List<String> key, @Nullable String shardColumn, Pacer pacer, LongAdder zeroDates, Queue<Batch> idleBatches) {
+        this.relation = relation;
+        this.columns = columns;
+        this.pacer = pacer;
+        this.idleBatches = idleBatches;
+        this.key = key.isEmpty()
+                ? IntStream.range(0, Math.min(COLUMNS_FOR_NO_KEY, columns.size())).toArray()
+                : key.stream().mapToInt(name -> Column.indexOf(columns, name)).toArray();
+        decoders = new ValueParser[columns.size()];
+        StringJoiner selected = new StringJoiner(", ");
+        for (int i = 0; i < decoders.length; i++) {
+            Column column = columns.get(i);
+            if (column.name().equalsIgnoreCase(shardColumn)) {
+                selected.add(Sql.text(relation.name()));
+                decoders[i] = ValueParser.of(column.type());
+            } else {
+                MySqlColumn source = relation.column(column.name());
+                selected.add(source.selected());
+                decoders[i] = Decoders.of(source, column.type(), relation.server().zone(), zeroDates);
+            }
+        }
+        list = selected.toString();
+    }
+
+    void read(Connection connection, List<String> conditions, RowSink sink) throws SQLException {
+        Batch batch = Objects.requireNonNullElseGet(idleBatches.poll(), () -> Batch.of(columns));
+        RowStream rows = new RowStream(connection, relation.select(list, conditions));
+        RowSink.Origin origin = new RowSink.Origin() {
+            @Override
+            public String source() {
+                return relation.name();
+            }
+
+            @Override
+            public String key(int row) {
+                return describeKey(column -> Values.describe(columns.get(column).type(), batch.vector(column), row));
+            }
+        };
+        for (boolean more = true; more; ) {
+            more = fill(rows, batch, sink);
+            if (batch.size() > 0) {
+                sink.accept(batch, origin);
+            }
+            pacer.took(batch.size());
+            batch.clear();
+        }
+        idleBatches.add(batch);
+    }
+
+    /** Says whether the stream may have more rows. */
+    private boolean fill(RowStream rows, Batch batch, RowSink sink) throws SQLException {
+        long room = sink.batchBytes();
+        // Measuring the batch for each row would cost too much, so it is measured when it could be full.
+        long atMost = 0;
+        for (int left = pacer.step(); left > 0; left--) {
+            if (atMost >= room) {
+                atMost = batch.bytes();
+                if (atMost >= room * 0.9) {
+                    break;
+                }
+            }
+            if (!rows.next()) {
+                return false;
+            }
+            atMost += rows.length() + (long) LARGEST_FIXED_CELL * decoders.length;
+            decode(rows, batch, sink);
+        }
+        return true;
+    }
+
+    private void decode(RowStream rows, Batch batch, RowSink sink) {
+        byte[] bytes = rows.bytes();
+        int column = 0;
+        try {
+            for (; column < decoders.length; column++) {
+                if (rows.start(column) == RowStream.NULL) {
+                    batch.vector(column).addNull();
+                } else {
+                    decoders[column].parse(bytes, rows.start(column), rows.end(column), batch.vector(column));
+                }
+            }
+        } catch (BadValue e) {
+            batch.truncate(batch.vector(column).size());
+            sink.reject(new BadRow(relation.name(), describeKey(i -> text(rows, i)), columns.get(column).name(), text(rows, column), e.getMessage()));
+        }
+    }
+
+    private String describeKey(IntFunction<String> cell) {
+        return Arrays.stream(key).mapToObj(column -> columns.get(column).name() + "=" + BadRow.shortened(cell.apply(column))).collect(joining(", "));
+    }
+
+    private String text(RowStream rows, int column) {
+        if (rows.start(column) == RowStream.NULL) {
+            return "NULL";
+        }
+        byte[] cell = Arrays.copyOfRange(rows.bytes(), rows.start(column), rows.end(column));
+        return columns.get(column).type().equals(HiveType.BINARY) ? "0x" + HexFormat.of().formatHex(cell) : new String(cell, UTF_8);
+    }
+}

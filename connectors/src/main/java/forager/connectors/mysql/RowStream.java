@@ -1,0 +1,158 @@
+package forager.connectors.mysql;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.sql.Connection;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.sql.SQLException;
+
+import com.mysql.cj.NativeSession;
+import com.mysql.cj.exceptions.CJException;
+import com.mysql.cj.jdbc.JdbcConnection;
+import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
+import com.mysql.cj.protocol.a.NativeConstants;
+import com.mysql.cj.protocol.a.NativeMessageBuilder;
+import com.mysql.cj.protocol.a.NativeProtocol;
+
+/**
+ * The rows of a query, as places in the bytes that the server sent. A result set would make an array for each cell,
+ * which costs more than all the rest of reading. The driver still connects, encrypts and sends the query; this is the
+ * only class that knows its packets. A connection whose stream was not read to the end must be discarded.
+ */
+final class RowStream {
+    /** The start of a NULL cell. */
+    static final int NULL = -1;
+
+    private static final int HEADER = 4;
+    private static final int FULL_PACKET = 0xFFFFFF;
+
+    private final InputStream socket;
+    private final int[] starts;
+    private final int[] ends;
+    private byte[] buffer = new byte[1 << 18];
+    private int position;
+    private int limit;
+    private int payload;
+
+    RowStream(Connection connection, String query) throws SQLException {
+        NativeSession session = (NativeSession) connection.unwrap(JdbcConnection.class).getSession();
+        NativeProtocol protocol = session.getProtocol();
+        try {
+            var builder = new NativeMessageBuilder(protocol.getServerSession().supportsQueryAttributes());
+            int width = (int) protocol.sendCommand(builder.buildComQuery(null, session, query, UTF_8.name()), false, 0)
+                    .readInteger(NativeConstants.IntegerDataType.INT_LENENC);
+            starts = new int[width];
+            ends = new int[width];
+            socket = protocol.getSocketConnection().getMysqlInput();
+            int definitions = width + (protocol.getServerSession().isEOFDeprecated() ? 0 : 1);
+            for (int i = 0; i < definitions; i++) {
+                readPacket();
+            }
+        } catch (CJException e) {
+            throw SQLExceptionsMapping.translateException(e);
+        } catch (IOException e) {
+            throw lost(e);
+        }
+    }
+
+    /** The bytes that hold the current row. */
+    byte[] bytes() {
+        return buffer;
+    }
+
+    /** The bytes of the current row. */
+    int length() {
+        return position - payload;
+    }
+
+    int start(int column) {
+        return starts[column];
+    }
+
+    int end(int column) {
+        return ends[column];
+    }
+
+    boolean next() throws SQLException {
+        try {
+            readPacket();
+        } catch (IOException e) {
+            throw lost(e);
+        }
+        byte[] bytes = buffer;
+        int at = payload;
+        // 0xFE also starts a cell of 16 MB or more, but then the packet is at least as long.
+        if (bytes[at] == (byte) 0xFE && position - at < FULL_PACKET) {
+            return false;
+        }
+        for (int column = 0; column < starts.length; column++) {
+            int length = bytes[at++] & 0xFF;
+            if (length == 0xFB) {
+                starts[column] = NULL;
+                continue;
+            }
+            if (length > 0xFB) {
+                int size = length == 0xFC ? 2 : length == 0xFD ? 3 : 8;
+                length = littleEndian(at, Math.min(size, Integer.BYTES));
+                at += size;
+            }
+            starts[column] = at;
+            at += length;
+            ends[column] = at;
+        }
+        return true;
+    }
+
+    /** Leaves the next packet's content between {@code payload} and {@code position}. */
+    private void readPacket() throws IOException, SQLException {
+        int total = 0;
+        int length;
+        do {
+            require(total + HEADER);
+            length = littleEndian(position + total, 3);
+            require(total + HEADER + length);
+            // A row of 16 MB or more comes in several packets. Closing up over each header joins them.
+            System.arraycopy(buffer, position, buffer, position + HEADER, total);
+            position += HEADER;
+            total += length;
+        } while (length == FULL_PACKET);
+        payload = position;
+        position += total;
+        if (buffer[payload] == (byte) 0xFF) {
+            String state = new String(buffer, payload + 4, 5, US_ASCII);
+            throw new SQLException(new String(buffer, payload + 9, total - 9, UTF_8), state, littleEndian(payload + 1, 2));
+        }
+    }
+
+    private void require(int bytes) throws IOException {
+        if (limit - position >= bytes) {
+            return;
+        }
+        byte[] room = bytes <= buffer.length ? buffer : new byte[bytes + bytes / 4];
+        System.arraycopy(buffer, position, room, 0, limit - position);
+        buffer = room;
+        limit -= position;
+        position = 0;
+        while (limit < bytes) {
+            int read = socket.read(buffer, limit, buffer.length - limit);
+            if (read <= 0) {
+                throw new EOFException("the server closed the connection in the middle of the rows");
+            }
+            limit += read;
+        }
+    }
+
+    private int littleEndian(int at, int bytes) {
+        int value = 0;
+        for (int i = 0; i < bytes; i++) {
+            value |= (buffer[at + i] & 0xFF) << (8 * i);
+        }
+        return value;
+    }
+
+    private static SQLException lost(IOException cause) {
+        return new SQLException(cause.getMessage(), "08S01", cause);
+    }
+}

@@ -1,0 +1,142 @@
+package forager.connectors.mysql;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.math.BigInteger;
+import java.sql.Connection;
+import forager.core.ForagerException;
+import forager.core.type.HiveType;
+import forager.config.Increment;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import forager.connectors.Reading;
+import java.sql.SQLException;
+import java.util.stream.Stream;
+import forager.config.TableJob;
+
+/** The reading of one table or query: which rows, in which splits, how many, and where its cursor ends up. */
+final class ShardScan {
+    private final Relation relation;
+    private final SplitPlanner planner;
+    private final List<String> filter;
+    private final List<String> newRows;
+    private final @Nullable Cursor cursor;
+    private final @Nullable BigInteger mark;
+    private final long estimate;
+    
+    private final AtomicLong counted = new AtomicLong(-1);
+    private final AtomicLong sent = new AtomicLong();
+private volatile @Nullable BigInteger nextMark;
+
+    /** @param progress null to read all rows, whatever the job's cursor */
+    ShardScan(Relation relation, TableJob job, @Nullable Map<String, String> progress) {
+        this.relation = relation;
+        planner = new SplitPlanner(relation, job.splitBy());
+        filter = Stream.ofNullable(job.where()).toList();
+        Increment increment = job.increment();
+        cursor = increment == null || progress == null ? null : new Cursor(relation, increment);
+        String saved = progress == null ? null : progress.get(markKey());
+        mark = saved == null ? null : new BigInteger(saved);
+        nextMark = mark;
+        newRows = cursor == null || mark == null ? filter : Sql.and(filter, cursor.rowsFrom(mark));
+        estimate = relation.server().with("read " + relation.name(), connection -> planner.estimate(connection, newRows));
+        
+    }
+
+    Relation relation() {
+        return relation;
+    }
+
+    @Nullable BigInteger mark() {
+        return mark;
+    }
+
+    /** The connections that could be kept busy. */
+    int usefulConnections(int most) {
+        return planner.worthSplitting(estimate) ? most : 1;
+    }
+
+    /** The conditions of each split, beyond those of the job and the cursor. */
+    List<List<String>> ranges(Connection connection, int readers) throws SQLException {
+        return readers > 1 && planner.worthSplitting(estimate) ? planner.ranges(connection, readers) : List.of(List.of());
+    }
+
+    List<Reading.Split> splits(Snapshot snapshot, RowReader reader, List<MySqlColumn> watched) {
+        String action = "read " + relation.name();
+        List<List<String>> ranges = snapshot.with(action, connection -> ranges(connection, snapshot.connections()));
+        List<Reading.Split> splits = new ArrayList<>();
+        // Where no snapshot holds from one statement to the next, each one counts the rows that it sent.
+        boolean lasting = snapshot.method() != Snapshot.Method.NONE
+                && (relation.kind() == Relation.Kind.TRANSACTIONAL_TABLE || ranges.size() > 1);
+        if (lasting) {
+            splits.add(sink -> counted.set(snapshot.with(action, connection -> Sql.number(connection, relation.select("COUNT(*)", newRows)))));
+        }
+        Cursor column = cursor;
+        if (column != null && lasting) {
+            splits.add(sink -> advance(snapshot, column, watched));
+        } else if (column != null) {
+            advance(snapshot, column, watched);
+        }
+        for (List<String> range : ranges) {
+            List<String> conditions = Stream.concat(newRows.stream(), range.stream()).toList();
+            splits.add(sink -> snapshot.with(action, connection -> {
+                reader.read(connection, conditions, sink);
+                return lasting ? 0 : sent.addAndGet(Sql.number(connection, "SELECT FOUND_ROWS()"));
+            }));
+        }
+        return splits;
+    }
+
+    /** One statement, so that no key can slip between two. */
+    Reading.Split keySplit(Snapshot snapshot, RowReader reader) {
+        return sink -> snapshot.with("read the keys of " + relation.name(), connection -> {
+            reader.read(connection, filter, sink);
+            return true;
+        });
+    }
+
+    private void advance(Snapshot snapshot, Cursor column, List<MySqlColumn> watched) {
+        String action = "read the cursor of " + relation.name();
+        Optional<BigInteger> highest = snapshot.with(action, connection -> column.extreme(connection, relation, "MAX"));
+        if (highest.isEmpty()) {
+            return;
+        }
+        if (mark != null && column.wasReset(highest.get(), mark)) {
+            throw ForagerException.invalid("Every `" + column.column().sqlName() + "` in " + relation.name()
+                    + " now lies below where the last run stopped, so new rows would be missed. Was the table emptied or restored? Run with --full to load it anew.");
+        }
+        BigInteger candidate = snapshot.with(action, connection -> column.markAfter(connection, highest.get()));
+        // While the table was locked, no open transaction had written to it.
+        if (snapshot.method() != Snapshot.Method.TABLE_LOCK && relation.kind() != Relation.Kind.PLAIN_TABLE) {
+            BigInteger from = mark != null ? mark : snapshot.uncommitted(action, connection -> column.extreme(connection, relation, "MIN")).orElse(candidate);
+            if (from.compareTo(candidate) < 0) {
+                candidate = OpenTransactions.lowest(snapshot, relation, column, filter, watched, from, candidate).orElse(candidate).min(candidate);
+            }
+        }
+        nextMark = mark == null ? candidate : candidate.max(mark);
+    }
+
+    long estimatedRows() {
+        return counted.get() >= 0 ? counted.get() : estimate;
+    }
+
+    long countedRows() {
+        return counted.get() >= 0 ? counted.get() : sent.get();
+    }
+
+    Optional<Map.Entry<String, String>> progress() {
+        return Optional.ofNullable(nextMark).map(position -> Map.entry(markKey(), position.toString()));
+    }
+
+    /** The lowest cursor value that is read, as it would be stored. Null if any may be. */
+    @Nullable Object lowestRead(HiveType stored) {
+        return cursor == null || mark == null ? null : cursor.lowestStored(mark, stored);
+    }
+
+    private String markKey() {
+        return "mark " + relation.name();
+    }
+}

@@ -1,0 +1,165 @@
+package forager.connectors.mysql;
+
+import java.util.concurrent.BlockingQueue;
+import forager.core.Cancellation;
+import java.sql.Connection;
+import forager.config.Consistency;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.List;
+import java.sql.SQLException;
+import java.util.concurrent.TimeUnit;
+
+/** Connections to one server that see one state of it. A lost one cannot rejoin. Safe for many threads. */
+final class Snapshot implements AutoCloseable {
+    enum Method {
+        NO_LOCK("one snapshot, without a lock"),
+        TABLE_LOCK("one snapshot, through a brief table lock"),
+        ONE_CONNECTION("one snapshot, on one connection"),
+        ONE_STATEMENT("one statement for each table, whose engine has no snapshots"),
+        NONE("no shared snapshot");
+
+        final String description;
+
+        Method(String description) {
+            this.description = description;
+        }
+    }
+
+    /** What is known of the tables that the reading touches. */
+    enum Reach { THESE_TABLES, ANY_TABLE }
+
+    private final MySqlServer server;
+    private final Cancellation closed;
+    private final List<Connection> connections = new CopyOnWriteArrayList<>();
+    private final BlockingQueue<Connection> idle = new LinkedBlockingQueue<>();
+    private final List<Connection> outsiders = new CopyOnWriteArrayList<>();
+private Method method = Method.ONE_CONNECTION;
+
+    Snapshot(MySqlServer server, Cancellation closed) {
+        this.server = server;
+        this.closed = closed;
+    }
+
+    /** Starts up to {@code wanted} connections. Where they cannot share a snapshot, one is left. */
+    void start(List<Relation> relations, int wanted, Consistency consistency, Reach reach) throws SQLException {
+        boolean plain = relations.stream().anyMatch(relation -> relation.kind() == Relation.Kind.PLAIN_TABLE);
+        connect(plain && consistency == Consistency.SNAPSHOT ? 1 : wanted);
+        SnapshotStarter starter = new SnapshotStarter(server, connections);
+        if (consistency == Consistency.NONE) {
+            method = Method.NONE;
+            starter.startEach();
+        } else if (connections.size() > 1 && starter.tryWithoutLock()) {
+            method = Method.NO_LOCK;
+        } else if (connections.size() > 1 && reach == Reach.THESE_TABLES && starter.tryWithLock(relations)) {
+            method = Method.TABLE_LOCK;
+        } else {
+            while (connections.size() > 1) {
+                server.discard(connections.remove(1));
+            }
+            method = plain ? Method.ONE_STATEMENT : Method.ONE_CONNECTION;
+            starter.startEach();
+        }
+        idle.addAll(connections);
+    }
+
+    private void connect(int count) throws SQLException {
+        String now = null;
+        while (connections.size() < count) {
+            Connection connection = server.borrow();
+            connections.add(connection);
+closed.check();
+            // Under any other level, each statement would take a snapshot of its own.
+            Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+            now = now != null ? now : Sql.value(connection, "SELECT @@timestamp").orElseThrow();
+            freezeClock(connection, now);
+        }
+    }
+
+    /** So that NOW() in a condition means the same in every split and in the count. */
+    private static void freezeClock(Connection connection, String now) {
+        try {
+            Sql.execute(connection, "SET timestamp = " + now);
+        } catch (SQLException e) {
+            // MariaDB's secure_timestamp forbids it. A moving clock then shows as a count that does not agree.
+        }
+    }
+
+    Method method() {
+        return method;
+    }
+
+    int connections() {
+        return connections.size();
+    }
+
+    /** Runs work on the next free connection. One whose work fails is not used again. */
+    <T> T with(String action, MySqlServer.Work<T> work) {
+        Connection connection = take();
+        
+        try {
+            T result = work.run(connection);
+            idle.add(connection);
+            return result;
+        } catch (SQLException e) {
+            closed.check();
+            throw server.explain(action, e);
+        }
+    }
+
+    /** Runs work outside the snapshot, where the rows of open transactions show. */
+    <T> T uncommitted(String action, MySqlServer.Work<T> work) {
+        try {
+            Connection connection = server.borrow();
+            outsiders.add(connection);
+            try {
+                closed.check();
+                Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED");
+                return work.run(connection);
+            } finally {
+                outsiders.remove(connection);
+                server.discard(connection);
+            }
+        } catch (SQLException e) {
+            closed.check();
+            throw server.explain(action, e);
+        }
+    }
+
+    private Connection take() {
+        try {
+            while (true) {
+                closed.check();
+                Connection connection = idle.poll(50, TimeUnit.MILLISECONDS);
+                if (connection != null) {
+                    return connection;
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Cancellation.stopped();
+        }
+    }
+
+    @Override
+    public synchronized void close() {
+        for (Connection connection : connections) {
+            if (!idle.remove(connection) || !release(connection)) {
+                server.discard(connection);
+            }
+        }
+        connections.clear();
+outsiders.forEach(server::discard);
+    }
+
+    private static boolean release(Connection connection) {
+        try {
+            Sql.execute(connection, "ROLLBACK");
+            freezeClock(connection, "DEFAULT");
+            connection.close();
+            return true;
+        } catch (SQLException e) {
+            return false;
+        }
+    }
+}

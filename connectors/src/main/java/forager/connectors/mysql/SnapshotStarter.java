@@ -1,0 +1,109 @@
+package forager.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+import java.util.stream.Collectors;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.HashSet;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.sql.SQLException;
+import java.util.Set;
+import java.sql.Statement;
+
+/** The ways to start transactions on several connections so that all see the same commits. */
+final class SnapshotStarter {
+    private static final String START = "START TRANSACTION READ ONLY, WITH CONSISTENT SNAPSHOT";
+    private static final int QUIET_ATTEMPTS = 50;
+    private static final Duration QUIET_PATIENCE = Duration.ofSeconds(1);
+
+    private final MySqlServer server;
+    private final List<Connection> connections;
+
+    SnapshotStarter(MySqlServer server, List<Connection> connections) {
+        this.server = server;
+        this.connections = connections;
+    }
+
+    void startEach() throws SQLException {
+        for (Connection connection : connections) {
+            Sql.execute(connection, START);
+        }
+    }
+
+    /**
+     * Starts them again and again until the server's logs prove that nothing was committed in between. The binary log
+     * gives the proof. The redo log must stand still too, since some writes may be kept out of the binary log.
+     */
+    boolean tryWithoutLock() throws SQLException {
+        Connection first = connections.get(0);
+        Map<String, String> settings = show(first, "GLOBAL VARIABLES", "log_bin", "gtid_mode");
+        boolean gtids = "ON".equals(settings.get("gtid_mode"));
+        boolean positions = !position(first).isEmpty();
+        if (!"ON".equals(settings.get("log_bin")) || !(gtids || positions) || redoPosition(first).isEmpty()) {
+            return false;
+        }
+        Instant giveUp = Instant.now().plus(QUIET_PATIENCE);
+        for (int attempt = 0; attempt < QUIET_ATTEMPTS && Instant.now().isBefore(giveUp); attempt++) {
+            Optional<String> executed = positions ? Optional.empty() : Sql.value(first, "SELECT @@GLOBAL.gtid_executed");
+            Map<String, String> redo = redoPosition(first);
+            startEach();
+            if (redo.equals(redoPosition(first)) && (positions ? samePosition() : noGtidSince(first, executed))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** MariaDB and Percona Server tell each snapshot's own place in the binary log. */
+    private boolean samePosition() throws SQLException {
+        Set<Map<String, String>> positions = new HashSet<>();
+        for (Connection connection : connections) {
+            positions.add(position(connection));
+        }
+        return positions.size() == 1;
+    }
+
+    /** A commit owns its GTID from before it shows until it is listed as executed, so the order of these two matters. */
+    private static boolean noGtidSince(Connection connection, Optional<String> executed) throws SQLException {
+        return Sql.value(connection, "SELECT @@GLOBAL.gtid_owned").orElse("").isEmpty()
+                && Sql.value(connection, "SELECT @@GLOBAL.gtid_executed").equals(executed);
+    }
+
+    private static Map<String, String> position(Connection connection) throws SQLException {
+        return show(connection, "SESSION STATUS", "Binlog_snapshot_file", "Binlog_snapshot_position");
+    }
+
+    private static Map<String, String> redoPosition(Connection connection) throws SQLException {
+        return show(connection, "GLOBAL STATUS", "Innodb_lsn_current", "Innodb_redo_log_current_lsn");
+    }
+
+    private static Map<String, String> show(Connection connection, String what, String... names) throws SQLException {
+        String sql = "SHOW " + what + " WHERE Variable_name IN ('" + String.join("', '", names) + "')";
+        return Sql.query(connection, sql, row -> Map.entry(row.getString(1), row.getString(2))).stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    }
+
+    /**
+     * Starts them while another session holds the tables' read locks. Writers wait at most one second while the lock is
+     * asked for, and one more while it is held: should this process stall, the server ends the idle session itself.
+     */
+    boolean tryWithLock(List<Relation> tables) throws SQLException {
+        Connection locker = server.borrow();
+        try (Statement statement = locker.createStatement()) {
+            statement.execute("SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, wait_timeout = 1");
+            // The time-out above counts for each table anew.
+            statement.setQueryTimeout(tables.size() > 1 ? 1 : 0);
+            statement.execute(tables.stream().map(table -> table.sql() + " READ").distinct().collect(joining(", ", "LOCK TABLES ", "")));
+            startEach();
+            // Fails if the session ended, and the lock with it.
+            statement.execute("UNLOCK TABLES");
+            return true;
+        } catch (SQLException e) {
+            return false;
+        } finally {
+            server.discard(locker);
+        }
+    }
+}

@@ -1,0 +1,140 @@
+package forager.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.math.BigInteger;
+import java.sql.Connection;
+import forager.core.ForagerException;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.sql.SQLException;
+
+/**
+ * Cuts a relation into ranges of about equal size. Whatever the cuts are, the server itself decides on which side of
+ * each a row lies, so every row is in one range.
+ */
+final class SplitPlanner {
+    /** Smaller tables are read faster than a shared snapshot is set up. */
+    private static final long FEWEST_ROWS_TO_SPLIT = 20_000;
+    /** Several for each reader, so that a slow range does not leave the others idle. */
+    private static final int SPLITS_PER_READER = 4;
+    private static final int EXPLAIN_NOT_ALLOWED = 1345;
+
+    private final Relation relation;
+    private final boolean stated;
+    private final List<MySqlColumn> key;
+
+    SplitPlanner(Relation relation, @Nullable String splitBy) {
+        this.relation = relation;
+        stated = splitBy != null;
+        key = (splitBy != null ? List.of(splitBy) : relation.key()).stream().map(relation::column).takeWhile(MySqlColumn::canSplit).toList();
+        if (stated && key.isEmpty()) {
+            throw ForagerException.invalid(relation.name() + " cannot be split by `" + splitBy + "`. Choose an integer, decimal, text, DATE or DATETIME column, or leave `split-by` out.");
+        }
+    }
+
+    /** The optimizer's guess at the rows that meet the conditions. Asking also checks the conditions. */
+    long estimate(Connection connection, List<String> conditions) throws SQLException {
+        if (relation.kind() == Relation.Kind.DERIVED) {
+            Sql.execute(connection, relation.select("1", conditions) + " LIMIT 0");
+            return 0;
+        }
+        try {
+            return Sql.query(connection, "EXPLAIN " + relation.select("1", conditions), row -> row.getLong("rows")).get(0);
+        } catch (SQLException e) {
+            if (e.getErrorCode() == EXPLAIN_NOT_ALLOWED) {
+                return 0;
+            }
+            throw e;
+        }
+    }
+
+    boolean worthSplitting(long estimatedRows) {
+        return stated || (!key.isEmpty() && estimatedRows >= FEWEST_ROWS_TO_SPLIT);
+    }
+
+    /** The conditions of each range. */
+    List<List<String>> ranges(Connection connection, int readers) throws SQLException {
+        int wanted = readers * SPLITS_PER_READER;
+        long rows = relation.kind() == Relation.Kind.DERIVED ? Sql.number(connection, relation.select("COUNT(*)", List.of())) : estimate(connection, List.of());
+        List<List<String>> cuts = evenSteps(connection, wanted, rows);
+        List<List<String>> ranges = between(cuts.isEmpty() ? walk(connection, wanted, rows) : cuts);
+        if (ranges.size() > 1 && key.get(0).nullable()) {
+            ranges.add(List.of(key.get(0).quoted() + " IS NULL"));
+        }
+        return ranges;
+    }
+
+    /** Cuts an integer's range evenly, which needs no scan, if the optimizer expects no part to be much too large. */
+    private List<List<String>> evenSteps(Connection connection, int wanted, long rows) throws SQLException {
+        MySqlColumn first = key.get(0);
+        if (stated || first.family() != MySqlColumn.Family.INTEGER) {
+            return List.of();
+        }
+        Optional<String> lowest = Sql.value(connection, relation.select("MIN(" + first.quoted() + ")", List.of()));
+        Optional<String> highest = Sql.value(connection, relation.select("MAX(" + first.quoted() + ")", List.of()));
+        if (lowest.isEmpty() || highest.isEmpty()) {
+            return List.of();
+        }
+        BigInteger low = new BigInteger(lowest.get());
+        BigInteger span = new BigInteger(highest.get()).subtract(low);
+        List<List<String>> cuts = IntStream.range(1, wanted)
+                .mapToObj(i -> List.of(low.add(span.multiply(BigInteger.valueOf(i)).divide(BigInteger.valueOf(wanted))).toString()))
+                .toList();
+        long smallest = Long.MAX_VALUE;
+        long largest = 0;
+        for (List<String> range : between(cuts)) {
+            long estimate = estimate(connection, range);
+            smallest = Math.min(smallest, estimate);
+            largest = Math.max(largest, estimate);
+        }
+        return largest <= 3 * smallest && smallest > rows / wanted / 4 ? cuts : List.of();
+    }
+
+    /** Steps through the key in order, which suits any key and any spread of values. */
+    private List<List<String>> walk(Connection connection, int wanted, long rows) throws SQLException {
+        long step = Math.max(1, (rows + wanted - 1) / wanted);
+        String list = key.stream().map(MySqlColumn::quoted).collect(joining(", "));
+        List<List<String>> cuts = new ArrayList<>();
+        String after = key.get(0).quoted() + " IS NOT NULL";
+        // The estimate may be far too low.
+        while (cuts.size() < wanted * 8) {
+            RowStream found = new RowStream(connection, relation.select(list, List.of(after)) + " ORDER BY " + list + " LIMIT 1 OFFSET " + (step - 1));
+            List<String> cut = new ArrayList<>();
+            while (found.next()) {
+                for (int i = 0; i < key.size(); i++) {
+                    cut.add(key.get(i).literal(Arrays.copyOfRange(found.bytes(), found.start(i), found.end(i))));
+                }
+            }
+            if (cut.isEmpty()) {
+                break;
+            }
+            cuts.add(cut);
+            after = compare(cut, 0, ">", ">");
+        }
+        return cuts;
+    }
+
+    private List<List<String>> between(List<List<String>> cuts) {
+        List<List<String>> ranges = new ArrayList<>();
+        List<String> above = List.of();
+        for (List<String> cut : cuts) {
+            ranges.add(Sql.and(above, compare(cut, 0, "<", "<=")));
+            above = List.of(compare(cut, 0, ">", ">"));
+        }
+        ranges.add(above);
+        return ranges;
+    }
+
+    /** Spelled out column by column, since a comparison of rows does not always use the index. */
+    private String compare(List<String> cut, int part, String strictly, String last) {
+        String column = key.get(part).quoted();
+        if (part == cut.size() - 1) {
+            return column + " " + last + " " + cut.get(part);
+        }
+        return column + " " + strictly + " " + cut.get(part) + " OR " + column + " = " + cut.get(part) + " AND (" + compare(cut, part + 1, strictly, last) + ")";
+    }
+}
