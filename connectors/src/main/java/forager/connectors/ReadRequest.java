@@ -11,6 +11,5 @@ import org.jspecify.annotations.Nullable;
  * @param columns the columns of each batch, in order, with the types to decode them to
  * @param key the columns that name a row; they are among {@code columns}
  * @param progress what earlier runs saved of {@link Reading#progress}; null to read everything and track nothing
- * @param withKeys whether {@link Reading#keySplits} is wanted
  */
-public record ReadRequest(List<Column> columns, List<String> key, int parallelism, @Nullable Map<String, String> progress, boolean withKeys) {}
+public record ReadRequest(List<Column> columns, List<String> key, int parallelism, @Nullable Map<String, String> progress) {}

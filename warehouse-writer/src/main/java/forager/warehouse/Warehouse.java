@@ -144,8 +144,8 @@ public final class Warehouse implements AutoCloseable {
     }
 
     /** Where a run puts the bad rows of a table. */
-    public Location rejectFile(TableName table, String runId) {
-        return ownFolder().resolve("rejects/" + table + "/" + runId + ".jsonl");
+    public static Location rejectFile(Location warehouse, TableName table, String runId) {
+        return warehouse.resolve(OWN_FOLDER + "/rejects/" + table + "/" + runId + ".jsonl");
     }
 
     private Location ownFolder() {

@@ -1,0 +1,131 @@
+package forager.pipelines;
+
+import static java.util.Objects.requireNonNull;
+import java.util.concurrent.atomic.AtomicReference;
+import forager.core.Cancellation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.core.batch.RowSink;
+import forager.connectors.Source;
+import forager.config.TableJob;
+import forager.core.table.TableName;
+
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+
+/** One try at one table. A retry starts anew, because a lost connection cannot rejoin a snapshot. */
+abstract class Attempt implements TableProgress, AutoCloseable {
+    /** One split and where its rows go. */
+    record Task(Attempt attempt, Reading.Split split, RowSink sink) {
+        void run() {
+            attempt.read(this);
+        }
+    }
+
+    final RunContext run;
+    final TableJob job;
+    volatile Phase phase = Phase.PLANNING;
+    String sourceName;
+
+    private final TableName table;
+    private final AtomicReference<RuntimeException> firstFailure = new AtomicReference<>();
+    /** Held for reading by each running split, so that closing can wait for them. */
+    private final ReadWriteLock running = new ReentrantReadWriteLock();
+
+    private volatile @Nullable Reading reading;
+
+    Attempt(RunContext run, TableJob job) {
+        this.run = run;
+        this.job = job;
+        table = Jobs.targetOf(run.pipeline, job);
+        sourceName = Jobs.describeInput(job);
+    }
+
+    /** Looks at source and table, and opens the reading. */
+    abstract void plan();
+
+    abstract List<Task> tasks();
+
+    /** Frees what the attempt holds beside the reading. */
+    abstract void release();
+
+    final Source lookUpSource() {
+        run.cancellation.check();
+        Source source = run.sourceOf(job);
+        sourceName = source.name();
+        return source;
+    }
+
+    final void open(Source source, ReadRequest request) {
+        reading = source.open(request);
+        run.cancellation.check();
+        phase = Phase.READING;
+    }
+
+    final Reading reading() {
+        return requireNonNull(reading);
+    }
+
+    final List<Task> tasksOf(List<Reading.Split> splits, RowSink sink) {
+        return splits.stream().map(split -> new Task(this, split, sink)).toList();
+    }
+
+    /** The first failure ends the other splits too, and is the one that all of them report. */
+    private void read(Task task) {
+        running.readLock().lock();
+        try {
+            if (firstFailure.get() == null) {
+                task.split().read(task.sink());
+            }
+        } catch (RuntimeException e) {
+            firstFailure.compareAndSet(null, e);
+            releaseSource();
+        } finally {
+            running.readLock().unlock();
+        }
+        RuntimeException failure = firstFailure.get();
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** Also from another thread, to make the splits end soon. */
+    final void releaseSource() {
+        Reading open = reading;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    @Override
+    public final TableName table() {
+        return table;
+    }
+
+    @Override
+    public final Phase phase() {
+        return phase;
+    }
+
+    @Override
+    public final long rowsExpected() {
+        Reading open = reading;
+        return open == null ? 0 : open.estimatedRows();
+    }
+
+    @Override
+    public final void close() {
+        firstFailure.compareAndSet(null, Cancellation.stopped());
+        releaseSource();
+        Lock all = running.writeLock();
+        all.lock();
+        try {
+            release();
+        } finally {
+            all.unlock();
+        }
+    }
+}

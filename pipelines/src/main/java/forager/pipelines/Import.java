@@ -1,0 +1,149 @@
+package forager.pipelines;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import forager.core.type.Column;
+import java.time.Duration;
+import forager.formats.FileFormat;
+import forager.core.ForagerException;
+import java.util.List;
+import forager.warehouse.load.Load;
+import forager.warehouse.load.LoadResult;
+import forager.warehouse.load.LoadSpec;
+import forager.core.table.Location;
+import java.util.Map;
+import forager.catalog.state.Notes;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.connectors.Source;
+import java.util.stream.Stream;
+import forager.config.TableJob;
+import forager.warehouse.TableLock;
+import forager.pipelines.plan.TablePlan;
+import forager.pipelines.plan.TablePlanner;
+import forager.warehouse.Warehouse;
+import forager.core.table.WriteMode;
+
+/** The steps of loading one table. */
+final class Import extends Attempt {
+    private final boolean full;
+    private final Location rejectFile;
+    private final Runnable onLocked;
+    private @Nullable TableLock lock;
+    private @Nullable TablePlan plan;
+    private @Nullable Progress progress;
+    private Map<String, String> typesBefore = Map.of();
+    private volatile @Nullable Load load;
+    private @Nullable LoadResult result;
+    private String consistency = "";
+
+    Import(RunContext run, TableJob job, boolean full, String id, Runnable onLocked) {
+        super(run, job);
+        this.full = full;
+        this.onLocked = onLocked;
+        rejectFile = Warehouse.rejectFile(run.pipeline.warehouse().path(), table(), id);
+    }
+
+    @Override
+    void plan() {
+        Source source = lookUpSource();
+        Warehouse warehouse = run.warehouse();
+        lock = warehouse.lock(table(), run.cancellation);
+        onLocked.run();
+        typesBefore = warehouse.state().notes(table(), TablePlan.SOURCE_TYPES);
+        plan = new TablePlanner(run.pipeline, job, source, full).plan(table(), lock.table().orElse(null), typesBefore);
+        progress = new Progress(run.pipeline, plan, Progress.notesOf(warehouse, table()));
+        LoadSpec.Guards guards = new LoadSpec.Guards(job.layout().maxPartitions(), job.maxBadRows(), rejectFile, job.allowEmpty(), run.pipeline.name(), job.mode() == null);
+        load = lock.load(plan.spec(run.pipeline, guards, warehouse.scratchFolder()));
+        open(source, new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved(job)));
+    }
+
+    @Override
+    List<Task> tasks() {
+        List<Task> tasks = new ArrayList<>(tasksOf(reading().splits(), load().sink()));
+        if (job.applyDeletes() && planned().mode() == WriteMode.MERGE && planned().exists()) {
+            tasks.addAll(0, tasksOf(reading().keySplits(), load().keySink()));
+        }
+        return tasks;
+    }
+
+    void fanOut() {
+        consistency = reading().consistency();
+        releaseSource();
+        phase = Phase.WRITING;
+        Optional<Reading.Overlap> overlap = reading().overlap();
+        if (overlap.isPresent() && job.mode() == WriteMode.APPEND) {
+            String cursor = overlap.get().cursor();
+            List<String> identity = requireNonNull(progress).identity(planned(), cursor);
+            int column = Column.indexOf(planned().table().columns(), cursor);
+            Object lowest = overlap.get().lowest();
+            if (planned().mode() == WriteMode.APPEND) {
+                load().skipRepeats(identity, lowest == null || column < 0 ? null : new FileFormat.Floor(column, lowest));
+            }
+        }
+        load().fanOut();
+    }
+
+    void check() {
+        load().check(reading().countedRows());
+    }
+
+    void publish() {
+        phase = Phase.PUBLISHING;
+        Map<String, String> types = planned().sourceTypes();
+        List<Notes.Note> typeNotes = Stream.concat(typesBefore.keySet().stream(), types.keySet().stream())
+                .distinct()
+                .filter(column -> !Objects.equals(typesBefore.get(column), types.get(column)))
+                .map(column -> new Notes.Note(TablePlan.SOURCE_TYPES, column, types.get(column)))
+                .toList();
+        result = load().publish(requireNonNull(progress).after(reading().progress()).and(new Notes(typeNotes)));
+    }
+
+    TableReport report(@Nullable ForagerException failure, int attempts, Duration duration) {
+        WriteMode mode = plan != null ? plan.mode() : Objects.requireNonNullElse(job.mode(), WriteMode.REPLACE);
+        if (result != null) {
+            return new TableReport(sourceName, table(), mode, result, null, consistency, reading().zeroDates(), result.rejected() > 0 ? rejectFile : null, planned().notices(), attempts, duration);
+        }
+        ForagerException cause = requireNonNull(failure);
+        // A publish that fails says for itself how it left the table.
+        String state = phase == Phase.PLANNING || phase == Phase.PUBLISHING ? "" : "\nNothing was published.";
+        String place = phase == Phase.PLANNING && cause.kind() == ForagerException.Kind.INVALID && !run.warehouseFailed() ? job.origin() + ": " : "";
+        ForagerException explained = new ForagerException(cause.kind(), place + cause.getMessage() + state, cause);
+        return new TableReport(sourceName, table(), mode, null, explained, consistency, 0, null, List.of(), attempts, duration);
+    }
+
+    private TablePlan planned() {
+        return requireNonNull(plan);
+    }
+
+    private Load load() {
+        return requireNonNull(load);
+    }
+
+    @Override
+    public long rowsRead() {
+        Load open = load;
+        return open == null ? 0 : open.rowsRead();
+    }
+
+    @Override
+    public int filesWritten() {
+        Load open = load;
+        return open == null ? 0 : open.filesWritten();
+    }
+
+    @Override
+    public int filesPlanned() {
+        Load open = load;
+        return open == null ? 0 : open.filesPlanned();
+    }
+
+    @Override
+    void release() {
+        Optional.ofNullable(load).ifPresent(Load::close);
+        Optional.ofNullable(lock).ifPresent(TableLock::close);
+    }
+}

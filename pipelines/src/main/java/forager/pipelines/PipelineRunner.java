@@ -1,0 +1,166 @@
+package forager.pipelines;
+
+import java.util.concurrent.ThreadLocalRandom;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.time.format.DateTimeFormatter;
+import java.time.Duration;
+import forager.core.ForagerException;
+import java.util.HexFormat;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import forager.config.Pipeline;
+import forager.warehouse.publish.PublishStep;
+import java.util.Queue;
+import forager.formats.storage.Storage;
+import java.util.function.Supplier;
+import forager.config.TableJob;
+import java.time.ZoneOffset;
+
+/**
+ * Runs, previews or verifies one pipeline. Tables go one after another, each with all the threads and memory. A table's
+ * failure is in its report and does not stop the others; what would fail all of them is thrown.
+ */
+public final class PipelineRunner implements AutoCloseable {
+    private static final DateTimeFormatter ID_TIME = DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+    private final RunContext run;
+    private final Pipeline pipeline;
+    private @Nullable Routes routes;
+    private volatile @Nullable Attempt current;
+
+    public PipelineRunner(Pipeline pipeline, RunListener listener) {
+        this(pipeline, listener, step -> {});
+    }
+
+    /** @param observer is told of each step of each publish, and fails the publish by throwing */
+    public PipelineRunner(Pipeline pipeline, RunListener listener, Consumer<PublishStep> observer) {
+        this.pipeline = pipeline;
+        run = new RunContext(pipeline, listener, observer);
+    }
+
+    /**
+     * @param only names of tables, or none for all
+     * @param full whether to load anew what would otherwise be loaded in increments
+     */
+    public RunReport run(Collection<String> only, boolean full) {
+        Instant started = Instant.now();
+        String id = ID_TIME.format(started) + "-" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
+        History history = new History(run, id);
+        List<TableJob> jobs;
+        try {
+            jobs = jobsWithRetries(only);
+        } catch (ForagerException e) {
+            history.new Entry(0, pipeline.warehouse().database() + ".*").ended(Map.of(), e);
+            throw e;
+        }
+        List<TableReport> reports = new ArrayList<>();
+        for (TableJob job : jobs) {
+            TableReport report = load(job, full, history.new Entry(reports.size() + 1, Jobs.targetOf(pipeline, job).toString()));
+            reports.add(report);
+            if (report.failure() != null && run.warehouseFailed()) {
+                throw report.failure();
+            }
+            run.listener.finished(report);
+            if (report.failure() != null && run.cancellation.isRequested()) {
+                break;
+            }
+        }
+        return new RunReport(id, pipeline.name(), pipeline.runDate(), reports, Duration.between(started, Instant.now()));
+    }
+
+    private TableReport load(TableJob job, boolean full, History.Entry entry) {
+        List<Import> attempts = new ArrayList<>();
+        ForagerException failure = attempt(() -> new Import(run, job, full, entry.id, entry::running), attempts);
+        TableReport report = attempts.get(attempts.size() - 1).report(failure, attempts.size(), entry.elapsed());
+        entry.ended(report.counts(), report.failure());
+        return report;
+    }
+
+    public List<Verification> verify(Collection<String> only) {
+        List<Verification> results = new ArrayList<>();
+        for (TableJob job : jobsWithRetries(only)) {
+            List<Verify> attempts = new ArrayList<>();
+            ForagerException failure = attempt(() -> new Verify(run, job), attempts);
+            run.cancellation.check();
+            Verification result = attempts.get(attempts.size() - 1).report(failure);
+            run.listener.verified(result);
+            results.add(result);
+        }
+        return results;
+    }
+
+    /** Validates, connects and plans, and writes nothing. */
+    public List<Preview> preview(Collection<String> only) {
+        List<TableJob> jobs = jobs(only);
+        try (Previewer previewer = new Previewer(run)) {
+            return jobs.stream().map(previewer::preview).toList();
+        }
+    }
+
+    /** Makes the run end within seconds, from any thread. A publish that is under way is undone or completed. */
+    public void stop() {
+        run.cancellation.request();
+        Attempt attempt = current;
+        if (attempt != null) {
+            attempt.releaseSource();
+        }
+    }
+
+    /** Returns the last attempt's failure, or null if one succeeded. */
+    private <T extends Attempt> @Nullable ForagerException attempt(Supplier<T> fresh, List<T> attempts) {
+        try {
+            routes().retrying(() -> {
+                T attempt = fresh.get();
+                attempts.add(attempt);
+                current = attempt;
+                run.listener.started(attempt);
+                routes().send(attempt);
+            });
+            return null;
+        } catch (ForagerException e) {
+            return e;
+        }
+    }
+
+    private List<TableJob> jobsWithRetries(Collection<String> only) {
+        // Camel and the driver each take a while to load, so the first connection is made meanwhile.
+        CompletableFuture<List<TableJob>> early = CompletableFuture.supplyAsync(() -> jobs(only), task -> new Thread(task).start());
+        Queue<Supplier<List<TableJob>>> first = new ArrayDeque<>(List.of(early::join));
+        List<TableJob> jobs = new ArrayList<>();
+        routes().retrying(() -> {
+            run.cancellation.check();
+            jobs.addAll(first.isEmpty() ? jobs(only) : first.remove().get());
+        });
+        return jobs;
+    }
+
+    private List<TableJob> jobs(Collection<String> only) {
+        Storage.of(pipeline.warehouse().path());
+        List<TableJob> jobs = Jobs.expand(pipeline, only, () -> run.servers.get(null).tables());
+        if (jobs.stream().anyMatch(Jobs::usesPipelineSource)) {
+            run.servers.get(null);
+        }
+        return jobs;
+    }
+
+    private Routes routes() {
+        routes = routes != null ? routes : new Routes(run);
+        return routes;
+    }
+
+    @Override
+    public void close() {
+        try (run) {
+            Optional.ofNullable(routes).ifPresent(Routes::close);
+        }
+    }
+}

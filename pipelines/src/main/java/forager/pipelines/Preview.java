@@ -1,0 +1,16 @@
+package forager.pipelines;
+
+import forager.core.table.Ddl;
+import java.util.List;
+import forager.pipelines.plan.TablePlan;
+
+/**
+ * What a run would do to one table.
+ *
+ * @param splits a line for each
+ */
+public record Preview(String source, TablePlan plan, List<String> splits) {
+    public String ddl() {
+        return Ddl.create(plan.table());
+    }
+}

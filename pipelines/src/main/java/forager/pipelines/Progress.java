@@ -1,0 +1,82 @@
+package forager.pipelines;
+
+import static java.util.stream.Collectors.joining;
+import java.util.HashMap;
+import java.util.HashSet;
+import forager.config.Input;
+import java.util.List;
+import java.util.Map;
+import forager.catalog.state.Notes;
+import org.jspecify.annotations.Nullable;
+import forager.core.table.PartitionNames;
+import forager.core.table.PartitionRule;
+import forager.config.Pipeline;
+import java.util.Set;
+import java.util.stream.Stream;
+import forager.config.TableJob;
+import forager.core.table.TableName;
+import forager.pipelines.plan.TablePlan;
+import forager.pipelines.plan.TablePlanner;
+import forager.warehouse.Warehouse;
+import forager.core.table.WriteMode;
+
+/** What a job's earlier runs saved about how far they read, kept among the table's notes. */
+final class Progress {
+    private static final String TOPIC = "progress";
+    private static final String IDENTITY = "identity";
+
+    private final String prefix;
+    private final Map<String, String> stored = new HashMap<>();
+
+    private final Set<String> forgotten = new HashSet<>();
+private final Map<String, String> own = new HashMap<>();
+
+Progress(Pipeline pipeline, TablePlan plan, Map<String, String> notes) {
+        // Loaded files stay loaded under any pipeline's name. Two pipelines may each follow a cursor into one table.
+        Stream<String> owner = Stream.of(plan.job().input() instanceof Input.Files ? "" : pipeline.name());
+        Stream<String> scope = plan.partitionBy().stream()
+                .flatMap(rule -> rule instanceof PartitionRule.Static fixed && !fixed.dated() ? Stream.of(PartitionNames.folder(fixed.name(), fixed.value())) : Stream.empty());
+        prefix = Stream.concat(owner, scope).collect(joining("/", "", "\n"));
+        notes.forEach((key, value) -> {
+            if (key.startsWith(prefix)) {
+                stored.put(key.substring(prefix.length()), value);
+            }
+        });
+        if (plan.mode() == WriteMode.REPLACE) {
+            forgotten.addAll(stored.keySet());
+            stored.clear();
+        }
+    }
+
+    
+
+    static Map<String, String> notesOf(Warehouse warehouse, TableName table) {
+        return warehouse.state().notes(table, TOPIC);
+    }
+
+    /** For {@code ReadRequest.progress}. */
+    @Nullable Map<String, String> saved(TableJob job) {
+        return TablePlanner.isIncremental(job) ? stored : null;
+    }
+
+    /**
+     * The columns by which an append knows a row again. With no key they are all that the first run had, since rows
+     * from before a column was added do not hold its value.
+     */
+    List<String> identity(TablePlan plan, String cursor) {
+        if (!plan.storedKey().isEmpty()) {
+            return Stream.concat(plan.storedKey().stream(), Stream.of(cursor)).distinct().toList();
+        }
+        String first = stored.getOrDefault(IDENTITY, String.join(",", plan.sourceTypes().keySet()));
+        own.put(IDENTITY, first);
+        return Stream.of(first.split(",")).filter(plan.sourceTypes()::containsKey).toList();
+    }
+
+    Notes after(Map<String, String> reached) {
+        Map<String, @Nullable String> changes = new HashMap<>();
+        forgotten.forEach(key -> changes.put(key, null));
+        changes.putAll(own);
+        changes.putAll(reached);
+        return new Notes(changes.entrySet().stream().map(change -> new Notes.Note(TOPIC, prefix + change.getKey(), change.getValue())).toList());
+    }
+}

@@ -1,0 +1,127 @@
+package forager.pipelines;
+
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import forager.core.ForagerException;
+
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.ProducerTemplate;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.impl.DefaultCamelContext;
+import org.apache.camel.model.RouteDefinition;
+import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.support.DefaultExchange;
+import org.apache.camel.support.ExpressionAdapter;
+
+/** The Camel routes of one run. Each table passes through one as an exchange of its own. */
+final class Routes implements AutoCloseable {
+    private static final int RETRIES = 3;
+    private static final long FIRST_DELAY_MILLIS = 1000;
+    private static final String RETRYING = "direct:retrying";
+    private static final String IMPORT = "direct:import";
+    private static final String VERIFY = "direct:verify";
+
+    private final RunContext run;
+    private final CamelContext camel = new DefaultCamelContext();
+    private final ExecutorService readers;
+    private final ProducerTemplate producer;
+
+    Routes(RunContext run) {
+        this.run = run;
+        readers = Executors.newFixedThreadPool(run.pipeline.parallelism());
+        try {
+            camel.addRoutes(new Definitions());
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+        camel.start();
+        producer = camel.createProducerTemplate();
+    }
+
+    private final class Definitions extends RouteBuilder {
+        @Override
+        public void configure() {
+            from(RETRYING)
+                    .onException(ForagerException.class)
+                    .onWhen(exchange -> failureOf(exchange).kind() == ForagerException.Kind.PASSING && !run.cancellation.isRequested())
+                    .maximumRedeliveries(RETRIES)
+                    .redeliveryDelay(FIRST_DELAY_MILLIS)
+                    .useExponentialBackOff()
+                    .onExceptionOccurred(Routes.this::announceRetry)
+                    .end()
+                    .process(exchange -> exchange.getIn().getBody(Runnable.class).run());
+
+            planAndRead(from(IMPORT))
+                    .process(exchange -> exchange.getIn().getBody(Import.class).fanOut())
+                    .process(exchange -> exchange.getIn().getBody(Import.class).check())
+                    .process(exchange -> exchange.getIn().getBody(Import.class).publish());
+
+            planAndRead(from(VERIFY)).process(exchange -> exchange.getIn().getBody(Verify.class).compare());
+        }
+
+        private ProcessorDefinition<?> planAndRead(RouteDefinition route) {
+            return route.errorHandler(noErrorHandler())
+                    .process(exchange -> exchange.getIn().getBody(Attempt.class).plan())
+                    .split(new ExpressionAdapter() {
+                        @Override
+                        public Object evaluate(Exchange exchange) {
+                            return exchange.getIn().getBody(Attempt.class).tasks();
+                        }
+                    })
+                    .executorService(readers)
+                    .synchronous()
+                    .stopOnException()
+                    .process(exchange -> exchange.getIn().getBody(Attempt.Task.class).run())
+                    .end();
+        }
+    }
+
+    /** Runs an action, and again with growing pauses while it fails for a passing reason. */
+    void retrying(Runnable action) {
+        send(RETRYING, action);
+    }
+
+    /** Takes one attempt through its route, and closes it. */
+    void send(Attempt attempt) {
+        try (attempt) {
+            send(attempt instanceof Import ? IMPORT : VERIFY, attempt);
+        }
+    }
+
+    private void send(String route, Object body) {
+        Exchange exchange = new DefaultExchange(camel);
+        exchange.getIn().setBody(body);
+        if (producer.send(route, exchange).getException() != null) {
+            throw failureOf(exchange);
+        }
+    }
+
+    private void announceRetry(Exchange exchange) {
+        int failures = exchange.getIn().getHeader(Exchange.REDELIVERY_COUNTER, 0, Integer.class);
+        if (failures <= RETRIES) {
+            run.listener.notice(failureOf(exchange).getMessage() + " Trying again (" + failures + " of " + RETRIES + ").");
+        }
+    }
+
+    private static ForagerException failureOf(Exchange exchange) {
+        Throwable thrown = exchange.getException() != null ? exchange.getException() : exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class);
+        Throwable root = thrown;
+        for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+            if (cause instanceof ForagerException known) {
+                return known;
+            }
+            root = cause;
+        }
+        String message = root instanceof OutOfMemoryError
+                ? "Out of memory. Lower `memory` or `parallelism`, or give the process more."
+                : "Unexpected failure: " + root + ". Please report it.";
+        return new ForagerException(ForagerException.Kind.FAILED, message, thrown);
+    }
+
+    @Override
+    public void close() {
+        readers.shutdown();
+        camel.stop();
+    }
+}

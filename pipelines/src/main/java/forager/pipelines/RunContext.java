@@ -1,0 +1,77 @@
+package forager.pipelines;
+
+import forager.core.Cancellation;
+import java.util.function.Consumer;
+import forager.connectors.files.FileSource;
+import forager.config.Input;
+import forager.connectors.mysql.MySqlServers;
+import forager.connectors.mysql.MySqlSource;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import forager.config.Pipeline;
+import forager.warehouse.publish.PublishStep;
+import forager.connectors.Source;
+import forager.catalog.state.StoreSettings;
+import forager.config.TableJob;
+import forager.warehouse.Warehouse;
+
+/** What the tables of one run share. The warehouse is opened only when a source is known to be good. */
+final class RunContext implements AutoCloseable {
+    final Pipeline pipeline;
+    final RunListener listener;
+    final Cancellation cancellation = new Cancellation();
+    final MySqlServers servers;
+    final StoreSettings settings;
+
+    private final Consumer<PublishStep> observer;
+    private @Nullable Warehouse warehouse;
+    private boolean warehouseFailed;
+
+    RunContext(Pipeline pipeline, RunListener listener, Consumer<PublishStep> observer) {
+        this.pipeline = pipeline;
+        this.listener = listener;
+        this.observer = observer;
+        servers = new MySqlServers(pipeline.source(), pipeline.parallelism());
+        settings = new StoreSettings(pipeline.warehouse().path(), pipeline.warehouse().state(), pipeline.warehouse().metastore());
+    }
+
+    Source sourceOf(TableJob job) {
+        return job.input() instanceof Input.Files files ? new FileSource(files, job) : new MySqlSource(servers, job);
+    }
+
+    synchronized Warehouse warehouse() {
+        if (warehouse == null) {
+            warehouseFailed = true;
+            warehouse = Warehouse.open(settings, observer);
+            warehouseFailed = false;
+            warehouse.recover(cancellation);
+        }
+        return warehouse;
+    }
+
+    /** The warehouse, unless that would mean making it. */
+    synchronized Optional<Warehouse> existingWarehouse() {
+        if (warehouse == null) {
+            Optional<Warehouse> found = Warehouse.openExisting(settings);
+            if (found.isEmpty()) {
+                return Optional.empty();
+            }
+            found.get().close();
+        }
+        return Optional.of(warehouse());
+    }
+
+    /** Whether the last try to open the warehouse failed, as it would for every table. */
+    synchronized boolean warehouseFailed() {
+        return warehouseFailed;
+    }
+
+    @Override
+    public synchronized void close() {
+        try (servers) {
+            if (warehouse != null) {
+                warehouse.close();
+            }
+        }
+    }
+}

@@ -1,0 +1,25 @@
+package forager.pipelines;
+
+import forager.core.table.TableName;
+
+/** How far one table has come. Safe to poll from any thread. */
+public interface TableProgress {
+    enum Phase { PLANNING, READING, WRITING, PUBLISHING, COMPARING }
+
+    TableName table();
+
+    Phase phase();
+
+    long rowsRead();
+
+    /** May change, and is 0 while unknown. */
+    long rowsExpected();
+
+    default int filesWritten() {
+        return 0;
+    }
+
+    default int filesPlanned() {
+        return 0;
+    }
+}

@@ -1,0 +1,68 @@
+package forager.pipelines.plan;
+
+import forager.core.type.Column;
+import forager.core.ForagerException;
+import forager.core.type.HiveType;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import forager.core.table.PartitionRule;
+import java.util.Set;
+import forager.connectors.Source;
+import forager.core.Spelling;
+import forager.config.TableJob;
+
+/** The source's columns as a job asks for them. */
+final class Selection {
+    private final TableJob job;
+    private final Source source;
+    private final List<Column> offered;
+
+    Selection(TableJob job, Source source) {
+        this.job = job;
+        this.source = source;
+        offered = source.columns();
+    }
+
+    /** A source column, with the type that the job states for it or else its own. */
+    Column column(String name, String setting) {
+        int index = Column.indexOf(offered, name);
+        if (index < 0) {
+            throw ForagerException.invalid("`" + setting + "` names `" + name + "`, which " + source.name() + " does not have." + Spelling.hint(name, Column.names(offered)));
+        }
+        Column own = offered.get(index);
+        return new Column(own.name(), job.types().getOrDefault(own.name(), own.type()), own.comment());
+    }
+
+    /** The columns to load, in order. */
+    List<Column> loaded() {
+        Set<String> names = new LinkedHashSet<>(job.columns().isEmpty() ? Column.names(offered) : job.columns());
+        Optional.ofNullable(job.shardColumn()).ifPresent(names::add);
+        List<Column> columns = names.stream().map(name -> column(name, "columns")).distinct().toList();
+        for (Column column : columns) {
+            if (column.name().matches("(?s).*[.:,\\p{Cntrl}].*|")) {
+                throw ForagerException.invalid("Hive cannot name a column `" + column.name() + "`. Leave it out with `columns`, or rename it in a `query`.");
+            }
+        }
+        return columns;
+    }
+
+    List<String> key() {
+        return (job.key().isEmpty() ? source.key() : job.key()).stream().map(name -> column(name, "key").name()).toList();
+    }
+
+    /** The partition column that a rule makes in a new table. */
+    Column partitionColumn(PartitionRule rule) {
+        HiveType natural = HiveType.STRING;
+        if (rule instanceof PartitionRule.Dynamic dynamic) {
+            HiveType own = column(dynamic.column(), "partition-by").type();
+            natural = dynamic.pattern() == null ? own : natural;
+        }
+        return new Column(rule.name(), job.types().getOrDefault(rule.name(), natural));
+    }
+
+    /** Whether the rule turns a source column into the partition column of the same name. */
+    static boolean movesColumn(PartitionRule rule) {
+        return rule instanceof PartitionRule.Dynamic dynamic && dynamic.pattern() == null && dynamic.column().equalsIgnoreCase(dynamic.name());
+    }
+}

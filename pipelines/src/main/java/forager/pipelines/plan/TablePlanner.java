@@ -1,0 +1,192 @@
+package forager.pipelines.plan;
+
+import java.util.ArrayList;
+import forager.core.table.Bucketing;
+import forager.core.type.Column;
+import forager.core.ForagerException;
+import java.util.HashMap;
+import forager.core.type.HiveType;
+import forager.config.Increment;
+import forager.config.Input;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import forager.core.table.PartitionRule;
+import forager.config.Pipeline;
+import java.util.Set;
+import forager.connectors.Source;
+import forager.core.Spelling;
+import forager.core.table.Table;
+import forager.config.TableJob;
+import forager.core.table.TableName;
+import forager.warehouse.Writable;
+import forager.core.table.WriteMode;
+
+/** Plans one job. It reads no rows and writes nothing. */
+public final class TablePlanner {
+    private final Pipeline pipeline;
+    private final TableJob job;
+    private final Source source;
+    private final boolean full;
+    private final Selection selection;
+    private final List<String> notices = new ArrayList<>();
+
+    /** @param full whether to load anew what would otherwise be loaded in increments */
+    public TablePlanner(Pipeline pipeline, TableJob job, Source source, boolean full) {
+        this.pipeline = pipeline;
+        this.job = job;
+        this.source = source;
+        this.full = full;
+        selection = new Selection(job, source);
+    }
+
+    /** Whether runs of the job depend on what earlier ones loaded. */
+    public static boolean isIncremental(TableJob job) {
+        return job.increment() != null || (job.mode() == WriteMode.APPEND && job.input() instanceof Input.Files);
+    }
+
+    /** @param typesBefore the notes under {@link TablePlan#SOURCE_TYPES} */
+    public TablePlan plan(TableName name, @Nullable Table existing, Map<String, String> typesBefore) {
+        List<Column> loaded = selection.loaded();
+        List<PartitionRule> rules = job.layout().partitionBy();
+        if (existing != null) {
+            Writable.check(existing, pipeline.warehouse().path());
+            TableLayouts.refuseOther(existing, job.layout(), pipeline.warehouse().hiveVersion());
+            rules = rules.isEmpty() ? rulesOf(existing) : rules;
+        }
+        List<Column> partitionColumns = rules.stream().map(selection::partitionColumn).toList();
+        List<Column> data = dataColumns(loaded, rules);
+        WriteMode mode = modeOf(rules);
+        boolean replacesAll = mode == WriteMode.REPLACE && rules.stream().noneMatch(PartitionRule.Static.class::isInstance);
+        Table table = existing == null
+                ? TableLayouts.create(name, job.layout(), pipeline.warehouse(), data, partitionColumns)
+                : followDrift(existing, loaded, data, typesBefore, full && replacesAll);
+        List<String> key = selection.key();
+        List<Column> input = inputOf(table, loaded, rules, key);
+        table = withProperties(table, source.properties(input), replacesAll);
+        Map<String, String> sourceTypes = new LinkedHashMap<>();
+        loaded.forEach(column -> sourceTypes.put(column.name(), column.type().toString()));
+        rules.stream().filter(Selection::movesColumn).forEach(rule -> sourceTypes.put(rule.name(), selection.partitionColumn(rule).type().toString()));
+        TablePlan plan = new TablePlan(job, table, existing != null, mode, input, key, rules, sourceTypes, notices);
+        checkNames(plan);
+        return plan;
+    }
+
+    /** With no `partition-by`, an existing table's partition columns come from the source columns of the same names. */
+    private List<PartitionRule> rulesOf(Table existing) {
+        List<PartitionRule> rules = new ArrayList<>();
+        for (Column column : existing.partitionColumns()) {
+            if (Column.indexOf(source.columns(), column.name()) < 0) {
+                throw ForagerException.invalid(existing.name() + " is partitioned by " + Column.names(existing.partitionColumns()) + ", and " + source.name()
+                        + " has no `" + column.name() + "`. Say in `partition-by` where the values come from.");
+            }
+            rules.add(new PartitionRule.Dynamic(column.name(), column.name(), null));
+        }
+        return rules;
+    }
+
+    private List<Column> dataColumns(List<Column> loaded, List<PartitionRule> rules) {
+        List<Column> data = new ArrayList<>(loaded);
+        for (PartitionRule rule : rules) {
+            if (data.removeIf(column -> column.name().equals(rule.name())) && !Selection.movesColumn(rule)) {
+                throw ForagerException.invalid("The partition `" + rule.name() + "` has the name of a column of " + source.name() + ", whose values would be lost. Give the partition another name.");
+            }
+        }
+        if (data.isEmpty()) {
+            throw ForagerException.invalid("Every column is a partition column, and Hive needs at least one other.");
+        }
+        return data;
+    }
+
+    private WriteMode modeOf(List<PartitionRule> rules) {
+        WriteMode stated = job.mode();
+        if (stated != null) {
+            return full && (isIncremental(job) || stated == WriteMode.MERGE) ? WriteMode.REPLACE : stated;
+        }
+        if ((job.where() != null || job.input() instanceof Input.Query) && rules.stream().anyMatch(PartitionRule.Dynamic.class::isInstance)) {
+            throw ForagerException.invalid("With dynamic partitions and `" + (job.where() != null ? "where" : "query") + "`, `mode` must be stated:"
+                    + " `replace-partitions` keeps the partitions that get no rows, and `replace` drops them.");
+        }
+        return WriteMode.REPLACE;
+    }
+
+    private Table followDrift(Table existing, List<Column> loaded, List<Column> data, Map<String, String> typesBefore, boolean mayRedefine) {
+        // A file's columns have no types of their own, and another's table is not changed to suit its first load.
+        boolean tableDecides = typesBefore.isEmpty() || job.input() instanceof Input.Files;
+        SchemaDrift drift = new SchemaDrift(existing, loaded, typesBefore, column -> tableDecides && !job.types().containsKey(column));
+        if (drift.conflicts.isEmpty()) {
+            notices.addAll(drift.notices);
+            return existing.withColumns(drift.columns);
+        }
+        if (mayRedefine && !typesBefore.isEmpty()) {
+            notices.add("The table's columns are now the source's.");
+            return existing.withColumns(data);
+        }
+        throw ForagerException.invalid(source.name() + " does not fit " + existing.name() + ":\n" + String.join("\n", drift.conflicts)
+                + (typesBefore.isEmpty() ? "" : "\nA run with --full that replaces the whole table takes the source's columns as they are."));
+    }
+
+    /** The loaded columns, and those that only name a row or its partition. */
+    private List<Column> inputOf(Table table, List<Column> loaded, List<PartitionRule> rules, List<String> key) {
+        Set<String> names = new LinkedHashSet<>(Column.names(loaded));
+        for (PartitionRule rule : rules) {
+            if (rule instanceof PartitionRule.Dynamic dynamic) {
+                names.add(selection.column(dynamic.column(), "partition-by").name());
+            }
+        }
+        names.addAll(key);
+        List<Column> stored = new ArrayList<>(table.columns());
+        IntStream.range(0, rules.size()).filter(i -> Selection.movesColumn(rules.get(i))).forEach(i -> stored.add(table.partitionColumns().get(i)));
+        return names.stream().map(name -> Column.indexOf(stored, name) >= 0 ? stored.get(Column.indexOf(stored, name)) : selection.column(name, "key")).toList();
+    }
+
+    private static Table withProperties(Table table, Map<String, String> recorded, boolean replacesAll) {
+        Map<String, String> properties = new HashMap<>(table.properties());
+        recorded.forEach((name, value) -> {
+            String before = properties.put(name, value);
+            if (before != null && !before.equals(value) && !replacesAll) {
+                throw ForagerException.invalid(table.name() + " was loaded with " + name + " " + before + ", and now it is " + value
+                        + ", so old and new rows would not agree. Set it as it was, or replace the whole table with --full.");
+            }
+        });
+        return table.withProperties(properties);
+    }
+
+    private void checkNames(TablePlan plan) {
+        Table table = plan.table();
+        job.types().keySet().stream().filter(name -> Column.indexOf(table.partitionColumns(), name) < 0).forEach(name -> selection.column(name, "types"));
+        Bucketing buckets = table.bucketing();
+        if (buckets != null) {
+            buckets.columns().forEach(name -> requireInFiles(table, name, "bucket-by"));
+            buckets.sortedBy().forEach(key -> requireInFiles(table, key.column(), "sort-by"));
+            if (buckets.version() == 1 && buckets.columns().stream().anyMatch(name -> table.columns().get(Column.indexOf(table.columns(), name)).type().equals(HiveType.TIMESTAMP))) {
+                notices.add("The old bucket hash of a timestamp depends on the time zone. These buckets are right for a Hive that runs in UTC.");
+            }
+        }
+        job.layout().sortBy().forEach(key -> requireInFiles(table, key.column(), "sort-by"));
+        if (job.mode() == WriteMode.MERGE && plan.storedKey().isEmpty()) {
+            throw ForagerException.invalid(plan.key().isEmpty()
+                    ? source.name() + " has no primary key, and a merge needs one. Name the columns that identify a row in `key`."
+                    : "A merge finds rows by " + plan.key() + ". Add those to `columns`.");
+        }
+        Increment increment = job.increment();
+        if (increment != null) {
+            String cursor = selection.column(increment.cursor(), "cursor").name();
+            if (!plan.stores(List.of(cursor))) {
+                throw ForagerException.invalid("The cursor `" + cursor + "` must be among `columns`, so that rows which are read twice can be recognised.");
+            }
+        }
+    }
+
+    private static void requireInFiles(Table table, String column, String setting) {
+        if (Column.indexOf(table.columns(), column) < 0) {
+            String why = Column.indexOf(table.partitionColumns(), column) >= 0
+                    ? "which is a partition column and so the same throughout a file."
+                    : "which is not a column of " + table.name() + "." + Spelling.hint(column, Column.names(table.columns()));
+            throw ForagerException.invalid("`" + setting + "` names `" + column + "`, " + why);
+        }
+    }
+}
