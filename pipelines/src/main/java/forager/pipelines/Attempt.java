@@ -1,5 +1,8 @@
 package forager.pipelines;
 
+import java.util.Map;
+import java.util.function.Supplier;
+
 import static java.util.Objects.requireNonNull;
 import java.util.concurrent.atomic.AtomicReference;
 import forager.core.Cancellation;
@@ -52,9 +55,9 @@ abstract class Attempt implements TableProgress, AutoCloseable {
     /** Frees what the attempt holds beside the reading. */
     abstract void release();
 
-    final Source lookUpSource() {
+    final Source lookUpSource(Supplier<@Nullable Map<String, String>> progress) {
         run.cancellation.check();
-        Source source = run.sourceOf(job);
+        Source source = run.sourceOf(job, progress);
         sourceName = source.name();
         return source;
     }

@@ -49,16 +49,16 @@ final class Import extends Attempt {
 
     @Override
     void plan() {
-        Source source = lookUpSource();
+        Source source = lookUpSource(() -> new Progress(run.pipeline, job, full, run.existingWarehouse()).saved());
         Warehouse warehouse = run.warehouse();
         lock = warehouse.lock(table(), run.cancellation);
         onLocked.run();
         typesBefore = warehouse.state().notes(table(), TablePlan.SOURCE_TYPES);
         plan = new TablePlanner(run.pipeline, job, source, full).plan(table(), lock.table().orElse(null), typesBefore);
-        progress = new Progress(run.pipeline, plan, Progress.notesOf(warehouse, table()));
+        progress = new Progress(run.pipeline, job, full, Optional.of(warehouse));
         LoadSpec.Guards guards = new LoadSpec.Guards(job.layout().maxPartitions(), job.maxBadRows(), rejectFile, job.allowEmpty(), run.pipeline.name(), job.mode() == null);
         load = lock.load(plan.spec(run.pipeline, guards, warehouse.scratchFolder()));
-        open(source, new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved(job)));
+        open(source, new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved()));
     }
 
     @Override
@@ -103,7 +103,7 @@ final class Import extends Attempt {
     }
 
     TableReport report(@Nullable ForagerException failure, int attempts, Duration duration) {
-        WriteMode mode = plan != null ? plan.mode() : Objects.requireNonNullElse(job.mode(), WriteMode.REPLACE);
+        WriteMode mode = TablePlanner.modeOf(job, full);
         if (result != null) {
             return new TableReport(sourceName, table(), mode, result, null, consistency, reading().zeroDates(), result.rejected() > 0 ? rejectFile : null, planned().notices(), attempts, duration);
         }

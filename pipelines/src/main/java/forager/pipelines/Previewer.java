@@ -31,12 +31,13 @@ final class Previewer implements AutoCloseable {
         try {
             Pipeline pipeline = run.pipeline;
             TableName name = Jobs.targetOf(pipeline, job);
-            Source source = run.sourceOf(job);
+            Progress progress = new Progress(pipeline, job, /* full= */ false, warehouse);
+Source source = run.sourceOf(job, progress::saved);
             Map<String, String> typesBefore = warehouse.map(found -> found.state().notes(name, TablePlan.SOURCE_TYPES)).orElse(Map.of());
             TablePlan plan = new TablePlanner(pipeline, job, source, /* full= */ false).plan(name, table(name).orElse(null), typesBefore);
             plan.spec(pipeline, new LoadSpec.Guards(job.layout().maxPartitions(), 0, null, false, null, false), Path.of("")).validate();
-            Progress progress = new Progress(pipeline, plan, warehouse.map(found -> Progress.notesOf(found, name)).orElse(Map.of()));
-            return new Preview(source.name(), plan, source.describe(new ReadRequest(plan.input(), plan.key(), pipeline.parallelism(), progress.saved(job))));
+            
+            return new Preview(source.name(), plan, source.describe(new ReadRequest(plan.input(), plan.key(), pipeline.parallelism(), progress.saved())));
         } catch (ForagerException e) {
             throw new ForagerException(e.kind(), job.origin() + ": " + e.getMessage(), e);
         }

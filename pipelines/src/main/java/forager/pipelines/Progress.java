@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import java.util.Optional;
+
 import static java.util.stream.Collectors.joining;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -25,16 +27,19 @@ final class Progress {
     private static final String TOPIC = "progress";
     private static final String IDENTITY = "identity";
 
-    private final String prefix;
+    private final TableJob job;
+private final String prefix;
     private final Map<String, String> stored = new HashMap<>();
 
     private final Set<String> forgotten = new HashSet<>();
 private final Map<String, String> own = new HashMap<>();
 
-Progress(Pipeline pipeline, TablePlan plan, Map<String, String> notes) {
+Progress(Pipeline pipeline, TableJob job, boolean full, Optional<Warehouse> warehouse) {
+this.job = job;
+Map<String, String> notes = warehouse.map(found -> found.state().notes(Jobs.targetOf(pipeline, job), TOPIC)).orElse(Map.of());
         // Loaded files stay loaded under any pipeline's name. Two pipelines may each follow a cursor into one table.
-        Stream<String> owner = Stream.of(plan.job().input() instanceof Input.Files ? "" : pipeline.name());
-        Stream<String> scope = plan.partitionBy().stream()
+        Stream<String> owner = Stream.of(job.input() instanceof Input.Files ? "" : pipeline.name());
+        Stream<String> scope = job.layout().partitionBy().stream()
                 .flatMap(rule -> rule instanceof PartitionRule.Static fixed && !fixed.dated() ? Stream.of(PartitionNames.folder(fixed.name(), fixed.value())) : Stream.empty());
         prefix = Stream.concat(owner, scope).collect(joining("/", "", "\n"));
         notes.forEach((key, value) -> {
@@ -42,7 +47,7 @@ Progress(Pipeline pipeline, TablePlan plan, Map<String, String> notes) {
                 stored.put(key.substring(prefix.length()), value);
             }
         });
-        if (plan.mode() == WriteMode.REPLACE) {
+        if (TablePlanner.modeOf(job, full) == WriteMode.REPLACE) {
             forgotten.addAll(stored.keySet());
             stored.clear();
         }
@@ -50,12 +55,8 @@ Progress(Pipeline pipeline, TablePlan plan, Map<String, String> notes) {
 
     
 
-    static Map<String, String> notesOf(Warehouse warehouse, TableName table) {
-        return warehouse.state().notes(table, TOPIC);
-    }
-
     /** For {@code ReadRequest.progress}. */
-    @Nullable Map<String, String> saved(TableJob job) {
+    @Nullable Map<String, String> saved() {
         return TablePlanner.isIncremental(job) ? stored : null;
     }
 

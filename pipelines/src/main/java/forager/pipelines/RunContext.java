@@ -1,5 +1,8 @@
 package forager.pipelines;
 
+import java.util.Map;
+import java.util.function.Supplier;
+
 import forager.core.Cancellation;
 import java.util.function.Consumer;
 import forager.connectors.files.FileSource;
@@ -35,8 +38,9 @@ final class RunContext implements AutoCloseable {
         settings = new StoreSettings(pipeline.warehouse().path(), pipeline.warehouse().state(), pipeline.warehouse().metastore());
     }
 
-    Source sourceOf(TableJob job) {
-        return job.input() instanceof Input.Files files ? new FileSource(files, job) : new MySqlSource(servers, job);
+    /** @param progress spares a file source from opening the files that are loaded */
+Source sourceOf(TableJob job, Supplier<@Nullable Map<String, String>> progress) {
+        return job.input() instanceof Input.Files files ? new FileSource(files, job, progress.get()) : new MySqlSource(servers, job);
     }
 
     synchronized Warehouse warehouse() {

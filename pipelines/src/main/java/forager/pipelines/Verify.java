@@ -30,7 +30,7 @@ final class Verify extends Attempt {
 
     @Override
     void plan() {
-        Source source = lookUpSource();
+        Source source = lookUpSource(() -> null);
         Warehouse warehouse = run.existingWarehouse().orElseThrow(this::notLoaded);
         try (TableSnapshot snapshot = snapshot()) {
             planned = snapshot.table();

@@ -52,7 +52,7 @@ record Load(List<String> columns, List<String> rows, List<BadRow> bad, Map<Strin
                 bad.add(row);
             }
         };
-        try (Reading reading = source.open(new ReadRequest(columns, List.of(), 2, progress, false))) {
+        try (Reading reading = source.open(new ReadRequest(columns, List.of(), 2, progress))) {
             reading.splits().forEach(split -> split.read(sink));
             assertThat(reading.countedRows()).isEqualTo(rows.size() + bad.size());
             Map<String, String> saved = new HashMap<>(progress == null ? Map.of() : progress);

@@ -29,23 +29,21 @@ final class TableLayouts {
 
     static Table create(TableName name, Layout layout, WarehouseConfig warehouse, List<Column> columns, List<Column> partitionColumns) {
         StorageFormat storage = Objects.requireNonNullElseGet(layout.customFormat(), () -> Objects.requireNonNullElse(layout.format(), Format.PARQUET).storage());
-        Map<String, String> properties = new HashMap<>(storage.serdeProperties());
-        if (storage.serde().equals(Format.TEXT.storage().serde())) {
-            Map<String, String> text = new HashMap<>(TextLayout.LOSSLESS.serdeProperties());
-            text.putAll(layout.textProperties());
-            properties.putAll(TextLayout.of(withoutEmptyEscape(text)).serdeProperties());
+        if (storage.serde().equals(Format.TEXT.storage().serde()) && storage.serdeProperties().isEmpty()) {
+            storage = storage.withSerdeProperties(overlaid(TextLayout.LOSSLESS, layout).serdeProperties());
         }
         Bucketing bucketing = layout.bucketColumns().isEmpty()
                 ? null
                 : new Bucketing(layout.bucketColumns(), layout.bucketCount(), warehouse.hiveVersion() == 2 ? 1 : 2, layout.sortBy());
         Location location = Database.in(warehouse.path(), name.database()).location().resolve(name.table());
-        Table table = new Table(name, Table.Kind.EXTERNAL, columns, partitionColumns, location, storage.withSerdeProperties(properties), bucketing, Map.of(), null);
+        Table table = new Table(name, Table.Kind.EXTERNAL, columns, partitionColumns, location, storage, bucketing, Map.of(), null);
         return FileFormats.declare(table, new FormatOptions(layout.compression(), warehouse.hiveVersion()));
     }
 
-    private static Map<String, String> withoutEmptyEscape(Map<String, String> text) {
-        text.remove("escape.delim", "");
-        return text;
+    private static TextLayout overlaid(TextLayout base, Layout layout) {
+        Map<String, String> properties = new HashMap<>(base.serdeProperties());
+        properties.putAll(layout.textProperties());
+        return TextLayout.of(properties);
     }
 
     /** An existing table keeps its layout, so a job may only state what it has. */
@@ -61,9 +59,7 @@ final class TableLayouts {
         }
         if (!layout.textProperties().isEmpty() && table.storage().serde().equals(Format.TEXT.storage().serde())) {
             TextLayout own = TextLayout.of(table, table.storage());
-            Map<String, String> stated = new HashMap<>(own.serdeProperties());
-            stated.putAll(layout.textProperties());
-            compare("text", spelled(own), spelled(TextLayout.of(withoutEmptyEscape(stated))), differences);
+            compare("text", spelled(own), spelled(overlaid(own, layout)), differences);
         }
         if (!layout.partitionBy().isEmpty()) {
             compare("partition-by", Column.names(table.partitionColumns()), layout.partitionBy().stream().map(PartitionRule::name).toList(), differences);

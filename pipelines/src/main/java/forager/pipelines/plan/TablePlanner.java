@@ -48,6 +48,11 @@ public final class TablePlanner {
         return job.increment() != null || (job.mode() == WriteMode.APPEND && job.input() instanceof Input.Files);
     }
 
+    public static WriteMode modeOf(TableJob job, boolean full) {
+        WriteMode stated = job.mode();
+        return stated == null || (full && (isIncremental(job) || stated == WriteMode.MERGE)) ? WriteMode.REPLACE : stated;
+    }
+
     /** @param typesBefore the notes under {@link TablePlan#SOURCE_TYPES} */
     public TablePlan plan(TableName name, @Nullable Table existing, Map<String, String> typesBefore) {
         List<Column> loaded = selection.loaded();
@@ -59,7 +64,8 @@ public final class TablePlanner {
         }
         List<Column> partitionColumns = rules.stream().map(selection::partitionColumn).toList();
         List<Column> data = dataColumns(loaded, rules);
-        WriteMode mode = modeOf(rules);
+        refuseUnstatedMode(rules);
+WriteMode mode = modeOf(job, full);
         boolean replacesAll = mode == WriteMode.REPLACE && rules.stream().noneMatch(PartitionRule.Static.class::isInstance);
         Table table = existing == null
                 ? TableLayouts.create(name, job.layout(), pipeline.warehouse(), data, partitionColumns)
@@ -101,16 +107,11 @@ public final class TablePlanner {
         return data;
     }
 
-    private WriteMode modeOf(List<PartitionRule> rules) {
-        WriteMode stated = job.mode();
-        if (stated != null) {
-            return full && (isIncremental(job) || stated == WriteMode.MERGE) ? WriteMode.REPLACE : stated;
-        }
-        if ((job.where() != null || job.input() instanceof Input.Query) && rules.stream().anyMatch(PartitionRule.Dynamic.class::isInstance)) {
+    private void refuseUnstatedMode(List<PartitionRule> rules) {
+        if (job.mode() == null && (job.where() != null || job.input() instanceof Input.Query) && rules.stream().anyMatch(PartitionRule.Dynamic.class::isInstance)) {
             throw ForagerException.invalid("With dynamic partitions and `" + (job.where() != null ? "where" : "query") + "`, `mode` must be stated:"
                     + " `replace-partitions` keeps the partitions that get no rows, and `replace` drops them.");
         }
-        return WriteMode.REPLACE;
     }
 
     private Table followDrift(Table existing, List<Column> loaded, List<Column> data, Map<String, String> typesBefore, boolean mayRedefine) {

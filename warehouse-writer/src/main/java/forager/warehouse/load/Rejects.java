@@ -31,8 +31,8 @@ final class Rejects implements Closeable {
         if (++count > allowed) {
             String value = row.value().replace("\r", "\\r").replace("\n", "\\n").replaceAll("\\p{Cntrl}", "?");
             String limit = allowed == 0 ? "" : " That makes more than " + allowed + " bad rows" + (file == null ? "." : "; the others are in " + file + ".");
-            throw ForagerException.invalid(row.source() + "." + row.column() + " is `" + value + "` at " + row.key() + "; " + row.reason() + "." + limit
-                    + "\nCorrect the row, give `" + row.column() + "` a type or the table a format that can hold it, or raise `max-bad-rows`.");
+            throw ForagerException.invalid((row.column().isEmpty() ? row.source() + " has" : "`" + row.column() + "` in " + row.source() + " is") + " `" + value + "` at " + row.key() + "; " + row.reason() + "." + limit
+                    + "\nCorrect the row, " + (row.column().isEmpty() ? "" : "choose a type (`types`) or format that can hold it, ") + "or raise `max-bad-rows`.");
         }
         if (file != null) {
             try {

@@ -1,0 +1,215 @@
+package forager.pipelines;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static java.util.stream.Collectors.joining;
+import java.util.ArrayList;
+import forager.core.batch.Batch;
+import forager.core.Cancellation;
+import forager.core.type.Column;
+import java.util.function.Consumer;
+import java.util.concurrent.CopyOnWriteArrayList;
+import forager.warehouse.layout.DataFile;
+import forager.formats.FileFormat;
+import java.nio.file.Files;
+import forager.core.ForagerException;
+import java.util.function.Function;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.time.LocalDate;
+import forager.core.table.Location;
+import forager.core.Login;
+import java.util.Map;
+import forager.core.table.Partition;
+import java.nio.file.Path;
+import forager.config.Pipeline;
+import forager.config.PipelineFile;
+import forager.warehouse.publish.PublishStep;
+import forager.formats.storage.Storage;
+import forager.catalog.state.StoreSettings;
+import java.util.stream.Stream;
+import java.util.StringJoiner;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.warehouse.TableSnapshot;
+import forager.testing.TestDatabase;
+import java.io.UncheckedIOException;
+import forager.core.value.Values;
+import forager.warehouse.Warehouse;
+import forager.config.WarehouseConfig;
+
+/** A source database and a warehouse, driven through pipeline files as a user would. */
+final class Rig implements AutoCloseable {
+    final TestDatabase db;
+    final Path folder;
+    final List<String> notices = new CopyOnWriteArrayList<>();
+
+    Login login;
+    Location warehouse;
+    /** More top-level keys. */
+    String top = "";
+    /** More keys of {@code source} and of {@code warehouse}, each after a comma. */
+    String sourceKeys = "";
+    String warehouseKeys = "";
+    LocalDate date = LocalDate.of(2025, 1, 31);
+    Consumer<PublishStep> observer = step -> {};
+
+    Rig(Path folder) {
+        this(folder, TestDatabase.create());
+    }
+
+    Rig(Path folder, TestDatabase db) {
+        this.folder = folder;
+        this.db = db;
+        login = db.login();
+        warehouse = Location.of(folder.resolve("warehouse"));
+    }
+
+    /** Fills a table with rows made from {@code n}, which counts from 1. */
+    void fill(String table, int rows, String values) {
+        String digits = "(SELECT 0 d" + IntStream.range(1, 10).mapToObj(digit -> " UNION ALL SELECT " + digit).collect(joining()) + ")";
+        int places = Integer.toString(rows - 1).length();
+        String sum = IntStream.range(0, places).mapToObj(i -> "d" + i + ".d * 1" + "0".repeat(i)).collect(joining(" + ", "1 + ", ""));
+        String from = IntStream.range(0, places).mapToObj(i -> digits + " d" + i).collect(joining(", "));
+        db.execute("INSERT INTO " + table + " SELECT " + values + " FROM (SELECT " + sum + " AS n FROM " + from + ") numbers WHERE n <= " + rows + " ORDER BY n", "ANALYZE TABLE " + table);
+    }
+
+    /** @param entries one for each table, as YAML maps without their braces */
+    Pipeline pipeline(String... entries) {
+        String yaml = "name: test\n" + top + "\nsource: {url: '" + login.url() + "', user: '" + login.user() + "', password: '${PASSWORD}'" + sourceKeys + "}\n"
+                + "warehouse: {path: '" + warehouse + "'" + warehouseKeys + "}\ntables:\n"
+                + Stream.of(entries).map(entry -> "  - {" + entry + "}\n").collect(joining());
+        try {
+            Path file = Files.writeString(Files.createTempFile(folder, "test", ".yaml"), yaml);
+            return PipelineFile.load(file, Map.of(), Map.of("PASSWORD", login.password().reveal()), date);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    PipelineRunner runner(String... entries) {
+        RunListener listener = new RunListener() {
+            @Override
+            public void notice(String message) {
+                notices.add(message);
+            }
+        };
+        return new PipelineRunner(pipeline(entries), listener, observer);
+    }
+
+    RunReport run(String... entries) {
+        try (PipelineRunner runner = runner(entries)) {
+            return runner.run(List.of(), false);
+        }
+    }
+
+    /** Runs one entry, which must succeed. */
+    TableReport load(String entry) {
+        return succeeded(run(entry));
+    }
+
+    TableReport loadFull(String entry) {
+        try (PipelineRunner runner = runner(entry)) {
+            return succeeded(runner.run(List.of(), true));
+        }
+    }
+
+    static TableReport succeeded(RunReport run) {
+        for (TableReport report : run.tables()) {
+            if (report.failure() != null) {
+                throw new AssertionError(report.failure().getMessage(), report.failure());
+            }
+        }
+        return run.tables().get(0);
+    }
+
+    /** Runs one entry, which must fail. */
+    ForagerException fail(String entry) {
+        ForagerException failure = run(entry).tables().get(0).failure();
+        assertThat(failure).as("the failure of {%s}", entry).isNotNull();
+        return failure;
+    }
+
+    Verification verify(String entry) {
+        try (PipelineRunner runner = runner(entry)) {
+            return runner.verify(List.of()).get(0);
+        }
+    }
+
+    void assertEqualToSource(String entry) {
+        Verification verification = verify(entry);
+        assertThat(verification.failure()).isNull();
+        assertThat(verification.differences()).isEmpty();
+    }
+
+    <T> T inWarehouse(Function<Warehouse, T> work) {
+        WarehouseConfig config = pipeline("from: any").warehouse();
+        try (Warehouse open = Warehouse.open(new StoreSettings(config.path(), config.state(), config.metastore()))) {
+            return work.apply(open);
+        }
+    }
+
+    TableName name(String table) {
+        return new TableName(pipeline("from: any").warehouse().database(), table);
+    }
+
+    Table table(String table) {
+        return inWarehouse(open -> open.catalog().table(name(table)).orElseThrow());
+    }
+
+    List<List<String>> partitions(String table) {
+        return inWarehouse(open -> open.catalog().partitions(name(table)).stream().map(Partition::values).toList());
+    }
+
+    /** What a reader sees, file by file: the data cells and then the partition values, with a bar between them. */
+    List<String> rows(String table) {
+        return inWarehouse(open -> {
+            try (TableSnapshot snapshot = open.read(name(table), new Cancellation()).orElseThrow()) {
+                return snapshot.partitions().stream().flatMap(partition -> snapshot.files(partition).stream()).flatMap(file -> rows(snapshot.table(), file).stream()).toList();
+            }
+        });
+    }
+
+    static List<String> rows(Table table, DataFile file) {
+        List<Column> columns = table.columns();
+        List<String> rows = new ArrayList<>();
+        try (FileFormat.Reader reader = file.format(table).open(file.location(), IntStream.range(0, columns.size()).toArray(), null)) {
+            for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
+                for (int row = 0; row < batch.size(); row++) {
+                    StringJoiner cells = new StringJoiner("|");
+                    for (int i = 0; i < columns.size(); i++) {
+                        cells.add(Values.describe(columns.get(i).type(), batch.vector(i), row));
+                    }
+                    file.partition().values().forEach(cells::add);
+                    rows.add(cells.toString());
+                }
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return rows;
+    }
+
+    /** Every file and every empty folder below a path of the warehouse, except Forager's own folder. */
+    List<String> tree(String below) {
+        Location root = warehouse.resolve(below);
+        return leaves(root).filter(leaf -> !leaf.equals(root)).map(leaf -> leaf.path().substring(root.path().length() + 1)).toList();
+    }
+
+    private static Stream<Location> leaves(Location folder) {
+        try {
+            List<Storage.Entry> entries = Storage.of(folder).list(folder);
+            return entries.isEmpty()
+                    ? Stream.of(folder)
+                    : entries.stream().filter(entry -> !entry.location().name().equals(".forager"))
+                            .flatMap(entry -> entry.isFolder() ? leaves(entry.location()) : Stream.of(entry.location()));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    @Override
+    public void close() {
+        db.close();
+    }
+}

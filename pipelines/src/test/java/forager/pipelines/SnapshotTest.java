@@ -1,0 +1,185 @@
+package forager.pipelines;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+import org.junit.jupiter.api.AfterAll;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.BeforeAll;
+import forager.core.Cancellation;
+import java.util.concurrent.CompletableFuture;
+import java.sql.Connection;
+import java.util.function.Consumer;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import forager.testing.PrivateMySql;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import forager.testing.TestDatabase;
+
+/** Reading a table that is being written. */
+class SnapshotTest {
+    private static final int ACCOUNTS = 30_000;
+
+    private static PrivateMySql plain;
+    private static PrivateMySql logging;
+
+    @TempDir
+    Path folder;
+
+    @BeforeAll
+    static void startServers() {
+        plain = PrivateMySql.start("--skip-log-bin");
+        logging = PrivateMySql.start("--log-bin=binlog", "--server-id=1", "--binlog-ignore-db=unlogged");
+    }
+
+    @AfterAll
+    static void stopServers() {
+        plain.close();
+        logging.close();
+    }
+
+    private Rig accounts(PrivateMySql server) {
+        Rig rig = new Rig(folder, server.newDatabase());
+        rig.top = "parallelism: 4";
+        rig.db.execute("CREATE TABLE acct (id INT PRIMARY KEY, bal INT, pad TEXT)");
+        rig.fill("acct", ACCOUNTS, "n, 10, ''");
+        return rig;
+    }
+
+    /** Moves money between the first and the last account until it is closed. */
+    private static final class Transfers implements AutoCloseable {
+        private final AtomicBoolean stop = new AtomicBoolean();
+        private final CompletableFuture<Integer> count;
+
+        Transfers(TestDatabase db, String setting) {
+            count = CompletableFuture.supplyAsync(() -> {
+                int done = 0;
+                try (Connection connection = db.connect(); Statement statement = connection.createStatement()) {
+                    statement.execute(setting);
+                    connection.setAutoCommit(false);
+                    for (; !stop.get(); done++) {
+                        statement.execute("UPDATE acct SET bal = bal - 1 WHERE id = 1");
+                        statement.execute("UPDATE acct SET bal = bal + 1 WHERE id = " + ACCOUNTS);
+                        connection.commit();
+                        new Cancellation().sleep(Duration.ofMillis(done % 4));
+                    }
+                } catch (SQLException e) {
+                    throw new IllegalStateException(e);
+                }
+                return done;
+            }, task -> new Thread(task).start());
+        }
+
+        @Override
+        public void close() {
+            stop.set(true);
+            assertThat(count.join()).isPositive();
+        }
+    }
+
+    private static void assertBalanced(Rig rig) {
+        List<String> rows = rig.rows("acct");
+        assertThat(rows).hasSize(ACCOUNTS);
+        assertThat(rows.stream().mapToInt(row -> Integer.parseInt(row.split("\\|", -1)[1])).sum()).isEqualTo(10 * ACCOUNTS);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            false | SELECT, LOCK TABLES | SET @a = 1          | table lock
+            false | SELECT              | SET @a = 1          | one connection
+            true  | SELECT              | SET @a = 1          | one snapshot
+            true  | SELECT              | SET sql_log_bin = 0 | one snapshot
+            """)
+    void sumHoldsUnderWrites(boolean binlog, String privileges, String writerSetting, String method) {
+        try (Rig rig = accounts(binlog ? logging : plain); Transfers unused = new Transfers(rig.db, writerSetting)) {
+            rig.login = rig.db.user("reader", privileges);
+            for (int run = 0; run < 4; run++) {
+                assertThat(rig.load("from: acct").consistency()).contains(method);
+                assertBalanced(rig);
+            }
+        }
+    }
+
+    @Test
+    void binaryLogSparesTheLock() {
+        try (Rig rig = accounts(logging)) {
+            assumeTrue(rig.db.rows("SELECT VERSION()").get(0).get(0).contains("MariaDB"), "MySQL needs GTIDs too");
+            rig.login = rig.db.user("reader", "SELECT");
+            assertThat(rig.load("from: acct").consistency()).contains("without a lock");
+            assertThat(rig.load("from: acct, consistency: none").consistency()).isEqualTo("no shared snapshot");
+            assertBalanced(rig);
+        }
+    }
+
+    @Test
+    void openWriterMakesTheLockGiveUp() throws SQLException {
+        try (Rig rig = accounts(plain); Connection slow = rig.db.connect(); Statement statement = slow.createStatement()) {
+            slow.setAutoCommit(false);
+            statement.execute("UPDATE acct SET bal = 0 WHERE id = 1");
+            assertThat(rig.load("from: acct").consistency()).contains("one connection");
+            assertBalanced(rig);
+        }
+    }
+
+    @Test
+    void eachServerOfAShardListHasItsSnapshot() {
+        try (Rig rig = accounts(plain); Rig other = accounts(logging)) {
+            String shard = "{url: '" + other.login.url() + "', user: " + other.login.user() + ", password: '" + other.login.password().reveal() + "', table: acct}";
+            assertThat(rig.load("from: [acct, " + shard + "]").consistency()).contains("2 servers");
+            assertThat(rig.rows("acct")).hasSize(2 * ACCOUNTS);
+        }
+    }
+
+    /** Loads slowly, and does something once rows are on their way. */
+    private static RunReport interrupted(Rig rig, Consumer<PipelineRunner> action) {
+        rig.db.execute("UPDATE acct SET pad = REPEAT('x', 2000)");
+        AtomicReference<TableProgress> progress = new AtomicReference<>();
+        RunListener listener = new RunListener() {
+            @Override
+            public void started(TableProgress started) {
+                progress.set(started);
+            }
+
+            @Override
+            public void notice(String message) {
+                rig.notices.add(message);
+            }
+        };
+        try (PipelineRunner runner = new PipelineRunner(rig.pipeline("from: acct, max-rows-per-second: 15000", "from: acct, to: second, where: id = 1"), listener)) {
+            CompletableFuture<RunReport> report = CompletableFuture.supplyAsync(() -> runner.run(List.of(), false), task -> new Thread(task).start());
+            while (!report.isDone() && (progress.get() == null || progress.get().rowsRead() == 0)) {
+                new Cancellation().sleep(Duration.ofMillis(5));
+            }
+            action.accept(runner);
+            return report.join();
+        }
+    }
+
+    @Test
+    void killedConnectionIsRetriedFromANewSnapshot() {
+        try (Rig rig = accounts(plain); Transfers unused = new Transfers(rig.db, "SET @a = 1")) {
+            rig.login = rig.db.user("reader", "SELECT, LOCK TABLES");
+            RunReport report = interrupted(rig, runner -> rig.db.rows("SELECT ID FROM information_schema.PROCESSLIST WHERE USER = '" + rig.login.user() + "'")
+                    .forEach(row -> rig.db.execute("KILL " + row.get(0))));
+            assertThat(Rig.succeeded(report).attempts()).isEqualTo(2);
+            assertThat(rig.notices).singleElement().asString().contains("Cannot read", "Trying again (1 of 3)");
+            assertBalanced(rig);
+        }
+    }
+
+    @Test
+    void stopEndsTheRunAndPublishesNothing() {
+        try (Rig rig = accounts(plain)) {
+            RunReport report = interrupted(rig, PipelineRunner::stop);
+            assertThat(report.exitCode()).isEqualTo(1);
+            assertThat(report.tables()).singleElement().satisfies(table -> assertThat(table.failure()).hasMessageContainingAll("Stopped", "Nothing was published"));
+            assertThat(rig.tree("")).isEmpty();
+        }
+    }
+}

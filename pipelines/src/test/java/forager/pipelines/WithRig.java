@@ -1,0 +1,24 @@
+package forager.pipelines;
+
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import java.nio.file.Path;
+import org.junit.jupiter.api.io.TempDir;
+import forager.testing.TestDatabase;
+
+/** Gives each test a database and a warehouse of its own. */
+abstract class WithRig {
+    Rig rig;
+    TestDatabase db;
+
+    @BeforeEach
+    void makeRig(@TempDir Path folder) {
+        rig = new Rig(folder);
+        db = rig.db;
+    }
+
+    @AfterEach
+    void closeRig() {
+        rig.close();
+    }
+}
