@@ -41,8 +41,9 @@ final class RowStream {
         NativeProtocol protocol = session.getProtocol();
         try {
             var builder = new NativeMessageBuilder(protocol.getServerSession().supportsQueryAttributes());
-            int width = (int) protocol.sendCommand(builder.buildComQuery(null, session, query, UTF_8.name()), false, 0)
-                    .readInteger(NativeConstants.IntegerDataType.INT_LENENC);
+            var answer = protocol.sendCommand(builder.buildComQuery(null, session, query, UTF_8.name()), false, 0);
+            answer.setPosition(0);
+            int width = (int) answer.readInteger(NativeConstants.IntegerDataType.INT_LENENC);
             starts = new int[width];
             ends = new int[width];
             socket = protocol.getSocketConnection().getMysqlInput();
