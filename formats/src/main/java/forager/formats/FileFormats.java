@@ -40,7 +40,7 @@ public final class FileFormats {
         return new SerDeFormat(table, storage, codec, options.hiveVersion());
     }
 
-    /** Adds to a new table's definition the properties that make Hive write the same codec. */
+    /** Adds to a new table's definition the properties that make Hive write the same codec, and read exactly. */
     public static Table declare(Table table, FormatOptions options) {
         Format format = table.storage().format().orElse(null);
         Compression codec = compression(table, table.storage(), options);
@@ -50,6 +50,8 @@ public final class FileFormats {
             properties.put(PARQUET_CODEC, codec == Compression.NONE ? "UNCOMPRESSED" : name);
         } else if (format == Format.ORC) {
             properties.put(ORC_CODEC, name);
+        } else if (format == Format.TEXT) {
+            properties.putAll(TextFormat.safeguards(table));
         }
         return table.withProperties(properties);
     }

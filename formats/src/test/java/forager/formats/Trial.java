@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A table in one format, with the steps that tests of any format take. */
 public record Trial(Table table, FileFormat format) {
@@ -74,14 +75,16 @@ public record Trial(Table table, FileFormat format) {
         return HiveType.parse("struct<" + list + ">").fields();
     }
 
-    /** Random rows that the format says it can carry. */
-    public Batch random(long seed, int rows) {
+    /** Random rows that this format, and any others, say they can carry. */
+    public Batch random(long seed, int rows, FileFormat... others) {
         var checks = IntStream.range(0, table.columns().size())
-                .mapToObj(format::check)
+                .mapToObj(column -> Stream.concat(Stream.of(format), Stream.of(others))
+                        .flatMap(each -> each.check(column).stream())
+                        .toList())
                 .toList();
         return new RandomBatches(seed).batch(table.columns(), rows, (column, vector, row) -> {
-            if (checks.get(column).isPresent()) {
-                checks.get(column).get().check(vector, row);
+            for (FileFormat.ValueCheck check : checks.get(column)) {
+                check.check(vector, row);
             }
         });
     }

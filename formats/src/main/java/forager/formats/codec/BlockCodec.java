@@ -26,7 +26,8 @@ public enum BlockCodec {
     /** Only read: LZ4 in the frames of Hadoop's block codecs. */
     HADOOP_LZ4;
 
-    private static final int ZSTD_LEVEL = 3;
+    /** On column pages, the usual level 3 takes far longer for a few percent. */
+    private static final int ZSTD_LEVEL = 1;
 
     // A native context costs more to make than a small block costs to compress. There is one for each busy thread.
     private static final Queue<ZstdCompressCtx> IDLE_COMPRESSORS = new ConcurrentLinkedQueue<>();

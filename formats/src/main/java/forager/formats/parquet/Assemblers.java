@@ -1,13 +1,12 @@
 package forager.formats.parquet;
 
 import forager.core.type.HiveType;
-import java.nio.channels.SeekableByteChannel;
 import java.util.List;
 import org.apache.parquet.format.ConvertedType;
 import org.jspecify.annotations.Nullable;
 
 /** Matches a table's types with the fields of one file, in each of the layouts that writers have used for lists. */
-record Assemblers(Footer footer, SeekableByteChannel channel) {
+record Assemblers(Footer footer, Pages.Source file) {
     Assembler of(@Nullable Field field, HiveType type) {
         if (field == null) {
             return new Assembler.Missing();
@@ -24,7 +23,7 @@ record Assemblers(Footer footer, SeekableByteChannel channel) {
     /** Reads one occurrence of a field, whether or not it repeats. */
     private Assembler single(Field field, HiveType type) {
         if (field.isLeaf()) {
-            return new Assembler.Scalar(new LeafReader(channel, field, type, Conversion.of(footer, field, type)));
+            return new Assembler.Scalar(new LeafReader(file, field, type, Conversion.of(footer, field, type)));
         }
         Field inner = field.child(0);
         boolean isCollection = field.children().size() == 1 && inner.isRepeated();
@@ -66,7 +65,7 @@ record Assemblers(Footer footer, SeekableByteChannel channel) {
         while (!leaf.isLeaf()) {
             leaf = leaf.child(0);
         }
-        LeafReader witness = new LeafReader(channel, leaf, HiveType.BINARY, Conversion.NONE);
+        LeafReader witness = new LeafReader(file, leaf, HiveType.BINARY, Conversion.NONE);
         return new Assembler.Struct(field, fields, List.of(witness), witness);
     }
 }

@@ -4,7 +4,6 @@ import forager.core.batch.BytesVector;
 import forager.core.batch.Vector;
 import forager.core.type.HiveType;
 import java.io.IOException;
-import java.nio.channels.SeekableByteChannel;
 import java.util.Objects;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
@@ -33,9 +32,9 @@ final class LeafReader {
     private int entry;
     private int value;
 
-    LeafReader(SeekableByteChannel channel, Field leaf, HiveType type, Conversion conversion) {
+    LeafReader(Pages.Source file, Field leaf, HiveType type, Conversion conversion) {
         this.leaf = leaf;
-        this.pages = new Pages(channel);
+        this.pages = new Pages(file);
         this.stored = new StoredValues(leaf.element());
         this.dictionary = new Decoded(type, conversion);
         this.direct = new Decoded(type, conversion);

@@ -23,15 +23,24 @@ final class Pages {
 
     private final SeekableByteChannel channel;
     private final ByteBuffer ahead = ByteBuffer.allocate(READ_AHEAD);
-    private final ByteBuilder packed = new ByteBuilder();
-    private final ByteBuilder body = new ByteBuilder();
+    private final ByteBuilder packed;
+    private final ByteBuilder body;
     private final CRC32 crc = new CRC32();
     private BlockCodec codec = BlockCodec.NONE;
     private long position;
     private long end;
 
-    Pages(SeekableByteChannel channel) {
-        this.channel = channel;
+    /** An open file. Its columns share the buffers, since each decodes a page at once. */
+    record Source(SeekableByteChannel channel, ByteBuilder packed, ByteBuilder body) {
+        Source(SeekableByteChannel channel) {
+            this(channel, new ByteBuilder(), new ByteBuilder());
+        }
+    }
+
+    Pages(Source source) {
+        this.channel = source.channel();
+        this.packed = source.packed();
+        this.body = source.body();
     }
 
     static BlockCodec codec(CompressionCodec name) {

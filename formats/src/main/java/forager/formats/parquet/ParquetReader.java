@@ -50,11 +50,11 @@ final class ParquetReader implements FileFormat.Reader {
             Footer footer, List<Column> columns, boolean byPosition, int[] wanted, FileFormat.@Nullable Floor floor)
             throws IOException {
         try {
+            Assemblers matcher = new Assemblers(footer, new Pages.Source(channel));
             for (int column : wanted) {
-                Assembler assembler = new Assemblers(footer, channel)
-                        .of(
-                                find(footer.root(), columns, byPosition, column),
-                                columns.get(column).type());
+                Assembler assembler = matcher.of(
+                        find(footer.root(), columns, byPosition, column),
+                        columns.get(column).type());
                 assemblers.add(assembler);
                 leaves.addAll(assembler.leaves());
             }

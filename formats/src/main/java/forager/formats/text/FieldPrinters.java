@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import forager.core.batch.BytesVector;
 import forager.core.batch.ListVector;
+import forager.core.batch.LongVector;
 import forager.core.batch.StructVector;
 import forager.core.type.HiveType;
 import forager.core.value.ByteBuilder;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Spells values, NULL included, as fields of a layout. The printers are safe for many threads. */
 final class FieldPrinters {
+    private static final int REMEMBERED_DATES = 4096;
     private static final Base64.Encoder BASE_64 = Base64.getEncoder().withoutPadding();
 
     private final byte[] separators;
@@ -59,6 +61,7 @@ final class FieldPrinters {
             case ARRAY -> list(of(type.child(0), level + 1), separators[level]);
             case MAP -> list(struct(type, level + 1), separators[level]);
             case STRUCT -> struct(type, level);
+            case DATE -> remembering(ValuePrinter.of(type));
             case BINARY ->
                 (vector, row, out) -> {
                     BytesVector bytes = (BytesVector) vector;
@@ -67,6 +70,34 @@ final class FieldPrinters {
             default ->
                 type.isText() && escape != null ? escaping(ValuePrinter.of(type), escape) : ValuePrinter.of(type);
         };
+    }
+
+    /** Dates repeat, and copying one costs far less than spelling it. */
+    private static ValuePrinter remembering(ValuePrinter dates) {
+        // Threads may race for a slot, which is harmless as its entries are immutable.
+        @Nullable Spelled[] recent = new Spelled[REMEMBERED_DATES];
+        return (vector, row, out) -> {
+            long day = ((LongVector) vector).get(row);
+            int slot = (int) day & (REMEMBERED_DATES - 1);
+            Spelled known = recent[slot];
+            if (known != null && known.day == day) {
+                out.add(known.text);
+            } else {
+                int start = out.size();
+                dates.print(vector, row, out);
+                recent[slot] = new Spelled(day, Arrays.copyOfRange(out.array(), start, out.size()));
+            }
+        };
+    }
+
+    private static final class Spelled {
+        final long day;
+        final byte[] text;
+
+        Spelled(long day, byte[] text) {
+            this.day = day;
+            this.text = text;
+        }
     }
 
     private static ValuePrinter list(ValuePrinter element, byte separator) {

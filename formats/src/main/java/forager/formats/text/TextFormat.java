@@ -5,6 +5,7 @@ import forager.core.table.Location;
 import forager.core.table.StorageFormat;
 import forager.core.table.Table;
 import forager.core.type.Column;
+import forager.core.type.HiveType;
 import forager.core.value.ValuePrinter;
 import forager.formats.FileFormat;
 import forager.formats.codec.Damage;
@@ -12,6 +13,7 @@ import forager.formats.codec.FileCodecs;
 import forager.formats.storage.Storage;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,20 @@ public final class TextFormat implements FileFormat {
         FieldPrinters fields = new FieldPrinters(layout, settings.depth());
         this.printers =
                 columns.stream().map(column -> fields.notNull(column.type(), 1)).toList();
+    }
+
+    /**
+     * The properties that a new table needs. Hive 4's vectorized text reader garbles a binary that follows an escaped
+     * string, and drops an empty array at the end of an array. It stands aside if the last column takes the rest of
+     * the line, which changes nothing in files whose delimiters are all escaped.
+     */
+    public static Map<String, String> safeguards(Table table) {
+        boolean atRisk = table.columns().stream()
+                .map(Column::type)
+                .anyMatch(type -> type.isNested() || type.equals(HiveType.BINARY));
+        return atRisk && TextLayout.of(table, table.storage()).escapesLineBreaks()
+                ? Map.of(TextSettings.TAKES_REST, "true")
+                : Map.of();
     }
 
     @Override

@@ -10,6 +10,7 @@ import java.util.Map;
 
 /** The properties of a text table beyond its {@link TextLayout}. Forager reads by them, but writes only the defaults. */
 record TextSettings(Table table, Map<String, String> properties) {
+    static final String TAKES_REST = "serialization.last.column.takes.rest";
     private static final String HEADER = "skip.header.line.count";
     private static final String FOOTER = "skip.footer.line.count";
     private static final String ENCODING = "serialization.encoding";
@@ -40,7 +41,7 @@ record TextSettings(Table table, Map<String, String> properties) {
     }
 
     boolean lastColumnTakesRest() {
-        return isSet("serialization.last.column.takes.rest");
+        return isSet(TAKES_REST);
     }
 
     /** How many separators the table's columns need. */
