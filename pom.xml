@@ -24,6 +24,7 @@
     <module>connectors</module>
     <module>catalog</module>
     <module>warehouse-writer</module>
+    <module>query</module>
     <module>pipelines</module>
     <module>cli</module>
   </modules>
@@ -74,6 +75,11 @@
       <dependency>
         <groupId>forager</groupId>
         <artifactId>forager-warehouse-writer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>forager</groupId>
+        <artifactId>forager-query</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -231,7 +237,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --add-opens java.base/java.net=ALL-UNNAMED</argLine>
+            <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1 --add-opens java.base/java.net=ALL-UNNAMED --add-opens java.base/java.lang=ALL-UNNAMED --add-opens java.base/java.lang.reflect=ALL-UNNAMED</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <systemPropertyVariables>
               <forager.root>${maven.multiModuleProjectDirectory}</forager.root>

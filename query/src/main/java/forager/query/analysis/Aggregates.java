@@ -1,0 +1,117 @@
+package forager.query.analysis;
+
+import forager.core.type.HiveType;
+import forager.query.engine.Sql;
+import forager.query.function.Calls;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Constant;
+import forager.query.function.Expr.Field;
+import forager.query.function.RowFunctions;
+import forager.query.function.Types;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.parse.SemanticException;
+import org.apache.hadoop.hive.serde2.io.DoubleWritable;
+import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+
+/**
+ * Hive's aggregates in terms of DuckDB's, in a group or over a window. Averages and variances follow the formulas of
+ * Hive's planner. The rest hand their rows to Hive's own code.
+ *
+ * @param over the OVER clause, or nothing
+ * @param order an ORDER BY for the aggregates whose result shows the order of their input, or nothing
+ */
+record Aggregates(Measures measures, String over, String order, boolean distinct) {
+    @FunctionalInterface
+    interface Measures {
+        Field add(TypeInfo type, String template, List<Expr> args);
+    }
+
+    Expr of(String name, List<Expr> args) throws HiveException {
+        if (name.equals("count")) {
+            return count(args);
+        }
+        TypeInfo type = RowFunctions.aggregateType(name, args);
+        Expr first = args.get(0);
+        return switch (name) {
+            case "min", "max" -> measures.add(type, name + "(%s)" + over, args);
+            case "sum" -> sum(first);
+            case "avg" -> average(first, type);
+            case "variance", "var_pop" -> variance(first, false);
+            case "var_samp" -> variance(first, true);
+            case "std", "stddev", "stddev_pop" -> root(variance(first, false));
+            case "stddev_samp" -> root(variance(first, true));
+            default -> inJava(name, args);
+        };
+    }
+
+    private String call(String function, String argument) {
+        return function + "(" + (distinct ? "DISTINCT " : "") + argument + ")" + over;
+    }
+
+    private Expr count(List<Expr> args) throws HiveException {
+        if (args.isEmpty()) {
+            if (distinct) {
+                throw new SemanticException("count(DISTINCT) needs a column.");
+            }
+            return measures.add(Types.BIGINT, "count(*)" + over, args);
+        }
+        if (args.size() == 1) {
+            return measures.add(Types.BIGINT, call("count", "%s"), args);
+        }
+        if (!distinct) {
+            throw new SemanticException("`count` takes several columns only with DISTINCT.");
+        }
+        List<String> each = IntStream.rangeClosed(1, args.size())
+                .mapToObj(i -> "%" + i + "$s")
+                .toList();
+        String row = "CASE WHEN " + String.join(" IS NOT NULL AND ", each) + " IS NOT NULL THEN row("
+                + String.join(", ", each) + ") END";
+        return measures.add(Types.BIGINT, call("count", row), args);
+    }
+
+    private Expr sum(Expr value) throws HiveException {
+        TypeInfo type = RowFunctions.aggregateType("sum", List.of(value));
+        if (type.equals(Types.BIGINT)) {
+            return measures.add(type, Sql.wrap(call("sum", "%s"), type), List.of(value));
+        }
+        if (type instanceof DecimalTypeInfo) {
+            // Through text, as DuckDB's sum can pass 38 digits and a cast to its own type checks nothing.
+            String sum = ((DecimalTypeInfo) type).precision() < HiveType.MAX_PRECISION
+                    ? call("sum", "%s")
+                    : "CAST(" + call("sum", "%s") + " AS VARCHAR)";
+            return measures.add(type, "TRY_CAST(" + sum + " AS " + type + ")", List.of(value));
+        }
+        return measures.add(type, call("sum", "%s"), List.of(Calls.cast(value, type)));
+    }
+
+    private Expr average(Expr value, TypeInfo type) throws HiveException {
+        Expr number = Types.isNumber(value.type()) && (over.isEmpty() || type instanceof DecimalTypeInfo)
+                ? value
+                : Calls.cast(value, Types.DOUBLE);
+        return Calls.cast(Calls.of("/", sum(number), count(List.of(number))), type);
+    }
+
+    private Expr variance(Expr value, boolean sample) throws HiveException {
+        Expr number = Calls.cast(value, Types.DOUBLE);
+        if (!over.isEmpty()) {
+            return measures.add(Types.DOUBLE, call(sample ? "var_samp" : "var_pop", "%s"), List.of(number));
+        }
+        Expr count = count(List.of(number));
+        Expr sum = sum(number);
+        Expr spread = Calls.of("-", sum(Calls.of("*", number, number)), Calls.of("/", Calls.of("*", sum, sum), count));
+        return Calls.of("/", spread, sample ? Calls.of("-", count, Constant.of(1)) : count);
+    }
+
+    private static Expr root(Expr variance) throws HiveException {
+        return Calls.of("power", variance, new Constant(Types.DOUBLE, new DoubleWritable(0.5)));
+    }
+
+    private Expr inJava(String name, List<Expr> args) throws HiveException {
+        String ordered = distinct || !name.startsWith("collect_") ? "" : order;
+        String rows = call("string_agg", "%s, '" + RowFunctions.ROW_SEPARATOR + "'" + ordered);
+        return RowFunctions.aggregate(name, args, measures.add(Types.STRING, rows, List.of(RowFunctions.pack(args))));
+    }
+}

@@ -1,0 +1,196 @@
+package forager.query.analysis;
+
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_CTE;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DIR;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_INSERT;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_QUERY;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TMP_FILE;
+
+import forager.core.ForagerException;
+import forager.core.table.TableName;
+import forager.query.function.Evaluator;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Field;
+import forager.query.parse.Ast;
+import forager.query.parse.ParsedStatement;
+import forager.query.plan.Plan;
+import forager.query.plan.QueryContext;
+import forager.query.plan.Rendering;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
+import org.jspecify.annotations.Nullable;
+
+/** The analysis of one query: what its parts share, and the text, database and WITH names of the part at hand. */
+public final class Analysis {
+    /** Views and WITH queries are analysed at each use, so a few lines can stand for any number of columns. */
+    private static final int MOST_COLUMNS = 500_000;
+
+    private static final int MOST_BLOCKS = 10_000;
+
+    private static final class Shared {
+        final List<Rendering.Nested> subqueries = new ArrayList<>();
+        final Map<ASTNode, String> unqualifiedTables = new IdentityHashMap<>();
+        final Instant started = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+        int fields;
+        int blocks;
+    }
+
+    /** @param definedIn sees the WITH queries before this one */
+    record CommonTable(ASTNode node, Analysis definedIn) {}
+
+    final QueryContext context;
+    final String database;
+    final Map<String, CommonTable> commonTables;
+    final Set<TableName> openViews;
+
+    private final Shared shared;
+    private final ParsedStatement statement;
+
+    public Analysis(ParsedStatement statement, QueryContext context) {
+        this(new Shared(), context, statement, context.database(), Map.of(), Set.of());
+    }
+
+    private Analysis(
+            Shared shared,
+            QueryContext context,
+            ParsedStatement statement,
+            String database,
+            Map<String, CommonTable> commonTables,
+            Set<TableName> openViews) {
+        this.shared = shared;
+        this.context = context;
+        this.statement = statement;
+        this.database = database;
+        this.commonTables = commonTables;
+        this.openViews = openViews;
+    }
+
+    /** Analyses one {@code TOK_INSERT} of a {@code TOK_QUERY}. */
+    public Relation branch(ASTNode query, ASTNode insert) {
+        if (!context.flag("hive.default.nulls.last", true)) {
+            throw ForagerException.invalid(
+                    "Forager does not support hive.default.nulls.last=false. Write NULLS FIRST in the ORDER BY.");
+        }
+        return new SelectBlock(withCommonTables(query), query, insert, null).analyse();
+    }
+
+    public List<Rendering.Nested> subqueries() {
+        return shared.subqueries;
+    }
+
+    /** The identifiers that name a table of the current database, each with the text that would qualify it. */
+    public Map<ASTNode, String> unqualifiedTables() {
+        return shared.unqualifiedTables;
+    }
+
+    /** Analyses a query or a set operation. */
+    Relation query(ASTNode node, Scope.@Nullable Outer outer) {
+        if (++shared.blocks > MOST_BLOCKS) {
+            throw error(
+                    node,
+                    "With its views and WITH queries written out, the query has over " + MOST_BLOCKS + " SELECTs.");
+        }
+        if (node.getType() != TOK_QUERY) {
+            return SetOperations.analyse(this, node, outer);
+        }
+        List<ASTNode> inserts = Ast.children(node).stream()
+                .filter(child -> child.getType() == TOK_INSERT)
+                .toList();
+        ASTNode destination = Ast.at(Ast.at(inserts.get(0), 0), 0);
+        if (inserts.size() > 1
+                || destination.getType() != TOK_DIR
+                || Ast.child(destination, TOK_TMP_FILE).isEmpty()) {
+            throw error(node, "A subquery cannot insert.");
+        }
+        return new SelectBlock(withCommonTables(node), node, inserts.get(0), outer).analyse();
+    }
+
+    private Analysis withCommonTables(ASTNode query) {
+        Analysis current = this;
+        Set<String> names = new HashSet<>();
+        for (ASTNode node : Ast.child(query, TOK_CTE).map(Ast::children).orElse(List.of())) {
+            String name = Ast.name(Ast.at(node, 1));
+            if (!names.add(name)) {
+                throw error(Ast.at(node, 1), "WITH defines `" + name + "` twice.");
+            }
+            Map<String, CommonTable> more = new HashMap<>(current.commonTables);
+            more.put(name, new CommonTable(node, current));
+            current = new Analysis(shared, context, statement, database, more, openViews);
+        }
+        return current;
+    }
+
+    Analysis inView(TableName view, ParsedStatement text) {
+        Set<TableName> open = new HashSet<>(openViews);
+        open.add(view);
+        return new Analysis(shared, context, text, view.database(), Map.of(), open);
+    }
+
+    void noteTable(ASTNode name) {
+        if (name.getChildCount() == 1 && openViews.isEmpty()) {
+            shared.unqualifiedTables.put(Ast.at(name, 0), "`" + database + "`.");
+        }
+    }
+
+    Field field(TypeInfo type) {
+        if (shared.fields == MOST_COLUMNS) {
+            throw ForagerException.invalid(
+                    "The query's tables and subqueries have over " + MOST_COLUMNS + " columns in all.");
+        }
+        return new Field(shared.fields++, type);
+    }
+
+    int addSubquery(Plan plan, List<Expr> columns) {
+        shared.subqueries.add(new Rendering.Nested(plan, columns));
+        return shared.subqueries.size() - 1;
+    }
+
+    Instant started() {
+        return shared.started;
+    }
+
+    ForagerException error(ASTNode node, String message) {
+        return statement.error(node, message);
+    }
+
+    ForagerException unsupported(ASTNode node, String feature) {
+        return error(node, "Forager does not support " + feature + ".");
+    }
+
+    @FunctionalInterface
+    interface Typing<T> {
+        T get() throws HiveException;
+    }
+
+    /** Runs Hive's checks, and reports their complaint at this node. */
+    <T> T at(ASTNode node, Typing<T> typing) {
+        try {
+            return typing.get();
+        } catch (ForagerException e) {
+            throw e;
+        } catch (HiveException | RuntimeException e) {
+            throw error(node, Evaluator.reason(e));
+        }
+    }
+
+    /** Reads a type, such as that of a CAST. */
+    TypeInfo type(ASTNode node) {
+        String text = at(node, () -> BaseSemanticAnalyzer.getTypeStringFromAST(node));
+        if (text.contains("time zone") || text.contains("uniontype")) {
+            throw unsupported(node, "the type " + text);
+        }
+        return at(node, () -> TypeInfoUtils.getTypeInfoFromTypeString(text));
+    }
+}

@@ -1,0 +1,153 @@
+package forager.query.analysis;
+
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_CROSSJOIN;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FULLOUTERJOIN;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_JOIN;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LATERAL_VIEW;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LATERAL_VIEW_OUTER;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LEFTANTISEMIJOIN;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LEFTOUTERJOIN;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LEFTSEMIJOIN;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_RIGHTOUTERJOIN;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_SUBQUERY;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABCOLNAME;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABREF;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_UNIQUEJOIN;
+
+import forager.query.function.Calls;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Field;
+import forager.query.function.Expr.Subquery;
+import forager.query.parse.Ast;
+import forager.query.plan.Join;
+import forager.query.plan.Plan;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.jspecify.annotations.Nullable;
+
+/** Joins, subqueries and lateral views. */
+final class FromClause {
+    private final Analysis analysis;
+    private final Scope.@Nullable Outer outer;
+    private final Set<String> hinted;
+    private final Set<String> aliases = new HashSet<>();
+
+    /** @param hinted the aliases that a MAPJOIN hint names */
+    FromClause(Analysis analysis, Scope.@Nullable Outer outer, Set<String> hinted) {
+        this.analysis = analysis;
+        this.outer = outer;
+        this.hinted = hinted;
+    }
+
+    Relation analyse(ASTNode node) {
+        return switch (node.getType()) {
+            case TOK_TABREF -> {
+                claim(node, Tables.alias(node));
+                yield new Tables(analysis, node).analyse();
+            }
+            case TOK_SUBQUERY -> {
+                String alias = claim(node, Ast.name(Ast.at(node, 1)));
+                Relation inner = analysis.query(Ast.at(node, 0), outer);
+                // The parser wraps a set operation in a subquery of its own.
+                yield (alias.startsWith("__u") ? inner : distinctNames(analysis, Ast.at(node, 1), inner)).as(alias);
+            }
+            case TOK_LATERAL_VIEW, TOK_LATERAL_VIEW_OUTER -> lateralView(node);
+            case TOK_JOIN, TOK_CROSSJOIN -> join(node, Join.Kind.INNER);
+            case TOK_LEFTOUTERJOIN -> join(node, Join.Kind.LEFT);
+            case TOK_RIGHTOUTERJOIN -> join(node, Join.Kind.RIGHT);
+            case TOK_FULLOUTERJOIN -> join(node, Join.Kind.FULL);
+            case TOK_LEFTSEMIJOIN -> join(node, Join.Kind.SEMI);
+            case TOK_LEFTANTISEMIJOIN -> join(node, Join.Kind.ANTI);
+            case TOK_UNIQUEJOIN -> throw analysis.unsupported(node, "UNIQUEJOIN");
+            default -> throw analysis.unsupported(node, "partitioned table functions");
+        };
+    }
+
+    static Relation distinctNames(Analysis analysis, ASTNode at, Relation relation) {
+        Set<String> names = new HashSet<>();
+        for (Relation.Named column : relation.columns()) {
+            if (!names.add(column.name())) {
+                throw analysis.error(
+                        at, "This subquery has two columns named `" + column.name() + "`. Rename one with AS.");
+            }
+        }
+        return relation;
+    }
+
+    private String claim(ASTNode node, String alias) {
+        if (!aliases.add(alias)) {
+            throw analysis.error(node, "FROM uses the name `" + alias + "` twice. Give one of them another alias.");
+        }
+        return alias;
+    }
+
+    private Relation lateralView(ASTNode node) {
+        Relation input = analyse(Ast.at(node, 1));
+        ASTNode item = Ast.at(Ast.at(node, 0), 0);
+        String alias = claim(item, Ast.name(Ast.at(Ast.last(item), 0)));
+        Resolver resolver = new Resolver(analysis, new Scope(analysis, input.columns(), outer));
+        List<Expr> args = resolver.all(Ast.children(Ast.at(item, 0), 1));
+        Relation made = Generators.expand(analysis, input, item, args, node.getType() == TOK_LATERAL_VIEW_OUTER);
+        List<Relation.Named> columns = new ArrayList<>(input.columns());
+        columns.addAll(made.as(alias).columns());
+        return new Relation(made.plan(), columns, input.order());
+    }
+
+    private Relation join(ASTNode node, Join.Kind kind) {
+        Relation left = analyse(Ast.at(node, 0));
+        Relation right = analyse(Ast.at(node, 1));
+        List<Relation.Named> columns = new ArrayList<>(left.columns());
+        columns.addAll(right.columns());
+        ASTNode on = node.getChildCount() > 2 ? Ast.at(node, 2) : null;
+        Expr condition = null;
+        if (on != null && on.getType() == TOK_TABCOLNAME) {
+            condition = using(on, left, right, columns);
+        } else if (on != null) {
+            condition = new Resolver(analysis, new Scope(analysis, columns, outer)).condition(on);
+            condition.visit(part -> {
+                if (part instanceof Subquery) {
+                    throw analysis.error(on, "Hive takes no subquery in ON. Move it to WHERE or to FROM.");
+                }
+            });
+        } else if (analysis.context.isStrict("cartesian.product")) {
+            throw analysis.error(
+                    Ast.at(node, 1),
+                    "Strict mode refuses a join without ON. Add one, or SET hive.mapred.mode=nonstrict.");
+        }
+        Plan plan = new Join(kind, side(left), side(right), condition);
+        return new Relation(plan, kind.filters() ? left.columns() : columns, List.of());
+    }
+
+    /** Also hides the right side's copies of the columns, and moves the left side's to the front. */
+    private Expr using(ASTNode names, Relation left, Relation right, List<Relation.Named> columns) {
+        List<Expr> tests = new ArrayList<>();
+        List<Relation.Named> front = new ArrayList<>();
+        for (ASTNode node : Ast.children(names)) {
+            String name = Ast.name(node);
+            Field first = new Scope(analysis, left.columns(), null).get(null, name, node);
+            Field second = new Scope(analysis, right.columns(), null).get(null, name, node);
+            tests.add(analysis.at(node, () -> Calls.of("=", first, second)));
+            columns.stream()
+                    .filter(column -> column.field().equals(first))
+                    .findFirst()
+                    .ifPresent(front::add);
+            columns.replaceAll(column ->
+                    column.field().equals(second) ? new Relation.Named(column.table(), name, second, true) : column);
+        }
+        columns.removeAll(front);
+        columns.addAll(0, front);
+        return analysis.at(names, () -> Calls.of("and", tests));
+    }
+
+    private Join.Side side(Relation relation) {
+        List<String> tables = relation.columns().stream()
+                .map(Relation.Named::table)
+                .distinct()
+                .toList();
+        String name = tables.size() == 1 ? tables.get(0) : "(" + String.join(", ", tables) + ")";
+        return new Join.Side(relation.plan(), name, hinted.containsAll(tables));
+    }
+}

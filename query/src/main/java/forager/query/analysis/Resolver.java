@@ -1,0 +1,253 @@
+package forager.query.analysis;
+
+import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_AND;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_OR;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_ALIAS;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_ALLCOLREF;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_CHARSETLITERAL;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FUNCTION;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FUNCTIONDI;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FUNCTIONSTAR;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_PARAMETER;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_STRINGLITERALSEQUENCE;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_SUBQUERY_EXPR;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLE_OR_COL;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TIMESTAMPLOCALTZLITERAL;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WINDOWSPEC;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WITHIN_GROUP;
+
+import forager.query.function.Calls;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Constant;
+import forager.query.function.Functions;
+import forager.query.parse.Ast;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.HiveParser;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the syntax of an expression into a typed one, with what its clause allows. */
+final class Resolver {
+    private final Analysis analysis;
+    private final Scope scope;
+    private final @Nullable Grouping grouping;
+    private final @Nullable Windows windows;
+    private final Map<String, Expr> aliases;
+    private final boolean aliasesFirst;
+
+    /** Takes no aggregates, windows or aliases. */
+    Resolver(Analysis analysis, Scope scope) {
+        this(analysis, scope, null, null, Map.of(), false);
+    }
+
+    private Resolver(
+            Analysis analysis,
+            Scope scope,
+            @Nullable Grouping grouping,
+            @Nullable Windows windows,
+            Map<String, Expr> aliases,
+            boolean aliasesFirst) {
+        this.analysis = analysis;
+        this.scope = scope;
+        this.grouping = grouping;
+        this.windows = windows;
+        this.aliases = aliases;
+        this.aliasesFirst = aliasesFirst;
+    }
+
+    Resolver with(@Nullable Grouping groups, @Nullable Windows windowed) {
+        return new Resolver(analysis, scope, groups, windowed, aliases, aliasesFirst);
+    }
+
+    /** Looks among the select items before the columns. */
+    Resolver preferring(Map<String, Expr> items) {
+        return new Resolver(analysis, scope, grouping, windows, items, true);
+    }
+
+    /** Looks among the select items where no column can be meant. */
+    Resolver falling(Map<String, Expr> items) {
+        return new Resolver(analysis, scope, grouping, windows, items, false);
+    }
+
+    static boolean isCall(ASTNode node) {
+        return node.getType() == TOK_FUNCTION || node.getType() == TOK_FUNCTIONDI || node.getType() == TOK_FUNCTIONSTAR;
+    }
+
+    Expr resolve(ASTNode node) {
+        return grouped(expression(node), node);
+    }
+
+    Expr grouped(Expr expr, ASTNode at) {
+        return grouping == null ? expr : grouping.rewrite(expr, at);
+    }
+
+    Expr condition(ASTNode node) {
+        Expr value = resolve(node);
+        return analysis.at(node, () -> Calls.condition(value));
+    }
+
+    List<Expr> all(List<ASTNode> nodes) {
+        List<Expr> all = operands(nodes);
+        all.replaceAll(expr -> grouped(expr, nodes.get(0)));
+        return all;
+    }
+
+    private List<Expr> operands(List<ASTNode> nodes) {
+        List<Expr> operands = new ArrayList<>();
+        for (ASTNode node : nodes) {
+            if (node.getType() == TOK_ALLCOLREF) {
+                scope.all(node).forEach(column -> operands.add(column.field()));
+            } else if (node.getType() != TOK_ALIAS && node.getType() != TOK_WINDOWSPEC) {
+                operands.add(expression(node));
+            }
+        }
+        return operands;
+    }
+
+    private Expr expression(ASTNode node) {
+        return switch (node.getType()) {
+            case TOK_TABLE_OR_COL -> column(node);
+            case HiveParser.DOT -> member(node);
+            case TOK_FUNCTION, TOK_FUNCTIONDI, TOK_FUNCTIONSTAR -> function(node);
+            case TOK_SUBQUERY_EXPR -> Subqueries.analyse(analysis, scope, node, operands(Ast.children(node, 2)));
+            case KW_AND, KW_OR -> chain(node);
+            case TOK_PARAMETER -> throw analysis.unsupported(node, "parameters");
+            case TOK_TIMESTAMPLOCALTZLITERAL ->
+                throw analysis.unsupported(node, "the type timestamp with local time zone");
+            default ->
+                node.getChildCount() == 0
+                                || node.getType() == TOK_STRINGLITERALSEQUENCE
+                                || node.getType() == TOK_CHARSETLITERAL
+                        ? Literals.of(analysis, node)
+                        : operator(node);
+        };
+    }
+
+    private Expr column(ASTNode node) {
+        String name = Ast.name(Ast.at(node, 0));
+        if (name.equals("grouping__id") && grouping != null) {
+            return grouping.bits(node, List.of());
+        }
+        Expr alias = aliases.get(name);
+        if (alias != null
+                && (aliasesFirst
+                        || scope.find(null, name, node)
+                                .filter(field -> grouping == null || grouping.isKey(field))
+                                .isEmpty())) {
+            return alias;
+        }
+        return scope.get(null, name, node);
+    }
+
+    private Expr member(ASTNode node) {
+        ASTNode holder = Ast.at(node, 0);
+        String name = Ast.name(Ast.at(node, 1));
+        if (holder.getType() == TOK_TABLE_OR_COL && scope.hasTable(Ast.name(Ast.at(holder, 0)))) {
+            return scope.get(Ast.name(Ast.at(holder, 0)), name, Ast.at(node, 1));
+        }
+        Expr value = expression(holder);
+        return analysis.at(Ast.at(node, 1), () -> Calls.member(value, name));
+    }
+
+    /** Generated SQL can have thousands of ORs in a row, which the parser nests. */
+    private Expr chain(ASTNode node) {
+        Deque<ASTNode> nodes = new ArrayDeque<>();
+        ASTNode first = node;
+        for (; first.getType() == node.getType(); first = Ast.at(first, 0)) {
+            nodes.addFirst(Ast.at(first, 1));
+        }
+        nodes.addFirst(first);
+        List<Expr> operands = operands(List.copyOf(nodes));
+        return analysis.at(node, () -> Calls.of(node.getType() == KW_AND ? "and" : "or", operands));
+    }
+
+    private Expr operator(ASTNode node) {
+        List<Expr> operands = operands(Ast.children(node));
+        String name = switch (node.getType()) {
+            case HiveParser.LSQUARE -> "index";
+            case HiveParser.MINUS -> operands.size() == 1 ? "negative" : "-";
+            case HiveParser.PLUS -> operands.size() == 1 ? "positive" : "+";
+            default -> Ast.name(node);
+        };
+        return analysis.at(node, () -> Calls.of(name, operands));
+    }
+
+    private Expr function(ASTNode node) {
+        ASTNode head = Ast.at(node, 0);
+        String name = Ast.name(head);
+        List<ASTNode> arguments = Ast.children(node, 1);
+        if (name.startsWith("tok_") && arguments.size() == 1) {
+            Expr value = expression(arguments.get(0));
+            return analysis.at(node, () -> Calls.cast(value, analysis.type(head)));
+        }
+        Optional<ASTNode> window = Ast.child(node, TOK_WINDOWSPEC);
+        if (window.isPresent()) {
+            if (windows == null) {
+                throw analysis.error(head, "A window function cannot be used here. Compute it in a subquery.");
+            }
+            Resolver inner = new Resolver(analysis, scope, grouping, null, Map.of(), false);
+            return windows.call(node, window.get(), inner.all(arguments), inner);
+        }
+        if (Functions.isAggregate(name) || Windows.needsWindow(name)) {
+            return aggregate(node, name, arguments);
+        }
+        if (name.equals("grouping") && grouping != null && !arguments.isEmpty()) {
+            return grouping.bits(head, new Resolver(analysis, scope).operands(arguments));
+        }
+        return scalar(node, name, arguments);
+    }
+
+    private Expr aggregate(ASTNode node, String name, List<ASTNode> arguments) {
+        if (grouping == null) {
+            throw analysis.error(
+                    node,
+                    Windows.needsWindow(name)
+                            ? "`" + name + "` needs OVER."
+                            : "The aggregate `" + name + "` cannot be used here.");
+        }
+        Resolver rows = new Resolver(analysis, scope);
+        List<Expr> args = new ArrayList<>();
+        for (ASTNode argument : arguments) {
+            if (argument.getType() != TOK_WITHIN_GROUP) {
+                args.addAll(rows.operands(List.of(argument)));
+                continue;
+            }
+            // Hive's functions take each key followed by its direction and the place of its NULLs.
+            for (Ordering.Key key : Ordering.keys(Ast.at(argument, 0), rows::resolve)) {
+                args.addAll(List.of(
+                        key.value(), Constant.of(key.descending() ? 0 : 1), Constant.of(key.nullsFirst() ? 0 : 1)));
+            }
+        }
+        return grouping.aggregate(node, args);
+    }
+
+    private Expr scalar(ASTNode node, String name, List<ASTNode> arguments) {
+        if (Functions.isTableFunction(name)) {
+            throw analysis.error(
+                    node, "`" + name + "` makes rows, so it must be alone in its SELECT. Use LATERAL VIEW.");
+        }
+        if (analysis.context.restricted() && Functions.reachesOut(name)) {
+            throw analysis.error(
+                    node, "`" + name + "` is switched off here, because it can reach files or the network.");
+        }
+        if (node.getType() == TOK_FUNCTIONDI) {
+            throw analysis.error(node, "Only an aggregate takes DISTINCT, and `" + name + "` is none.");
+        }
+        List<Expr> args = operands(arguments);
+        if (node.getType() == TOK_FUNCTIONSTAR) {
+            scope.all(node).forEach(column -> args.add(column.field()));
+        }
+        List<String> names = arguments.stream()
+                .filter(argument -> argument.getType() == TOK_ALIAS)
+                .map(alias -> Ast.name(Ast.at(alias, 0)))
+                .toList();
+        Optional<Expr> ofSession = args.isEmpty() ? Literals.ofSession(analysis, name) : Optional.empty();
+        return ofSession.orElseGet(
+                () -> analysis.at(node, () -> names.isEmpty() ? Calls.of(name, args) : Calls.struct(names, args)));
+    }
+}

@@ -1,0 +1,107 @@
+package forager.query.analysis;
+
+import static java.util.stream.Collectors.joining;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_ALLCOLREF;
+
+import forager.core.Spelling;
+import forager.query.function.Expr.Field;
+import forager.query.parse.Ast;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.jspecify.annotations.Nullable;
+
+/** The names that an expression can use: those of its own FROM clause, and then those of the query around it. */
+final class Scope {
+    private static final int NAMES_SHOWN = 20;
+
+    /** @param read gathers the columns of the outer scope that the subquery uses */
+    record Outer(Scope scope, Set<Field> read) {}
+
+    private final Analysis analysis;
+    private final List<Relation.Named> columns;
+    private final @Nullable Outer outer;
+
+    Scope(Analysis analysis, List<Relation.Named> columns, @Nullable Outer outer) {
+        this.analysis = analysis;
+        this.columns = columns;
+        this.outer = outer;
+    }
+
+    boolean hasTable(String table) {
+        return columns.stream().anyMatch(column -> column.table().equals(table))
+                || (outer != null && outer.scope.hasTable(table));
+    }
+
+    boolean owns(Field field) {
+        return columns.stream().anyMatch(column -> column.field().equals(field));
+    }
+
+    String nameOf(Field field) {
+        return columns.stream()
+                .filter(column -> column.field().equals(field))
+                .findFirst()
+                .orElseThrow()
+                .name();
+    }
+
+    /** @param table null if the name has no table before it */
+    Optional<Field> find(@Nullable String table, String name, ASTNode at) {
+        List<Relation.Named> found = columns.stream()
+                .filter(column -> column.name().equals(name)
+                        && (table == null || column.table().equals(table)))
+                .toList();
+        List<Relation.Named> visible =
+                found.stream().filter(column -> !column.hidden()).toList();
+        List<Relation.Named> best = visible.isEmpty() ? found : visible;
+        if (best.size() > 1) {
+            throw analysis.error(
+                    at,
+                    "`" + name + "` is ambiguous. It may be "
+                            + best.stream()
+                                    .map(column -> column.table() + "." + name)
+                                    .collect(joining(" or ")) + ".");
+        }
+        if (!best.isEmpty() || outer == null) {
+            return best.stream().findFirst().map(Relation.Named::field);
+        }
+        Optional<Field> correlated = outer.scope.find(table, name, at);
+        correlated.ifPresent(outer.read::add);
+        return correlated;
+    }
+
+    Field get(@Nullable String table, String name, ASTNode at) {
+        return find(table, name, at).orElseThrow(() -> {
+            List<String> names = columns.stream()
+                    .filter(column ->
+                            !column.hidden() && (table == null || column.table().equals(table)))
+                    .map(Relation.Named::name)
+                    .toList();
+            String hint = Spelling.hint(name, names);
+            if (hint.isEmpty() && !names.isEmpty()) {
+                hint = names.stream()
+                        .limit(NAMES_SHOWN)
+                        .collect(joining(", ", " The columns are ", names.size() > NAMES_SHOWN ? " and more." : "."));
+            }
+            return analysis.error(at, "There is no column `" + (table == null ? "" : table + ".") + name + "`." + hint);
+        });
+    }
+
+    /** What {@code *} or {@code t.*} stands for. */
+    List<Relation.Named> all(ASTNode star) {
+        String table = star.getChildCount() == 0 || star.getType() != TOK_ALLCOLREF
+                ? null
+                : Ast.name(Ast.last(Ast.at(star, 0)));
+        List<Relation.Named> all = columns.stream()
+                .filter(column -> table == null
+                        ? !column.hidden()
+                        : column.table().equals(table) && !column.name().equals(Tables.FILE_NAME))
+                .toList();
+        if (all.isEmpty()) {
+            throw analysis.error(
+                    star, table == null ? "`*` needs a FROM clause." : "There is no table `" + table + "` here.");
+        }
+        return all;
+    }
+}

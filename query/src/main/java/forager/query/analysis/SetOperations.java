@@ -1,0 +1,93 @@
+package forager.query.analysis;
+
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_EXCEPTALL;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_EXCEPTDISTINCT;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_INTERSECTALL;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_INTERSECTDISTINCT;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_UNIONALL;
+
+import forager.query.function.Calls;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Field;
+import forager.query.function.Types;
+import forager.query.parse.Ast;
+import forager.query.plan.Rendering;
+import forager.query.plan.Steps;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.jspecify.annotations.Nullable;
+
+/** UNION, INTERSECT and EXCEPT. The parser writes a distinct UNION as SELECT DISTINCT over UNION ALL. */
+final class SetOperations {
+    private SetOperations() {}
+
+    static Relation analyse(Analysis analysis, ASTNode node, Scope.@Nullable Outer outer) {
+        String operator = switch (node.getType()) {
+            case TOK_UNIONALL -> "UNION ALL";
+            case TOK_INTERSECTALL -> "INTERSECT ALL";
+            case TOK_INTERSECTDISTINCT -> "INTERSECT";
+            case TOK_EXCEPTALL -> "EXCEPT ALL";
+            case TOK_EXCEPTDISTINCT -> "EXCEPT";
+            default -> throw analysis.error(node, "A query is needed here.");
+        };
+        Deque<ASTNode> nodes = new ArrayDeque<>();
+        ASTNode first = node;
+        for (; first.getType() == node.getType(); first = Ast.at(first, 0)) {
+            nodes.addFirst(Ast.at(first, 1));
+        }
+        nodes.addFirst(first);
+        List<Relation> branches = new ArrayList<>();
+        List<TypeInfo> types = new ArrayList<>();
+        for (ASTNode part : nodes) {
+            Relation branch = analysis.query(part, outer);
+            branches.add(branch);
+            widen(analysis, part, operator, types, Types.of(branch.values()));
+        }
+        List<Rendering.Nested> converted = new ArrayList<>();
+        for (Relation branch : branches) {
+            List<Expr> values = new ArrayList<>();
+            for (Expr value : branch.values()) {
+                values.add(analysis.at(node, () -> Calls.cast(value, types.get(values.size()))));
+            }
+            converted.add(new Rendering.Nested(branch.plan(), values));
+        }
+        List<Field> fields = types.stream().map(analysis::field).toList();
+        List<Relation.Named> columns = IntStream.range(0, fields.size())
+                .mapToObj(i ->
+                        new Relation.Named("", branches.get(0).columns().get(i).name(), fields.get(i), false))
+                .toList();
+        return new Relation(new Steps.Combine(operator, fields, converted), columns, List.of());
+    }
+
+    private static void widen(
+            Analysis analysis, ASTNode at, String operator, List<TypeInfo> types, List<TypeInfo> next) {
+        if (types.isEmpty()) {
+            types.addAll(next);
+            return;
+        }
+        if (types.size() != next.size()) {
+            throw analysis.error(
+                    at, "The sides of " + operator + " have " + types.size() + " and " + next.size() + " columns.");
+        }
+        for (int i = 0; i < types.size(); i++) {
+            TypeInfo a = types.get(i);
+            TypeInfo b = next.get(i);
+            TypeInfo common = a.equals(Types.VOID)
+                    ? b
+                    : b.equals(Types.VOID) ? a : FunctionRegistry.getCommonClassForUnionAll(a, b);
+            if (common == null) {
+                throw analysis.error(
+                        at,
+                        "Column " + (i + 1) + " of " + operator + " is " + a + " on one side and " + b
+                                + " on the other. Cast one of them.");
+            }
+            types.set(i, common);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package forager.query.analysis;
+
+import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_ALL;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_EXISTS;
+
+import forager.query.function.Calls;
+import forager.query.function.Comparisons;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Field;
+import forager.query.function.Expr.Subquery;
+import forager.query.function.Types;
+import forager.query.parse.Ast;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+
+/** Subqueries in expressions: scalar, EXISTS, IN, ANY and ALL. DuckDB turns the correlated ones into joins. */
+final class Subqueries {
+    private Subqueries() {}
+
+    /** @param operands what stands before IN, ANY or ALL */
+    static Expr analyse(Analysis analysis, Scope scope, ASTNode node, List<Expr> operands) {
+        Set<Field> read = new LinkedHashSet<>();
+        Relation inner = analysis.query(Ast.at(node, 1), new Scope.Outer(scope, read));
+        List<ASTNode> operator = Ast.children(Ast.at(node, 0));
+        if (!operator.isEmpty() && operator.get(0).getType() == KW_EXISTS) {
+            return new Subquery(
+                    analysis.addSubquery(inner.plan(), List.of(Expr.TRUE)), "EXISTS", Types.BOOLEAN, List.of(), read);
+        }
+        List<Expr> values = inner.values();
+        if (values.size() != 1) {
+            throw analysis.error(Ast.at(node, 1), "This subquery must give one column, not " + values.size() + ".");
+        }
+        if (operator.isEmpty()) {
+            return new Subquery(
+                    analysis.addSubquery(inner.plan(), values),
+                    "",
+                    values.get(0).type(),
+                    List.of(),
+                    read);
+        }
+        String comparison =
+                operator.size() == 1 ? "=" : operator.get(1).getText().replace("==", "=");
+        String test =
+                operator.size() == 1 ? "IN" : comparison + (operator.get(0).getType() == KW_ALL ? " ALL" : " ANY");
+        if (comparison.equals("<=>")) {
+            throw analysis.unsupported(node, "<=> with ANY or ALL");
+        }
+        List<Expr> sides = analysis.at(node, () -> {
+            Calls.of(comparison, operands.get(0), values.get(0));
+            return Comparisons.aligned(List.of(operands.get(0), values.get(0)));
+        });
+        return new Subquery(
+                analysis.addSubquery(inner.plan(), sides.subList(1, 2)),
+                test,
+                Types.BOOLEAN,
+                sides.subList(0, 1),
+                read);
+    }
+}

@@ -1,0 +1,248 @@
+package forager.query.analysis;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_CURRENT;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_PRECEDING;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_UNBOUNDED;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_WINDOW;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_CLUSTERBY;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DISTRIBUTEBY;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FUNCTIONDI;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_IGNORE_NULLS;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_ORDERBY;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_PARTITIONINGSPEC;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_SORTBY;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WINDOWRANGE;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WINDOWVALUES;
+
+import forager.query.engine.Sql;
+import forager.query.function.Calls;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Constant;
+import forager.query.function.Expr.Field;
+import forager.query.function.Functions;
+import forager.query.function.Types;
+import forager.query.parse.Ast;
+import forager.query.plan.Plan;
+import forager.query.plan.SortOrder;
+import forager.query.plan.Steps;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.HiveParser;
+import org.apache.hadoop.hive.ql.parse.SemanticException;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.io.IntWritable;
+import org.jspecify.annotations.Nullable;
+
+/** The window functions of one SELECT. */
+final class Windows {
+    private static final Set<String> RANKS = Set.of("row_number", "rank", "dense_rank", "percent_rank", "cume_dist");
+    private static final Set<String> OTHERS = Set.of("ntile", "lead", "lag", "first_value", "last_value");
+
+    private final Analysis analysis;
+    private final Projection projection;
+    private final Map<String, ASTNode> named = new HashMap<>();
+    private final Map<Expr, Field> keys = new HashMap<>();
+    private final Map<List<Object>, Steps.Measure> measures = new LinkedHashMap<>();
+    private @Nullable Set<Field> shared;
+
+    Windows(Analysis analysis, ASTNode insert) {
+        this.analysis = analysis;
+        this.projection = new Projection(analysis);
+        for (ASTNode definition :
+                Ast.child(insert, KW_WINDOW).map(Ast::children).orElse(List.of())) {
+            named.put(Ast.name(Ast.at(definition, 0)), Ast.at(definition, 1));
+        }
+    }
+
+    static boolean needsWindow(String function) {
+        return RANKS.contains(function) || OTHERS.contains(function);
+    }
+
+    /** @param resolver takes no window functions */
+    Expr call(ASTNode call, ASTNode spec, List<Expr> args, Resolver resolver) {
+        String name = Ast.name(Ast.at(call, 0));
+        if (!needsWindow(name) && !Functions.isAggregate(name)) {
+            throw analysis.error(call, "`" + name + "` is not a window function.");
+        }
+        Optional<ASTNode> by = inherited(spec, TOK_PARTITIONINGSPEC);
+        List<Field> partition = by.flatMap(node -> Ast.child(node, TOK_DISTRIBUTEBY, TOK_CLUSTERBY))
+                .map(node ->
+                        resolver.all(Ast.children(node)).stream().map(this::key).toList())
+                .orElse(List.of());
+        List<Ordering.Key> order = by.flatMap(node -> Ast.child(node, TOK_ORDERBY, TOK_SORTBY))
+                .map(node -> Ordering.keys(node, resolver::resolve))
+                .orElse(List.of());
+        shared = shared == null ? new HashSet<>(partition) : shared;
+        shared.retainAll(partition);
+        Optional<ASTNode> frame = inherited(spec, TOK_WINDOWRANGE, TOK_WINDOWVALUES);
+        boolean framed = !needsWindow(name) || name.endsWith("_value");
+        if (!framed
+                && frame.isPresent()
+                && !bounds(frame.get()).equals("UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING")) {
+            throw analysis.error(frame.get(), "`" + name + "` takes no ROWS or RANGE.");
+        }
+        String over = " OVER ("
+                + (partition.isEmpty()
+                        ? ""
+                        : partition.stream().map(Field::name).collect(joining(", ", "PARTITION BY ", "")))
+                + (framed && frame.isPresent() ? frame(frame.get(), order) : orderBy(order)) + ")";
+        boolean ignoreNulls = Ast.child(spec, TOK_IGNORE_NULLS).isPresent();
+        if (ignoreNulls && !name.endsWith("_value")) {
+            throw analysis.error(call, "Only first_value and last_value take IGNORE NULLS.");
+        }
+        return analysis.at(
+                call,
+                () -> needsWindow(name)
+                        ? positional(name, args, over, ignoreNulls)
+                        : new Aggregates(this::measure, over, "", call.getType() == TOK_FUNCTIONDI).of(name, args));
+    }
+
+    Plan over(Plan input) {
+        if (measures.isEmpty()) {
+            return input;
+        }
+        return new Steps.Window(
+                projection.over(input),
+                List.copyOf(measures.values()),
+                Set.copyOf(keys.values()),
+                requireNonNull(shared));
+    }
+
+    private Expr positional(String name, List<Expr> args, String over, boolean ignoreNulls) throws HiveException {
+        if (RANKS.contains(name)) {
+            TypeInfo type = name.equals("percent_rank") || name.equals("cume_dist") ? Types.DOUBLE : Types.INT;
+            if (!args.isEmpty()) {
+                throw new SemanticException("`" + name + "` takes no arguments.");
+            }
+            return measure(type, "CAST(" + name + "()" + over + " AS " + Sql.type(type) + ")", List.of());
+        }
+        int most = name.equals("ntile") ? 1 : name.endsWith("_value") ? 2 : 3;
+        if (args.isEmpty() || args.size() > most) {
+            throw new SemanticException(
+                    "`" + name + "` takes " + (most == 1 ? "one argument." : "1 to " + most + " arguments."));
+        }
+        Expr value = args.get(0);
+        if (name.equals("ntile")) {
+            return measure(Types.INT, "CAST(ntile(" + amount(name, value, 1) + ")" + over + " AS INTEGER)", List.of());
+        }
+        if (name.endsWith("_value")) {
+            if (args.size() == 2
+                    && !args.get(1).equals(Expr.TRUE)
+                    && !args.get(1).equals(Expr.FALSE)) {
+                throw new SemanticException("The second argument of `" + name + "` must be TRUE or FALSE.");
+            }
+            boolean skip = args.size() == 2 ? args.get(1).equals(Expr.TRUE) : ignoreNulls;
+            return measure(value.type(), name + "(%s" + (skip ? " IGNORE NULLS)" : ")") + over, List.of(value));
+        }
+        int offset = args.size() > 1 ? amount(name, args.get(1), 0) : 1;
+        Expr otherwise = args.size() > 2 ? Calls.cast(args.get(2), value.type()) : new Constant(value.type(), null);
+        return measure(value.type(), name + "(%s, " + offset + ", %s)" + over, List.of(value, otherwise));
+    }
+
+    private static int amount(String function, Expr value, int least) throws HiveException {
+        if (value instanceof Constant constant
+                && constant.value() instanceof IntWritable number
+                && number.get() >= least) {
+            return number.get();
+        }
+        throw new SemanticException("`" + function + "` needs a constant int of at least " + least + ".");
+    }
+
+    /** A part of a window, which may come from the named window that it starts with. */
+    private Optional<ASTNode> inherited(ASTNode start, int... types) {
+        Set<String> seen = new HashSet<>();
+        ASTNode spec = start;
+        while (true) {
+            Optional<ASTNode> base = Ast.child(spec, HiveParser.Identifier);
+            if (Ast.child(spec, types).isPresent() || base.isEmpty()) {
+                return Ast.child(spec, types);
+            }
+            String name = Ast.name(base.get());
+            spec = named.get(name);
+            if (spec == null || !seen.add(name)) {
+                throw analysis.error(base.get(), "The WINDOW clause does not define `" + name + "`.");
+            }
+        }
+    }
+
+    private String orderBy(List<Ordering.Key> order) {
+        return SortOrder.sql(order.stream().map(key -> key.on(key(key.value()))).toList());
+    }
+
+    private String frame(ASTNode frame, List<Ordering.Key> order) {
+        String bounds = bounds(frame);
+        if (frame.getType() == TOK_WINDOWRANGE) {
+            return orderBy(order) + " ROWS BETWEEN " + bounds;
+        }
+        if (bounds.chars().noneMatch(Character::isDigit)) {
+            return orderBy(order) + " RANGE BETWEEN " + bounds;
+        }
+        if (order.size() != 1) {
+            throw analysis.error(frame, "RANGE with a distance needs an ORDER BY of one key.");
+        }
+        Ordering.Key key = order.get(0);
+        TypeInfo type = key.value().type();
+        if (!Types.isNumber(type) && !type.equals(Types.DATE) && !type.equals(Types.TIMESTAMP)) {
+            throw analysis.error(frame, "RANGE with a distance needs a number, date or timestamp to order by.");
+        }
+        // Distances are days for a date and seconds for a timestamp. Integers are widened, so that none overflows.
+        String value = type.equals(Types.TIMESTAMP)
+                ? keys.computeIfAbsent(new Constant(type, key.value()), copy -> projection.copy(key.value()))
+                        .name()
+                : key(key.value()).name();
+        String measured = type.equals(Types.DATE)
+                ? "CAST(" + value + " - DATE '1970-01-01' AS HUGEINT)"
+                : Types.bits(type) > 0 ? "CAST(" + value + " AS HUGEINT)" : value;
+        return " ORDER BY " + measured + key.on(key(key.value())).direction() + " RANGE BETWEEN "
+                + (type.equals(Types.TIMESTAMP) ? bounds.replaceAll("\\d+", "$0000000000") : bounds);
+    }
+
+    private String bounds(ASTNode frame) {
+        ASTNode start = Ast.at(frame, 0);
+        ASTNode end = frame.getChildCount() > 1 ? Ast.at(frame, 1) : null;
+        long from = offset(start);
+        long to = end == null ? 0 : offset(end);
+        if (from > to || from == Long.MAX_VALUE || to == -Long.MAX_VALUE) {
+            throw analysis.error(frame, "This window ends before it starts.");
+        }
+        return bound(from) + " AND " + bound(to);
+    }
+
+    private long offset(ASTNode bound) {
+        if (bound.getType() == KW_CURRENT) {
+            return 0;
+        }
+        ASTNode amount = Ast.at(bound, 0);
+        long distance = amount.getType() == KW_UNBOUNDED
+                ? Long.MAX_VALUE
+                : analysis.at(amount, () -> Integer.parseInt(amount.getText()));
+        return bound.getType() == KW_PRECEDING ? -distance : distance;
+    }
+
+    private static String bound(long offset) {
+        long distance = offset < 0 ? -offset : offset;
+        return offset == 0
+                ? "CURRENT ROW"
+                : (distance == Long.MAX_VALUE ? "UNBOUNDED" : Long.toString(distance))
+                        + (offset < 0 ? " PRECEDING" : " FOLLOWING");
+    }
+
+    private Field key(Expr value) {
+        return keys.computeIfAbsent(value, projection::of);
+    }
+
+    private Field measure(TypeInfo type, String template, List<Expr> args) {
+        return measures.computeIfAbsent(
+                        List.of(template, args), absent -> new Steps.Measure(analysis.field(type), template, args))
+                .field();
+    }
+}

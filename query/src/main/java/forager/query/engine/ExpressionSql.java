@@ -1,0 +1,95 @@
+package forager.query.engine;
+
+import static java.util.stream.Collectors.joining;
+
+import forager.query.function.Expr;
+import forager.query.function.Expr.Call;
+import forager.query.function.Expr.Constant;
+import forager.query.function.Expr.Field;
+import forager.query.function.Expr.Subquery;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.apache.hadoop.hive.serde2.io.TimestampWritableV2;
+
+/** Writes expressions as DuckDB's SQL. Calls with no {@link Templates template} become Java functions. */
+public final class ExpressionSql {
+    private final Database database;
+    private final IntFunction<String> subqueries;
+    private final Templates templates = new Templates();
+    private final Map<Expr, String> registered = new HashMap<>();
+
+    /** @param subqueries gives the SQL of a subquery */
+    public ExpressionSql(Database database, IntFunction<String> subqueries) {
+        this.database = database;
+        this.subqueries = subqueries;
+    }
+
+    /** Notes a column that a scan leaves as DuckDB's own timestamp. */
+    public void keepInMicros(Field timestamp) {
+        templates.micros.add(timestamp);
+    }
+
+    public String of(Expr expr) {
+        if (expr instanceof Field field) {
+            return templates.micros.contains(field) ? Templates.toNanos(field.name()) : field.name();
+        }
+        if (expr instanceof Constant constant) {
+            return Sql.literal(constant);
+        }
+        if (expr instanceof Subquery query) {
+            String operand = query.args().isEmpty() ? "" : "(" + list(query.args()) + ") ";
+            return "(" + operand + query.test() + " (" + subqueries.apply(query.id()) + "))";
+        }
+        Call call = (Call) expr;
+        String template = templates.of(call);
+        if (template == null) {
+            return java(call);
+        }
+        boolean micros = templates.takesMicros(call);
+        Object[] args = new Object[call.args().size()];
+        for (int i = 0; i < args.length; i++) {
+            Expr arg = call.args().get(i);
+            args[i] = micros ? micros(arg) : of(arg);
+        }
+        return "(" + String.format(Locale.ROOT, template, args) + ")";
+    }
+
+    public String list(List<? extends Expr> exprs) {
+        return exprs.stream().map(this::of).collect(joining(", "));
+    }
+
+    private static String micros(Expr timestamp) {
+        if (timestamp instanceof Constant constant && constant.value() instanceof TimestampWritableV2 time) {
+            return "make_timestamp(" + (time.getSeconds() * 1_000_000 + time.getNanos() / 1000) + "::BIGINT)";
+        }
+        return ((Field) timestamp).name();
+    }
+
+    private String java(Call call) {
+        List<Expr> passed = new ArrayList<>();
+        List<Field> inputs = new ArrayList<>();
+        Expr body = call.mapArgs(arg -> fuse(arg, passed, inputs));
+        // Two calls of rand(1) each start their own series.
+        String name = body.isPure() ? registered.get(body) : null;
+        if (name == null) {
+            name = JavaFunction.register(database, body, inputs);
+            registered.put(body, name);
+        }
+        return name + "(" + list(passed) + ")";
+    }
+
+    /** Keeps constants and further Java calls inside the function, and makes inputs of the rest. */
+    private Expr fuse(Expr expr, List<Expr> passed, List<Field> inputs) {
+        if (expr instanceof Constant || (expr instanceof Call call && templates.of(call) == null)) {
+            return expr.mapArgs(arg -> fuse(arg, passed, inputs));
+        }
+        Field input = new Field(inputs.size(), expr.type());
+        passed.add(expr);
+        inputs.add(input);
+        return input;
+    }
+}

@@ -1,0 +1,153 @@
+package forager.query.engine;
+
+import forager.core.ForagerException;
+import forager.core.batch.Batch;
+import forager.core.type.Column;
+import forager.formats.FileFormat;
+import forager.query.function.Types;
+import forager.warehouse.layout.DataFile;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.duckdb.DuckDBColumnType;
+import org.duckdb.DuckDBDataChunkWriter;
+import org.duckdb.DuckDBFunctions;
+import org.duckdb.DuckDBLogicalType;
+import org.duckdb.DuckDBTableFunction;
+import org.duckdb.DuckDBTableFunctionBindInfo;
+import org.duckdb.DuckDBTableFunctionCallInfo;
+import org.duckdb.DuckDBTableFunctionInitInfo;
+import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
+
+/** Feeds DuckDB the rows of files that {@code formats} reads, each with the position of its file in the list. */
+public final class FileScan implements DuckDBTableFunction<FileScan, AtomicInteger, FileScan.Cursor> {
+    /** A guess, which only helps DuckDB choose the smaller side of a join. */
+    private static final int BYTES_PER_ROW = 40;
+
+    /** A file and the means to read it. */
+    public record Input(DataFile file, FileFormat format) {}
+
+    private final Database database;
+    private final List<Input> inputs;
+    private final List<Column> columns;
+    private final int[] positions;
+
+    private FileScan(Database database, List<Input> inputs, List<Column> columns, int[] positions) {
+        this.database = database;
+        this.inputs = inputs;
+        this.columns = columns;
+        this.positions = positions;
+    }
+
+    /**
+     * Returns SQL for a table with these columns and then {@code file_index}.
+     *
+     * @param positions where each column is among the table's data columns
+     */
+    public static String register(Database database, List<Input> inputs, List<Column> columns, int[] positions) {
+        String name = database.newName();
+        try (var builder = DuckDBFunctions.tableFunction()) {
+            builder.withName(name)
+                    .withFunction(new FileScan(database, inputs, columns, positions))
+                    .register(database.connection());
+            return name + "()";
+        } catch (SQLException e) {
+            throw database.explain(e);
+        }
+    }
+
+    @Override
+    public FileScan bind(DuckDBTableFunctionBindInfo info) throws SQLException {
+        for (Column column : columns) {
+            try (DuckDBLogicalType type = Sql.logicalType(Types.of(column.type()))) {
+                info.addResultColumn(column.name(), type);
+            }
+        }
+        info.addResultColumn("file_index", DuckDBColumnType.INTEGER);
+        info.setCardinality(
+                1 + inputs.stream().mapToLong(input -> input.file().size()).sum() / BYTES_PER_ROW, false);
+        return this;
+    }
+
+    @Override
+    public AtomicInteger init(DuckDBTableFunctionInitInfo info) {
+        info.setMaxThreads(Math.min(database.threads(), inputs.size()));
+        return new AtomicInteger();
+    }
+
+    @Override
+    public Cursor localInit(DuckDBTableFunctionInitInfo info) {
+        return new Cursor();
+    }
+
+    @Override
+    public long apply(DuckDBTableFunctionCallInfo info, DuckDBDataChunkWriter out) {
+        Cursor cursor = info.getLocalInitData();
+        return database.callBack(() -> {
+            try {
+                return cursor.fill(info.getInitData(), out);
+            } catch (IOException e) {
+                throw ForagerException.io(
+                        "read " + inputs.get(cursor.file).file().location(), e);
+            }
+        });
+    }
+
+    /** One thread's place in one file. */
+    public final class Cursor {
+        private final List<VectorFeed> feeds =
+                columns.stream().map(column -> new VectorFeed(column.type())).toList();
+        private int file;
+        private FileFormat.@Nullable Reader reader;
+        private @Nullable Batch batch;
+        private long remaining;
+
+        private int fill(AtomicInteger nextFile, DuckDBDataChunkWriter out) throws IOException {
+            while (remaining == 0) {
+                if (!advance(nextFile)) {
+                    return 0;
+                }
+            }
+            int rows = (int) Math.min(remaining, out.capacity());
+            if (batch != null) {
+                for (int i = 0; i < feeds.size(); i++) {
+                    feeds.get(i).copy(batch.vector(i), batch.size() - (int) remaining, rows, out.vector(i));
+                }
+            }
+            DuckDBWritableVector index = out.vector(feeds.size());
+            for (int row = 0; row < rows; row++) {
+                index.setInt(row, file);
+            }
+            remaining -= rows;
+            return rows;
+        }
+
+        private boolean advance(AtomicInteger nextFile) throws IOException {
+            database.checkFailure();
+            if (reader != null) {
+                batch = reader.next();
+                if (batch != null) {
+                    remaining = batch.size();
+                    return true;
+                }
+                database.release(reader);
+                reader = null;
+            }
+            int next = nextFile.getAndIncrement();
+            if (next >= inputs.size()) {
+                return false;
+            }
+            file = next;
+            Input input = inputs.get(file);
+            if (columns.isEmpty()) {
+                remaining = input.format().countRows(input.file().location());
+            } else {
+                reader = input.format().open(input.file().location(), positions, null);
+                database.hold(reader);
+            }
+            return true;
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package forager.query.engine;
+
+import forager.core.batch.Batch;
+import forager.core.batch.BytesVector;
+import forager.core.batch.LongVector;
+import forager.core.batch.TimestampVector;
+import forager.core.batch.Vector;
+import forager.core.value.Decimals;
+import forager.formats.serde.HiveObjects;
+import forager.query.function.Types;
+import java.time.Duration;
+import java.util.List;
+import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.duckdb.DuckDBDataChunkReader;
+import org.duckdb.DuckDBReadableVector;
+import org.jspecify.annotations.Nullable;
+
+/** Turns DuckDB's result into batches. */
+public final class ResultReader {
+    private final Chunks chunks;
+    private final List<CellCopier> copiers;
+    private final Batch batch;
+
+    @FunctionalInterface
+    private interface CellCopier {
+        void copy(DuckDBReadableVector in, int row, Vector out);
+    }
+
+    public ResultReader(Database database, String sql, List<TypeInfo> types) {
+        this.copiers = types.stream().map(ResultReader::copier).toList();
+        this.batch = new Batch(types.stream().map(Types::stored).map(Vector::of).toList());
+        this.chunks = new Chunks(database, sql);
+    }
+
+    /** The next rows, valid until the next call, or null at the end. */
+    public @Nullable Batch next() {
+        batch.clear();
+        while (batch.size() == 0) {
+            DuckDBDataChunkReader chunk = chunks.next();
+            if (chunk == null) {
+                return null;
+            }
+            for (int column = 0; column < copiers.size(); column++) {
+                copy(copiers.get(column), chunk.vector(column), batch.vector(column));
+            }
+        }
+        return batch;
+    }
+
+    private static void copy(CellCopier copier, DuckDBReadableVector in, Vector out) {
+        for (int row = 0; row < in.rowCount(); row++) {
+            if (in.isNull(row)) {
+                out.addNull();
+            } else {
+                copier.copy(in, row, out);
+            }
+        }
+    }
+
+    private static CellCopier copier(TypeInfo type) {
+        return switch (Types.kind(type)) {
+            case BOOLEAN -> (in, row, out) -> ((LongVector) out).add(in.getBoolean(row) ? 1 : 0);
+            case BYTE -> (in, row, out) -> ((LongVector) out).add(in.getByte(row));
+            case SHORT -> (in, row, out) -> ((LongVector) out).add(in.getShort(row));
+            case INT -> (in, row, out) -> ((LongVector) out).add(in.getInt(row));
+            case LONG -> (in, row, out) -> ((LongVector) out).add(in.getLong(row));
+            case FLOAT -> (in, row, out) -> ((LongVector) out).addDouble(in.getFloat(row));
+            case DOUBLE -> (in, row, out) -> ((LongVector) out).addDouble(in.getDouble(row));
+            case DECIMAL -> {
+                int scale = ((DecimalTypeInfo) type).scale();
+                yield (in, row, out) -> Decimals.addUnscaled(
+                        out, in.getBigDecimal(row).setScale(scale).unscaledValue());
+            }
+            case DATE ->
+                (in, row, out) -> ((LongVector) out).add(in.getLocalDate(row).toEpochDay());
+            case TIMESTAMP ->
+                (in, row, out) -> {
+                    Duration time = Carrier.split(in.getHugeInt(row));
+                    ((TimestampVector) out).add(time.getSeconds(), time.getNano());
+                };
+            case STRING, VARCHAR, CHAR -> (in, row, out) -> ((BytesVector) out).add(Utf8.fromDuckDb(in.getString(row)));
+            default -> {
+                Carrier carrier = new Carrier(type, Types.inspector(type));
+                HiveObjects.Adder adder = HiveObjects.adder(Types.stored(type), Types.inspector(type));
+                yield (in, row, out) -> adder.add(out, carrier.read(in, row));
+            }
+        };
+    }
+}

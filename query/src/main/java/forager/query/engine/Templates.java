@@ -1,0 +1,202 @@
+package forager.query.engine;
+
+import forager.core.type.HiveType;
+import forager.query.function.Comparisons;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Call;
+import forager.query.function.Expr.Constant;
+import forager.query.function.Expr.Field;
+import forager.query.function.Expr.Subquery;
+import forager.query.function.Types;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.hive.serde2.io.TimestampWritableV2;
+import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The calls that DuckDB answers exactly as Hive does, as format strings. Each uses an operand once, so the SQL grows
+ * no faster than the expression.
+ */
+final class Templates {
+    /** Up to here a decimal's digits and its power of ten are both exact doubles, so their quotient is the nearest. */
+    private static final int DIGITS_OF_DOUBLE = 15;
+
+    /** The timestamp columns that are still in Parquet's form. */
+    final Set<Field> micros = new HashSet<>();
+
+    static String toNanos(String micros) {
+        return "(CAST(epoch_us(" + micros + ") AS HUGEINT) * 1000)";
+    }
+
+    /** Whether the template works on Parquet's own timestamps, which is faster and lets DuckDB skip row groups. */
+    boolean takesMicros(Call call) {
+        boolean known = switch (call.name()) {
+            case "year", "quarter", "month", "day", "hour", "minute", "second", "to_date", "in" -> true;
+            case "cast" -> call.type().equals(Types.DATE);
+            default -> Comparisons.OPERATORS.contains(call.name());
+        };
+        return known && call.args().stream().allMatch(this::isMicros);
+    }
+
+    private boolean isMicros(Expr expr) {
+        return (expr instanceof Field field && micros.contains(field))
+                || (expr instanceof Constant constant
+                        && constant.value() instanceof TimestampWritableV2 time
+                        && time.getNanos() % 1000 == 0);
+    }
+
+    @Nullable
+    String of(Call call) {
+        List<TypeInfo> types = Types.of(call.args());
+        int count = types.size();
+        if (count == 0) {
+            return null;
+        }
+        TypeInfo first = types.get(0);
+        boolean strings = types.stream().allMatch(Types.STRING::equals);
+        return switch (call.name()) {
+            case "and", "or" -> repeat(count, " " + call.name() + " ");
+            case "not" -> "NOT %s";
+            case "isnull" -> "%s IS NULL";
+            case "isnotnull" -> "%s IS NOT NULL";
+            case "=", "!=", "<", "<=", ">", ">=" -> when(areComparable(types), "%s " + call.name() + " %s");
+            case "<=>" -> when(areComparable(types), "%s IS NOT DISTINCT FROM %s");
+            case "in" -> when(areComparable(types), "%s IN (" + repeat(count - 1, ", ") + ")");
+            case "if", "when" -> choice(call);
+            case "coalesce" ->
+                when(types.stream().allMatch(call.type()::equals), "coalesce(" + repeat(count, ", ") + ")");
+            case "+", "-", "*" -> arithmetic(call);
+            case "/" -> when(call.type().equals(Types.DOUBLE), "%s / nullif(%s, 0)");
+            case "%" -> remainder(call);
+            case "negative" -> when(first instanceof DecimalTypeInfo || Types.isFloating(first), "-%s");
+            case "cast" -> takesMicros(call) ? "CAST(%s AS DATE)" : cast(first, call.type());
+            case "concat" -> when(strings, repeat(count, " || "));
+            case "length", "character_length" -> when(strings, "CAST(length(%s) AS INTEGER)");
+            case "trim", "ltrim", "rtrim" -> when(strings && count == 1, call.name() + "(%s, ' ')");
+            case "like" -> when(strings && hasNoEscape(call.args().get(1)), "%s LIKE %s");
+            case "year", "quarter", "month", "day" ->
+                when(first.equals(Types.DATE) || takesMicros(call), "CAST(" + call.name() + "(%s) AS INTEGER)");
+            case "hour", "minute", "second" -> when(takesMicros(call), "CAST(" + call.name() + "(%s) AS INTEGER)");
+            case "to_date" -> when(takesMicros(call), "CAST(%s AS DATE)");
+            case "datediff" -> when(types.stream().allMatch(Types.DATE::equals), "CAST(%s - %s AS INTEGER)");
+            default -> null;
+        };
+    }
+
+    private static @Nullable String when(boolean applies, String template) {
+        return applies ? template : null;
+    }
+
+    private static String repeat(int count, String separator) {
+        return String.join(separator, Collections.nCopies(count, "%s"));
+    }
+
+    private static boolean hasNoEscape(Expr pattern) {
+        return pattern instanceof Constant constant
+                && !String.valueOf(constant.value()).contains("\\");
+    }
+
+    private static boolean areComparable(List<TypeInfo> types) {
+        int whole = 0;
+        int fraction = 0;
+        for (TypeInfo type : types) {
+            if (Types.isNested(type) || Types.kind(type) != Types.kind(types.get(0))) {
+                return false;
+            }
+            if (type instanceof DecimalTypeInfo decimal) {
+                whole = Math.max(whole, decimal.precision() - decimal.scale());
+                fraction = Math.max(fraction, decimal.scale());
+            }
+        }
+        return whole + fraction <= HiveType.MAX_PRECISION;
+    }
+
+    private static @Nullable String choice(Call call) {
+        List<Expr> args = call.args();
+        for (int i = 0; i < args.size(); i++) {
+            if ((i % 2 == 1 || i == args.size() - 1) && !args.get(i).type().equals(call.type())) {
+                return null;
+            }
+        }
+        return "CASE" + " WHEN %s THEN %s".repeat(args.size() / 2) + (args.size() % 2 == 1 ? " ELSE %s" : "") + " END";
+    }
+
+    private @Nullable String arithmetic(Call call) {
+        TypeInfo type = call.type();
+        String operator = " " + call.name() + " ";
+        if (Types.bits(type) > 0) {
+            String wider = Types.bits(type) == Long.SIZE ? "HUGEINT" : "BIGINT";
+            return Sql.wrap("CAST(%s AS " + wider + ")" + operator + "%s", type);
+        }
+        if (!(type instanceof DecimalTypeInfo result)) {
+            return when(Types.isFloating(type), "%s" + operator + "%s");
+        }
+        DecimalTypeInfo left = (DecimalTypeInfo) call.args().get(0).type();
+        DecimalTypeInfo right = (DecimalTypeInfo) call.args().get(1).type();
+        boolean product = call.name().equals("*");
+        if (result.scale() != (product ? left.scale() + right.scale() : Math.max(left.scale(), right.scale()))) {
+            return null;
+        }
+        // DuckDB keeps 64 bits if both operands have them, and then fails on what Hive's type has room for.
+        int width = result.precision();
+        String exact = product
+                ? "CAST(CAST(%s AS DECIMAL(" + width + "," + left.scale() + ")) * %s AS " + result + ")"
+                : "CAST(CAST(%s AS " + result + ")" + operator + "%s AS " + result + ")";
+        if (width < HiveType.MAX_PRECISION) {
+            return exact;
+        }
+        // Hive gives NULL for an overflow. TRY would also hide the failure of a Java function or subquery.
+        boolean safe = product
+                || Math.max(left.precision() - left.scale(), right.precision() - right.scale())
+                        <= width - result.scale();
+        return when(safe && call.args().stream().allMatch(this::isNative), "TRY(" + exact + ")");
+    }
+
+    private boolean isNative(Expr expr) {
+        if (!(expr instanceof Call call)) {
+            return !(expr instanceof Subquery);
+        }
+        // A decimal operator's template has checked its operands already, if it has the greatest width.
+        String template = of(call);
+        return template != null
+                && (template.startsWith("TRY(") || call.args().stream().allMatch(this::isNative));
+    }
+
+    /** DuckDB fails on the lowest integer modulo -1. */
+    private static @Nullable String remainder(Call call) {
+        return when(
+                Types.bits(call.type()) > 0
+                        && call.args().get(1) instanceof Constant divisor
+                        && divisor.value() != null
+                        && Long.parseLong(divisor.value().toString()) > 0,
+                "%s %% %s");
+    }
+
+    private static @Nullable String cast(TypeInfo from, TypeInfo to) {
+        String plain = "CAST(%s AS " + Sql.type(to) + ")";
+        if (Types.bits(from) > 0 && Types.bits(to) > 0) {
+            return Types.bits(from) < Types.bits(to) ? plain : null;
+        }
+        if (to instanceof DecimalTypeInfo target) {
+            // DuckDB misses an overflow that only the rounding causes.
+            boolean exact = Types.bits(from) > 0
+                    || (from instanceof DecimalTypeInfo source && source.scale() <= target.scale());
+            return when(exact, "TRY_" + plain);
+        }
+        return switch (Types.kind(to)) {
+            case DOUBLE ->
+                when(
+                        Types.bits(from) > 0
+                                || Types.isFloating(from)
+                                || (from instanceof DecimalTypeInfo source && source.precision() <= DIGITS_OF_DOUBLE),
+                        plain);
+            case STRING -> when(Types.bits(from) > 0 || Types.isText(from), plain);
+            case TIMESTAMP -> when(from.equals(Types.DATE), "CAST(%s - DATE '1970-01-01' AS HUGEINT) * 86400000000000");
+            default -> null;
+        };
+    }
+}

@@ -1,0 +1,128 @@
+package forager.query.function;
+
+import forager.core.ForagerException;
+import forager.query.function.Expr.Call;
+import forager.query.function.Expr.Constant;
+import forager.query.function.Expr.Field;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF.DeferredObject;
+import org.apache.hadoop.hive.serde2.SerDeException;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Evaluates an expression with Hive's code, a row at a time. For one thread, inside {@link HiveSession#call}. */
+public final class Evaluator {
+    private static final int LONGEST_REASON = 300;
+
+    private final List<Field> inputs;
+    private final @Nullable Object[] row;
+    private final Node root;
+    private long rowNumber;
+
+    public Evaluator(Expr expr, List<Field> inputs) {
+        this.inputs = inputs;
+        this.row = new Object[inputs.size()];
+        this.root = node(expr);
+    }
+
+    /** The value of an expression that reads no column. */
+    public static Constant fold(Expr expr) {
+        Evaluator evaluator = new Evaluator(expr, List.of());
+        Object value = ObjectInspectorUtils.copyToStandardObject(
+                evaluator.evaluate(), evaluator.inspector(), ObjectInspectorUtils.ObjectInspectorCopyOption.WRITABLE);
+        return new Constant(expr.type(), value);
+    }
+
+    public void set(int input, @Nullable Object value) {
+        row[input] = value;
+    }
+
+    /** Reads what {@link #evaluate} returns. */
+    public ObjectInspector inspector() {
+        return root.inspector;
+    }
+
+    public @Nullable Object evaluate() {
+        rowNumber++;
+        return root.get();
+    }
+
+    /** What Hive has to say about a failure, as a sentence without its class names. */
+    public static String reason(Throwable failure) {
+        Throwable cause = failure;
+        while (cause.getCause() != null) {
+            cause = cause.getCause();
+        }
+        String text = Objects.requireNonNullElse(
+                        cause.getMessage(), cause.getClass().getSimpleName())
+                .replaceAll("(class )?org\\.apache\\.(\\w+\\.)+", "")
+                .replaceAll("\\s+", " ")
+                .strip();
+        String brief = text.length() > LONGEST_REASON ? text.substring(0, LONGEST_REASON) + "..." : text;
+        return brief.endsWith(".") || brief.endsWith("?") ? brief : brief + ".";
+    }
+
+    private Node node(Expr expr) {
+        if (expr instanceof Constant constant) {
+            return new Node("", constant.inspector(), new Node[0], args -> constant.value());
+        }
+        if (expr instanceof Call call) {
+            Node[] args = call.args().stream().map(this::node).toArray(Node[]::new);
+            try {
+                Routine.Bound bound = call.routine()
+                        .bind(Stream.of(args).map(arg -> arg.inspector).toArray(ObjectInspector[]::new));
+                return new Node(call.name(), bound.inspector(), args, bound.body());
+            } catch (HiveException | SerDeException e) {
+                throw failure(call.name(), e);
+            }
+        }
+        int input = inputs.indexOf((Field) expr);
+        return new Node("", Types.inspector(expr.type()), new Node[0], args -> row[input]);
+    }
+
+    private static ForagerException failure(String function, Exception cause) {
+        return cause instanceof ForagerException inner
+                ? inner
+                : new ForagerException(
+                        ForagerException.Kind.INVALID,
+                        "The function `" + function + "` failed: " + reason(cause),
+                        cause);
+    }
+
+    /** A function asks for an argument only if it needs it, and may ask twice. */
+    private final class Node implements DeferredObject {
+        private final String name;
+        private final ObjectInspector inspector;
+        private final Node[] args;
+        private final Routine.Body body;
+        private long evaluatedFor = -1;
+        private @Nullable Object value;
+
+        Node(String name, ObjectInspector inspector, Node[] args, Routine.Body body) {
+            this.name = name;
+            this.inspector = inspector;
+            this.args = args;
+            this.body = body;
+        }
+
+        @Override
+        public void prepare(int version) {}
+
+        @Override
+        public @Nullable Object get() {
+            if (evaluatedFor != rowNumber) {
+                try {
+                    value = body.evaluate(args);
+                } catch (HiveException | SerDeException | RuntimeException e) {
+                    throw failure(name, e);
+                }
+                evaluatedFor = rowNumber;
+            }
+            return value;
+        }
+    }
+}

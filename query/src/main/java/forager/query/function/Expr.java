@@ -1,0 +1,115 @@
+package forager.query.function;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.io.BooleanWritable;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.Text;
+import org.jspecify.annotations.Nullable;
+
+/** A typed expression. Expressions that compute the same in the same way are equal. */
+public sealed interface Expr {
+    Constant TRUE = new Constant(Types.BOOLEAN, new BooleanWritable(true));
+    Constant FALSE = new Constant(Types.BOOLEAN, new BooleanWritable(false));
+
+    TypeInfo type();
+
+    default List<Expr> args() {
+        return List.of();
+    }
+
+    /** A column of some step of the plan. No two of a query have the same number, so they need no table names. */
+    record Field(int id, TypeInfo type) implements Expr {
+        public String name() {
+            return "c" + id;
+        }
+    }
+
+    /** @param value in the form of {@link Types#inspector} */
+    record Constant(TypeInfo type, @Nullable Object value) implements Expr {
+        public static Constant of(int value) {
+            return new Constant(Types.INT, new IntWritable(value));
+        }
+
+        public static Constant of(String value) {
+            return new Constant(Types.STRING, new Text(value));
+        }
+
+        public ObjectInspector inspector() {
+            return ObjectInspectorUtils.getConstantObjectInspector(Types.inspector(type), value);
+        }
+    }
+
+    /** @param routine evaluates the call in Java, where DuckDB has no equal of the function with this name */
+    record Call(String name, TypeInfo type, List<Expr> args, Routine routine) implements Expr {}
+
+    /**
+     * @param id the position of its plan among the query's subqueries
+     * @param test the SQL before the subquery: nothing for a scalar one, {@code EXISTS}, or a comparison with
+     *     {@link #args} such as {@code > ALL}
+     * @param outer the columns of the query around it that it reads
+     */
+    record Subquery(int id, String test, TypeInfo type, List<Expr> args, Set<Field> outer) implements Expr {}
+
+    /** Every column that the expression reads. */
+    default Set<Field> fields() {
+        Set<Field> fields = new LinkedHashSet<>();
+        visit(part -> {
+            if (part instanceof Field field) {
+                fields.add(field);
+            } else if (part instanceof Subquery subquery) {
+                fields.addAll(subquery.outer());
+            }
+        });
+        return fields;
+    }
+
+    /** Whether Java alone can evaluate it, with the same result each time. */
+    default boolean isPure() {
+        return !(this instanceof Subquery)
+                && !(this instanceof Call call && call.routine().isVolatile())
+                && args().stream().allMatch(Expr::isPure);
+    }
+
+    default void visit(Consumer<Expr> visitor) {
+        visitor.accept(this);
+        args().forEach(arg -> arg.visit(visitor));
+    }
+
+    /** Replaces the largest parts that are keys of the map. */
+    default Expr replace(Map<? extends Expr, ? extends Expr> replacements) {
+        Expr replacement = replacements.get(this);
+        return replacement != null ? replacement : mapArgs(arg -> arg.replace(replacements));
+    }
+
+    default Expr mapArgs(UnaryOperator<Expr> change) {
+        List<Expr> changed = new ArrayList<>();
+        for (Expr arg : args()) {
+            changed.add(change.apply(arg));
+        }
+        if (this instanceof Call call) {
+            return new Call(call.name(), call.type(), changed, call.routine());
+        }
+        if (this instanceof Subquery query) {
+            return new Subquery(query.id(), query.test(), query.type(), changed, query.outer());
+        }
+        return this;
+    }
+
+    default boolean isCall(String name) {
+        return this instanceof Call call && call.name().equals(name);
+    }
+
+    /** The operands of an AND, or else the expression itself. */
+    default List<Expr> conjuncts() {
+        return isCall("and") ? args() : List.of(this);
+    }
+}

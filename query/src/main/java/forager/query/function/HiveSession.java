@@ -1,0 +1,67 @@
+package forager.query.function;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.hadoop.hive.conf.HiveConf;
+import org.apache.hadoop.hive.ql.session.SessionState;
+
+/** The settings that Hive's functions read. They look for them in a variable of the calling thread. */
+public final class HiveSession {
+    private static final List<String> SETTINGS = List.of(
+            "hive.local.time.zone",
+            "hive.datetime.formatter",
+            "hive.datetime.formatter.resolver.style",
+            "hive.strict.checks.type.safety",
+            "hive.strict.timestamp.conversion",
+            "hive.mapred.mode",
+            "hive.masking.algo",
+            "hive.use.googleregex.engine");
+
+    private final SessionState state;
+
+    private HiveSession(HiveConf conf) {
+        // Without an id, Hive makes one and prints it.
+        conf.setVar(HiveConf.ConfVars.HIVE_SESSION_ID, "forager");
+        this.state = new SessionState(conf);
+    }
+
+    private static final class Default {
+        static final HiveSession INSTANCE = new HiveSession(new HiveConf());
+    }
+
+    public static HiveSession of(Function<String, Optional<String>> settings) {
+        Map<String, String> changed = new HashMap<>();
+        SETTINGS.forEach(name -> settings.apply(name).ifPresent(value -> changed.put(name, value)));
+        if (changed.isEmpty()) {
+            return Default.INSTANCE;
+        }
+        HiveConf conf = new HiveConf(Default.INSTANCE.conf());
+        changed.forEach(conf::set);
+        return new HiveSession(conf);
+    }
+
+    public HiveConf conf() {
+        return state.getConf();
+    }
+
+    /** Runs code that may type or evaluate expressions. */
+    public <T> T call(Supplier<T> code) {
+        SessionState before = SessionState.get();
+        ClassLoader loader = Thread.currentThread().getContextClassLoader();
+        SessionState.setCurrentSessionState(state);
+        try {
+            return code.get();
+        } finally {
+            if (before == null) {
+                SessionState.detachSession();
+            } else {
+                SessionState.setCurrentSessionState(before);
+            }
+            Thread.currentThread().setContextClassLoader(loader);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package forager.query.function;
+
+import forager.query.function.Expr.Call;
+import forager.query.function.Expr.Constant;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDF.DeferredObject;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDTF;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.StructField;
+import org.apache.hadoop.hive.serde2.objectinspector.StructObjectInspector;
+import org.apache.hadoop.hive.serde2.objectinspector.primitive.PrimitiveObjectInspectorFactory;
+import org.apache.hadoop.hive.serde2.typeinfo.StructTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.jspecify.annotations.Nullable;
+
+/** Lets scalar calls do the work of Hive's table functions and aggregates, by passing rows as packed text. */
+public final class RowFunctions {
+    public static final String ROW_SEPARATOR = ",";
+    public static final String CELL_SEPARATOR = ";";
+
+    private RowFunctions() {}
+
+    /** @param rows the rows as one text with the two separators, or NULL if there are none */
+    public record Generated(Expr rows, List<String> names, List<TypeInfo> types) {}
+
+    public static Generated generate(String name, List<Expr> args) throws HiveException {
+        Generate routine = new Generate(name);
+        StructTypeInfo row = (StructTypeInfo) Types.of(Generate.start(routine.create(), Calls.inspectors(args)));
+        return new Generated(
+                new Call(name, Types.STRING, args, routine),
+                row.getAllStructFieldNames(),
+                row.getAllStructFieldTypeInfos());
+    }
+
+    /** Reads one cell of {@link Generated#rows}. */
+    public static Expr unpack(Expr cell, TypeInfo type) {
+        return new Call("unpack", type, List.of(cell), new Unpack(type));
+    }
+
+    /** One row of an aggregate's input. Constants stay out, as the aggregate knows them. */
+    public static Expr pack(List<Expr> args) {
+        return new Call("pack", Types.STRING, varying(args), new Pack());
+    }
+
+    /** Aggregates the rows that {@link #pack} made of these arguments, joined by the row separator. */
+    public static Expr aggregate(String name, List<Expr> args, Expr rows) throws HiveException {
+        return new Call("aggregate " + name, aggregateType(name, args), List.of(rows), new Aggregate(name, args));
+    }
+
+    /** Also checks the arguments. */
+    public static TypeInfo aggregateType(String name, List<Expr> args) throws HiveException {
+        ObjectInspector[] inspectors = Calls.inspectors(args);
+        return Types.of(Aggregate.create(name, inspectors).init(GenericUDAFEvaluator.Mode.COMPLETE, inspectors));
+    }
+
+    private static List<Expr> varying(List<Expr> args) {
+        List<Expr> varying =
+                args.stream().filter(arg -> !(arg instanceof Constant)).toList();
+        return varying.isEmpty() ? List.of(Expr.TRUE) : varying;
+    }
+
+    static @Nullable Object[] values(DeferredObject[] args) throws HiveException {
+        @Nullable Object[] values = new Object[args.length];
+        for (int i = 0; i < args.length; i++) {
+            values[i] = args[i].get();
+        }
+        return values;
+    }
+
+    private record Generate(String name) implements Routine {
+        GenericUDTF create() throws HiveException {
+            return Functions.info(name).getGenericUDTF();
+        }
+
+        @SuppressWarnings("deprecation") // The built-in functions implement only this one.
+        static StructObjectInspector start(GenericUDTF function, ObjectInspector[] args) throws HiveException {
+            return function.initialize(args);
+        }
+
+        @Override
+        public Bound bind(ObjectInspector[] args) throws HiveException {
+            GenericUDTF function = create();
+            StructObjectInspector row = start(function, args);
+            List<? extends StructField> fields = row.getAllStructFieldRefs();
+            List<Packing> cells = fields.stream()
+                    .map(field -> new Packing(List.of(field.getFieldObjectInspector())))
+                    .toList();
+            StringBuilder rows = new StringBuilder();
+            function.setCollector(made -> {
+                for (int i = 0; i < fields.size(); i++) {
+                    rows.append(i > 0 ? CELL_SEPARATOR : rows.isEmpty() ? "" : ROW_SEPARATOR);
+                    rows.append(cells.get(i).pack(row.getStructFieldData(made, fields.get(i))));
+                }
+            });
+            return new Bound(PrimitiveObjectInspectorFactory.javaStringObjectInspector, values -> {
+                rows.setLength(0);
+                function.process(values(values));
+                return rows.isEmpty() ? null : rows.toString();
+            });
+        }
+    }
+
+    private record Pack() implements Routine {
+        @Override
+        public Bound bind(ObjectInspector[] args) {
+            Packing packing = new Packing(List.of(args));
+            return new Bound(
+                    PrimitiveObjectInspectorFactory.javaStringObjectInspector, values -> packing.pack(values(values)));
+        }
+    }
+
+    private record Unpack(TypeInfo type) implements Routine {
+        @Override
+        public Bound bind(ObjectInspector[] args) {
+            Packing packing = new Packing(type);
+            return new Bound(Types.inspector(type), values -> {
+                Object cell = values[0].get();
+                return cell == null ? null : packing.unpack(cell.toString()).get(0);
+            });
+        }
+    }
+
+    private record Aggregate(String name, List<Expr> signature) implements Routine {
+        static GenericUDAFEvaluator create(String name, ObjectInspector[] args) throws HiveException {
+            Functions.info(name);
+            synchronized (Functions.class) {
+                return FunctionRegistry.getGenericUDAFEvaluator(name, List.of(args), false, false);
+            }
+        }
+
+        @Override
+        public Bound bind(ObjectInspector[] args) throws HiveException {
+            ObjectInspector[] inspectors = Calls.inspectors(signature);
+            GenericUDAFEvaluator function = create(name, inspectors);
+            Packing packing = new Packing(varying(signature).stream()
+                    .map(arg -> Types.inspector(arg.type()))
+                    .toList());
+            return new Bound(function.init(GenericUDAFEvaluator.Mode.COMPLETE, inspectors), values -> {
+                String rows = Objects.toString(values[0].get(), "");
+                GenericUDAFEvaluator.AggregationBuffer buffer = function.getNewAggregationBuffer();
+                @Nullable Object[] row = new Object[signature.size()];
+                for (int start = 0; start < rows.length(); ) {
+                    int separator = rows.indexOf(ROW_SEPARATOR, start);
+                    int end = separator < 0 ? rows.length() : separator;
+                    Iterator<?> cells =
+                            packing.unpack(rows.substring(start, end)).iterator();
+                    for (int i = 0; i < row.length; i++) {
+                        row[i] = signature.get(i) instanceof Constant constant ? constant.value() : cells.next();
+                    }
+                    function.iterate(buffer, row);
+                    start = end + 1;
+                }
+                return function.terminate(buffer);
+            });
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package forager.query.parse;
+
+import static java.util.stream.Collectors.joining;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_STRINGLITERALSEQUENCE;
+
+import forager.core.ForagerException;
+import forager.core.table.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
+
+/** Reads Hive's syntax trees. */
+public final class Ast {
+    private Ast() {}
+
+    public static ASTNode at(ASTNode node, int index) {
+        return (ASTNode) node.getChild(index);
+    }
+
+    public static ASTNode last(ASTNode node) {
+        return at(node, node.getChildCount() - 1);
+    }
+
+    public static List<ASTNode> children(ASTNode node) {
+        return children(node, 0);
+    }
+
+    public static List<ASTNode> children(ASTNode node, int from) {
+        List<ASTNode> children = new ArrayList<>();
+        for (int i = from; i < node.getChildCount(); i++) {
+            children.add(at(node, i));
+        }
+        return children;
+    }
+
+    /** The first child of one of these types. */
+    public static Optional<ASTNode> child(ASTNode node, int... types) {
+        for (ASTNode child : children(node)) {
+            for (int type : types) {
+                if (child.getType() == type) {
+                    return Optional.of(child);
+                }
+            }
+        }
+        return Optional.empty();
+    }
+
+    /** An identifier, in lower case. The lexer has removed its backticks. */
+    public static String name(ASTNode identifier) {
+        return identifier.getText().toLowerCase(Locale.ROOT);
+    }
+
+    /** The value of a string literal, or of several in a row. */
+    public static String string(ASTNode literal) {
+        if (literal.getType() == TOK_STRINGLITERALSEQUENCE) {
+            return children(literal).stream().map(Ast::string).collect(joining());
+        }
+        return BaseSemanticAnalyzer.unescapeSQLString(literal.getText());
+    }
+
+    /** Reads a {@code TOK_TABNAME}. */
+    public static TableName tableName(ASTNode node, String currentDatabase) {
+        if (node.getChildCount() > 2) {
+            throw ForagerException.invalid(
+                    "`" + children(node).stream().map(Ast::name).collect(joining("."))
+                            + "` has too many parts. Write database.table.");
+        }
+        return new TableName(node.getChildCount() == 2 ? name(at(node, 0)) : currentDatabase, name(last(node)));
+    }
+}

@@ -1,0 +1,163 @@
+package forager.query.parse;
+
+import forager.core.ForagerException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.antlr.runtime.CommonToken;
+import org.antlr.runtime.Token;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.GenericHiveLexer;
+import org.apache.hadoop.hive.ql.parse.HiveParser;
+import org.apache.hadoop.hive.ql.parse.ParseDriver;
+import org.apache.hadoop.hive.ql.parse.ParseException;
+import org.apache.hadoop.hive.ql.parse.ParseResult;
+import org.jspecify.annotations.Nullable;
+
+/** One HiveQL statement and its syntax tree, whose node types are the constants of {@link HiveParser}. */
+public final class ParsedStatement {
+    private static final Pattern POSITION = Pattern.compile("line (\\d+):(-?\\d+) (.*)");
+    private static final int EXCERPT_REACH = 60;
+    private static final int DEEPEST_BRACKETS = 200;
+
+    private final String text;
+    private final ParseResult parsed;
+    private final String origin;
+
+    private ParsedStatement(String text, ParseResult parsed, String origin) {
+        this.text = text;
+        this.parsed = parsed;
+        this.origin = origin;
+    }
+
+    /** Parses one statement, without its semicolon. */
+    public static ParsedStatement parse(String text) {
+        return parse(text, "");
+    }
+
+    /** @param origin names text that the user did not just type, such as "view sales.latest" */
+    public static ParsedStatement parse(String text, String origin) {
+        try {
+            checkNesting(text, origin);
+            return new ParsedStatement(text, new ParseDriver().parse(text, null), origin);
+        } catch (ParseException e) {
+            String message = String.valueOf(e.getMessage());
+            Matcher position = POSITION.matcher(message);
+            if (!position.find()) {
+                throw ForagerException.invalid("Syntax error: " + message + ".");
+            }
+            throw positioned(
+                    text,
+                    origin,
+                    Integer.parseInt(position.group(1)),
+                    Integer.parseInt(position.group(2)),
+                    "Syntax error: " + position.group(3).replace("'<EOF>'", "the end") + ".");
+        } catch (StackOverflowError e) {
+            throw tooDeep();
+        } catch (RuntimeException e) {
+            if (e instanceof ForagerException) {
+                throw e;
+            }
+            // Hive's grammar builds trees with code that assumes a correct statement.
+            throw new ForagerException(
+                    ForagerException.Kind.INVALID, "Syntax error: Hive's grammar does not cover this statement.", e);
+        }
+    }
+
+    private static void checkNesting(String text, String origin) {
+        if (text.chars().filter(c -> c == '(').count() <= DEEPEST_BRACKETS) {
+            return;
+        }
+        GenericHiveLexer lexer = GenericHiveLexer.of(text, null);
+        int depth = 0;
+        for (Token token = lexer.nextToken(); token.getType() != Token.EOF; token = lexer.nextToken()) {
+            depth += token.getType() == HiveParser.LPAREN ? 1 : token.getType() == HiveParser.RPAREN ? -1 : 0;
+            if (depth > DEEPEST_BRACKETS) {
+                String message = "Brackets are nested more than " + DEEPEST_BRACKETS + " deep.";
+                throw positioned(text, origin, token.getLine(), token.getCharPositionInLine(), message);
+            }
+        }
+    }
+
+    /** The refusal of a statement whose tree overflows the stack. */
+    public static ForagerException tooDeep() {
+        return ForagerException.invalid(
+                "The statement is nested too deeply. Shorten its longest chain of operators or subqueries.");
+    }
+
+    public String text() {
+        return text;
+    }
+
+    /** The statement's own node, such as {@code TOK_QUERY} or {@code TOK_CREATETABLE}. */
+    public ASTNode tree() {
+        ASTNode tree = parsed.getTree();
+        while (tree.getToken() == null && tree.getChildCount() > 0) {
+            tree = Ast.at(tree, 0);
+        }
+        return tree;
+    }
+
+    /** The text that a node was parsed from. */
+    public String textOf(ASTNode node) {
+        return textOf(node, Map.of());
+    }
+
+    /** The same, with some text put before some of the identifiers in it. */
+    public String textOf(ASTNode node, Map<ASTNode, String> prefixes) {
+        Map<Integer, String> byToken = new HashMap<>();
+        prefixes.forEach((name, prefix) -> byToken.put(name.getToken().getTokenIndex(), prefix));
+        StringBuilder result = new StringBuilder();
+        for (int i = Math.max(0, node.getTokenStartIndex()); i <= node.getTokenStopIndex(); i++) {
+            // The token's own text has lost its backticks.
+            CommonToken token = (CommonToken) parsed.getTokenRewriteStream().get(i);
+            if (token.getType() != Token.EOF) {
+                result.append(byToken.getOrDefault(i, ""))
+                        .append(text, token.getStartIndex(), token.getStopIndex() + 1);
+            }
+        }
+        return result.toString();
+    }
+
+    /** An error that gives the node's line and column and shows that line. */
+    public ForagerException error(ASTNode node, String message) {
+        for (ASTNode around = node; around != null; around = (ASTNode) around.getParent()) {
+            Token token = firstToken(around);
+            if (token != null) {
+                return positioned(text, origin, token.getLine(), token.getCharPositionInLine(), message);
+            }
+        }
+        return ForagerException.invalid(message);
+    }
+
+    /** Nodes that the grammar makes up have no place in the text. */
+    private static @Nullable Token firstToken(ASTNode node) {
+        if (node.getToken() != null && node.getToken().getLine() > 0) {
+            return node.getToken();
+        }
+        return Ast.children(node).stream()
+                .map(ParsedStatement::firstToken)
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static ForagerException positioned(String text, String origin, int line, int offset, String message) {
+        String[] lines = text.split("\r?\n", -1);
+        boolean atEnd = line < 1 || line > lines.length || offset < 0;
+        int number = atEnd ? lines.length : line;
+        String source = lines[number - 1].replace('\t', ' ');
+        int at = atEnd ? source.length() : Math.min(offset, source.length());
+        int from = Math.max(0, at - EXCERPT_REACH);
+        String excerpt = source.substring(from, Math.min(source.length(), at + EXCERPT_REACH));
+        int indent = source.substring(from, at)
+                .codePoints()
+                .map(c -> Character.isIdeographic(c) ? 2 : 1)
+                .sum();
+        return ForagerException.invalid((origin.isEmpty() ? "Line " : "In " + origin + ", line ") + number
+                + ", column " + (source.codePointCount(0, at) + 1) + ": " + message + "\n  " + excerpt + "\n  "
+                + " ".repeat(indent) + "^");
+    }
+}

@@ -1,0 +1,123 @@
+package forager.query.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import forager.core.table.Format;
+import forager.core.table.Location;
+import forager.core.table.Table;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.query.engine.Database;
+import forager.query.engine.Sql;
+import forager.query.function.Types;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Lets DuckDB read Parquet files itself, where their footers show that it will get Hive's values. */
+public final class DirectParquet {
+    private static final Pattern GLOB = Pattern.compile("[*?\\[\\\\]");
+
+    private DirectParquet() {}
+
+    static boolean canRead(Database database, Table table, List<Scan.Part> parts, List<Column> columns) {
+        boolean plain = parts.stream().allMatch(DirectParquet::isLocalParquet)
+                && columns.stream().noneMatch(column -> column.type().isNested())
+                && Column.indexOf(table.columns(), "file_index") < 0
+                && !Boolean.parseBoolean(table.properties().get("parquet.column.index.access"));
+        try {
+            return plain && hasTypes(database, parts, columns) && hasHivesCalendar(database, parts, columns);
+        } catch (SQLException unreadable) {
+            // The other reader says which file is damaged, and how.
+            return false;
+        }
+    }
+
+    static String source(List<Scan.Part> parts) {
+        return "read_parquet(" + paths(parts) + ", hive_partitioning = false)";
+    }
+
+    static String column(Column column) {
+        String name = '"' + column.name().replace("\"", "\"\"") + '"';
+        int length = column.type().precision();
+        return switch (column.type().kind()) {
+            case VARCHAR -> "left(" + name + ", " + length + ")";
+            case CHAR -> "rtrim(left(" + name + ", " + length + "), ' ')";
+            case BINARY -> "lower(hex(" + name + "))";
+            default -> name;
+        };
+    }
+
+    private static boolean isLocalParquet(Scan.Part part) {
+        Location file = part.file().location();
+        return file.isLocal()
+                && part.storage().format().equals(Optional.of(Format.PARQUET))
+                && !GLOB.matcher(file.path()).find();
+    }
+
+    private static String paths(List<Scan.Part> parts) {
+        return parts.stream()
+                .map(part -> Sql.quote(part.file().location().path()))
+                .collect(joining(", ", "[", "]"));
+    }
+
+    /** Each file must have each column at its top level, once, and in the table's own type. */
+    private static boolean hasTypes(Database database, List<Scan.Part> parts, List<Column> columns)
+            throws SQLException {
+        Map<String, HiveType> types = new HashMap<>();
+        columns.forEach(column -> types.put(column.name(), column.type()));
+        long found = 0;
+        String sql = "SELECT column_id, coalesce(num_children, 0), lower(name), duckdb_type, type, repetition_type,"
+                + " coalesce(logical_type, '') FROM parquet_schema(" + paths(parts) + ")";
+        try (ResultSet schema = database.query(sql)) {
+            Set<String> seen = new HashSet<>();
+            long nested = 0;
+            while (schema.next()) {
+                if (schema.getLong(1) == 0) {
+                    seen.clear();
+                    continue;
+                }
+                String name = schema.getString(3);
+                HiveType type = types.get(name);
+                if (nested > 0) {
+                    nested--;
+                } else if (name.equals("file_index") || !seen.add(name)) {
+                    return false;
+                } else if (type != null && matches(type, schema)) {
+                    found++;
+                }
+                nested += schema.getLong(2);
+            }
+        }
+        return found == (long) parts.size() * columns.size();
+    }
+
+    private static boolean matches(HiveType type, ResultSet column) throws SQLException {
+        String expected = switch (type.kind()) {
+            case BINARY -> "BLOB";
+            // Hive moves INT96 and times that are adjusted to UTC into the reader's zone.
+            case TIMESTAMP -> column.getString(7).contains("isAdjustedToUTC=0") ? "TIMESTAMP" : "";
+            default -> Sql.type(Types.of(type));
+        };
+        return expected.equalsIgnoreCase(column.getString(4)) && !"REPEATED".equals(column.getString(6));
+    }
+
+    /** Without the mark, Hive reads dates before 1582 as Julian ones. */
+    private static boolean hasHivesCalendar(Database database, List<Scan.Part> parts, List<Column> columns)
+            throws SQLException {
+        if (columns.stream().noneMatch(column -> column.type().kind() == HiveType.Kind.DATE)) {
+            return true;
+        }
+        String sql = "SELECT count(DISTINCT file_name) FROM parquet_kv_metadata(" + paths(parts)
+                + ") WHERE key = 'writer.date.proleptic' AND value = 'true'";
+        try (ResultSet marked = database.query(sql)) {
+            return marked.next() && marked.getLong(1) == parts.size();
+        }
+    }
+}

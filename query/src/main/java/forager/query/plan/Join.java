@@ -1,0 +1,132 @@
+package forager.query.plan;
+
+import forager.core.ForagerException;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Field;
+import forager.query.function.Types;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** @param condition null for a cross join */
+public record Join(
+        Kind kind, Side left, Side right, @Nullable Expr condition) implements Plan {
+    private static final String SMALL_TABLE = "hive.mapjoin.smalltable.filesize";
+    private static final long DEFAULT_SMALL_TABLE = 25_000_000;
+
+    public enum Kind {
+        INNER,
+        LEFT,
+        RIGHT,
+        FULL,
+        SEMI,
+        ANTI;
+
+        /** Whether it only keeps or drops rows of the left side. */
+        public boolean filters() {
+            return this == SEMI || this == ANTI;
+        }
+
+        Kind mirrored() {
+            return this == LEFT ? RIGHT : this == RIGHT ? LEFT : this;
+        }
+    }
+
+    /** @param hinted whether a MAPJOIN hint names it */
+    public record Side(Plan plan, String name, boolean hinted) {}
+
+    /** @param pinned whether the side to hold is settled, and written last */
+    record Strategy(String text, boolean holdsLeft, boolean pinned) {}
+
+    @Override
+    public String sql(Demand demand, Rendering rendering) {
+        Expr on = condition == null ? Expr.TRUE : condition;
+        Demand shared = withEquals(demand.reading(List.of(on)), on);
+        Demand matched = withEquals(shared.requiring(on), on);
+        Demand padded =
+                kind == Kind.FULL ? shared.padded() : withEquals(shared.padded().requiring(on), on);
+        Demand forLeft = switch (kind) {
+            case INNER, SEMI -> matched;
+            case LEFT, ANTI -> shared;
+            case RIGHT, FULL -> padded;
+        };
+        Demand forRight = switch (kind) {
+            case INNER, SEMI -> matched;
+            case RIGHT -> shared;
+            case LEFT, FULL, ANTI -> padded;
+        };
+        String first = left.plan().sql(forLeft, rendering);
+        String second = right.plan().sql(forRight, rendering);
+        Strategy strategy = strategy(rendering);
+        rendering.joins.add(strategy);
+        rendering.note("Join " + left.name() + " with " + right.name() + " ("
+                + kind.name().toLowerCase(Locale.ROOT) + "): " + strategy.text());
+        String sides = strategy.holdsLeft()
+                ? second + ") " + kind.mirrored() + " JOIN (" + first
+                : first + ") " + kind + " JOIN (" + second;
+        return "SELECT * FROM (" + sides + ") ON " + rendering.sql(on);
+    }
+
+    @Override
+    public long bytes(Rendering rendering) {
+        return left.plan().bytes(rendering) + right.plan().bytes(rendering);
+    }
+
+    /** With a.day = b.day, what is known of one column is known of the other. */
+    private Demand withEquals(Demand demand, Expr on) {
+        List<Expr> equalities = new ArrayList<>(kind == Kind.FULL ? List.of() : on.conjuncts());
+        if (kind == Kind.INNER) {
+            demand.hints().stream().filter(hint -> !hint.padded()).forEach(hint -> equalities.add(hint.condition()));
+        }
+        Set<Demand.Hint> hints = new LinkedHashSet<>(demand.hints());
+        for (Expr equality : equalities) {
+            if (equality.isCall("=")
+                    && equality.args().get(0) instanceof Field a
+                    && equality.args().get(1) instanceof Field b
+                    && a.type().equals(b.type())
+                    && !Types.isFloating(a.type())) {
+                for (Demand.Hint hint : List.copyOf(hints)) {
+                    Set<Field> read = hint.condition().fields();
+                    if (read.equals(Set.of(a)) || read.equals(Set.of(b))) {
+                        // After an outer join the two are equal only where neither is NULL.
+                        hints.add(new Demand.Hint(
+                                hint.condition().replace(read.contains(a) ? Map.of(a, b) : Map.of(b, a)),
+                                hint.padded() || (kind != Kind.INNER && kind != Kind.SEMI)));
+                    }
+                }
+            }
+        }
+        return demand.withHints(List.copyOf(hints));
+    }
+
+    private Strategy strategy(Rendering rendering) {
+        long leftBytes = kind.filters() ? Long.MAX_VALUE : left.plan().bytes(rendering);
+        long rightBytes = right.plan().bytes(rendering);
+        boolean hinted = right.hinted() || (left.hinted() && !kind.filters());
+        boolean holdsLeft = hinted ? !right.hinted() : leftBytes < rightBytes;
+        String held = "map join, " + (holdsLeft ? left : right).name() + " is held in memory";
+        if (hinted) {
+            return new Strategy(held + " (MAPJOIN hint)", holdsLeft, condition != null);
+        }
+        long size = Math.min(leftBytes, rightBytes);
+        if (rendering.context.flag("hive.auto.convert.join", true) && size <= smallTable(rendering.context)) {
+            return new Strategy(held + " (" + size + " bytes in files)", holdsLeft, condition != null);
+        }
+        return new Strategy("common join, partitioned and spilled to disk if it outgrows memory", false, false);
+    }
+
+    private static long smallTable(QueryContext context) {
+        try {
+            return context.setting(SMALL_TABLE)
+                    .map(String::strip)
+                    .map(Long::parseLong)
+                    .orElse(DEFAULT_SMALL_TABLE);
+        } catch (NumberFormatException e) {
+            throw ForagerException.invalid(SMALL_TABLE + " must be a number of bytes.");
+        }
+    }
+}

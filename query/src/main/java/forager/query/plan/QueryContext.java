@@ -1,0 +1,41 @@
+package forager.query.plan;
+
+import forager.core.table.TableName;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** What a query needs from the session that runs it. */
+public interface QueryContext {
+    /** The current database. */
+    String database();
+
+    /** The value that SET gave to one of Hive's settings. Empty for Hive's default. */
+    Optional<String> setting(String name);
+
+    /** A table or view. It must stay as it is until the query's rows are closed. */
+    Optional<TableSource> table(TableName name);
+
+    /** Whether to refuse TRANSFORM and every function that can run code, read a file or open a connection. */
+    boolean restricted();
+
+    /** The bytes that one query may hold before it spills. */
+    long memory();
+
+    /** A local folder to spill into. */
+    Path scratch();
+
+    /** The files of ADD FILE, for TRANSFORM scripts. */
+    List<Path> resources();
+
+    default boolean flag(String name, boolean otherwise) {
+        return setting(name).map(value -> Boolean.parseBoolean(value.strip())).orElse(otherwise);
+    }
+
+    /** Whether {@code hive.strict.checks.<check>} applies. {@code hive.mapred.mode} overrules it, if set. */
+    default boolean isStrict(String check) {
+        return setting("hive.mapred.mode")
+                .map(mode -> mode.strip().equals("strict"))
+                .orElse(flag("hive.strict.checks." + check, false));
+    }
+}

@@ -1,0 +1,70 @@
+package forager.query.plan;
+
+import forager.query.engine.Database;
+import forager.query.engine.ExpressionSql;
+import forager.query.function.Expr;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One translation of a plan into SQL, for one DuckDB. It also gathers what EXPLAIN shows. */
+public final class Rendering {
+    /** The plan of a subquery in an expression, and the columns that it gives. */
+    public record Nested(Plan plan, List<Expr> columns) {}
+
+    final Database database;
+    final QueryContext context;
+    final boolean explaining;
+    final ExpressionSql expressions;
+    final Map<Scan, Long> scannedBytes = new IdentityHashMap<>();
+    final List<Join.Strategy> joins = new ArrayList<>();
+
+    private final List<String> notes = new ArrayList<>();
+    private final List<Runnable> preparations = new ArrayList<>();
+
+    /** @param explaining whether to list the files of pruned partitions too, to count them */
+    public Rendering(Database database, QueryContext context, List<Nested> subqueries, boolean explaining) {
+        this.database = database;
+        this.context = context;
+        this.explaining = explaining;
+        this.expressions = new ExpressionSql(
+                database,
+                id -> select(subqueries.get(id).plan(), subqueries.get(id).columns(), List.of()));
+    }
+
+    public String select(Plan plan, List<? extends Expr> columns, List<SortOrder> order) {
+        String from = plan.sql(Demand.of(columns).reading(SortOrder.fields(order)), this);
+        return "SELECT " + list(columns) + " FROM (" + from + ")" + SortOrder.sql(order);
+    }
+
+    /** Does what must be done before the SQL is run. */
+    public void prepare() {
+        // DuckDB picks the side to hold from estimates. It can only be overruled for all joins of a query at once.
+        if (!joins.isEmpty() && joins.stream().allMatch(Join.Strategy::pinned)) {
+            database.execute("SET disabled_optimizers = 'join_order,build_side_probe_side'");
+        }
+        preparations.forEach(Runnable::run);
+    }
+
+    /** A line for each scan, join and script. */
+    public List<String> notes() {
+        return notes;
+    }
+
+    void note(String line) {
+        notes.add(line);
+    }
+
+    void before(Runnable preparation) {
+        preparations.add(preparation);
+    }
+
+    String sql(Expr expr) {
+        return expressions.of(expr);
+    }
+
+    String list(List<? extends Expr> exprs) {
+        return expressions.list(exprs);
+    }
+}

@@ -1,0 +1,149 @@
+package forager.query.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import forager.core.ForagerException;
+import forager.core.table.Partition;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+import forager.core.type.Column;
+import forager.formats.FileFormat;
+import forager.formats.FileFormats;
+import forager.formats.FormatOptions;
+import forager.query.engine.Database;
+import forager.query.engine.FileScan;
+import forager.query.engine.Sql;
+import forager.query.function.Expr.Constant;
+import forager.query.function.Expr.Field;
+import forager.query.function.Types;
+import forager.warehouse.layout.DataFile;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the needed columns from those files of a table that can hold wanted rows. */
+public final class Scan implements Plan {
+    /** The buckets that can hold the rows of {@code TABLESAMPLE(BUCKET number OUT OF total)} on the table's key. */
+    public record Sample(int number, int total) {}
+
+    /** @param values of its partition */
+    record Part(DataFile file, StorageFormat storage, List<Constant> values) {}
+
+    private final TableSource source;
+    private final Table table;
+    private final List<Field> columns;
+    private final Field fileName;
+    private final @Nullable Sample sample;
+
+    /** @param columns the data columns and then the partition columns */
+    public Scan(TableSource source, List<Field> columns, Field fileName, @Nullable Sample sample) {
+        this.source = source;
+        this.table = source.table();
+        this.columns = columns;
+        this.fileName = fileName;
+        this.sample = sample;
+    }
+
+    @Override
+    public long bytes(Rendering rendering) {
+        return rendering.scannedBytes.getOrDefault(this, 0L);
+    }
+
+    @Override
+    public String sql(Demand demand, Rendering rendering) {
+        int width = table.columns().size();
+        PartitionFilter partitions = new PartitionFilter(table, columns.subList(width, columns.size()), demand.hints());
+        if (table.isPartitioned() && !partitions.isNarrowed() && rendering.context.isStrict("no.partition.filter")) {
+            throw ForagerException.invalid(table.name() + " is partitioned, and strict mode needs a condition on "
+                    + String.join(" or ", Column.names(table.partitionColumns()))
+                    + ". Add one, or SET hive.mapred.mode=nonstrict.");
+        }
+        BucketFilter buckets = new BucketFilter(table, columns, demand.hints(), sample);
+        List<Part> parts = new ArrayList<>();
+        int partitionsRead = 0;
+        for (Partition partition : source.partitions()) {
+            List<Constant> values = partitions.values(partition);
+            if (partitions.accepts(values)) {
+                partitionsRead++;
+                StorageFormat storage = Objects.requireNonNullElse(partition.storage(), table.storage());
+                buckets.select(source.files(partition)).forEach(file -> parts.add(new Part(file, storage, values)));
+            }
+        }
+        rendering.scannedBytes.put(
+                this, parts.stream().mapToLong(part -> part.file().size()).sum());
+        int[] used = IntStream.range(0, width)
+                .filter(i -> demand.fields().contains(columns.get(i)))
+                .toArray();
+        if (rendering.explaining) {
+            rendering.note(describe(parts.size(), partitionsRead, used));
+        }
+        parts.removeIf(part -> part.file().size() == 0);
+        return select(parts, used, demand, rendering);
+    }
+
+    private String describe(int filesRead, int partitionsRead, int[] used) {
+        int files = source.partitions().stream()
+                .mapToInt(each -> source.files(each).size())
+                .sum();
+        return "Scan " + table.name() + ": " + filesRead + " of " + files + " files, "
+                + (table.isPartitioned()
+                        ? partitionsRead + " of " + source.partitions().size() + " partitions, "
+                        : "")
+                + used.length + " of " + table.columns().size() + " columns";
+    }
+
+    private String select(List<Part> parts, int[] used, Demand demand, Rendering rendering) {
+        Database database = rendering.database;
+        List<Column> read = IntStream.of(used).mapToObj(table.columns()::get).toList();
+        boolean direct = !parts.isEmpty() && DirectParquet.canRead(database, table, parts, read);
+        List<String> list = new ArrayList<>();
+        for (int position : used) {
+            Field field = columns.get(position);
+            String value = direct ? DirectParquet.column(table.columns().get(position)) : "d" + position;
+            list.add(value + " AS " + field.name());
+            if (direct && field.type().equals(Types.TIMESTAMP)) {
+                rendering.expressions.keepInMicros(field);
+            }
+        }
+        for (int i = 0; i < table.partitionColumns().size(); i++) {
+            int index = i;
+            Field field = columns.get(table.columns().size() + i);
+            if (demand.fields().contains(field)) {
+                list.add(byFile(parts, part -> part.values().get(index), field));
+            }
+        }
+        list.add(byFile(
+                demand.fields().contains(fileName) ? parts : List.of(),
+                part -> Constant.of(part.file().location().qualified().replaceFirst("^file:", "file://")),
+                fileName));
+        return "SELECT " + String.join(", ", list) + " FROM "
+                + (direct ? DirectParquet.source(parts) : throughFormats(parts, used, database));
+    }
+
+    private String throughFormats(List<Part> parts, int[] used, Database database) {
+        Map<StorageFormat, FileFormat> formats = new HashMap<>();
+        List<FileScan.Input> inputs = parts.stream()
+                .map(part -> new FileScan.Input(
+                        part.file(),
+                        formats.computeIfAbsent(
+                                part.storage(), storage -> FileFormats.of(table, storage, FormatOptions.DEFAULT))))
+                .toList();
+        List<Column> read = IntStream.of(used)
+                .mapToObj(i -> new Column("d" + i, table.columns().get(i).type()))
+                .toList();
+        return FileScan.register(database, inputs, read, used);
+    }
+
+    private static String byFile(List<Part> parts, Function<Part, Constant> value, Field field) {
+        List<Constant> values = parts.stream().map(value).toList();
+        String sql = values.stream().distinct().count() > 1
+                ? values.stream().map(Sql::literal).collect(joining(", ", "[", "][CAST(file_index AS BIGINT) + 1]"))
+                : Sql.literal(values.isEmpty() ? new Constant(field.type(), null) : values.get(0));
+        return sql + " AS " + field.name();
+    }
+}

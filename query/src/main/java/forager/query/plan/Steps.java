@@ -1,0 +1,220 @@
+package forager.query.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import forager.query.engine.Script;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Field;
+import forager.query.function.RowFunctions;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** The steps that SQL says in a clause. */
+public final class Steps {
+    private Steps() {}
+
+    /** A step with one input. */
+    interface Unary extends Plan {
+        Plan input();
+
+        @Override
+        default long bytes(Rendering rendering) {
+            return input().bytes(rendering);
+        }
+    }
+
+    /** The input of a SELECT without FROM. */
+    public record OneRow(Field filler) implements Plan {
+        @Override
+        public String sql(Demand demand, Rendering rendering) {
+            return "SELECT 0 AS " + filler.name();
+        }
+
+        @Override
+        public long bytes(Rendering rendering) {
+            return 0;
+        }
+    }
+
+    public record Filter(Plan input, Expr condition) implements Unary {
+        @Override
+        public String sql(Demand demand, Rendering rendering) {
+            String from = input.sql(demand.reading(List.of(condition)).requiring(condition), rendering);
+            return "SELECT * FROM (" + from + ") WHERE " + rendering.sql(condition);
+        }
+    }
+
+    /** Adds computed columns. */
+    public record Project(Plan input, Map<Field, Expr> columns) implements Unary {
+        @Override
+        public String sql(Demand demand, Rendering rendering) {
+            Map<Field, Expr> used = new LinkedHashMap<>(columns);
+            used.keySet().retainAll(demand.fields());
+            String from = input.sql(demand.reading(used.values()).substituting(used), rendering);
+            StringBuilder list = new StringBuilder();
+            used.forEach((field, value) -> list.append(", ")
+                    .append(rendering.sql(value))
+                    .append(" AS ")
+                    .append(field.name()));
+            return used.isEmpty() ? from : "SELECT *" + list + " FROM (" + from + ")";
+        }
+    }
+
+    public record Limit(Plan input, List<SortOrder> order, long offset, long count) implements Unary {
+        @Override
+        public String sql(Demand demand, Rendering rendering) {
+            String from = input.sql(demand.reading(SortOrder.fields(order)).withHints(List.of()), rendering);
+            return "SELECT * FROM (" + from + ")" + SortOrder.sql(order) + " LIMIT " + count + " OFFSET " + offset;
+        }
+    }
+
+    /**
+     * A column that an aggregate or window function of DuckDB computes.
+     *
+     * @param template a format string that takes the arguments
+     */
+    public record Measure(Field field, String template, List<Expr> args) {
+        String sql(Rendering rendering) {
+            return String.format(
+                            Locale.ROOT,
+                            template,
+                            args.stream().map(rendering::sql).toArray()) + " AS " + field.name();
+        }
+
+        static List<Expr> args(List<Measure> measures) {
+            return measures.stream().flatMap(measure -> measure.args.stream()).toList();
+        }
+    }
+
+    /**
+     * @param sets the grouping sets, or none for a plain GROUP BY
+     * @param order the order of the input, which some measures follow
+     */
+    public record Group(
+            Plan input, List<Field> keys, List<List<Field>> sets, List<Measure> measures, List<SortOrder> order)
+            implements Unary {
+        @Override
+        public String sql(Demand demand, Rendering rendering) {
+            boolean plain = sets.isEmpty() && !keys.isEmpty();
+            Demand below = Demand.of(keys)
+                    .reading(Measure.args(measures))
+                    .reading(SortOrder.fields(order))
+                    .withHints(plain ? demand.hints() : List.of());
+            String from = input.sql(below, rendering);
+            List<String> columns =
+                    new ArrayList<>(keys.stream().map(Field::name).toList());
+            measures.forEach(measure -> columns.add(measure.sql(rendering)));
+            String by = sets.isEmpty()
+                    ? names(keys)
+                    : sets.stream().map(Group::names).collect(joining(", ", "GROUPING SETS (", ")"));
+            return "SELECT " + (columns.isEmpty() ? "count(*)" : String.join(", ", columns)) + " FROM (" + from
+                    + ") GROUP BY " + by;
+        }
+
+        private static String names(List<Field> fields) {
+            return fields.stream().map(Field::name).collect(joining(", ", "(", ")"));
+        }
+    }
+
+    /**
+     * @param keys the columns that the templates name
+     * @param shared the columns by which every window is partitioned
+     */
+    public record Window(Plan input, List<Measure> measures, Set<Field> keys, Set<Field> shared) implements Unary {
+        @Override
+        public String sql(Demand demand, Rendering rendering) {
+            Demand below = demand.reading(Measure.args(measures))
+                    .reading(keys)
+                    .withHints(demand.hints().stream()
+                            .filter(hint -> shared.containsAll(hint.condition().fields()))
+                            .toList());
+            String from = input.sql(below, rendering);
+            return measures.stream().map(measure -> measure.sql(rendering)).collect(joining(", ", "SELECT *, ", ""))
+                    + " FROM (" + from + ")";
+        }
+    }
+
+    /** @param operator such as {@code UNION ALL} */
+    public record Combine(String operator, List<Field> columns, List<Rendering.Nested> branches) implements Plan {
+        @Override
+        public String sql(Demand demand, Rendering rendering) {
+            List<String> parts = new ArrayList<>();
+            for (Rendering.Nested branch : branches) {
+                Map<Field, Expr> used = new LinkedHashMap<>();
+                for (int i = 0; i < columns.size(); i++) {
+                    if (i == 0
+                            || !operator.equals("UNION ALL")
+                            || demand.fields().contains(columns.get(i))) {
+                        used.put(columns.get(i), branch.columns().get(i));
+                    }
+                }
+                String from = branch.plan().sql(demand.reading(used.values()).substituting(used), rendering);
+                parts.add(used.entrySet().stream()
+                        .map(column -> rendering.sql(column.getValue()) + " AS "
+                                + column.getKey().name())
+                        .collect(joining(", ", "(SELECT ", " FROM (" + from + "))")));
+            }
+            return join(parts);
+        }
+
+        /** A long UNION ALL is split evenly, since DuckDB limits the depth of a query. */
+        private String join(List<String> parts) {
+            if (parts.size() <= 2 || !operator.equals("UNION ALL")) {
+                return String.join(" " + operator + " ", parts);
+            }
+            int half = parts.size() / 2;
+            return "(" + join(parts.subList(0, half)) + ") UNION ALL (" + join(parts.subList(half, parts.size())) + ")";
+        }
+
+        @Override
+        public long bytes(Rendering rendering) {
+            return branches.stream()
+                    .mapToLong(branch -> branch.plan().bytes(rendering))
+                    .sum();
+        }
+    }
+
+    /**
+     * Repeats each row for each that a table function makes of it.
+     *
+     * @param rows as {@link RowFunctions#generate} gives them
+     * @param cells the packed cells of one of those rows
+     */
+    public record Expand(Plan input, Expr rows, boolean outer, List<Field> cells) implements Unary {
+        @Override
+        public String sql(Demand demand, Rendering rendering) {
+            String from = input.sql(demand.reading(List.of(rows)), rendering);
+            String list = "string_split(" + rendering.sql(rows) + ", '" + RowFunctions.ROW_SEPARATOR + "')";
+            String row = cells.get(0).name();
+            String expanded = "SELECT *, unnest(" + (outer ? "coalesce(" + list + ", [NULL])" : list) + ") AS ";
+            if (cells.size() == 1) {
+                return expanded + row + " FROM (" + from + ")";
+            }
+            String parts = IntStream.range(0, cells.size())
+                    .mapToObj(i ->
+                            row + "_cells[" + (i + 1) + "] AS " + cells.get(i).name())
+                    .collect(joining(", "));
+            return "SELECT *, " + parts + " FROM (SELECT *, string_split(" + row + "_row, '"
+                    + RowFunctions.CELL_SEPARATOR + "') AS " + row + "_cells FROM (" + expanded + row + "_row FROM ("
+                    + from + ")))";
+        }
+    }
+
+    /** Gives the lines that a command prints when it is fed a line for each row. */
+    public record Transform(Plan input, List<SortOrder> order, Expr line, String command, Field printed)
+            implements Unary {
+        @Override
+        public String sql(Demand demand, Rendering rendering) {
+            String lines = rendering.select(input, List.of(line), order);
+            Script script = new Script(rendering.database, command, rendering.context.resources());
+            rendering.before(() -> script.run(lines));
+            rendering.note("Transform: " + command);
+            return "SELECT line AS " + printed.name() + " FROM " + script.table();
+        }
+    }
+}

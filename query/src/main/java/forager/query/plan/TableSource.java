@@ -1,0 +1,16 @@
+package forager.query.plan;
+
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.warehouse.layout.DataFile;
+import java.util.List;
+
+/** A table's definition and files. */
+public interface TableSource {
+    Table table();
+
+    /** An unpartitioned table has one, with no values. */
+    List<Partition> partitions();
+
+    List<DataFile> files(Partition partition);
+}
