@@ -1,5 +1,7 @@
 package forager.formats.serde;
 
+import java.util.Locale;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -72,6 +74,16 @@ final class AvroFiles {
 
     private static Schema parse(String schema) {
         return new Schema.Parser().setValidateDefaults(false).parse(schema);
+    }
+
+    /** A field of the schema that the table has no column for is written as NULL. */
+    static void requireOptionalExtras(SerDeTable table) {
+        for (Schema.Field field : parse(requireNonNull(table.properties().get(SCHEMA))).getFields()) {
+            if (Column.indexOf(table.columns(), field.name()) < 0 && !field.schema().isNullable()) {
+                throw ForagerException.invalid(table.name() + " has no column for the field " + field.name().toLowerCase(Locale.ROOT)
+                        + ", which its Avro schema requires. Add the column, or make the field optional.");
+            }
+        }
     }
 
     /** The table with one column, and its schema with only that field. */

@@ -32,7 +32,9 @@ final class SerDeChecks {
         this.endsAtLineBreak = endsAtLineBreak;
         this.hiveVersion = hiveVersion;
         wholeRow = ThreadLocal.withInitial(() -> new RoundTrip(table, endsAtLineBreak));
-        if (!table.properties().containsKey(AvroFiles.SCHEMA)) {
+        if (table.properties().containsKey(AvroFiles.SCHEMA)) {
+            AvroFiles.requireOptionalExtras(table);
+        } else {
             wholeRow.get().requireWritable();
         }
     }
