@@ -1,39 +1,39 @@
 package forager.formats;
 
-import forager.testing.RandomBatches;
-
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import forager.core.batch.Batch;
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.file.Files;
-import java.util.HashMap;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+import forager.formats.HiveFormats.Variant;
 import forager.testing.Hive;
+import forager.testing.Project;
+import forager.testing.RandomBatches;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import forager.testing.Project;
 import java.util.Set;
-import forager.core.table.StorageFormat;
-import java.util.stream.Stream;
-import forager.core.table.Table;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-
-import forager.formats.HiveFormats.Variant;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Real Hive in Shanghai exchanges files with Forager in New York. Hive runs once, before the tests. */
 @ExtendWith(JvmZone.class)
 class RealHiveFormatsTest {
     private static final Set<String> ALSO_WRITTEN_BY_HIVE = Set.of("avro_none", "json_none", "csv_none", "base64_none");
-    private static final Set<String> ALSO_COMPRESSED_BY_HIVE = Set.of("orc_snappy", "orc_zstd", "seq_snappy", "rc_snappy", "avro_snappy");
+    private static final Set<String> ALSO_COMPRESSED_BY_HIVE =
+            Set.of("orc_snappy", "orc_zstd", "seq_snappy", "rc_snappy", "avro_snappy");
 
     private static final Map<String, Path> FILES = new HashMap<>();
     private static final Map<String, Hive.Result> RESULTS = new HashMap<>();
@@ -63,7 +63,8 @@ class RealHiveFormatsTest {
             script.add("insert into %s_copy select * from %s".formatted(variant.name(), variant.name()));
             script.add("select * from " + variant.name() + "_copy");
         }
-        List<Hive.Result> results = Hive.in(folder.resolve("hive")).withTimeZone("Asia/Shanghai").run(script);
+        List<Hive.Result> results =
+                Hive.in(folder.resolve("hive")).withTimeZone("Asia/Shanghai").run(script);
         for (int i = 0; i < script.size(); i++) {
             RESULTS.put(script.get(i), results.get(i));
         }
@@ -76,15 +77,20 @@ class RealHiveFormatsTest {
     private static String create(Variant variant, String name) {
         StorageFormat storage = variant.storage();
         String serdeProperties = storage.serdeProperties().entrySet().stream()
-                .map(entry -> "'%s'='\\%03o%s', ".formatted(entry.getKey(), (int) entry.getValue().charAt(0), entry.getValue().substring(1)))
+                .map(entry -> "'%s'='\\%03o%s', "
+                        .formatted(
+                                entry.getKey(),
+                                (int) entry.getValue().charAt(0),
+                                entry.getValue().substring(1)))
                 .collect(joining());
         Table declared = FileFormats.declare(variant.trial().table(), variant.options());
         return """
                 create external table %s (%s) row format serde '%s' with serdeproperties (%s'unused'='')
-                stored as inputformat '%s' outputformat '%s' location '%s' tblproperties ('orc.compress'='%s')"""
-                .formatted(
+                stored as inputformat '%s' outputformat '%s' location '%s' tblproperties ('orc.compress'='%s')""".formatted(
                         name,
-                        variant.columns().stream().map(column -> column.name() + " " + column.type()).collect(joining(",")),
+                        variant.columns().stream()
+                                .map(column -> column.name() + " " + column.type())
+                                .collect(joining(",")),
                         storage.serde(),
                         serdeProperties,
                         storage.inputFormat(),
@@ -109,7 +115,8 @@ class RealHiveFormatsTest {
 
     static Stream<Variant> copied() {
         return HiveFormats.all().stream()
-                .filter(variant -> ALSO_WRITTEN_BY_HIVE.contains(variant.name()) || ALSO_COMPRESSED_BY_HIVE.contains(variant.name()));
+                .filter(variant -> ALSO_WRITTEN_BY_HIVE.contains(variant.name())
+                        || ALSO_COMPRESSED_BY_HIVE.contains(variant.name()));
     }
 
     @ParameterizedTest
@@ -119,7 +126,8 @@ class RealHiveFormatsTest {
         Path file = FILES.get(variant.name());
         // Avro keeps no order in maps, so the spelling to compare is that of the rows as they come back.
         HiveFormatsTest.assertSameCells(trial.read(file), trial.rows(rows(variant)));
-        HiveFormatsTest.assertSameCells(RESULTS.get("select * from " + variant.name()).rows(), trial.readSpelled(file));
+        HiveFormatsTest.assertSameCells(
+                RESULTS.get("select * from " + variant.name()).rows(), trial.readSpelled(file));
     }
 
     @Test
@@ -127,13 +135,16 @@ class RealHiveFormatsTest {
         // A job's result passes through text, which cannot tell [null] from NULL, so only flat columns compare.
         HiveFormatsTest.assertSameCells(
                 RESULTS.get("select * from orc_zlib where true").rows(),
-                RESULTS.get("select * from orc_zlib").rows().stream().map(row -> row.subList(0, RandomBatches.FLAT.size())).toList());
+                RESULTS.get("select * from orc_zlib").rows().stream()
+                        .map(row -> row.subList(0, RandomBatches.FLAT.size()))
+                        .toList());
     }
 
     @ParameterizedTest
     @MethodSource("copied")
     void foragerReadsWhatHiveWrote(Variant variant) throws IOException {
-        List<List<String>> expected = RESULTS.get("select * from " + variant.name() + "_copy").rows();
+        List<List<String>> expected =
+                RESULTS.get("select * from " + variant.name() + "_copy").rows();
         assertThat(expected).hasSize(rows(variant).size());
         HiveFormatsTest.assertSameCells(
                 variant.trial().readSpelled(folder.resolve(variant.name() + "_copy/000000_0")), expected);

@@ -2,22 +2,22 @@ package forager.formats;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.file.Files;
+
 import forager.core.ForagerException;
 import forager.core.table.Format;
+import forager.core.table.StorageFormat;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import forager.core.table.StorageFormat;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Formats that are on no class path: they are compiled into a jar here. */
 class UserJarsTest {
@@ -67,7 +67,8 @@ class UserJarsTest {
     @BeforeAll
     static void addJar() throws IOException {
         Path source = Files.writeString(folder.resolve("Acme.java"), SOURCE);
-        assertThat(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "-d", folder.toString(), source.toString()))
+        assertThat(ToolProvider.getSystemJavaCompiler()
+                        .run(null, null, null, "-proc:none", "-d", folder.toString(), source.toString()))
                 .isZero();
         Path jar = folder.resolve("acme.jar");
         try (JarOutputStream out = new JarOutputStream(Files.newOutputStream(jar));
@@ -81,7 +82,11 @@ class UserJarsTest {
     }
 
     private static Trial trial(String input, String output, String serde) {
-        return Trial.of(Trial.columns("v:string"), new StorageFormat(input, output, serde, Map.of()), Map.of(), FormatOptions.DEFAULT);
+        return Trial.of(
+                Trial.columns("v:string"),
+                new StorageFormat(input, output, serde, Map.of()),
+                Map.of(),
+                FormatOptions.DEFAULT);
     }
 
     @Test
@@ -90,13 +95,15 @@ class UserJarsTest {
         assertThat(trial.refusal("quiet")).contains("Shouting would read it back as another value");
         assertThat(trial.refusal("A\nB")).contains("would split the row");
         assertThat(trial.refusal("LOUD")).isNull();
-        assertThat(trial.read(trial.write(folder, trial.column(List.of("LOUD"))))).containsExactly(List.of("LOUD"));
+        assertThat(trial.read(trial.write(folder, trial.column(List.of("LOUD")))))
+                .containsExactly(List.of("LOUD"));
     }
 
     @Test
     void noticesAFormatThatChangesRows() throws IOException {
         Trial trial = trial(TEXT.inputFormat(), "acme.Acme$Clipping", TEXT.serde());
-        assertThat(trial.count(trial.write(folder, trial.column(List.of("short"))))).isEqualTo(1);
+        assertThat(trial.count(trial.write(folder, trial.column(List.of("short")))))
+                .isEqualTo(1);
         assertThatThrownBy(() -> trial.write(folder, trial.column(List.of("much too long"))))
                 .isInstanceOf(ForagerException.class)
                 .hasMessageContaining("do not give back the rows that acme.Acme$Clipping wrote");
@@ -104,8 +111,10 @@ class UserJarsTest {
 
     @Test
     void saysWhatIsMissing() {
-        assertThatThrownBy(() -> UserJars.add(List.of(folder.resolve("no.jar")))).hasMessageContaining("no.jar does not exist");
-        assertThatThrownBy(() -> UserJars.add(List.of(folder.resolve("Acme.java")))).hasMessageContaining("cannot be read as a jar");
+        assertThatThrownBy(() -> UserJars.add(List.of(folder.resolve("no.jar"))))
+                .hasMessageContaining("no.jar does not exist");
+        assertThatThrownBy(() -> UserJars.add(List.of(folder.resolve("Acme.java"))))
+                .hasMessageContaining("cannot be read as a jar");
         assertThatThrownBy(() -> trial("acme.Missing", TEXT.outputFormat(), TEXT.serde()))
                 .hasMessageContaining("The class acme.Missing was not found. Add the jar");
         assertThatThrownBy(() -> trial(TEXT.inputFormat(), TEXT.outputFormat(), "acme.Acme$Lines"))

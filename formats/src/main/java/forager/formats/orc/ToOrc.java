@@ -85,8 +85,8 @@ final class ToOrc {
             HiveType type, ListVector source, int from, int count, MultiValuedColumnVector target) {
         int first = source.start(from);
         for (int i = 0; i < count; i++) {
-            target.offsets[i] = source.start(from + i) - first;
-            target.lengths[i] = source.end(from + i) - source.start(from + i);
+            target.offsets[i] = (long) source.start(from + i) - first;
+            target.lengths[i] = (long) source.end(from + i) - source.start(from + i);
         }
         target.childCount = source.start(from + count) - first;
         if (target instanceof MapColumnVector map) {

@@ -1,7 +1,5 @@
 package forager.formats.serde;
 
-import java.util.Locale;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -20,6 +18,7 @@ import java.rmi.server.UID;
 import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.avro.Schema;
 import org.apache.avro.file.CodecFactory;
@@ -78,9 +77,12 @@ final class AvroFiles {
 
     /** A field of the schema that the table has no column for is written as NULL. */
     static void requireOptionalExtras(SerDeTable table) {
-        for (Schema.Field field : parse(requireNonNull(table.properties().get(SCHEMA))).getFields()) {
-            if (Column.indexOf(table.columns(), field.name()) < 0 && !field.schema().isNullable()) {
-                throw ForagerException.invalid(table.name() + " has no column for the field " + field.name().toLowerCase(Locale.ROOT)
+        for (Schema.Field field :
+                parse(requireNonNull(table.properties().get(SCHEMA))).getFields()) {
+            if (Column.indexOf(table.columns(), field.name()) < 0
+                    && !field.schema().isNullable()) {
+                throw ForagerException.invalid(table.name() + " has no column for the field "
+                        + field.name().toLowerCase(Locale.ROOT)
                         + ", which its Avro schema requires. Add the column, or make the field optional.");
             }
         }

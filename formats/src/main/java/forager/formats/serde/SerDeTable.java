@@ -93,7 +93,11 @@ record SerDeTable(TableName name, List<Column> columns, StorageFormat storage, M
         hive.setProperty(
                 "columns.types",
                 columns.stream().map(column -> column.type().toString()).collect(joining(":")));
-        hive.setProperty("columns.comments", columns.stream().map(column -> Objects.toString(column.comment(), "")).collect(joining("\0")));
+        hive.setProperty(
+                "columns.comments",
+                columns.stream()
+                        .map(column -> Objects.toString(column.comment(), ""))
+                        .collect(joining("\0")));
         hive.setProperty("serialization.lib", storage.serde());
         return hive;
     }

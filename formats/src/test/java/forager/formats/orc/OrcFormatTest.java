@@ -2,44 +2,44 @@ package forager.formats.orc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.Arrays;
-import forager.core.batch.Batch;
-import java.math.BigDecimal;
-import forager.core.batch.BytesVector;
-import java.util.Collections;
-import org.junit.jupiter.params.provider.CsvSource;
-import forager.formats.FileFormat;
-import forager.core.ForagerException;
-import forager.core.table.Format;
-import forager.formats.FormatOptions;
-import forager.formats.HiveFormats;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import forager.formats.JvmZone;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import forager.core.table.Location;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import forager.formats.storage.Storage;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import forager.formats.Trial;
-import forager.testing.Truth;
-import org.junit.jupiter.params.provider.ValueSource;
-import forager.core.value.Values;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import forager.core.ForagerException;
+import forager.core.batch.Batch;
+import forager.core.batch.BytesVector;
+import forager.core.table.Format;
+import forager.core.table.Location;
+import forager.core.value.Values;
+import forager.formats.FileFormat;
+import forager.formats.FormatOptions;
+import forager.formats.HiveFormats;
+import forager.formats.JvmZone;
+import forager.formats.Trial;
+import forager.formats.storage.Storage;
+import forager.testing.Truth;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.OrcFile;
 import org.apache.orc.Reader;
 import org.apache.orc.StripeInformation;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ExtendWith(JvmZone.class)
 class OrcFormatTest {
@@ -63,7 +63,8 @@ class OrcFormatTest {
     }
 
     private static Reader library(Path file) throws IOException {
-        return OrcFile.createReader(new org.apache.hadoop.fs.Path(file.toUri()), OrcFile.readerOptions(new Configuration()));
+        return OrcFile.createReader(
+                new org.apache.hadoop.fs.Path(file.toUri()), OrcFile.readerOptions(new Configuration()));
     }
 
     @ParameterizedTest
@@ -105,7 +106,8 @@ class OrcFormatTest {
                 .toList();
         assertThat(reads).isNotEmpty();
         for (JsonNode read : reads) {
-            Location place = Location.of(Truth.path("golden/foreign/" + read.get("file").asText()));
+            Location place =
+                    Location.of(Truth.path("golden/foreign/" + read.get("file").asText()));
             Path file = Storage.of(place).dataFiles(place).get(0).location().toPath();
             assertThat(trial.readSpelled(file)).isEqualTo(Truth.rows(read.get("rows")));
         }
@@ -127,7 +129,8 @@ class OrcFormatTest {
         assertThat(orc("id:int,name:string,added:int").read(unnamed.write(folder, row(unnamed, 1, "a"))))
                 .containsExactly(Arrays.asList(1L, "a", null));
         Trial named = orc("x:int");
-        assertThat(orc("id:int", Map.of("orc.force.positional.evolution", "true"), 4).read(named.write(folder, row(named, 1))))
+        assertThat(orc("id:int", Map.of("orc.force.positional.evolution", "true"), 4)
+                        .read(named.write(folder, row(named, 1))))
                 .containsExactly(List.of(1L));
     }
 
@@ -135,7 +138,9 @@ class OrcFormatTest {
     void namesAColumnThatCannotBeConverted() throws IOException {
         Trial old = orc("v:array<int>");
         Path file = old.write(folder, row(old, List.of(1)));
-        assertThatThrownBy(() -> orc("v:int").read(file)).isInstanceOf(IOException.class).hasMessageContaining("array<int>");
+        assertThatThrownBy(() -> orc("v:int").read(file))
+                .isInstanceOf(IOException.class)
+                .hasMessageContaining("array<int>");
     }
 
     @ParameterizedTest
@@ -145,16 +150,22 @@ class OrcFormatTest {
         IntFunction<Object> value = i -> switch (type) {
             case "bigint" -> (long) i;
             case "date" -> LocalDate.of(2000, 1, 1).plusDays(i);
-            case "timestamp" -> LocalDateTime.of(2024, 3, 10, 0, 0).plusSeconds(i).plusNanos(999_999);
+            case "timestamp" ->
+                LocalDateTime.of(2024, 3, 10, 0, 0).plusSeconds(i).plusNanos(999_999);
             default -> BigDecimal.valueOf(i);
         };
-        List<Object> values = IntStream.range(0, 10_000).mapToObj(i -> i == 1500 ? null : value.apply(i)).toList();
+        List<Object> values = IntStream.range(0, 10_000)
+                .mapToObj(i -> i == 1500 ? null : value.apply(i))
+                .toList();
         Path file = trial.write(folder, trial.column(values));
 
         List<Object> read = trial.read(file, new FileFormat.Floor(0, value.apply(7999)), 0).stream()
                 .map(row -> row.get(0))
                 .toList();
-        assertThat(read).hasSize(4000).containsNull().endsWith(values.subList(7999, 10_000).toArray());
+        assertThat(read)
+                .hasSize(4000)
+                .containsNull()
+                .endsWith(values.subList(7999, 10_000).toArray());
     }
 
     @Test
@@ -170,7 +181,9 @@ class OrcFormatTest {
         Path file = trial.write(folder, 2 << 20, batch);
 
         try (Reader reader = library(file)) {
-            assertThat(reader.getStripes()).extracting(StripeInformation::getLength).allMatch(length -> length < 2 << 20);
+            assertThat(reader.getStripes())
+                    .extracting(StripeInformation::getLength)
+                    .allMatch(length -> length < 2 << 20);
         }
         try (FileFormat.Reader reader = trial.format().open(Location.of(file), new int[] {0}, null)) {
             assertThat(reader.next().bytes()).isLessThan(4 << 20);
@@ -185,7 +198,8 @@ class OrcFormatTest {
         Batch second = trial.random(2, 3000);
         Path file = trial.write(folder, 1, first, second);
         assertThat(trial.read(file))
-                .isEqualTo(Stream.concat(trial.rows(first).stream(), trial.rows(second).stream()).toList());
+                .isEqualTo(Stream.concat(trial.rows(first).stream(), trial.rows(second).stream())
+                        .toList());
     }
 
     @Test
@@ -196,7 +210,8 @@ class OrcFormatTest {
             assertThat(reader.getWriterVersion()).isEqualTo(OrcFile.WriterVersion.HIVE_13083);
             assertThat(reader.writerUsedProlepticGregorian()).isFalse();
         }
-        assertThatThrownBy(() -> orc("v:int", Map.of("orc.stripe.size", "big"), 4).write(folder))
+        assertThatThrownBy(
+                        () -> orc("v:int", Map.of("orc.stripe.size", "big"), 4).write(folder))
                 .isInstanceOf(ForagerException.class)
                 .hasMessageContaining("`orc.` property");
     }

@@ -2,41 +2,41 @@ package forager.formats.serde;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.Arrays;
-import forager.core.batch.Batch;
-import java.math.BigDecimal;
-import java.util.Collections;
-import forager.core.table.Compression;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.nio.file.Files;
+
 import forager.core.ForagerException;
+import forager.core.batch.Batch;
+import forager.core.table.Compression;
 import forager.core.table.Format;
+import forager.core.table.StorageFormat;
+import forager.core.type.HiveType;
+import forager.core.value.Values;
 import forager.formats.FormatOptions;
 import forager.formats.HiveFormats;
-import forager.core.type.HiveType;
-import java.io.IOException;
 import forager.formats.JvmZone;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
+import forager.formats.Trial;
+import forager.formats.text.TextLayout;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import forager.core.table.StorageFormat;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import forager.formats.text.TextLayout;
-import forager.formats.Trial;
-import forager.core.value.Values;
-
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.SequenceFile;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 @ExtendWith(JvmZone.class)
 class SerDeFormatTest {
@@ -64,9 +64,14 @@ class SerDeFormatTest {
                 Arguments.of(sequence, "string", "a\nb", null),
                 Arguments.of(sequence, "string", "a\1b", "another value"),
                 Arguments.of(sequence, "string", "\\N", "as NULL"),
-                Arguments.of(sequence.withSerdeProperties(TextLayout.LOSSLESS.serdeProperties()), "string", "a\1\\N\n", null),
+                Arguments.of(
+                        sequence.withSerdeProperties(TextLayout.LOSSLESS.serdeProperties()),
+                        "string",
+                        "a\1\\N\n",
+                        null),
                 Arguments.of(sequence.withSerdeProperties(Map.of("field.delim", "-")), "int", -1L, "as NULL"),
-                Arguments.of(sequence.withSerdeProperties(Map.of("serialization.null.format", "0")), "int", 0L, "as NULL"),
+                Arguments.of(
+                        sequence.withSerdeProperties(Map.of("serialization.null.format", "0")), "int", 0L, "as NULL"),
                 Arguments.of(Format.RCFILE.storage(), "string", "", null),
                 Arguments.of(Format.RCFILE.storage(), "varchar(3)", "", "as NULL"),
                 Arguments.of(Format.RCFILE.storage(), "binary", new byte[0], "cannot store it"),
@@ -107,16 +112,20 @@ class SerDeFormatTest {
     @CsvSource({"ZLIB, , BLOCK", "SNAPPY, record, RECORD", "NONE, BLOCK, NONE"})
     void compressesSequenceFilesInTheChosenUnit(Compression codec, String unit, String expected) throws IOException {
         Map<String, String> properties = unit == null ? Map.of() : Map.of("io.seqfile.compression.type", unit);
-        Trial trial = Trial.of(Trial.columns("v:int"), Format.SEQUENCEFILE.storage(), properties, new FormatOptions(codec, 4));
-        org.apache.hadoop.fs.Path file = new org.apache.hadoop.fs.Path(trial.write(folder, trial.random(1, 5)).toUri());
-        try (SequenceFile.Reader reader = new SequenceFile.Reader(new Configuration(), SequenceFile.Reader.file(file))) {
+        Trial trial = Trial.of(
+                Trial.columns("v:int"), Format.SEQUENCEFILE.storage(), properties, new FormatOptions(codec, 4));
+        org.apache.hadoop.fs.Path file = new org.apache.hadoop.fs.Path(
+                trial.write(folder, trial.random(1, 5)).toUri());
+        try (SequenceFile.Reader reader =
+                new SequenceFile.Reader(new Configuration(), SequenceFile.Reader.file(file))) {
             assertThat(reader.getCompressionType()).hasToString(expected);
         }
     }
 
     @Test
     void followsAnAvroSchemaByName() throws IOException {
-        Trial trial = trial("colour:string,note:string,id:bigint", Format.AVRO.storage(), Map.of("avro.schema.literal", SCHEMA));
+        Trial trial = trial(
+                "colour:string,note:string,id:bigint", Format.AVRO.storage(), Map.of("avro.schema.literal", SCHEMA));
         assertThat(trial.refusal("GREEN")).contains("cannot store it");
         assertThat(trial.refusal(null)).contains("cannot store it");
         assertThat(trial.refusal("RED")).isNull();
@@ -128,9 +137,13 @@ class SerDeFormatTest {
 
         String grown = SCHEMA.replace("null}]}", "null}, {\"name\": \"n\", \"type\": \"int\", \"default\": 5}]}");
         Path schemaFile = Files.writeString(folder.resolve("item.avsc"), grown);
-        Trial later = trial("id:bigint,n:int", Format.AVRO.storage(), Map.of("avro.schema.url", schemaFile.toUri().toString()));
+        Trial later = trial(
+                "id:bigint,n:int",
+                Format.AVRO.storage(),
+                Map.of("avro.schema.url", schemaFile.toUri().toString()));
         assertThat(later.read(file)).containsExactly(List.of(7L, 5L));
-        assertThat(SerDeFormat.columns(later.table())).isEqualTo(Trial.columns("colour:string,id:bigint,note:string,n:int"));
+        assertThat(SerDeFormat.columns(later.table()))
+                .isEqualTo(Trial.columns("colour:string,id:bigint,note:string,n:int"));
         assertThatThrownBy(() -> later.format().check(0)).hasMessageContaining("colour");
     }
 
@@ -182,7 +195,8 @@ class SerDeFormatTest {
         assertThatThrownBy(() -> trial("v:int", Format.AVRO.storage(), Map.of("avro.schema.literal", "{")))
                 .isInstanceOf(ForagerException.class)
                 .hasMessageContaining("Avro schema that is not valid");
-        assertThatThrownBy(() -> Trial.of(Trial.columns("v:int"), text("JsonSerDe"), Map.of(), new FormatOptions(Compression.ZSTD, 4)))
+        assertThatThrownBy(() -> Trial.of(
+                        Trial.columns("v:int"), text("JsonSerDe"), Map.of(), new FormatOptions(Compression.ZSTD, 4)))
                 .hasMessageContaining("zstd needs Hadoop's native library");
         Path zstd = Files.writeString(folder.resolve("a.zst"), "any");
         assertThatThrownBy(() -> trial("v:int", text("JsonSerDe"), Map.of()).read(zstd))
@@ -194,7 +208,11 @@ class SerDeFormatTest {
         String prefix = "org.apache.hadoop.hive.contrib.fileformat.base64.Base64Text";
         Trial trial = trial(
                 "v:string",
-                new StorageFormat(prefix + "InputFormat", prefix + "OutputFormat", Format.TEXT.storage().serde(), Map.of()),
+                new StorageFormat(
+                        prefix + "InputFormat",
+                        prefix + "OutputFormat",
+                        Format.TEXT.storage().serde(),
+                        Map.of()),
                 Map.of("base64.text.input.format.signature", "TFT", "base64.text.output.format.signature", "TFT"));
         Path file = trial.write(folder, trial.column(List.of("hello", "a\nb")));
         assertThat(file).hasContent("VEZUaGVsbG8=\nVEZUYQpi\n");

@@ -2,29 +2,29 @@ package forager.formats.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.channels.Channels;
-import java.nio.file.Files;
+
 import forager.core.ForagerException;
-import java.util.HashMap;
+import forager.core.table.Location;
+import forager.testing.MiniHdfs;
 import java.io.IOException;
 import java.io.InputStream;
-import forager.core.table.Location;
-import java.util.Map;
-import forager.testing.MiniHdfs;
 import java.io.OutputStream;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.nio.channels.Channels;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.kerby.kerberos.kerb.client.KrbClient;
 import org.apache.kerby.kerberos.kerb.server.SimpleKdcServer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A cluster that demands Kerberos. Each client is a process, since Hadoop takes its log-in from the environment. */
 class KerberosTest {
@@ -55,7 +55,9 @@ class KerberosTest {
         kdc.exportPrincipals(serverKeys.toFile());
         kdc.exportPrincipal(USER, folder.resolve("etl.keytab").toFile());
         KrbClient kinit = kdc.getKrbClient();
-        kinit.storeTicket(kinit.requestTgt(USER, folder.resolve("etl.keytab").toFile()), folder.resolve("ticket").toFile());
+        kinit.storeTicket(
+                kinit.requestTgt(USER, folder.resolve("etl.keytab").toFile()),
+                folder.resolve("ticket").toFile());
         Files.writeString(folder.resolve("krb5.conf"), """
                 [libdefaults]
                 default_realm = %s
@@ -68,10 +70,14 @@ class KerberosTest {
                 """.formatted(REALM, REALM, kdc.getKdcTcpPort()));
 
         Map<String, String> shared = Map.of(
-                "hadoop.security.authentication", "kerberos",
-                "dfs.namenode.kerberos.principal", SERVER,
-                "dfs.datanode.kerberos.principal", SERVER,
-                "dfs.data.transfer.protection", "privacy");
+                "hadoop.security.authentication",
+                "kerberos",
+                "dfs.namenode.kerberos.principal",
+                SERVER,
+                "dfs.datanode.kerberos.principal",
+                SERVER,
+                "dfs.data.transfer.protection",
+                "privacy");
         Configuration client = new Configuration(false);
         shared.forEach(client::set);
         try (OutputStream out = Files.newOutputStream(folder.resolve("core-site.xml"))) {
@@ -79,12 +85,18 @@ class KerberosTest {
         }
         Map<String, String> servers = new HashMap<>(shared);
         servers.putAll(Map.of(
-                "dfs.namenode.keytab.file", serverKeys.toString(),
-                "dfs.datanode.keytab.file", serverKeys.toString(),
-                "dfs.web.authentication.kerberos.principal", "HTTP/localhost@" + REALM,
-                "dfs.block.access.token.enable", "true",
-                "dfs.permissions.enabled", "false",
-                "ignore.secure.ports.for.testing", "true"));
+                "dfs.namenode.keytab.file",
+                serverKeys.toString(),
+                "dfs.datanode.keytab.file",
+                serverKeys.toString(),
+                "dfs.web.authentication.kerberos.principal",
+                "HTTP/localhost@" + REALM,
+                "dfs.block.access.token.enable",
+                "true",
+                "dfs.permissions.enabled",
+                "false",
+                "ignore.secure.ports.for.testing",
+                "true"));
         hdfs = MiniHdfs.start(folder, servers);
     }
 
@@ -101,7 +113,8 @@ class KerberosTest {
 
     @Test
     void logsInWithAKeytab() throws Exception {
-        assertThat(client(Map.of("KRB5PRINCIPAL", USER, "KRB5KEYTAB", folder + "/etl.keytab"))).isEqualTo(USER + " read back: rows");
+        assertThat(client(Map.of("KRB5PRINCIPAL", USER, "KRB5KEYTAB", folder + "/etl.keytab")))
+                .isEqualTo(USER + " read back: rows");
     }
 
     @Test
@@ -111,7 +124,9 @@ class KerberosTest {
 
     @Test
     void saysHowToLogIn() throws Exception {
-        assertThat(client(Map.of())).contains("Run kinit, or set KRB5PRINCIPAL and KRB5KEYTAB").hasLineCount(1);
+        assertThat(client(Map.of()))
+                .contains("Run kinit, or set KRB5PRINCIPAL and KRB5KEYTAB")
+                .hasLineCount(1);
     }
 
     private static String client(Map<String, String> environment) throws Exception {
@@ -142,7 +157,8 @@ class KerberosTest {
                     out.write("rows".getBytes(UTF_8));
                 }
                 try (InputStream in = Channels.newInputStream(Storage.of(file).open(file))) {
-                    System.out.println(UserGroupInformation.getLoginUser().getUserName() + " read back: " + new String(in.readAllBytes(), UTF_8));
+                    System.out.println(UserGroupInformation.getLoginUser().getUserName() + " read back: "
+                            + new String(in.readAllBytes(), UTF_8));
                 }
             } catch (IOException | ForagerException e) {
                 System.out.println(e.getMessage());
