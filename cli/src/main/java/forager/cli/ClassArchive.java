@@ -1,10 +1,9 @@
 package forager.cli;
 
-import java.nio.file.Files;
 import java.io.IOException;
-import java.nio.file.Path;
-
 import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /**
  * Turns the list of classes that the launcher had this process record into a class-data archive, which shortens later

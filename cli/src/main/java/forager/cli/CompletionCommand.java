@@ -1,7 +1,6 @@
 package forager.cli;
 
 import java.util.concurrent.Callable;
-
 import picocli.AutoComplete;
 import picocli.CommandLine.Command;
 

@@ -2,7 +2,6 @@ package forager.cli;
 
 import forager.core.ForagerException;
 import forager.core.Spelling;
-
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
@@ -34,7 +33,8 @@ final class Failures {
             return known.getMessage();
         }
         if (failure instanceof OutOfMemoryError) {
-            return "Java ran out of memory at " + Words.bytes(Runtime.getRuntime().maxMemory())
+            return "Java ran out of memory at "
+                    + Words.bytes(Runtime.getRuntime().maxMemory())
                     + ". Lower `memory` or `parallelism`, or give the process more.";
         }
         return "Forager failed unexpectedly with " + failure + ". Run with FORAGER_DEBUG=1 for the details.";
@@ -46,11 +46,19 @@ final class Failures {
         var command = failure.getCommandLine().getCommandSpec();
         if (failure instanceof UnmatchedArgumentException unmatched) {
             String first = unmatched.getUnmatched().get(0);
-            String option = first.startsWith("--") ? first.replaceFirst("(?s)=.*", "") : first.substring(0, Math.min(2, first.length()));
+            String option = first.startsWith("--")
+                    ? first.replaceFirst("(?s)=.*", "")
+                    : first.substring(0, Math.min(2, first.length()));
             if (first.startsWith("-")) {
-                message = "Unknown option " + option + "." + Spelling.hint(option, command.optionsMap().keySet().stream().filter(name -> name.length() > 2).toList());
+                message = "Unknown option " + option + "."
+                        + Spelling.hint(
+                                option,
+                                command.optionsMap().keySet().stream()
+                                        .filter(name -> name.length() > 2)
+                                        .toList());
             } else if (command.parent() == null) {
-                message = "Unknown command `" + first + "`." + Spelling.hint(first, command.subcommands().keySet());
+                message = "Unknown command `" + first + "`."
+                        + Spelling.hint(first, command.subcommands().keySet());
             } else {
                 message = "There are too many arguments.";
             }

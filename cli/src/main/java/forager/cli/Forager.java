@@ -2,14 +2,14 @@ package forager.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.Callable;
+
 import forager.core.ForagerException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.function.Supplier;
-
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -32,16 +32,28 @@ import picocli.CommandLine.ScopeType;
             "or data, 3 verify found a difference, 4 another run holds the table."
         })
 public final class Forager {
-    @Option(names = {"-h", "--help"}, usageHelp = true, scope = ScopeType.INHERIT, order = 1000, description = "Show this help.")
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            order = 1000,
+            description = "Show this help.")
     boolean help;
 
-    @Option(names = {"-V", "--version"}, versionHelp = true, description = "Show the version.")
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
     boolean version;
 
     private Forager() {}
 
     private static Map<String, Supplier<Callable<Integer>>> commands(Terminal terminal) {
         Map<String, Supplier<Callable<Integer>>> commands = new LinkedHashMap<>();
+        commands.put("init", () -> new InitCommand(terminal));
+        commands.put("plan", () -> new PlanCommand(terminal));
+        commands.put("run", () -> new RunCommand(terminal));
+        commands.put("verify", () -> new VerifyCommand(terminal));
         commands.put("history", () -> new HistoryCommand(terminal));
         commands.put("completion", () -> new CompletionCommand(terminal));
         return commands;
@@ -70,7 +82,12 @@ public final class Forager {
         commands.forEach((name, command) -> {
             if (name.equals(wanted) || !commands.containsKey(wanted)) {
                 CommandLine subcommand = new CommandLine(command.get());
-                subcommand.getCommandSpec().usageMessage().sortOptions(false).abbreviateSynopsis(true).parameterListHeading("%n");
+                subcommand
+                        .getCommandSpec()
+                        .usageMessage()
+                        .sortOptions(false)
+                        .abbreviateSynopsis(true)
+                        .parameterListHeading("%n");
                 line.addSubcommand(name, subcommand);
             }
         });
@@ -79,7 +96,10 @@ public final class Forager {
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((failure, arguments) -> Failures.reportUsage(failure, terminal))
                 .setExecutionExceptionHandler((failure, command, parsed) -> Failures.report(
-                        failure instanceof CommandLine.ExecutionException && failure.getCause() != null ? failure.getCause() : failure, terminal));
+                        failure instanceof CommandLine.ExecutionException && failure.getCause() != null
+                                ? failure.getCause()
+                                : failure,
+                        terminal));
     }
 
     static final class Version implements IVersionProvider {

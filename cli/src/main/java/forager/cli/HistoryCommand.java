@@ -1,30 +1,33 @@
 package forager.cli;
 
-import java.util.concurrent.Callable;
-import java.time.format.DateTimeFormatter;
-import java.time.Duration;
-import forager.core.ForagerException;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import com.fasterxml.jackson.core.JsonGenerator;
 import forager.catalog.state.StateStore;
 import forager.catalog.state.StateStores;
 import forager.catalog.state.StoreSettings;
-import forager.core.table.TableName;
 import forager.catalog.state.TableRun;
 import forager.config.WarehouseConfig;
+import forager.core.ForagerException;
+import forager.core.table.TableName;
+import java.io.IOException;
+import java.time.Duration;
 import java.time.ZoneId;
-
-import com.fasterxml.jackson.core.JsonGenerator;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
         description = "Show past runs, newest first.",
-        footer = {"%nExamples:", "  forager history", "  forager history --warehouse /data/warehouse --table ods.orders --json"})
+        footer = {
+            "%nExamples:",
+            "  forager history",
+            "  forager history --warehouse /data/warehouse --table ods.orders --json"
+        })
 final class HistoryCommand implements Callable<Integer> {
     private static final DateTimeFormatter STARTED = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss", Locale.ROOT);
 
@@ -73,7 +76,9 @@ final class HistoryCommand implements Callable<Integer> {
     }
 
     private @Nullable String qualifiedTable() {
-        return table == null ? null : ((table.contains(".") ? "" : TableName.DEFAULT_DATABASE + ".") + table).toLowerCase(Locale.ROOT);
+        return table == null
+                ? null
+                : ((table.contains(".") ? "" : TableName.DEFAULT_DATABASE + ".") + table).toLowerCase(Locale.ROOT);
     }
 
     private void show(List<TableRun> runs) {
@@ -102,7 +107,9 @@ final class HistoryCommand implements Callable<Integer> {
 
     /** The store cannot tell a run that goes on from one that was killed. */
     private static String status(TableRun run) {
-        return run.status() == TableRun.Status.RUNNING ? "unfinished" : run.status().name().toLowerCase(Locale.ROOT);
+        return run.status() == TableRun.Status.RUNNING
+                ? "unfinished"
+                : run.status().name().toLowerCase(Locale.ROOT);
     }
 
     private static void write(List<TableRun> runs, JsonGenerator json) throws IOException {

@@ -1,11 +1,10 @@
 package forager.cli;
 
-import java.io.IOException;
-import java.util.Map;
-import java.io.UncheckedIOException;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
 
 /** Prints a command's result for programs. */
 final class JsonOutput {

@@ -1,8 +1,8 @@
 package forager.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.OutputStream;
 
+import java.io.OutputStream;
 import java.io.PrintStream;
 
 /** The process around {@link Forager}. */

@@ -1,18 +1,18 @@
 package forager.cli;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import forager.core.ForagerException;
-import java.util.HashMap;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+
 import forager.config.Pipeline;
 import forager.config.PipelineFile;
-
+import forager.core.ForagerException;
+import java.nio.file.Path;
+import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -21,7 +21,11 @@ public final class PipelineOptions {
     @Parameters(index = "0", paramLabel = "FILE", description = "The pipeline's YAML file.")
     private @Nullable Path file;
 
-    @Option(names = "--table", paramLabel = "NAME", split = ",", description = "Only this warehouse table. May be repeated.")
+    @Option(
+            names = "--table",
+            paramLabel = "NAME",
+            split = ",",
+            description = "Only this warehouse table. May be repeated.")
     private List<String> tables = new ArrayList<>();
 
     @Option(names = "--date", paramLabel = "DATE", description = "The run date, as 2025-01-31. Default: today.")

@@ -1,11 +1,11 @@
 package forager.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Map;
 
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
+import java.util.Map;
 
 /**
  * What a command sees of its process.

@@ -40,6 +40,8 @@ final class TextTable {
 
     /** An ideograph takes two cells of a terminal. */
     private static int width(String text) {
-        return text.codePoints().map(letter -> Character.isIdeographic(letter) ? 2 : 1).sum();
+        return text.codePoints()
+                .map(letter -> Character.isIdeographic(letter) ? 2 : 1)
+                .sum();
     }
 }

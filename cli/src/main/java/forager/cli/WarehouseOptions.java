@@ -1,32 +1,42 @@
 package forager.cli;
 
-import forager.core.ForagerException;
-import forager.core.table.Location;
-import forager.core.Login;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import forager.core.Secret;
-import forager.core.table.TableName;
 import forager.config.WarehouseConfig;
-
+import forager.core.ForagerException;
+import forager.core.Login;
+import forager.core.Secret;
+import forager.core.table.Location;
+import forager.core.table.TableName;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of a command that works on a warehouse without a pipeline file. Use it as a picocli mixin. */
 public final class WarehouseOptions {
-    @Option(names = "--warehouse", paramLabel = "PATH", description = "The warehouse's folder or URI. Default: $FORAGER_WAREHOUSE, or ./warehouse.")
+    @Option(
+            names = "--warehouse",
+            paramLabel = "PATH",
+            description = "The warehouse's folder or URI. Default: $FORAGER_WAREHOUSE, or ./warehouse.")
     private @Nullable String warehouse;
 
-    @Option(names = "--metastore", paramLabel = "URI", description = "A Hive Metastore, as thrift://HOST:9083. Default: $FORAGER_METASTORE.")
+    @Option(
+            names = "--metastore",
+            paramLabel = "URI",
+            description = "A Hive Metastore, as thrift://HOST:9083. Default: $FORAGER_METASTORE.")
     private @Nullable String metastore;
 
-    @Option(names = "--state", paramLabel = "URL", description = "The JDBC URL of the state database, with user and password. Default: $FORAGER_STATE, or SQLite in the warehouse.")
+    @Option(
+            names = "--state",
+            paramLabel = "URL",
+            description =
+                    "The JDBC URL of the state database, with user and password. Default: $FORAGER_STATE, or SQLite in the warehouse.")
     private @Nullable String state;
 
     public WarehouseConfig config(Map<String, String> env) {
         String stateUrl = setting(state, env, "FORAGER_STATE");
         if (stateUrl != null && !stateUrl.startsWith("jdbc:mysql:")) {
-            throw ForagerException.invalid("--state and FORAGER_STATE must look like jdbc:mysql://HOST:3306/DATABASE?user=NAME.");
+            throw ForagerException.invalid(
+                    "--state and FORAGER_STATE must look like jdbc:mysql://HOST:3306/DATABASE?user=NAME.");
         }
         return new WarehouseConfig(
                 Location.parse(Objects.requireNonNullElse(setting(warehouse, env, "FORAGER_WAREHOUSE"), "warehouse")),

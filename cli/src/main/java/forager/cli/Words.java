@@ -22,12 +22,22 @@ final class Words {
         int power = bytes < 1024 ? 0 : (63 - Long.numberOfLeadingZeros(bytes)) / 10;
         return power == 0
                 ? bytes + " B"
-                : String.format(Locale.ROOT, "%.1f %cB", (double) bytes / (double) (1L << (10 * power)), " KMGTPE".charAt(power));
+                : String.format(
+                        Locale.ROOT,
+                        "%.1f %cB",
+                        (double) bytes / (double) (1L << (10 * power)),
+                        " KMGTPE".charAt(power));
     }
 
     static String time(Duration time) {
+        return time.toMinutes() == 0
+                ? String.format(Locale.ROOT, "%.1f s", (double) time.toMillis() / 1000)
+                : roughTime(time);
+    }
+
+    static String roughTime(Duration time) {
         if (time.toMinutes() == 0) {
-            return String.format(Locale.ROOT, "%.1f s", (double) time.toMillis() / 1000);
+            return time.toSeconds() + " s";
         }
         return time.toHours() == 0
                 ? time.toMinutes() + " min " + time.toSecondsPart() + " s"
@@ -35,6 +45,8 @@ final class Words {
     }
 
     static String printable(String text) {
-        return CONTROL.matcher(text).replaceAll(found -> String.format("\\\\x%02x", (int) found.group().charAt(0)));
+        return CONTROL.matcher(text)
+                .replaceAll(
+                        found -> String.format("\\\\x%02x", (int) found.group().charAt(0)));
     }
 }

@@ -1,12 +1,12 @@
 package forager.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import forager.core.Login;
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Locale;
-import forager.core.Login;
 import org.jspecify.annotations.Nullable;
-
-import java.nio.charset.Charset;
 
 /** Where a table's rows come from. */
 public sealed interface Input {

@@ -1,25 +1,32 @@
 package forager.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import forager.config.yaml.DatePatterns;
+import forager.config.yaml.Section;
+import forager.config.yaml.Value;
+import forager.core.Login;
+import java.nio.file.FileSystems;
 import java.util.LinkedHashSet;
 import java.util.List;
-import forager.core.Login;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import forager.config.yaml.Section;
 import java.util.Set;
-import forager.config.yaml.Value;
-
-import java.nio.file.FileSystems;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of a table entry that say where its rows come from. */
 final class InputEntry {
     static final List<String> KINDS = List.of("from", "match", "query", "files");
-    static final List<String> FILE_KEYS =
-            List.of("file-format", "delimiter", "encoding", "header-line", "quotes", "date-format", "decimal-separator", "null-marker");
+    static final List<String> FILE_KEYS = List.of(
+            "file-format",
+            "delimiter",
+            "encoding",
+            "header-line",
+            "quotes",
+            "date-format",
+            "decimal-separator",
+            "null-marker");
     static final List<String> SHARD_KEYS = Logins.keysAnd("table");
 
     private static final int MAX_HEADER_LINE = 10_000;
@@ -34,7 +41,8 @@ final class InputEntry {
             throw entry.error("A table needs one of `from`, `match`, `query` and `files`.");
         }
         String kind = kinds.get(0);
-        entry.ruleOut(kinds.subList(1, kinds.size()), "cannot stand beside `" + kind + "`. Start another table with `- `.");
+        entry.ruleOut(
+                kinds.subList(1, kinds.size()), "cannot stand beside `" + kind + "`. Start another table with `- `.");
         if (!kind.equals("match")) {
             entry.ruleOut(List.of("exclude"), "applies only to `match`.");
         }
@@ -44,7 +52,10 @@ final class InputEntry {
         Value value = entry.required(kind);
         return switch (kind) {
             case "from" -> tables(value, places);
-            case "match" -> new Input.Match(value.text(), entry.get("exclude").map(InputEntry::texts).orElse(List.of()));
+            case "match" ->
+                new Input.Match(
+                        value.text(),
+                        entry.get("exclude").map(InputEntry::texts).orElse(List.of()));
             case "query" -> new Input.Query(value.sql().replaceFirst(";$", ""));
             default -> files(entry, places);
         };
@@ -74,7 +85,8 @@ final class InputEntry {
     private static Input.Shard shard(@Nullable Login login, Value value) {
         Matcher name = TABLE.matcher(value.text());
         if (!name.matches()) {
-            throw value.mustBe("TABLE or DATABASE.TABLE. For shards write a list in brackets, and for a pattern use `match`.");
+            throw value.mustBe(
+                    "TABLE or DATABASE.TABLE. For shards write a list in brackets, and for a pattern use `match`.");
         }
         return new Input.Shard(
                 login,
@@ -88,11 +100,14 @@ final class InputEntry {
         try {
             var unused = FileSystems.getDefault().getPathMatcher("glob:" + glob);
         } catch (PatternSyntaxException e) {
-            throw files.mustBe("a glob such as in/*.csv. Put a backslash before a bracket or brace that is part of a name.");
+            throw files.mustBe(
+                    "a glob such as in/*.csv. Put a backslash before a bracket or brace that is part of a name.");
         }
         return new Input.Files(
                 glob,
-                entry.get("file-format").map(value -> value.oneOf(Input.Syntax.values())).orElse(null),
+                entry.get("file-format")
+                        .map(value -> value.oneOf(Input.Syntax.values()))
+                        .orElse(null),
                 entry.get("delimiter").map(InputEntry::delimiter).orElse(null),
                 entry.get("encoding").map(Units::encoding).orElse(UTF_8),
                 entry.get("header-line").map(value -> headerLine(value, entry)).orElse(null),

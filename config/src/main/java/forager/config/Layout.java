@@ -1,15 +1,15 @@
 package forager.config;
 
-import java.util.Collections;
 import forager.core.table.Compression;
 import forager.core.table.Format;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import forager.core.table.PartitionRule;
 import forager.core.table.SortKey;
 import forager.core.table.StorageFormat;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a table's files are arranged. What was not stated is null, empty or 0, because an existing table's definition wins.

@@ -1,23 +1,23 @@
 package forager.config;
 
-import java.util.ArrayList;
-import forager.core.table.Compression;
 import forager.config.yaml.DatePatterns;
+import forager.config.yaml.Section;
+import forager.config.yaml.Value;
+import forager.core.table.Compression;
 import forager.core.table.Format;
+import forager.core.table.PartitionRule;
+import forager.core.table.SortKey;
+import forager.core.table.StorageFormat;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import forager.core.table.PartitionRule;
-import java.util.regex.Pattern;
-import forager.config.yaml.Section;
 import java.util.Set;
-import forager.core.table.SortKey;
-import forager.core.table.StorageFormat;
-import forager.config.yaml.Value;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads the keys of a table entry that say how its files are arranged. */
 final class LayoutEntry {
@@ -41,7 +41,9 @@ final class LayoutEntry {
 
     static Layout read(Section entry) {
         Optional<Value> stated = entry.get("format");
-        Format format = stated.filter(value -> !value.isSection()).map(value -> value.oneOf(Format.values())).orElse(null);
+        Format format = stated.filter(value -> !value.isSection())
+                .map(value -> value.oneOf(Format.values()))
+                .orElse(null);
         if (format == Format.PARQUET || format == Format.ORC || format == Format.AVRO) {
             entry.ruleOut(List.of("text"), "does not apply to " + format + ".");
         }
@@ -49,11 +51,15 @@ final class LayoutEntry {
         return new Layout(
                 format,
                 stated.filter(Value::isSection).map(LayoutEntry::customFormat).orElse(null),
-                entry.get("compression").map(value -> value.oneOf(Compression.values())).orElse(null),
+                entry.get("compression")
+                        .map(value -> value.oneOf(Compression.values()))
+                        .orElse(null),
                 entry.get("text").map(LayoutEntry::textProperties).orElse(Map.of()),
                 entry.get("partition-by").map(LayoutEntry::partitions).orElse(List.of()),
-                buckets.map(section -> Units.columns(section.required("columns"))).orElse(List.of()),
-                buckets.map(section -> (int) section.required("count").number(1, MAX_BUCKETS)).orElse(0),
+                buckets.map(section -> Units.columns(section.required("columns")))
+                        .orElse(List.of()),
+                buckets.map(section -> (int) section.required("count").number(1, MAX_BUCKETS))
+                        .orElse(0),
                 entry.get("sort-by").map(LayoutEntry::sortKeys).orElse(List.of()),
                 entry.get("max-partitions")
                         .map(value -> (int) value.number(1, Integer.MAX_VALUE))
@@ -72,7 +78,9 @@ final class LayoutEntry {
         return new StorageFormat(
                 classes.required("input-format").text(),
                 classes.required("output-format").text(),
-                classes.get("serde").map(Value::text).orElse(Format.TEXT.storage().serde()),
+                classes.get("serde")
+                        .map(Value::text)
+                        .orElse(Format.TEXT.storage().serde()),
                 Map.of());
     }
 
@@ -109,7 +117,9 @@ final class LayoutEntry {
             if (!names.add(rule.name())) {
                 throw item.error("The partition `" + rule.name() + "` is listed twice.");
             }
-            if (rule instanceof PartitionRule.Static && !rules.isEmpty() && rules.get(rules.size() - 1) instanceof PartitionRule.Dynamic) {
+            if (rule instanceof PartitionRule.Static
+                    && !rules.isEmpty()
+                    && rules.get(rules.size() - 1) instanceof PartitionRule.Dynamic) {
                 throw item.error("As in Hive, partitions with a `value` must come before those that follow a column.");
             }
             rules.add(rule);
@@ -130,7 +140,8 @@ final class LayoutEntry {
             return new PartitionRule.Dynamic(partitionName(name), column, null);
         }
         if (column.equalsIgnoreCase(name.text())) {
-            throw rule.error("With a `pattern`, give the partition a `name` of its own and the `column` that it comes from.");
+            throw rule.error(
+                    "With a `pattern`, give the partition a `name` of its own and the `column` that it comes from.");
         }
         pattern.parsed(DatePatterns::ofDateTime);
         return new PartitionRule.Dynamic(partitionName(name), column, pattern.text());
@@ -138,7 +149,8 @@ final class LayoutEntry {
 
     private static String partitionName(Value value) {
         if (value.text().matches("(?s).*[=/,].*")) {
-            throw value.mustBe("one column. Write several as [a, b], and a fixed value as {name: dt, value: \"2025-01-31\"}.");
+            throw value.mustBe(
+                    "one column. Write several as [a, b], and a fixed value as {name: dt, value: \"2025-01-31\"}.");
         }
         return value.text().toLowerCase(Locale.ROOT);
     }

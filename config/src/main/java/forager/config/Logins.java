@@ -1,14 +1,13 @@
 package forager.config;
 
-import java.util.List;
-import forager.core.Login;
-import java.util.Optional;
-import java.nio.file.Path;
-import forager.core.Secret;
 import forager.config.yaml.Section;
-import java.util.stream.Stream;
 import forager.config.yaml.Value;
-
+import forager.core.Login;
+import forager.core.Secret;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads the keys that say how to reach a database. No message quotes a URL, since one may hold a password. */
 final class Logins {
@@ -25,13 +24,15 @@ final class Logins {
         if (!url.text().matches("jdbc:mysql:(\\w+:)?//.*")) {
             throw url.error("`url` must look like jdbc:mysql://HOST:3306/DATABASE, for MariaDB too.");
         }
-        return new Login(url.text(), section.verbatim("user").map(Logins::user).orElse(null), password(section, places));
+        return new Login(
+                url.text(), section.verbatim("user").map(Logins::user).orElse(null), password(section, places));
     }
 
     private static String user(Value value) {
         // YAML joins an indented next line to the value, and the server would print it back.
         if (value.text().matches("(?is).*\\spassword.*")) {
-            throw value.error("The next line ran into `user`. Line up `password` with it, and put a space after the colon.");
+            throw value.error(
+                    "The next line ran into `user`. Line up `password` with it, and put a space after the colon.");
         }
         return value.text();
     }

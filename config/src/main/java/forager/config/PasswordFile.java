@@ -1,15 +1,15 @@
 package forager.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
+
 import forager.core.ForagerException;
+import forager.core.Secret;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
-import forager.core.Secret;
-
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** A file that holds one password. */
 public final class PasswordFile {
@@ -29,7 +29,8 @@ public final class PasswordFile {
         } catch (CharacterCodingException e) {
             throw ForagerException.invalid(file + " is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException e) {
-            throw ForagerException.invalid(ForagerException.io("read the password from " + file, e).getMessage());
+            throw ForagerException.invalid(
+                    ForagerException.io("read the password from " + file, e).getMessage());
         }
     }
 }

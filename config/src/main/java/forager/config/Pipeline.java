@@ -1,9 +1,9 @@
 package forager.config;
 
-import java.util.List;
-import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A set of tables to load, with every variable filled in and every path absolute.

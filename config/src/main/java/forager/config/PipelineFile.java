@@ -1,25 +1,34 @@
 package forager.config;
 
-import java.util.ArrayList;
 import forager.config.yaml.Document;
-import java.nio.file.Files;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import forager.config.yaml.Section;
-import forager.core.table.TableName;
 import forager.config.yaml.Value;
 import forager.config.yaml.Variables;
+import forager.core.table.TableName;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline's YAML file. It opens no connection. */
 public final class PipelineFile {
     static final List<String> KEYS = List.of(
-            "name", "timezone", "source", "warehouse", "parallelism", "memory", "staging-dir", "jars", "defaults", "tables");
+            "name",
+            "timezone",
+            "source",
+            "warehouse",
+            "parallelism",
+            "memory",
+            "staging-dir",
+            "jars",
+            "defaults",
+            "tables");
     static final List<String> SOURCE_KEYS = Logins.keysAnd("session-timezone");
     static final List<String> WAREHOUSE_KEYS = List.of("path", "database", "hive-version", "metastore", "state");
 
@@ -89,10 +98,19 @@ public final class PipelineFile {
     private WarehouseConfig warehouse(Section warehouse) {
         return new WarehouseConfig(
                 places.location(warehouse.required("path")),
-                warehouse.get("database").map(value -> value.parsed(TableName::checked)).orElse(TableName.DEFAULT_DATABASE),
-                warehouse.get("hive-version").map(value -> (int) value.number(2, 4)).orElse(WarehouseConfig.DEFAULT_HIVE_VERSION),
+                warehouse
+                        .get("database")
+                        .map(value -> value.parsed(TableName::checked))
+                        .orElse(TableName.DEFAULT_DATABASE),
+                warehouse
+                        .get("hive-version")
+                        .map(value -> (int) value.number(2, 4))
+                        .orElse(WarehouseConfig.DEFAULT_HIVE_VERSION),
                 warehouse.get("metastore").map(PipelineFile::metastore).orElse(null),
-                warehouse.get("state").map(value -> Logins.read(value.section(Logins.KEYS), places)).orElse(null));
+                warehouse
+                        .get("state")
+                        .map(value -> Logins.read(value.section(Logins.KEYS), places))
+                        .orElse(null));
     }
 
     private static String metastore(Value value) {

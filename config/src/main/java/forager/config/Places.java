@@ -1,11 +1,10 @@
 package forager.config;
 
+import forager.config.yaml.Value;
 import forager.core.ForagerException;
 import forager.core.table.Location;
-import java.util.Map;
 import java.nio.file.Path;
-import forager.config.yaml.Value;
-
+import java.util.Map;
 
 /** Resolves the paths in a pipeline. A relative one starts at the pipeline's folder, and {@code ~/} at home. */
 final class Places {
@@ -34,7 +33,8 @@ final class Places {
 
     /** An absolute glob, in which only what the user wrote has a special meaning. */
     String glob(Value value) {
-        return local(value.parsed(text -> resolve(text, escaped(folder), escaped(home))), value).path();
+        return local(value.parsed(text -> resolve(text, escaped(folder), escaped(home))), value)
+                .path();
     }
 
     private static Location escaped(Location folder) {

@@ -1,8 +1,8 @@
 package forager.config;
 
 import forager.core.Login;
-import org.jspecify.annotations.Nullable;
 import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The MySQL server that tables come from.

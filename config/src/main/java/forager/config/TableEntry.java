@@ -1,23 +1,23 @@
 package forager.config;
 
+import forager.config.yaml.Section;
+import forager.config.yaml.Value;
+import forager.core.table.TableName;
+import forager.core.table.WriteMode;
 import forager.core.type.HiveType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import forager.config.yaml.Section;
 import java.util.stream.Stream;
-import forager.core.table.TableName;
-import forager.config.yaml.Value;
-import forager.core.table.WriteMode;
+import org.jspecify.annotations.Nullable;
 
 /** Reads one entry of {@code tables}. A default that cannot apply to the entry is left out, where a stated key is refused. */
 final class TableEntry {
     private static final List<String> MYSQL_KEYS =
             List.of("split-by", "consistency", "max-rows-per-second", "cursor", "lookback", "apply-deletes");
-    private static final List<String> OTHER_KEYS =
-            List.of("to", "mode", "exclude", "columns", "where", "types", "key", "shard-column", "allow-empty", "max-bad-rows");
+    private static final List<String> OTHER_KEYS = List.of(
+            "to", "mode", "exclude", "columns", "where", "types", "key", "shard-column", "allow-empty", "max-bad-rows");
 
     static final List<String> DEFAULT_KEYS = Stream.of(OTHER_KEYS, MYSQL_KEYS, LayoutEntry.KEYS, InputEntry.FILE_KEYS)
             .flatMap(List::stream)
@@ -29,10 +29,12 @@ final class TableEntry {
 
     static TableJob read(Section entry, Places places) {
         Input input = InputEntry.read(entry, places);
-        WriteMode mode = entry.get("mode").map(value -> value.oneOf(WriteMode.values())).orElse(null);
+        WriteMode mode =
+                entry.get("mode").map(value -> value.oneOf(WriteMode.values())).orElse(null);
         fitToInput(entry, input);
         fitToMode(entry, mode);
-        TableJob.Builder job = TableJob.builder(entry.origin(), input).mode(mode).to(target(entry, input));
+        TableJob.Builder job =
+                TableJob.builder(entry.origin(), input).mode(mode).to(target(entry, input));
         entry.get("columns").map(Units::columns).ifPresent(job::columns);
         entry.get("where").map(TableEntry::condition).ifPresent(job::where);
         entry.get("types").map(TableEntry::types).ifPresent(job::types);
@@ -40,7 +42,9 @@ final class TableEntry {
         entry.get("split-by").map(Value::text).ifPresent(job::splitBy);
         entry.get("shard-column").map(Value::text).ifPresent(job::shardColumn);
         entry.get("consistency").map(value -> value.oneOf(Consistency.values())).ifPresent(job::consistency);
-        entry.get("max-rows-per-second").map(value -> value.number(1, Long.MAX_VALUE)).ifPresent(job::maxRowsPerSecond);
+        entry.get("max-rows-per-second")
+                .map(value -> value.number(1, Long.MAX_VALUE))
+                .ifPresent(job::maxRowsPerSecond);
         entry.get("cursor").map(cursor -> increment(cursor.text(), entry)).ifPresent(job::increment);
         entry.get("apply-deletes").map(Value::flag).ifPresent(job::applyDeletes);
         entry.get("allow-empty").map(Value::flag).ifPresent(job::allowEmpty);
@@ -52,7 +56,8 @@ final class TableEntry {
         if (input instanceof Input.Files) {
             // Leaving out a default filter would load rows that were meant to stay away.
             if (entry.get("where").isPresent() && !entry.states("where")) {
-                throw entry.error("The default `where` cannot filter `files`. Set `where: null` here to load every row.");
+                throw entry.error(
+                        "The default `where` cannot filter `files`. Set `where: null` here to load every row.");
             }
             entry.ruleOut(List.of("where"), "applies to MySQL, not to `files`.");
             entry.ruleOut(MYSQL_KEYS, "applies to MySQL, not to `files`.");
@@ -70,12 +75,15 @@ final class TableEntry {
             throw entry.error("A table with a `cursor` needs `mode: append` or `mode: merge`.");
         }
         if (mode != WriteMode.APPEND && mode != WriteMode.MERGE) {
-            entry.ruleOut(List.of("cursor"), "needs `mode: append` or `mode: merge`. Otherwise new rows would replace the old.");
+            entry.ruleOut(
+                    List.of("cursor"),
+                    "needs `mode: append` or `mode: merge`. Otherwise new rows would replace the old.");
         }
         if (entry.get("cursor").isEmpty()) {
             entry.ruleOut(List.of("lookback"), "needs a `cursor`.");
         }
-        if (mode != WriteMode.MERGE && entry.get("apply-deletes").map(Value::flag).orElse(false)) {
+        if (mode != WriteMode.MERGE
+                && entry.get("apply-deletes").map(Value::flag).orElse(false)) {
             entry.ruleOut(List.of("apply-deletes"), "needs `mode: merge`.");
         }
         if (mode == WriteMode.MERGE && entry.get("key").isEmpty() && (entry.states("query") || entry.states("files"))) {
@@ -97,7 +105,8 @@ final class TableEntry {
                 throw entry.error("These shards have different names, so the table needs a `to`.");
             }
             if (!TableName.isValid(name)) {
-                throw entry.error("`" + name + "` cannot name a Hive table. Add a `to` of letters, digits and underscores.");
+                throw entry.error(
+                        "`" + name + "` cannot name a Hive table. Add a `to` of letters, digits and underscores.");
             }
         } else if (!(input instanceof Input.Match)) {
             throw entry.error("This table needs a `to`, its name in the warehouse.");
@@ -118,7 +127,8 @@ final class TableEntry {
         value.entries().forEach((column, type) -> {
             // YAML has cut such a type in two, and the first half is read first.
             if (type.text().matches("(?s).*(\\([^)]*|<[^>]*)")) {
-                throw type.mustBe("a whole type. Inside { }, put a type with a comma in quotes, as in \"decimal(10,2)\".");
+                throw type.mustBe(
+                        "a whole type. Inside { }, put a type with a comma in quotes, as in \"decimal(10,2)\".");
             }
             if (types.put(column.toLowerCase(Locale.ROOT), type.parsed(HiveType::parse)) != null) {
                 throw type.error("The column `" + column + "` is listed twice.");
@@ -128,6 +138,8 @@ final class TableEntry {
     }
 
     private static Increment increment(String cursor, Section entry) {
-        return entry.get("lookback").map(value -> Units.increment(cursor, value)).orElseGet(() -> new Increment(cursor));
+        return entry.get("lookback")
+                .map(value -> Units.increment(cursor, value))
+                .orElseGet(() -> new Increment(cursor));
     }
 }

@@ -1,12 +1,12 @@
 package forager.config;
 
-import java.util.Collections;
+import forager.core.table.WriteMode;
 import forager.core.type.HiveType;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import forager.core.table.WriteMode;
 
 /**
  * One load of one warehouse table. What was not stated is null or empty.
@@ -18,7 +18,8 @@ import forager.core.table.WriteMode;
  * @param shardColumn a string column to add, which gets the name of each row's shard
  * @param maxRowsPerSecond 0 for no limit
  */
-public record TableJob(        String origin,
+public record TableJob(
+        String origin,
         Input input,
         @Nullable String to,
         @Nullable WriteMode mode,

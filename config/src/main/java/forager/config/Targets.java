@@ -1,11 +1,11 @@
 package forager.config;
 
 import forager.core.ForagerException;
+import forager.core.table.PartitionRule;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import forager.core.table.PartitionRule;
 import java.util.stream.Stream;
 
 /** Keeps the jobs of one run from writing over each other. */
@@ -22,7 +22,10 @@ public final class Targets {
                 table = tables.shards().get(0).table().toLowerCase(Locale.ROOT);
             }
             if (table != null) {
-                claim(job, table, writers.computeIfAbsent(table, unused -> new HashMap<>()),
+                claim(
+                        job,
+                        table,
+                        writers.computeIfAbsent(table, unused -> new HashMap<>()),
                         writersBelow.computeIfAbsent(table, unused -> new HashMap<>()));
             }
         }

@@ -1,19 +1,18 @@
 package forager.config;
 
-import java.util.ArrayList;
+import forager.config.yaml.Value;
+import forager.core.Spelling;
+import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Set;
-import forager.core.Spelling;
-import forager.config.yaml.Value;
-import java.time.ZoneId;
-
-import java.nio.charset.Charset;
 
 /** Reads sizes, zones and other values that have a spelling of their own. */
 final class Units {
@@ -82,7 +81,9 @@ final class Units {
         Matcher code = CODE.matcher(text);
         if (code.matches()) {
             text = Character.toString(
-                    code.group(1) != null ? Integer.parseInt(code.group(1), 8) : Integer.parseInt(text.substring(2), 16));
+                    code.group(1) != null
+                            ? Integer.parseInt(code.group(1), 8)
+                            : Integer.parseInt(text.substring(2), 16));
         }
         if (text.matches("\\x00\\d\\d")) {
             throw value.error("Between double quotes, YAML reads \\0 as NUL. Use single quotes, as in '\\001'.");

@@ -1,7 +1,7 @@
 package forager.config;
 
-import forager.core.table.Location;
 import forager.core.Login;
+import forager.core.table.Location;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -3,32 +3,32 @@ package forager.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.BeforeEach;
-import forager.core.table.Compression;
-import java.time.Duration;
-import java.nio.file.Files;
-import forager.core.table.Format;
-import forager.core.type.HiveType;
-import java.io.IOException;
-import java.util.List;
-import forager.core.table.Location;
+
 import forager.core.Login;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import forager.core.table.PartitionRule;
-import java.nio.file.Path;
 import forager.core.Secret;
+import forager.core.table.Compression;
+import forager.core.table.Format;
+import forager.core.table.Location;
+import forager.core.table.PartitionRule;
 import forager.core.table.SortKey;
 import forager.core.table.StorageFormat;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import forager.core.table.WriteMode;
-import java.time.ZoneOffset;
-
+import forager.core.type.HiveType;
+import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PipelineFileTest {
     @TempDir
@@ -88,7 +88,17 @@ class PipelineFileTest {
                 null,
                 new StorageFormat("In", "Out", "Serde", Map.of()),
                 Compression.GZIP,
-                Map.of("field.delim", "\1", "collection.delim", ",", "mapkey.delim", "\t", "escape.delim", "\\", "serialization.null.format", "NULL"),
+                Map.of(
+                        "field.delim",
+                        "\1",
+                        "collection.delim",
+                        ",",
+                        "mapkey.delim",
+                        "\t",
+                        "escape.delim",
+                        "\\",
+                        "serialization.null.format",
+                        "NULL"),
                 List.of(
                         new PartitionRule.Static("dt", "2024-02-29", true),
                         new PartitionRule.Static("v", "007", false),
@@ -103,16 +113,35 @@ class PipelineFileTest {
                 new Input.Shard(null, "other", "b"),
                 new Input.Shard(new Login("jdbc:mysql://127.0.0.1:3307/x", "u", Secret.NONE), null, "c.d")));
         TableJob job = new TableJob(
-                folder + "/p.yaml:15", shards, "orders", WriteMode.MERGE, List.of("id", "at"), "id > 0",
-                Map.of("id", HiveType.decimal(20, 0)), List.of("id"), "id", "shard", Consistency.NONE, 10_000,
-                new Increment("at", Duration.ofHours(2), null), true, true, 5, layout);
+                folder + "/p.yaml:15",
+                shards,
+                "orders",
+                WriteMode.MERGE,
+                List.of("id", "at"),
+                "id > 0",
+                Map.of("id", HiveType.decimal(20, 0)),
+                List.of("id"),
+                "id",
+                "shard",
+                Consistency.NONE,
+                10_000,
+                new Increment("at", Duration.ofHours(2), null),
+                true,
+                true,
+                5,
+                layout);
         assertThat(pipeline)
                 .isEqualTo(new Pipeline(
                         "shop",
                         Pipelines.DATE,
-                        new SourceConfig(new Login("jdbc:mysql://127.0.0.1/shop", "etl", new Secret("a$b c\"d ")), ZoneOffset.ofHours(8)),
+                        new SourceConfig(
+                                new Login("jdbc:mysql://127.0.0.1/shop", "etl", new Secret("a$b c\"d ")),
+                                ZoneOffset.ofHours(8)),
                         new WarehouseConfig(
-                                Location.parse("hdfs://127.0.0.1:8020/w"), "ods", 3, "thrift://127.0.0.1:9083",
+                                Location.parse("hdfs://127.0.0.1:8020/w"),
+                                "ods",
+                                3,
+                                "thrift://127.0.0.1:9083",
                                 new Login("jdbc:mysql://127.0.0.1/state", "s", new Secret("t"))),
                         3,
                         1536L << 20,
@@ -127,15 +156,20 @@ class PipelineFileTest {
         Pipeline pipeline = pipelines.load(Pipelines.HEAD + "- from: t");
         assertThat(pipeline.name()).isEqualTo("p");
         assertThat(pipeline.memory()).isEqualTo(256L << 20);
-        assertThat(pipeline.warehouse()).isEqualTo(new WarehouseConfig(Location.of(folder.resolve("w")), "default", 4, null, null));
-        assertThat(pipeline.tables()).containsExactly(TableJob.builder(folder + "/p.yaml:4", Input.table(null, "t")).build());
+        assertThat(pipeline.warehouse())
+                .isEqualTo(new WarehouseConfig(Location.of(folder.resolve("w")), "default", 4, null, null));
+        assertThat(pipeline.tables())
+                .containsExactly(TableJob.builder(folder + "/p.yaml:4", Input.table(null, "t"))
+                        .build());
     }
 
     @Test
     void timezoneDecidesToday() throws IOException {
         // These two zones are 25 hours apart, so they never share a date.
-        Path east = Files.writeString(folder.resolve("e.yaml"), "timezone: Pacific/Kiritimati\n" + Pipelines.HEAD + "- from: t");
-        Path west = Files.writeString(folder.resolve("w.yaml"), "timezone: Pacific/Pago_Pago\n" + Pipelines.HEAD + "- from: t");
+        Path east = Files.writeString(
+                folder.resolve("e.yaml"), "timezone: Pacific/Kiritimati\n" + Pipelines.HEAD + "- from: t");
+        Path west = Files.writeString(
+                folder.resolve("w.yaml"), "timezone: Pacific/Pago_Pago\n" + Pipelines.HEAD + "- from: t");
         assertThat(PipelineFile.load(west, Map.of(), Map.of(), null).runDate())
                 .isBefore(PipelineFile.load(east, Map.of(), Map.of(), null).runDate());
     }
@@ -155,7 +189,8 @@ class PipelineFileTest {
                         value: %s
                 """.formatted(text, text));
         assertThat(pipeline.source().login().password().reveal()).isEqualTo(text);
-        assertThat(pipeline.tables().get(0).layout().partitionBy()).containsExactly(new PartitionRule.Static("p", text, false));
+        assertThat(pipeline.tables().get(0).layout().partitionBy())
+                .containsExactly(new PartitionRule.Static("p", text, false));
     }
 
     @Test
@@ -167,7 +202,9 @@ class PipelineFileTest {
                 - {from: d, cursor: null, mode: append}
                 defaults: {mode: merge, key: id, cursor: at, lookback: 10, apply-deletes: true, encoding: gbk, text: {escape: "^"}}
                 """).tables();
-        assertThat(jobs).extracting(TableJob::increment).containsExactly(new Increment("at", null, 10L), null, null, null);
+        assertThat(jobs)
+                .extracting(TableJob::increment)
+                .containsExactly(new Increment("at", null, 10L), null, null, null);
         assertThat(jobs).extracting(TableJob::applyDeletes).containsExactly(true, false, false, false);
         assertThat(jobs).extracting(job -> job.layout().textProperties().size()).containsExactly(1, 0, 1, 1);
         assertThat(((Input.Files) jobs.get(2).input()).encoding()).isEqualTo(Charset.forName("GBK"));
@@ -187,7 +224,8 @@ class PipelineFileTest {
     @Test
     void onlyWhatTheUserWroteIsAGlob() throws IOException {
         Pipelines odd = new Pipelines(Files.createDirectory(folder.resolve("a[1]")));
-        assertThat(odd.table("files: in/*.csv, to: t").input()).isEqualTo(new Input.Files(folder + "/a\\[1\\]/in/*.csv"));
+        assertThat(odd.table("files: in/*.csv, to: t").input())
+                .isEqualTo(new Input.Files(folder + "/a\\[1\\]/in/*.csv"));
     }
 
     @Test
@@ -200,7 +238,8 @@ class PipelineFileTest {
                         clean.replace("\n", "\r\n").getBytes(UTF_8),
                         clean.replace("\n", "  \n").getBytes(UTF_8),
                         (clean + "---\n").getBytes(UTF_8)))
-                .allSatisfy(bytes -> assertThat(pipelines.load(bytes, Map.of(), Map.of())).isEqualTo(expected));
+                .allSatisfy(bytes ->
+                        assertThat(pipelines.load(bytes, Map.of(), Map.of())).isEqualTo(expected));
         assertThatThrownBy(() -> pipelines.load(clean.getBytes(Charset.forName("GBK")), Map.of(), Map.of()))
                 .hasMessageContaining("Save it as UTF-8");
     }
@@ -216,7 +255,8 @@ class PipelineFileTest {
     @Test
     void matchKnowsStarsMarksAndExcludes() {
         Input.Match match = new Input.Match("dim_*", List.of("*_v?"));
-        assertThat(Stream.of("dim_", "DIM_a", "dim_a_v1", "dim_a_v12", "dimxa", "a_dim_b").filter(match::matches))
+        assertThat(Stream.of("dim_", "DIM_a", "dim_a_v1", "dim_a_v12", "dimxa", "a_dim_b")
+                        .filter(match::matches))
                 .containsExactly("dim_", "DIM_a", "dim_a_v12");
     }
 }

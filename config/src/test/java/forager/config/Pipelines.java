@@ -2,13 +2,14 @@ package forager.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Files;
+
 import forager.core.ForagerException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.Map;
-import java.nio.file.Path;
-import java.io.UncheckedIOException;
 
 /** Loads pipelines from text. */
 final class Pipelines {
@@ -42,7 +43,9 @@ final class Pipelines {
 
     /** The job of one entry, given as a flow mapping without its braces. */
     TableJob table(String entry, Map<String, String> set) {
-        return load((HEAD + "- {" + entry + "}").getBytes(UTF_8), set, Map.of()).tables().get(0);
+        return load((HEAD + "- {" + entry + "}").getBytes(UTF_8), set, Map.of())
+                .tables()
+                .get(0);
     }
 
     TableJob table(String entry) {

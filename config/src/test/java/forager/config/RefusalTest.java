@@ -1,20 +1,21 @@
 package forager.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import forager.core.ForagerException;
 import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RefusalTest {
@@ -81,7 +82,9 @@ class RefusalTest {
             from: t, partition-by: {name: a, value: ${run.date}}              | put a value with ${...} in quotes
             """)
     void namesLineAndCause(String entry, String cause) {
-        assertThat(pipelines.refusal(Pipelines.HEAD + "- {" + entry + "}")).startsWith("p.yaml:4: ").contains(cause);
+        assertThat(pipelines.refusal(Pipelines.HEAD + "- {" + entry + "}"))
+                .startsWith("p.yaml:4: ")
+                .contains(cause);
     }
 
     @ParameterizedTest
@@ -108,46 +111,76 @@ class RefusalTest {
 
     @Test
     void explainsCommonSyntaxErrors() {
-        assertThat(pipelines.refusal("source:\n\turl: a")).startsWith("p.yaml:2:").contains("not a tab");
-        assertThat(pipelines.refusal(Pipelines.HEAD + "- match: *")).startsWith("p.yaml:4:").contains("starts with *");
-        assertThat(pipelines.refusal("name: 'a\n\nb: c\n")).startsWith("p.yaml:1:").contains("never closed");
-        assertThat(pipelines.refusal("name: a\nb\nc: d")).startsWith("p.yaml:2:").contains("colon");
+        assertThat(pipelines.refusal("source:\n\turl: a"))
+                .startsWith("p.yaml:2:")
+                .contains("not a tab");
+        assertThat(pipelines.refusal(Pipelines.HEAD + "- match: *"))
+                .startsWith("p.yaml:4:")
+                .contains("starts with *");
+        assertThat(pipelines.refusal("name: 'a\n\nb: c\n"))
+                .startsWith("p.yaml:1:")
+                .contains("never closed");
+        assertThat(pipelines.refusal("name: a\nb\nc: d"))
+                .startsWith("p.yaml:2:")
+                .contains("colon");
         assertThat(pipelines.refusal("name: a\nb: \1")).startsWith("p.yaml:2:").contains("control character");
         assertThat(pipelines.refusal("# nothing")).contains("is empty");
-        assertThat(pipelines.refusal("warehouse: {path: w}\ntables: [{from: t}]")).contains("no `source`");
+        assertThat(pipelines.refusal("warehouse: {path: w}\ntables: [{from: t}]"))
+                .contains("no `source`");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "  password: *hunter2", "  password: !hunter2", "  password: &hunter2", "  password: @hunter2", "  password: \"hunter2",
-        "  password: \"\\hunter2\"", "  password: a: hunter2", "  password: {hunter2}", "  password: [hunter2", "  password:hunter2",
-        "    password:hunter2", "  password: a${hunter2}b", "  password: ${hunter2", "  password: 'a'hunter2", "  password hunter2: a",
-        "  password: a\n  password: hunter2", "  pasword: hunter2", "  password: |hunter2", "  password: %hunter2"
-    })
+    @ValueSource(
+            strings = {
+                "  password: *hunter2", "  password: !hunter2", "  password: &hunter2", "  password: @hunter2",
+                        "  password: \"hunter2",
+                "  password: \"\\hunter2\"", "  password: a: hunter2", "  password: {hunter2}", "  password: [hunter2",
+                        "  password:hunter2",
+                "    password:hunter2", "  password: a${hunter2}b", "  password: ${hunter2", "  password: 'a'hunter2",
+                        "  password hunter2: a",
+                "  password: a\n  password: hunter2", "  pasword: hunter2", "  password: |hunter2",
+                        "  password: %hunter2"
+            })
     void neverShowsAPassword(String line) {
-        String yaml = "source:\n  url: jdbc:mysql://127.0.0.1/a\n  user: u\n" + line + "\nwarehouse: {path: w}\ntables: [{from: t}]";
+        String yaml = "source:\n  url: jdbc:mysql://127.0.0.1/a\n  user: u\n" + line
+                + "\nwarehouse: {path: w}\ntables: [{from: t}]";
         assertThat(pipelines.refusal(yaml)).startsWith("p.yaml:").doesNotContain("unter2");
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"{url: 'mysql://u:hunter2@127.0.0.1/a'}", "{password: a,hunter2}", "{password:hunter2}", "jdbc:mysql://u:hunter2@127.0.0.1"})
+    @ValueSource(
+            strings = {
+                "{url: 'mysql://u:hunter2@127.0.0.1/a'}",
+                "{password: a,hunter2}",
+                "{password:hunter2}",
+                "jdbc:mysql://u:hunter2@127.0.0.1"
+            })
     void neverShowsAPasswordInAFlowMapping(String source) {
-        assertThat(pipelines.refusal("source: " + source)).startsWith("p.yaml:1:").doesNotContain("hunter2");
+        assertThat(pipelines.refusal("source: " + source))
+                .startsWith("p.yaml:1:")
+                .doesNotContain("hunter2");
     }
 
     @Test
     void refusesWhatIsPastALimit() {
         assertThat(pipelines.refusal("# padding\n".repeat(500_000))).contains("larger than 4 MB");
         assertThat(pipelines.refusal("name: " + "[".repeat(5000))).contains("at most 20 levels");
-        assertThat(pipelines.refusal("a: &a [1]\nb:\n" + "- *a\n".repeat(20_001))).contains("at most 20000 aliases");
-        assertThat(pipelines.refusal(Pipelines.HEAD + "- &a {from: t, where: " + "x".repeat(100_000) + "}\n" + "- *a\n".repeat(1000)))
+        assertThat(pipelines.refusal("a: &a [1]\nb:\n" + "- *a\n".repeat(20_001)))
+                .contains("at most 20000 aliases");
+        assertThat(pipelines.refusal(Pipelines.HEAD + "- &a {from: t, where: " + "x".repeat(100_000) + "}\n"
+                        + "- *a\n".repeat(1000)))
                 .contains("larger than 32 MB");
     }
 
     @Test
     void aliasesThatDoubleOrLoopAreReadOnce() {
-        String doubling = IntStream.range(1, 60).mapToObj(i -> "&a" + i + " {<<: [*a" + (i - 1) + ", *a" + (i - 1) + "]}").collect(joining(", "));
-        assertThat(pipelines.table("from: t, <<: [&a0 {to: u, <<: *a0}, " + doubling + "]").to()).isEqualTo("u");
+        String doubling = IntStream.range(1, 60)
+                .mapToObj(i -> "&a" + i + " {<<: [*a" + (i - 1) + ", *a" + (i - 1) + "]}")
+                .collect(joining(", "));
+        assertThat(pipelines
+                        .table("from: t, <<: [&a0 {to: u, <<: *a0}, " + doubling + "]")
+                        .to())
+                .isEqualTo("u");
     }
 
     @Test

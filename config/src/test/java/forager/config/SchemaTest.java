@@ -1,33 +1,32 @@
 package forager.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.ArrayList;
-import forager.core.table.Compression;
-import java.nio.file.Files;
-import forager.core.table.Format;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import org.junit.jupiter.params.provider.ValueSource;
-import forager.core.table.WriteMode;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import com.networknt.schema.InputFormat;
 import com.networknt.schema.Schema;
 import com.networknt.schema.SchemaRegistry;
 import com.networknt.schema.SpecificationVersion;
+import forager.core.table.Compression;
+import forager.core.table.Format;
+import forager.core.table.WriteMode;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Keeps the parser, the JSON Schema, the reference page and the examples in step. */
@@ -60,8 +59,10 @@ class SchemaTest {
     @ParameterizedTest
     @MethodSource("sections")
     void schemaAndReferenceHaveTheKeysOfTheParser(String pointer, List<String> keys) {
-        assertThat(SCHEMA.getSchemaNode().at(pointer + "/properties").propertyNames()).containsExactlyInAnyOrderElementsOf(keys);
-        assertThat(read(ROOT.resolve("docs/pipelines.md"))).contains(keys.stream().map(key -> "`" + key + "`").toList());
+        assertThat(SCHEMA.getSchemaNode().at(pointer + "/properties").propertyNames())
+                .containsExactlyInAnyOrderElementsOf(keys);
+        assertThat(read(ROOT.resolve("docs/pipelines.md")))
+                .contains(keys.stream().map(key -> "`" + key + "`").toList());
     }
 
     @Test
@@ -72,13 +73,24 @@ class SchemaTest {
                 "compression", Compression.values(),
                 "consistency", Consistency.values(),
                 "file-format", Input.Syntax.values());
-        choices.forEach((key, values) -> assertThat(SCHEMA.getSchemaNode().at(SETTINGS + key + "/anyOf/0/enum").values())
+        choices.forEach((key, values) -> assertThat(SCHEMA.getSchemaNode()
+                        .at(SETTINGS + key + "/anyOf/0/enum")
+                        .values())
                 .map(JsonNode::asString)
-                .containsExactlyElementsOf(Stream.of(values).map(String::valueOf).toList()));
+                .containsExactlyElementsOf(
+                        Stream.of(values).map(String::valueOf).toList()));
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"from: t, form: u", "from: t, mode: x", "from: t, match: u", "to: t", "from: t, max-bad-rows: x", "from: t, bucket-by: {count: 1}"})
+    @ValueSource(
+            strings = {
+                "from: t, form: u",
+                "from: t, mode: x",
+                "from: t, match: u",
+                "to: t",
+                "from: t, max-bad-rows: x",
+                "from: t, bucket-by: {count: 1}"
+            })
     void bothRefuse(String entry) {
         String yaml = Pipelines.HEAD + "- {" + entry + "}";
         assertThat(SCHEMA.validate(yaml, InputFormat.YAML)).isNotEmpty();
@@ -88,13 +100,17 @@ class SchemaTest {
     /** Every YAML file in examples, and every block in the manual that has {@code tables}. */
     static Stream<Arguments> examples() throws IOException {
         List<Arguments> examples = new ArrayList<>();
-        try (Stream<Path> files = Stream.of(Stream.of(ROOT.resolve("README.md")), Files.walk(ROOT.resolve("docs")), Files.walk(ROOT.resolve("examples")))
-                .flatMap(Function.identity())) {
+        try (Stream<Path> docs = Files.walk(ROOT.resolve("docs"));
+                Stream<Path> samples = Files.walk(ROOT.resolve("examples"))) {
+            Stream<Path> files = Stream.concat(Stream.of(ROOT.resolve("README.md")), Stream.concat(docs, samples));
             for (Path file : files.filter(Files::isRegularFile).toList()) {
                 if (file.toString().endsWith(".yaml")) {
                     examples.add(Arguments.of(file, read(file)));
                 } else if (file.toString().endsWith(".md")) {
-                    YAML_BLOCK.matcher(read(file)).results().map(block -> block.group(1))
+                    YAML_BLOCK
+                            .matcher(read(file))
+                            .results()
+                            .map(block -> block.group(1))
                             .filter(yaml -> yaml.lines().anyMatch(line -> line.startsWith("tables:")))
                             .forEach(yaml -> examples.add(Arguments.of(file, completed(yaml))));
                 }
@@ -105,8 +121,10 @@ class SchemaTest {
 
     /** A block that shows only tables gets what a pipeline needs besides. */
     private static String completed(String yaml) {
-        return Pipelines.HEAD.lines()
-                .filter(head -> yaml.lines().noneMatch(line -> line.startsWith(head.substring(0, head.indexOf(':') + 1))))
+        return Pipelines.HEAD
+                .lines()
+                .filter(head ->
+                        yaml.lines().noneMatch(line -> line.startsWith(head.substring(0, head.indexOf(':') + 1))))
                 .collect(joining("\n", "", "\n" + yaml));
     }
 
@@ -118,8 +136,12 @@ class SchemaTest {
         Pattern.compile("\\$\\{(\\w+)}").matcher(yaml).results().forEach(variable -> set.put(variable.group(1), "1"));
         // The parser opens these files, which exist only where an example is put to use.
         Files.createFile(folder.resolve("stand-in"));
-        String runnable = yaml.replaceAll("(password-file: *)[^\\s,}]+", "$1stand-in").replaceAll("[^\\s\\[,\"']+\\.jar", "stand-in");
-        assertThat(new Pipelines(folder).load(runnable.getBytes(UTF_8), set, Map.of()).tables()).isNotEmpty();
+        String runnable = yaml.replaceAll("(password-file: *)[^\\s,}]+", "$1stand-in")
+                .replaceAll("[^\\s\\[,\"']+\\.jar", "stand-in");
+        assertThat(new Pipelines(folder)
+                        .load(runnable.getBytes(UTF_8), set, Map.of())
+                        .tables())
+                .isNotEmpty();
     }
 
     private static String read(Path file) {

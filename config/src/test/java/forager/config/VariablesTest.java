@@ -3,16 +3,17 @@ package forager.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
+
 import forager.core.Login;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
+import forager.core.Secret;
 import forager.core.table.PartitionRule;
 import java.nio.file.Path;
-import forager.core.Secret;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class VariablesTest {
     @TempDir
@@ -35,7 +36,8 @@ class VariablesTest {
             ${A}                       | ${run.date} | false
             """)
     void fillsPartitionValues(String template, String value, boolean dated) {
-        TableJob job = pipelines.table("from: t, partition-by: {name: p, value: '" + template + "'}", Map.of("A", "${run.date}"));
+        TableJob job = pipelines.table(
+                "from: t, partition-by: {name: p, value: '" + template + "'}", Map.of("A", "${run.date}"));
         assertThat(job.layout().partitionBy()).containsExactly(new PartitionRule.Static("p", value, dated));
     }
 
@@ -50,15 +52,18 @@ class VariablesTest {
                 warehouse: {path: ~/w}
                 tables: [{from: t}]
                 """.getBytes(UTF_8);
-        Pipeline pipeline = pipelines.load(yaml, Map.of("U", "set"), Map.of("U", "env", "P", password, "HOME", "/home/a"));
-        assertThat(pipeline.source().login()).isEqualTo(new Login("jdbc:mysql://127.0.0.1/shop", "set", new Secret(password)));
+        Pipeline pipeline =
+                pipelines.load(yaml, Map.of("U", "set"), Map.of("U", "env", "P", password, "HOME", "/home/a"));
+        assertThat(pipeline.source().login())
+                .isEqualTo(new Login("jdbc:mysql://127.0.0.1/shop", "set", new Secret(password)));
         assertThat(pipeline.warehouse().path()).hasToString("/home/a/w");
     }
 
     @Test
     void aMissingVariableNamesWhereItWasSought() {
         assertThatThrownBy(() -> pipelines.table("from: '${TABEL}'", Map.of("TABLE", "t")))
-                .hasMessageEndingWith("p.yaml:4: The variable TABEL is set neither by --set TABEL=... nor in the environment. Did you mean `TABLE`?");
+                .hasMessageEndingWith(
+                        "p.yaml:4: The variable TABEL is set neither by --set TABEL=... nor in the environment. Did you mean `TABLE`?");
     }
 
     @ParameterizedTest
@@ -96,6 +101,10 @@ class VariablesTest {
 
     private String where(String template, String value) {
         byte[] yaml = (Pipelines.HEAD + "- from: t\n  where: |\n    " + template).getBytes(UTF_8);
-        return pipelines.load(yaml, Map.of("V", value), Map.of()).tables().get(0).where();
+        return pipelines
+                .load(yaml, Map.of("V", value), Map.of())
+                .tables()
+                .get(0)
+                .where();
     }
 }

@@ -1,13 +1,12 @@
 package forager.config.yaml;
 
-import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
 import forager.core.ForagerException;
+import java.time.DateTimeException;
 import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.TemporalAccessor;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-
-import java.time.temporal.TemporalAccessor;
 
 /** Checks {@code DateTimeFormatter} patterns for the letters that look right and give another date. */
 public final class DatePatterns {

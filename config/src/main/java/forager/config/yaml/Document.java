@@ -1,15 +1,14 @@
 package forager.config.yaml;
 
-import java.nio.file.Files;
 import forager.core.ForagerException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Path;
-
-import java.io.ByteArrayInputStream;
 import java.io.StringReader;
 import java.io.StringWriter;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.composer.Composer;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
@@ -47,13 +46,16 @@ public final class Document {
         options.setMaxAliasesForCollections(MAX_ALIASES);
         StreamReader reader = new StreamReader(new StringReader(text));
         try {
-            return new Document(file, onlyRoot(file, new Composer(new ParserImpl(reader, options), new TextOnly(), options)));
+            return new Document(
+                    file, onlyRoot(file, new Composer(new ParserImpl(reader, options), new TextOnly(), options)));
         } catch (MarkedYAMLException e) {
             throw SyntaxErrors.explain(file, text, e);
         } catch (ReaderException e) {
-            long line = text.substring(0, text.indexOf(e.getCodePoint()) + 1).lines().count();
-            throw ForagerException.invalid(
-                    file + ":" + line + ": This line holds a control character. Remove it, and save the file as UTF-8.");
+            long line = text.substring(0, text.indexOf(e.getCodePoint()) + 1)
+                    .lines()
+                    .count();
+            throw ForagerException.invalid(file + ":" + line
+                    + ": This line holds a control character. Remove it, and save the file as UTF-8.");
         } catch (YAMLException e) {
             throw ForagerException.invalid(file + ":" + (reader.getLine() + 1) + ": A pipeline may be nested at most "
                     + MAX_DEPTH + " levels deep and use at most " + MAX_ALIASES + " aliases.");
@@ -73,7 +75,8 @@ public final class Document {
         } catch (CharacterCodingException e) {
             throw ForagerException.invalid(file + " is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException e) {
-            throw ForagerException.invalid(ForagerException.io("read the pipeline " + file, e).getMessage());
+            throw ForagerException.invalid(
+                    ForagerException.io("read the pipeline " + file, e).getMessage());
         }
     }
 
@@ -106,10 +109,12 @@ public final class Document {
 
     /** Counts what is read, because aliases and defaults can make a small file very large. */
     void visit(Node node) {
-        expanded += COST_OF_A_NODE + (node instanceof ScalarNode scalar ? scalar.getValue().length() : 0);
+        expanded += COST_OF_A_NODE
+                + (node instanceof ScalarNode scalar ? scalar.getValue().length() : 0);
         if (expanded > MAX_EXPANDED) {
-            throw ForagerException.invalid(file + ": With its aliases and defaults written out, the pipeline is larger than "
-                    + (MAX_EXPANDED >> 20) + " MB. Split it up.");
+            throw ForagerException.invalid(
+                    file + ": With its aliases and defaults written out, the pipeline is larger than "
+                            + (MAX_EXPANDED >> 20) + " MB. Split it up.");
         }
     }
 

@@ -1,20 +1,19 @@
 package forager.config.yaml;
 
+import forager.core.ForagerException;
+import forager.core.Spelling;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import forager.core.ForagerException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
-import forager.core.Spelling;
-
-import org.yaml.snakeyaml.nodes.MappingNode;
+import java.util.regex.Pattern;
 import org.yaml.snakeyaml.DumperOptions.FlowStyle;
+import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
@@ -85,7 +84,8 @@ public final class Section {
         Map<String, Value> entries = new LinkedHashMap<>();
         for (NodeTuple pair : mapping.getValue()) {
             if (!(pair.getKeyNode() instanceof ScalarNode key)) {
-                throw value.error("A key in " + value.label() + " is not plain text. Put values with braces in quotes.");
+                throw value.error(
+                        "A key in " + value.label() + " is not plain text. Put values with braces in quotes.");
             }
             Value entry = value.child("`" + key.getValue() + "`", key, pair.getValueNode());
             Value earlier = entries.put(key.getValue(), entry);

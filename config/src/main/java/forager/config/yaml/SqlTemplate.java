@@ -1,9 +1,9 @@
 package forager.config.yaml;
 
 import forager.core.ForagerException;
+import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.function.UnaryOperator;
 
 /** Fills variables into MySQL text so that a value can never become a piece of the statement. */
 final class SqlTemplate {
@@ -45,7 +45,8 @@ final class SqlTemplate {
         copy(1);
         while (position < template.length() && template.charAt(position) != quote) {
             if (quote != '`' && at("\\${")) {
-                throw ForagerException.invalid("A backslash before ${ would change the variable's value. Remove or double it.");
+                throw ForagerException.invalid(
+                        "A backslash before ${ would change the variable's value. Remove or double it.");
             }
             if (!fillReference(value -> escaped(value, quote))) {
                 copy(quote != '`' && at("\\") ? 2 : 1);
@@ -61,8 +62,9 @@ final class SqlTemplate {
 
     private String bare(String value) {
         if (!NUMBER_OR_WORD.matcher(value).matches()) {
-            throw ForagerException.invalid(reference.group() + " stands outside quotes in SQL, so it may hold only a number"
-                    + " or one word. For text or a date, write '" + reference.group() + "'.");
+            throw ForagerException.invalid(
+                    reference.group() + " stands outside quotes in SQL, so it may hold only a number"
+                            + " or one word. For text or a date, write '" + reference.group() + "'.");
         }
         return value;
     }

@@ -1,11 +1,10 @@
 package forager.config.yaml;
 
 import forager.core.ForagerException;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.regex.Pattern;
-
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 
@@ -56,7 +55,9 @@ final class SyntaxErrors {
         if (problem.contains("not allowed here")) {
             return "Check this line's indentation and the colon on the line above. A value that holds `: ` needs quotes.";
         }
-        if (context.contains("block mapping") || context.contains("block collection") || problem.contains("document start")) {
+        if (context.contains("block mapping")
+                || context.contains("block collection")
+                || problem.contains("document start")) {
             return "Line up its indentation with the keys beside it. If a value starts with a quote, quote all of it.";
         }
         return "Put a value that starts with a special character in quotes.";

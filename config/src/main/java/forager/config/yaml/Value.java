@@ -1,15 +1,14 @@
 package forager.config.yaml;
 
 import forager.core.ForagerException;
-import java.util.function.Function;
+import forager.core.Secret;
+import forager.core.Spelling;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import forager.core.Secret;
-import forager.core.Spelling;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import java.util.function.Supplier;
-
+import java.util.stream.Stream;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.ScalarNode;
@@ -73,12 +72,16 @@ public final class Value {
 
     /** Whether nothing follows the colon. */
     boolean isBlank() {
-        return node instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().isEmpty();
+        return node instanceof ScalarNode scalar
+                && scalar.isPlain()
+                && scalar.getValue().isEmpty();
     }
 
     /** Whether it is YAML's word for "not set". */
     boolean isNull() {
-        return node instanceof ScalarNode scalar && scalar.isPlain() && scalar.getValue().matches("~|null|Null|NULL");
+        return node instanceof ScalarNode scalar
+                && scalar.isPlain()
+                && scalar.getValue().matches("~|null|Null|NULL");
     }
 
     private String written() {

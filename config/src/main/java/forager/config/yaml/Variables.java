@@ -1,14 +1,14 @@
 package forager.config.yaml;
 
-import java.util.ArrayList;
 import forager.core.ForagerException;
-import java.util.List;
+import forager.core.Spelling;
 import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import forager.core.Spelling;
+import org.jspecify.annotations.Nullable;
 
 /** Fills in {@code ${NAME}} and {@code ${run.date}}. What a variable holds is never searched for more variables. */
 public final class Variables {
@@ -37,13 +37,17 @@ public final class Variables {
     }
 
     static boolean usesRunDate(String template) {
-        return REFERENCE.matcher(template).results().anyMatch(found -> found.group().startsWith("${" + RUN_DATE));
+        return REFERENCE
+                .matcher(template)
+                .results()
+                .anyMatch(found -> found.group().startsWith("${" + RUN_DATE));
     }
 
     String fill(String template) {
         return REFERENCE
                 .matcher(template)
-                .replaceAll(found -> Matcher.quoteReplacement(found.group().equals(ESCAPE) ? "${" : value(found.group(1))));
+                .replaceAll(
+                        found -> Matcher.quoteReplacement(found.group().equals(ESCAPE) ? "${" : value(found.group(1))));
     }
 
     String value(@Nullable String reference) {
@@ -71,8 +75,9 @@ public final class Variables {
     private String date(String reference) {
         Matcher parts = DATE.matcher(reference);
         if (!parts.matches()) {
-            throw ForagerException.invalid("${" + reference + "} is not a run date. Write it like ${run.date-1d:yyyyMMdd},"
-                    + " with an offset in d, w, M or y.");
+            throw ForagerException.invalid(
+                    "${" + reference + "} is not a run date. Write it like ${run.date-1d:yyyyMMdd},"
+                            + " with an offset in d, w, M or y.");
         }
         if (runDate == null) {
             throw ForagerException.invalid("This key decides the run date, so it cannot use it.");
@@ -87,6 +92,8 @@ public final class Variables {
                 default -> date.plusMonths(amount);
             };
         }
-        return parts.group(2) == null ? date.toString() : DatePatterns.ofDate(parts.group(2)).format(date);
+        return parts.group(2) == null
+                ? date.toString()
+                : DatePatterns.ofDate(parts.group(2)).format(date);
     }
 }

@@ -1,14 +1,14 @@
 package forager.connectors.files;
 
-import java.util.Arrays;
 import forager.core.batch.BadRow;
-import forager.core.value.BadValue;
 import forager.core.batch.Batch;
+import forager.core.batch.RowSink;
 import forager.core.type.Column;
+import forager.core.value.BadValue;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import forager.core.batch.RowSink;
 
 /** Decodes the rows of one document into batches. */
 final class Batcher implements RowSink.Origin {
@@ -27,7 +27,8 @@ final class Batcher implements RowSink.Origin {
     Batcher(String source, List<Column> columns, CellDecoders decoders, RowSink sink) {
         this.source = source;
         this.columns = columns;
-        this.decoders = columns.stream().map(column -> decoders.of(column.type())).toList();
+        this.decoders =
+                columns.stream().map(column -> decoders.of(column.type())).toList();
         this.sink = sink;
         this.batch = Batch.of(columns);
         this.positions = new int[columns.size()];
@@ -36,7 +37,12 @@ final class Batcher implements RowSink.Origin {
 
     void add(Rows.Row row) {
         if (row.flaw() != null) {
-            sink.reject(new BadRow(source, "line " + row.line(), WHOLE_ROW, Json.text(row.values().get(0)), row.flaw()));
+            sink.reject(new BadRow(
+                    source,
+                    "line " + row.line(),
+                    WHOLE_ROW,
+                    Json.text(row.values().get(0)),
+                    row.flaw()));
             return;
         }
         if (!row.names().equals(names)) {
@@ -49,7 +55,8 @@ final class Batcher implements RowSink.Origin {
                 decoders.get(i).decode(value, batch.vector(i));
             } catch (BadValue e) {
                 batch.truncate(size);
-                sink.reject(new BadRow(source, "line " + row.line(), columns.get(i).name(), Json.text(value), e.getMessage()));
+                sink.reject(new BadRow(
+                        source, "line " + row.line(), columns.get(i).name(), Json.text(value), e.getMessage()));
                 return;
             }
         }

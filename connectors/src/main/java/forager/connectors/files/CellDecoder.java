@@ -1,8 +1,8 @@
 package forager.connectors.files;
 
+import forager.core.batch.Vector;
 import forager.core.value.BadValue;
 import org.jspecify.annotations.Nullable;
-import forager.core.batch.Vector;
 
 /** Puts a value of {@link Rows.Row} into a vector. After a failure the caller truncates the batch. */
 @FunctionalInterface

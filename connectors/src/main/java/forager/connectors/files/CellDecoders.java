@@ -1,20 +1,20 @@
 package forager.connectors.files;
 
-import forager.core.value.BadValue;
-import forager.core.type.Column;
-import java.util.HashSet;
-import forager.core.type.HiveType;
 import forager.config.Input;
-import java.util.List;
 import forager.core.batch.ListVector;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.Set;
 import forager.core.batch.StructVector;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.BadValue;
 import forager.core.value.ValueParser;
 import forager.core.value.Values;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the decoder for each type. Text arrives as it is; any other value may have spaces around it. */
 final class CellDecoders {
@@ -50,7 +50,8 @@ final class CellDecoders {
         return (value, out) -> {
             String text = Json.text(value);
             for (int i = 0; i < text.length(); i++) {
-                if (Character.isSurrogate(text.charAt(i)) && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
+                if (Character.isSurrogate(text.charAt(i))
+                        && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
                     throw new BadValue("it holds half of a \\u surrogate pair, which UTF-8 cannot carry");
                 }
             }
@@ -75,7 +76,8 @@ final class CellDecoders {
                 parser.parse(respelling.plain(text), out);
             } catch (BadValue e) {
                 throw NULL_WORD.matcher(text).matches()
-                        ? new BadValue("it is no " + type + ", so if it stands for NULL, set `null-marker: '" + text + "'`")
+                        ? new BadValue(
+                                "it is no " + type + ", so if it stands for NULL, set `null-marker: '" + text + "'`")
                         : e;
             }
         };
@@ -125,7 +127,8 @@ final class CellDecoders {
                 if (!type.child(0).equals(HiveType.STRING)) {
                     Object decoded = Values.get(type.child(0), entries.field(0), entries.size());
                     if (decoded == null || !keys.add(decoded.toString())) {
-                        throw new BadValue("as " + type.child(0) + ", the key `" + entry.getKey() + "` is NULL or comes twice");
+                        throw new BadValue(
+                                "as " + type.child(0) + ", the key `" + entry.getKey() + "` is NULL or comes twice");
                     }
                 }
                 mapped.decode(entry.getValue(), entries.field(1));
@@ -136,7 +139,8 @@ final class CellDecoders {
     }
 
     private CellDecoder struct(HiveType type) {
-        List<CellDecoder> decoders = type.fields().stream().map(field -> of(field.type())).toList();
+        List<CellDecoder> decoders =
+                type.fields().stream().map(field -> of(field.type())).toList();
         return (value, out) -> {
             @Nullable Object[] values = new Object[decoders.size()];
             for (Map.Entry<?, ?> entry : object(value, type).entrySet()) {

@@ -1,11 +1,11 @@
 package forager.connectors.files;
 
 import static java.util.stream.Collectors.joining;
+
 import forager.core.ForagerException;
+import java.text.Normalizer;
 import java.util.Locale;
 import java.util.regex.Pattern;
-
-import java.text.Normalizer;
 
 /** Turns headings and JSON keys into names that every storage format takes. */
 final class ColumnNames {
@@ -18,14 +18,16 @@ final class ColumnNames {
     /** {@code " Ordered On "} becomes {@code ordered_on}. A heading without a letter or digit becomes empty. */
     static String of(String heading) {
         return OTHER_CHARACTERS
-                .splitAsStream(Normalizer.normalize(heading, Normalizer.Form.NFC).toLowerCase(Locale.ROOT))
+                .splitAsStream(
+                        Normalizer.normalize(heading, Normalizer.Form.NFC).toLowerCase(Locale.ROOT))
                 .filter(word -> !word.isEmpty())
                 .collect(joining("_"));
     }
 
     static void checkCount(int count, String document) {
         if (count > MAX_COLUMNS) {
-            throw ForagerException.invalid(document + " brings the columns to more than the limit of " + MAX_COLUMNS + ".");
+            throw ForagerException.invalid(
+                    document + " brings the columns to more than the limit of " + MAX_COLUMNS + ".");
         }
     }
 }

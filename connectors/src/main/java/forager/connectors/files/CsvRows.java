@@ -1,34 +1,35 @@
 package forager.connectors.files;
 
 import static java.util.stream.Collectors.joining;
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import forager.core.ForagerException;
-import java.util.HashMap;
-import java.io.IOException;
+
 import forager.config.Input;
-import java.util.stream.IntStream;
+import forager.config.TableJob;
+import forager.core.ForagerException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import java.util.Set;
-import forager.config.TableJob;
-import java.io.UncheckedIOException;
-
-import java.io.BufferedReader;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of a CSV or TSV file. Empty rows and repeats of the header are passed over. */
 final class CsvRows implements Rows {
     private static final int SAMPLE_CHARACTERS = 256 << 10;
     private static final int SAMPLE_LINES = 100;
-    private static final Pattern TOTAL = Pattern.compile("(?i)\\s*((grand )?totals?|sum|summe|gesamt|合计|总计)\\s*[:：]?\\s*");
+    private static final Pattern TOTAL =
+            Pattern.compile("(?i)\\s*((grand )?totals?|sum|summe|gesamt|合计|总计)\\s*[:：]?\\s*");
 
     private final Document document;
     private final TextReader text;
@@ -68,7 +69,11 @@ final class CsvRows implements Rows {
         selective = !job.columns().isEmpty();
         headings = shape.headerLine() == 0 ? job.columns() : headings();
         names = headings.stream().map(ColumnNames::of).toList();
-        namedWidth = IntStream.range(0, names.size()).filter(i -> !names.get(i).isEmpty()).max().orElse(-1) + 1;
+        namedWidth = IntStream.range(0, names.size())
+                        .filter(i -> !names.get(i).isEmpty())
+                        .max()
+                        .orElse(-1)
+                + 1;
         checkNames(job);
     }
 
@@ -78,7 +83,10 @@ final class CsvRows implements Rows {
         StringBuilder sample = new StringBuilder();
         char[] piece = new char[4096];
         long breaks = 0;
-        for (int count; breaks < lines && (count = reader.read(piece, 0, Math.min(piece.length, SAMPLE_CHARACTERS - sample.length()))) > 0; ) {
+        for (int count;
+                breaks < lines
+                        && (count = reader.read(piece, 0, Math.min(piece.length, SAMPLE_CHARACTERS - sample.length())))
+                                > 0; ) {
             String part = new String(piece, 0, count);
             sample.append(part);
             breaks += part.lines().count() - 1;
@@ -91,8 +99,11 @@ final class CsvRows implements Rows {
 
     private List<String> headings() throws IOException {
         List<@Nullable String> cells = cells();
-        if (cells == null || cells.stream().allMatch(cell -> cell == null || ColumnNames.of(cell).isEmpty())) {
-            throw document.error(shape.headerLine(), "Expected the column names on this line. Set `header-line` to theirs.");
+        if (cells == null
+                || cells.stream()
+                        .allMatch(cell -> cell == null || ColumnNames.of(cell).isEmpty())) {
+            throw document.error(
+                    shape.headerLine(), "Expected the column names on this line. Set `header-line` to theirs.");
         }
         return cells.stream().map(cell -> Objects.requireNonNullElse(cell, "")).toList();
     }
@@ -106,13 +117,19 @@ final class CsvRows implements Rows {
                 throw document.error(line, "The header holds NUL characters. If the file is UTF-16, set `encoding`.");
             }
             if (guessed && shape.headerLine() > 0 && CsvShape.isNumberOrDate(headings.get(i))) {
-                throw document.error(line, "`" + headings.get(i) + "` looks like a value, not like the name of a column. Set"
-                        + " `header-line` to the line of the names, or to 0 and list them in `columns`.");
+                throw document.error(
+                        line,
+                        "`" + headings.get(i) + "` looks like a value, not like the name of a column. Set"
+                                + " `header-line` to the line of the names, or to 0 and list them in `columns`.");
             }
             Integer earlier = seen.put(name, i + 1);
-            if (earlier != null && !name.isEmpty() && (!selective || job.columns().stream().anyMatch(name::equalsIgnoreCase))) {
-                throw document.error(line, "Fields " + earlier + " and " + (i + 1) + " are both named `" + name
-                        + "`. Rename one, or set `header-line` if the names are on another line.");
+            if (earlier != null
+                    && !name.isEmpty()
+                    && (!selective || job.columns().stream().anyMatch(name::equalsIgnoreCase))) {
+                throw document.error(
+                        line,
+                        "Fields " + earlier + " and " + (i + 1) + " are both named `" + name
+                                + "`. Rename one, or set `header-line` if the names are on another line.");
             }
         }
     }
@@ -134,7 +151,10 @@ final class CsvRows implements Rows {
         Row row = ahead != null ? ahead : read();
         ahead = row == null ? null : read();
         if (row != null && ahead == null && guessed && row.flaw() == null && isTotal(row.values())) {
-            return Row.flawed(row.line(), spelled(row.values()), "it looks like a row of totals (if it is data, set `header-line`)");
+            return Row.flawed(
+                    row.line(),
+                    spelled(row.values()),
+                    "it looks like a row of totals (if it is data, set `header-line`)");
         }
         previous = row == null ? previous : row.values();
         return row;
@@ -143,8 +163,11 @@ final class CsvRows implements Rows {
     /** A word for "total", then only numbers and gaps, with a gap where the row above has a value. */
     private boolean isTotal(List<? extends @Nullable Object> cells) {
         return TOTAL.matcher(String.valueOf(cells.get(0))).matches()
-                && cells.stream().skip(1).allMatch(cell -> isBlank(cell) || CsvShape.isNumberOrDate(String.valueOf(cell)))
-                && IntStream.range(1, Math.min(cells.size(), previous.size())).anyMatch(i -> isBlank(cells.get(i)) && !isBlank(previous.get(i)));
+                && cells.stream()
+                        .skip(1)
+                        .allMatch(cell -> isBlank(cell) || CsvShape.isNumberOrDate(String.valueOf(cell)))
+                && IntStream.range(1, Math.min(cells.size(), previous.size()))
+                        .anyMatch(i -> isBlank(cells.get(i)) && !isBlank(previous.get(i)));
     }
 
     private @Nullable Row read() throws IOException {
@@ -159,7 +182,9 @@ final class CsvRows implements Rows {
     private boolean isEmptyRow(List<@Nullable String> cells) {
         // A marker for NULL is a value, and so is a pair of quotes in a file of one column.
         for (String cell : cells) {
-            if (cell == null ? hasNullMarker : !cell.isBlank() || (names.size() == 1 && cell.isEmpty() && !hasNullMarker)) {
+            if (cell == null
+                    ? hasNullMarker
+                    : !cell.isBlank() || (names.size() == 1 && cell.isEmpty() && !hasNullMarker)) {
                 return false;
             }
         }
@@ -169,7 +194,9 @@ final class CsvRows implements Rows {
     private boolean isHeader(List<@Nullable String> cells) {
         return cells.size() == headings.size()
                 && Objects.equals(cells.get(namedWidth - 1), headings.get(namedWidth - 1))
-                && IntStream.range(0, cells.size()).allMatch(i -> ColumnNames.of(Objects.requireNonNullElse(cells.get(i), "")).equals(names.get(i)));
+                && IntStream.range(0, cells.size())
+                        .allMatch(i -> ColumnNames.of(Objects.requireNonNullElse(cells.get(i), ""))
+                                .equals(names.get(i)));
     }
 
     private Row row(List<@Nullable String> cells) {
@@ -178,12 +205,17 @@ final class CsvRows implements Rows {
             if (i >= names.size()) {
                 misfit |= !isBlank(cells.get(i));
             } else if (names.get(i).isEmpty() && !selective && !isBlank(cells.get(i))) {
-                throw document.error(line, "Field " + (i + 1) + " has a value, but no name on line " + shape.headerLine()
-                        + ". If that line is a title, set `header-line` to the line of the names. Or list the `columns` to load.");
+                throw document.error(
+                        line,
+                        "Field " + (i + 1) + " has a value, but no name on line " + shape.headerLine()
+                                + ". If that line is a title, set `header-line` to the line of the names. Or list the `columns` to load.");
             }
         }
         return misfit
-                ? Row.flawed(line, spelled(cells), "it has " + cells.size() + " fields where there should be " + names.size())
+                ? Row.flawed(
+                        line,
+                        spelled(cells),
+                        "it has " + cells.size() + " fields where there should be " + names.size())
                 : new Row(line, names, cells, null);
     }
 
@@ -194,8 +226,10 @@ final class CsvRows implements Rows {
             return records.hasNext() ? Arrays.asList(records.next().values()) : null;
         } catch (UncheckedIOException e) {
             if (e.getCause() instanceof CSVException) {
-                throw document.error(line, "A quoted field in this row is never closed, or text follows its closing quote."
-                        + " Write a quote inside quotes as \"\", or set `quotes: false` if quotes are plain text.");
+                throw document.error(
+                        line,
+                        "A quoted field in this row is never closed, or text follows its closing quote."
+                                + " Write a quote inside quotes as \"\", or set `quotes: false` if quotes are plain text.");
             }
             throw new IOException(e.getCause() == null ? null : e.getCause().getMessage(), e);
         }

@@ -1,16 +1,16 @@
 package forager.connectors.files;
 
 import static java.util.stream.Collectors.joining;
+
+import forager.config.Input;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.io.IOException;
-import forager.config.Input;
 import java.util.List;
-import java.util.regex.Matcher;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.io.UncheckedIOException;
-
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -37,7 +37,10 @@ record CsvShape(String delimiter, int headerLine, boolean padded, boolean allQuo
         }
 
         long agreeingRows() {
-            return rows.stream().skip(header).filter(row -> row.cells().size() == width()).count();
+            return rows.stream()
+                    .skip(header)
+                    .filter(row -> row.cells().size() == width())
+                    .count();
         }
     }
 
@@ -73,7 +76,10 @@ record CsvShape(String delimiter, int headerLine, boolean padded, boolean allQuo
         Cut cut = best(cuts, document, statedLine != null);
         int line = cut.width() == 0 ? skipped + 1 : cut.rows().get(cut.header()).line();
         String header = line <= lines.size() ? lines.get(line - 1) : "";
-        if (cut.width() == 1 && syntax == Input.Syntax.TSV && input.delimiter() == null && header.matches(".*[,;|].*")) {
+        if (cut.width() == 1
+                && syntax == Input.Syntax.TSV
+                && input.delimiter() == null
+                && header.matches(".*[,;|].*")) {
             throw document.error(line, "The header has no tab. Set `delimiter` to the character between its fields.");
         }
         List<String> pieces = List.of(header.split(Pattern.quote(cut.delimiter()), -1));
@@ -87,7 +93,11 @@ record CsvShape(String delimiter, int headerLine, boolean padded, boolean allQuo
 
     private static List<SampleRow> sample(List<String> lines, int skipped, String delimiter, boolean quotes) {
         List<SampleRow> rows = new ArrayList<>();
-        CSVFormat format = base(delimiter, quotes).setIgnoreSurroundingSpaces(true).setTrailingData(true).setLenientEof(true).get();
+        CSVFormat format = base(delimiter, quotes)
+                .setIgnoreSurroundingSpaces(true)
+                .setTrailingData(true)
+                .setLenientEof(true)
+                .get();
         try (CSVParser parser = CSVParser.parse(lines.stream().skip(skipped).collect(joining("\n")), format)) {
             int line = skipped + 1;
             for (CSVRecord row : parser) {
@@ -109,8 +119,14 @@ record CsvShape(String delimiter, int headerLine, boolean padded, boolean allQuo
         long widest = 0;
         for (int i = first; i < rows.size() && widest <= MOST_CELLS_OF_A_TITLE; i++) {
             SampleRow row = rows.get(i);
-            if (i > first && rows.get(i - 1).endsTitle() && row.filled() > widest && row.cells().stream().noneMatch(CsvShape::isNumberOrDate)
-                    && rows.stream().skip(i).allMatch(below -> below.filled() == 0 || below.cells().size() == row.cells().size())) {
+            if (i > first
+                    && rows.get(i - 1).endsTitle()
+                    && row.filled() > widest
+                    && row.cells().stream().noneMatch(CsvShape::isNumberOrDate)
+                    && rows.stream()
+                            .skip(i)
+                            .allMatch(below -> below.filled() == 0
+                                    || below.cells().size() == row.cells().size())) {
                 return i;
             }
             widest = Math.max(widest, row.filled());
@@ -119,20 +135,30 @@ record CsvShape(String delimiter, int headerLine, boolean padded, boolean allQuo
     }
 
     private static Cut best(List<Cut> cuts, Document document, boolean lineIsStated) {
-        Comparator<Cut> byFit = Comparator.comparingLong(Cut::agreeingRows).thenComparingInt(Cut::width).reversed();
-        List<Cut> fitting = cuts.stream().filter(cut -> cut.width() > 1).sorted(byFit).toList();
+        Comparator<Cut> byFit = Comparator.comparingLong(Cut::agreeingRows)
+                .thenComparingInt(Cut::width)
+                .reversed();
+        List<Cut> fitting =
+                cuts.stream().filter(cut -> cut.width() > 1).sorted(byFit).toList();
         if (fitting.size() > 1 && byFit.compare(fitting.get(0), fitting.get(1)) == 0) {
-            throw document.error(1, "Both `" + fitting.get(0).delimiter() + "` and `" + fitting.get(1).delimiter()
-                    + "` could separate the fields. Set `delimiter`.");
+            throw document.error(
+                    1,
+                    "Both `" + fitting.get(0).delimiter() + "` and `"
+                            + fitting.get(1).delimiter() + "` could separate the fields. Set `delimiter`.");
         }
         if (!fitting.isEmpty()) {
             return fitting.get(0);
         }
         for (Cut cut : lineIsStated ? List.<Cut>of() : cuts) {
-            List<SampleRow> below = cut.rows().stream().skip(cut.header() + 1L).filter(row -> row.filled() > 0).toList();
+            List<SampleRow> below = cut.rows().stream()
+                    .skip(cut.header() + 1L)
+                    .filter(row -> row.filled() > 0)
+                    .toList();
             if (below.stream().filter(row -> row.cells().size() > 1).count() * 2 > below.size()) {
-                throw document.error(cut.rows().get(cut.header()).line(), "This line has one field and those below have more."
-                        + " If it is a title, set `header-line` to the line of the column names.");
+                throw document.error(
+                        cut.rows().get(cut.header()).line(),
+                        "This line has one field and those below have more."
+                                + " If it is a title, set `header-line` to the line of the column names.");
             }
         }
         return cuts.get(0);

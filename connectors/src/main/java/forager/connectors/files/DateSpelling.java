@@ -1,26 +1,25 @@
 package forager.connectors.files;
 
 import forager.core.value.BadValue;
+import java.text.ParsePosition;
 import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
-import java.util.List;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import java.time.ZoneOffset;
-
-import java.text.ParsePosition;
 import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Rewrites dates and times as people type them into ISO ones. The order of day and month is never guessed. */
 final class DateSpelling {
@@ -72,11 +71,13 @@ final class DateSpelling {
             throw new BadValue("it is not a date in the `date-format` " + stated);
         }
         if (text.matches("\\d{5}(\\.\\d+)?")) {
-            throw new BadValue("it looks like a spreadsheet's day number, so format that column as a date and save again");
+            throw new BadValue(
+                    "it looks like a spreadsheet's day number, so format that column as a date and save again");
         }
-        throw new BadValue(text.matches("\\d\\d?[-/]\\d\\d?[-/]\\d.*")
-                ? "day and month could be either way round, so set `date-format`, such as dd/MM/yyyy or MM/dd/yyyy"
-                : "it is not a date that Forager knows, so write it as yyyy-MM-dd HH:mm:ss or set `date-format`");
+        throw new BadValue(
+                text.matches("\\d\\d?[-/]\\d\\d?[-/]\\d.*")
+                        ? "day and month could be either way round, so set `date-format`, such as dd/MM/yyyy or MM/dd/yyyy"
+                        : "it is not a date that Forager knows, so write it as yyyy-MM-dd HH:mm:ss or set `date-format`");
     }
 
     private static boolean isPlain(String text) {
@@ -121,11 +122,19 @@ final class DateSpelling {
     private static LocalDateTime withTime(LocalDate date, Matcher clock) {
         int hour = Integer.parseInt(clock.group(1));
         if (clock.group(5) != null) {
-            hour = ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12 + (clock.group(5).equalsIgnoreCase("PM") ? 12 : 0);
+            hour = ChronoField.CLOCK_HOUR_OF_AMPM.checkValidIntValue(hour) % 12
+                    + (clock.group(5).equalsIgnoreCase("PM") ? 12 : 0);
         }
         String nanos = (Objects.requireNonNullElse(clock.group(4), "") + "000000000").substring(0, 9);
         String zone = Objects.requireNonNullElse(clock.group(6), "Z");
-        return date.atTime(hour, Integer.parseInt(clock.group(2)), Integer.parseInt(Objects.requireNonNullElse(clock.group(3), "0")), Integer.parseInt(nanos))
-                .minusSeconds(Character.isLetter(zone.charAt(0)) ? 0 : ZoneOffset.of(zone).getTotalSeconds());
+        return date.atTime(
+                        hour,
+                        Integer.parseInt(clock.group(2)),
+                        Integer.parseInt(Objects.requireNonNullElse(clock.group(3), "0")),
+                        Integer.parseInt(nanos))
+                .minusSeconds(
+                        Character.isLetter(zone.charAt(0))
+                                ? 0
+                                : ZoneOffset.of(zone).getTotalSeconds());
     }
 }

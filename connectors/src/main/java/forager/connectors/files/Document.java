@@ -3,7 +3,6 @@ package forager.connectors.files;
 import forager.core.ForagerException;
 import java.io.IOException;
 import java.io.InputStream;
-
 import java.util.function.LongSupplier;
 
 /**

@@ -1,20 +1,20 @@
 package forager.connectors.files;
 
-import java.util.ArrayDeque;
-import forager.core.type.Column;
-import java.util.Deque;
-import forager.core.ForagerException;
-import java.io.IOException;
 import forager.config.Input;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
+import forager.core.ForagerException;
 import forager.core.batch.RowSink;
-import forager.config.TableJob;
+import forager.core.type.Column;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over the files, with a split for each. */
 final class FileReading implements Reading {
@@ -40,14 +40,18 @@ final class FileReading implements Reading {
         this.offered = offered;
         Ledger loaded = request.progress() == null ? null : new Ledger(request.progress());
         this.ledger = loaded;
-        this.files = listed.stream().filter(file -> loaded == null || !loaded.isUntouched(file)).toList();
+        this.files = listed.stream()
+                .filter(file -> loaded == null || !loaded.isUntouched(file))
+                .toList();
         this.totalBytes = files.stream().mapToLong(SourceFile::size).sum();
         known.add(listed.size() - files.size());
     }
 
     @Override
     public List<Split> splits() {
-        return files.stream().<Split>map(file -> sink -> new FileSplit(file, sink).read()).toList();
+        return files.stream()
+                .<Split>map(file -> sink -> new FileSplit(file, sink).read())
+                .toList();
     }
 
     private final class FileSplit {
@@ -80,7 +84,8 @@ final class FileReading implements Reading {
             if (verdicts.stream().anyMatch(Optional::isPresent)) {
                 file.open(document -> {
                     // The verdicts run out only if the file has changed, which is noticed below.
-                    Ledger.Pending pending = verdicts.isEmpty() ? null : verdicts.remove().orElse(null);
+                    Ledger.Pending pending =
+                            verdicts.isEmpty() ? null : verdicts.remove().orElse(null);
                     if (pending != null) {
                         loaded.loaded(pending, load(document, pending.loadedRows()));
                     }
@@ -92,7 +97,8 @@ final class FileReading implements Reading {
         /** Returns how many rows the document has, the skipped ones included. */
         private long load(Document document, long skipped) throws IOException {
             Rows source = Rows.of(document, input, job);
-            Batcher batcher = new Batcher(document.name(), columns, new CellDecoders(input, source.suggestsDecimalComma()), sink);
+            Batcher batcher =
+                    new Batcher(document.name(), columns, new CellDecoders(input, source.suggestsDecimalComma()), sink);
             long count = 0;
             for (Rows.Row row = source.next(); row != null; row = source.next()) {
                 if (count++ % ROWS_BETWEEN_REPORTS == 0) {

@@ -1,22 +1,22 @@
 package forager.connectors.files;
 
-import java.util.Collections;
-import java.util.stream.Collectors;
-import forager.core.type.Column;
-import forager.core.ForagerException;
-import forager.core.type.HiveType;
 import forager.config.Input;
+import forager.config.TableJob;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.connectors.Source;
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import forager.core.table.Location;
 import java.util.Map;
 import java.util.Objects;
-import forager.connectors.ReadRequest;
-import forager.connectors.Reading;
 import java.util.Set;
-import forager.connectors.Source;
-import forager.config.TableJob;
+import java.util.stream.Collectors;
 
 /** The files that a glob names, as one table. Its columns are those of all the files, as strings. */
 public final class FileSource implements Source {
@@ -47,16 +47,20 @@ public final class FileSource implements Source {
         }
         if (found.isEmpty()) {
             throw ForagerException.invalid(job.origin() + ": "
-                    + (files.isEmpty() ? "No file matches " + name() + "." : name() + " is empty, so it has no columns to load."));
+                    + (files.isEmpty()
+                            ? "No file matches " + name() + "."
+                            : name() + " is empty, so it has no columns to load."));
         }
         return List.copyOf(found);
     }
 
     private static void add(Set<String> columns, Set<String> found, Document document) {
         if (!found.isEmpty() && !columns.isEmpty() && Collections.disjoint(found, columns)) {
-            throw ForagerException.invalid(document.name() + " has no column in common with the other files: it starts with `"
-                    + columns.iterator().next() + "`, and they with `" + found.iterator().next()
-                    + "`. Check its header, or leave it out.");
+            throw ForagerException.invalid(
+                    document.name() + " has no column in common with the other files: it starts with `"
+                            + columns.iterator().next() + "`, and they with `"
+                            + found.iterator().next()
+                            + "`. Check its header, or leave it out.");
         }
         found.addAll(columns);
         ColumnNames.checkCount(found.size(), document.name());

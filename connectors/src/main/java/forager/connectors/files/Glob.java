@@ -1,24 +1,23 @@
 package forager.connectors.files;
 
-import java.util.ArrayList;
-import java.nio.file.attribute.BasicFileAttributes;
-import java.util.Collections;
-import java.nio.file.FileVisitResult;
-import java.nio.file.Files;
 import forager.core.ForagerException;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
 import forager.core.table.Location;
-import java.util.regex.Matcher;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.Set;
-import java.nio.file.SimpleFileVisitor;
-
+import java.io.IOException;
 import java.nio.file.FileSystems;
 import java.nio.file.FileVisitOption;
+import java.nio.file.FileVisitResult;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.PathMatcher;
+import java.nio.file.SimpleFileVisitor;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Finds the files that a glob names. The part with wildcards ignores letter case, so {@code *.csv} finds {@code A.CSV}. */
 final class Glob {
@@ -73,7 +72,9 @@ final class Glob {
                 @Override
                 public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
                     Path relative = Path.of(folder.relativize(file).toString().toLowerCase(Locale.ROOT));
-                    if (!attributes.isDirectory() && !isClutter(String.valueOf(file.getFileName())) && matcher.matches(relative)) {
+                    if (!attributes.isDirectory()
+                            && !isClutter(String.valueOf(file.getFileName()))
+                            && matcher.matches(relative)) {
                         files.add(file);
                     }
                     return FileVisitResult.CONTINUE;

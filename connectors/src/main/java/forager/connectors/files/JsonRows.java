@@ -1,20 +1,19 @@
 package forager.connectors.files;
 
-import java.util.ArrayList;
-import forager.core.value.BadValue;
-import java.io.IOException;
-import forager.config.Input;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.Set;
-
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import forager.config.Input;
+import forager.core.value.BadValue;
 import java.io.BufferedReader;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The objects of a JSON Lines file, where a broken line is one bad row. A file that is one array, or whose objects
@@ -90,13 +89,16 @@ final class JsonRows implements Rows {
         try {
             text.startRow(line);
             JsonToken token = parser.nextToken();
-            while (token == JsonToken.END_ARRAY || (token == JsonToken.START_ARRAY && parser.getParsingContext().getParent().inRoot())) {
+            while (token == JsonToken.END_ARRAY
+                    || (token == JsonToken.START_ARRAY
+                            && parser.getParsingContext().getParent().inRoot())) {
                 token = parser.nextToken();
             }
             line = parser.currentTokenLocation().getLineNr();
             return token == null ? null : row(Json.read(parser));
         } catch (JsonProcessingException e) {
-            throw document.error(parser.currentLocation().getLineNr(), "Cannot read this line: " + Json.explain(e) + ".");
+            throw document.error(
+                    parser.currentLocation().getLineNr(), "Cannot read this line: " + Json.explain(e) + ".");
         }
     }
 
@@ -106,9 +108,11 @@ final class JsonRows implements Rows {
         }
         List<?> rowKeys = List.copyOf(object.keySet());
         if (!rowKeys.equals(keys)) {
-            List<String> rowNames = rowKeys.stream().map(key -> ColumnNames.of((String) key)).toList();
+            List<String> rowNames =
+                    rowKeys.stream().map(key -> ColumnNames.of((String) key)).toList();
             if (rowNames.contains("") || Set.copyOf(rowNames).size() < rowNames.size()) {
-                return Row.flawed(line, Json.text(value), "a key has no letter or digit, or two keys give the same column name");
+                return Row.flawed(
+                        line, Json.text(value), "a key has no letter or digit, or two keys give the same column name");
             }
             keys = rowKeys;
             names = rowNames;

@@ -1,19 +1,18 @@
 package forager.connectors.files;
 
-import java.util.concurrent.ConcurrentHashMap;
 import forager.core.ForagerException;
-import java.util.HashMap;
-import java.util.HexFormat;
 import java.io.IOException;
 import java.io.InputStream;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 
 /**
  * What earlier appends loaded. A document is known by the SHA-256 of its decompressed bytes, so renaming, touching or
@@ -44,7 +43,9 @@ final class Ledger {
 
     /** The columns of the files that were loaded. */
     List<String> columns() {
-        return Stream.of(saved.getOrDefault(COLUMNS, "").split(",", -1)).filter(name -> !name.isEmpty()).toList();
+        return Stream.of(saved.getOrDefault(COLUMNS, "").split(",", -1))
+                .filter(name -> !name.isEmpty())
+                .toList();
     }
 
     /** Whether the file is loaded and untouched since, which spares reading it. */
@@ -110,7 +111,8 @@ final class Ledger {
         }
 
         void readUpTo(long end) throws IOException {
-            for (int count; length < end && (count = in.read(buffer, 0, (int) Math.min(buffer.length, end - length))) > 0; ) {
+            for (int count;
+                    length < end && (count = in.read(buffer, 0, (int) Math.min(buffer.length, end - length))) > 0; ) {
                 sha256.update(buffer, 0, count);
                 length += count;
                 last = buffer[count - 1];

@@ -1,11 +1,11 @@
 package forager.connectors.files;
 
-import forager.core.value.BadValue;
 import forager.core.type.HiveType;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
+import forager.core.value.BadValue;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Rewrites numbers as people type them into plain ones, and refuses those that could mean two things. */
 final class NumberSpelling {
@@ -26,7 +26,8 @@ final class NumberSpelling {
     }
 
     private static Pattern withSeparators(String group, String fraction) {
-        return Pattern.compile("(\\d*|[1-9]\\d{0,2}(?:[" + group + " '\\u2019\\u00a0\\u202f]\\d{3})+)(?:" + fraction + "(\\d+))?([eE][-+]?\\d+)?");
+        return Pattern.compile("(\\d*|[1-9]\\d{0,2}(?:[" + group + " '\\u2019\\u00a0\\u202f]\\d{3})+)(?:" + fraction
+                + "(\\d+))?([eE][-+]?\\d+)?");
     }
 
     /** Text that is no number comes back as it is, for the parser to refuse. */

@@ -1,12 +1,12 @@
 package forager.connectors.files;
 
+import forager.config.Input;
+import forager.config.TableJob;
 import forager.core.ForagerException;
 import java.io.IOException;
-import forager.config.Input;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import forager.config.TableJob;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of one document. */
 interface Rows {
@@ -17,7 +17,11 @@ interface Rows {
      * @param values null, strings, and what {@link Json} gives
      * @param flaw a clause that says why the row is unusable, in which case {@code values} holds its text alone
      */
-    record Row(long line, List<String> names, List<? extends @Nullable Object> values, @Nullable String flaw) {
+    record Row(
+            long line,
+            List<String> names,
+            List<? extends @Nullable Object> values,
+            @Nullable String flaw) {
         static Row flawed(long line, String text, String flaw) {
             return new Row(line, List.of(), List.of(text), flaw);
         }
@@ -34,9 +38,11 @@ interface Rows {
             case "csv", "txt" -> Input.Syntax.CSV;
             case "tsv", "tab" -> Input.Syntax.TSV;
             case "jsonl", "ndjson", "json" -> Input.Syntax.JSONL;
-            case "xls", "xlsx", "ods" -> throw ForagerException.invalid(document.name() + " is a spreadsheet. Save it as CSV.");
-            default -> throw ForagerException.invalid("The name of " + document.name()
-                    + " does not tell its format. Set `file-format` to csv, tsv or jsonl, or leave the file out.");
+            case "xls", "xlsx", "ods" ->
+                throw ForagerException.invalid(document.name() + " is a spreadsheet. Save it as CSV.");
+            default ->
+                throw ForagerException.invalid("The name of " + document.name()
+                        + " does not tell its format. Set `file-format` to csv, tsv or jsonl, or leave the file out.");
         };
     }
 
@@ -44,7 +50,8 @@ interface Rows {
     Set<String> survey(Set<String> enough) throws IOException;
 
     /** Null after the last. */
-    @Nullable Row next() throws IOException;
+    @Nullable
+    Row next() throws IOException;
 
     /** Whether the file looks as if it came from a country that writes 1.234,5. */
     default boolean suggestsDecimalComma() {

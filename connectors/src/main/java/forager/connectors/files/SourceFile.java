@@ -1,23 +1,23 @@
 package forager.connectors.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.BufferedInputStream;
-import java.util.Collections;
-import java.nio.file.FileSystemException;
-import java.nio.file.Files;
+
 import forager.core.ForagerException;
+import forager.core.table.Location;
+import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
 import java.util.Locale;
-import forager.core.table.Location;
 import java.util.Map;
 import java.util.Objects;
-import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-
 import java.util.function.LongSupplier;
+import java.util.stream.Stream;
 import java.util.zip.CRC32;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveInputStream;
@@ -50,7 +50,8 @@ record SourceFile(Path path, long size, String stamp) {
             if (!Objects.equals(facts.get("isRegularFile"), true)) {
                 throw ForagerException.invalid(path + " is not a regular file. Save its content to one first.");
             }
-            return new SourceFile(path, Files.size(path), new TreeMap<>(facts).values().toString());
+            return new SourceFile(
+                    path, Files.size(path), new TreeMap<>(facts).values().toString());
         } catch (IOException e) {
             throw ForagerException.io("read " + path, e);
         }
@@ -73,7 +74,9 @@ record SourceFile(Path path, long size, String stamp) {
                 openZip(visitor);
                 return;
             }
-            try (BoundedInputStream in = BoundedInputStream.builder().setInputStream(Files.newInputStream(path)).get()) {
+            try (BoundedInputStream in = BoundedInputStream.builder()
+                    .setInputStream(Files.newInputStream(path))
+                    .get()) {
                 unpack(name(), in, in::getCount, visitor);
             }
         } catch (FileSystemException e) {
@@ -83,7 +86,8 @@ record SourceFile(Path path, long size, String stamp) {
             String reason = Objects.requireNonNullElse(e.getMessage(), "it ends too early");
             throw new ForagerException(
                     ForagerException.Kind.INVALID,
-                    "Cannot read " + name() + ": " + reason + ". It may be cut off, damaged, or not what its name says.",
+                    "Cannot read " + name() + ": " + reason
+                            + ". It may be cut off, damaged, or not what its name says.",
                     e);
         }
     }
@@ -95,7 +99,8 @@ record SourceFile(Path path, long size, String stamp) {
                     continue;
                 }
                 InputStream member = zip.getInputStream(entry);
-                LongSupplier position = () -> entry.getDataOffset() + ((InputStreamStatistics) member).getCompressedCount();
+                LongSupplier position =
+                        () -> entry.getDataOffset() + ((InputStreamStatistics) member).getCompressedCount();
                 // ZipFile itself never looks at the checksum.
                 try (InputStream checked = ChecksumInputStream.builder()
                         .setChecksum(new CRC32())
@@ -108,14 +113,16 @@ record SourceFile(Path path, long size, String stamp) {
         }
     }
 
-    private void unpack(String name, InputStream raw, LongSupplier position, Document.Visitor visitor) throws IOException {
+    private void unpack(String name, InputStream raw, LongSupplier position, Document.Visitor visitor)
+            throws IOException {
         String plainName = name.toLowerCase(Locale.ROOT).replaceFirst("\\.tgz$", ".tar.gz");
         int dot = plainName.lastIndexOf('.');
         String codec = CODECS.get(plainName.substring(dot + 1));
         InputStream buffered = new BufferedInputStream(CloseShieldInputStream.wrap(raw), BUFFER_BYTES);
         try (InputStream in = codec == null
                 ? buffered
-                : new CompressorStreamFactory(true, DECOMPRESSOR_KILOBYTES).createCompressorInputStream(codec, buffered)) {
+                : new CompressorStreamFactory(true, DECOMPRESSOR_KILOBYTES)
+                        .createCompressorInputStream(codec, buffered)) {
             plainName = codec == null ? plainName : plainName.substring(0, dot);
             if (!plainName.endsWith(".tar") && !plainName.endsWith(".zip")) {
                 visitor.visit(new Document(name, plainName, in, position));

@@ -1,8 +1,7 @@
 package forager.connectors.files;
 
-import java.io.IOException;
-
 import java.io.BufferedReader;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.nio.charset.Charset;
@@ -58,15 +57,19 @@ final class TextReader extends Reader {
             if (next == '\r' || (next == '\n' && previous != '\r')) {
                 line++;
             } else if (next == UNDECODABLE && !Character.isHighSurrogate(previous)) {
-                throw document.error(line, "This line is not " + encoding + " text. Set `encoding` to the file's own,"
-                        + " such as GBK, windows-1252 or UTF-16.");
+                throw document.error(
+                        line,
+                        "This line is not " + encoding + " text. Set `encoding` to the file's own,"
+                                + " such as GBK, windows-1252 or UTF-16.");
             }
             previous = next;
         }
         rowCharacters += count;
         if (rowCharacters > MAX_ROW_CHARACTERS + 2 * BUFFER_CHARACTERS) {
-            throw document.error(rowLine, "The row that starts here is longer than the limit of " + MAX_ROW_CHARACTERS
-                    + " characters. Is a quote never closed?");
+            throw document.error(
+                    rowLine,
+                    "The row that starts here is longer than the limit of " + MAX_ROW_CHARACTERS
+                            + " characters. Is a quote never closed?");
         }
         return count;
     }

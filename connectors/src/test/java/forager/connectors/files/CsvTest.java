@@ -1,27 +1,27 @@
 package forager.connectors.files;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
-import forager.core.batch.BadRow;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
+
 import forager.core.ForagerException;
+import forager.core.batch.BadRow;
 import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import java.util.Random;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-
-import java.nio.charset.Charset;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVPrinter;
 import org.apache.commons.csv.QuoteMode;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class CsvTest {
     private static final String CLEAN = "id,full_name,note\n1,Zoë,\"a, b\"\n2,杭州,\n";
@@ -34,23 +34,24 @@ class CsvTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        CLEAN,
-        "\ufeff" + CLEAN,
-        "id,full_name,note\r\n1,Zoë,\"a, b\"\r2,杭州,",
-        "\n" + CLEAN + "\n  \n,,\n",
-        "id;full_name;note\n1;Zoë;a, b\n2;杭州;\n",
-        "id\tfull_name\tnote\n1\tZoë\ta, b\n2\t杭州\t\n",
-        "sep=|\nid|full_name|note\n1|Zoë|a, b\n2|杭州|\n",
-        " ID ,Full Name,Note \n1,Zoë,\"a, b\"\n2,杭州,\n",
-        "id, full_name, note\n1, Zoë, \"a, b\"\n2, 杭州, \n",
-        "\"id\",\"full_name\",\"note\"\n\"1\",\"Zoë\",\"a, b\"\n\"2\",\"杭州\",\"\"\n",
-        "id,full_name,note,\n1,Zoë,\"a, b\",\n2,杭州,,\n",
-        "# Exported: 2024-04-01\n# Source: shop\n" + CLEAN,
-        "Sales report,,\n,,\n" + CLEAN,
-        "Sales; first quarter\nExported,2024-04-01\n\n" + CLEAN,
-        "id,full_name,note\n1,Zoë,\"a, b\"\n\ufeffid,full_name,note\n2,杭州,\n"
-    })
+    @ValueSource(
+            strings = {
+                CLEAN,
+                "\ufeff" + CLEAN,
+                "id,full_name,note\r\n1,Zoë,\"a, b\"\r2,杭州,",
+                "\n" + CLEAN + "\n  \n,,\n",
+                "id;full_name;note\n1;Zoë;a, b\n2;杭州;\n",
+                "id\tfull_name\tnote\n1\tZoë\ta, b\n2\t杭州\t\n",
+                "sep=|\nid|full_name|note\n1|Zoë|a, b\n2|杭州|\n",
+                " ID ,Full Name,Note \n1,Zoë,\"a, b\"\n2,杭州,\n",
+                "id, full_name, note\n1, Zoë, \"a, b\"\n2, 杭州, \n",
+                "\"id\",\"full_name\",\"note\"\n\"1\",\"Zoë\",\"a, b\"\n\"2\",\"杭州\",\"\"\n",
+                "id,full_name,note,\n1,Zoë,\"a, b\",\n2,杭州,,\n",
+                "# Exported: 2024-04-01\n# Source: shop\n" + CLEAN,
+                "Sales report,,\n,,\n" + CLEAN,
+                "Sales; first quarter\nExported,2024-04-01\n\n" + CLEAN,
+                "id,full_name,note\n1,Zoë,\"a, b\"\n\ufeffid,full_name,note\n2,杭州,\n"
+            })
     void filesAsPeopleSaveThemGiveTheCleanResult(String text) throws IOException {
         Load load = load(text, "");
         assertThat(load.columns()).containsExactly("id", "full_name", "note");
@@ -70,13 +71,16 @@ class CsvTest {
             ¶                         | a.csv is empty
             """)
     void whatIsAmbiguousOrBrokenNamesLineAndCause(String text, String message) {
-        assertThatThrownBy(() -> load(text.replace('¶', '\n'), "")).isInstanceOf(ForagerException.class).hasMessageContaining(message);
+        assertThatThrownBy(() -> load(text.replace('¶', '\n'), ""))
+                .isInstanceOf(ForagerException.class)
+                .hasMessageContaining(message);
     }
 
     @Test
     void optionsSettleWhatIsAmbiguous() throws IOException {
         assertThat(load("Report\na;2024\n1;2", "header-line: 2").columns()).containsExactly("a", "2024");
-        assertThat(load("1,Ann\n2,Bob", "header-line: 0, columns: [id, name]").rows()).containsExactly("[1, Ann]", "[2, Bob]");
+        assertThat(load("1,Ann\n2,Bob", "header-line: 0, columns: [id, name]").rows())
+                .containsExactly("[1, Ann]", "[2, Bob]");
         assertThat(load("a||b\n1,2||3", "delimiter: '||'").rows()).containsExactly("[1,2, 3]");
         assertThat(load("a,b\n\"5\" disk,2", "quotes: false").rows()).containsExactly("[\"5\" disk, 2]");
         assertThat(load(",a\n0,x", "columns: [a]").rows()).containsExactly("[x]");
@@ -85,7 +89,8 @@ class CsvTest {
     @Test
     void nullAndEmptyTextStayApart() throws IOException {
         assertThat(load("a,b,c,d\n,\"\", x ,null", "").rows()).containsExactly("[∅, ,  x , null]");
-        assertThat(load("a,b,c\n,\\N,\"\\N\"\n\\N,\\N,\\N", "null-marker: \\N").rows()).containsExactly("[, ∅, \\N]", "[∅, ∅, ∅]");
+        assertThat(load("a,b,c\n,\\N,\"\\N\"\n\\N,\\N,\\N", "null-marker: \\N").rows())
+                .containsExactly("[, ∅, \\N]", "[∅, ∅, ∅]");
         assertThat(load("a\nx\n\"\"\n\ny", "").rows()).containsExactly("[x]", "[]", "[y]");
     }
 
@@ -99,13 +104,20 @@ class CsvTest {
                         new BadRow(file, "line 4", "n", "x", "it is not a number"),
                         new BadRow(file, "line 5", "", "3,4", "it has 2 fields where there should be 3"),
                         new BadRow(file, "line 6", "", "4,5,a,b", "it has 4 fields where there should be 3"),
-                        new BadRow(file, "line 8", "", "Total,17,", "it looks like a row of totals (if it is data, set `header-line`)"));
+                        new BadRow(
+                                file,
+                                "line 8",
+                                "",
+                                "Total,17,",
+                                "it looks like a row of totals (if it is data, set `header-line`)"));
     }
 
     @Test
     void aWrongEncodingNamesItsLine() throws IOException {
-        Path file = Files.write(folder.resolve("a.csv"), ("a\n" + "x\r\n".repeat(20_000) + "杭州\n").getBytes(Charset.forName("GBK")));
-        assertThatThrownBy(() -> Load.of(file, "")).hasMessageContaining("a.csv:20002: This line is not UTF-8 text. Set `encoding`");
+        Path file = Files.write(
+                folder.resolve("a.csv"), ("a\n" + "x\r\n".repeat(20_000) + "杭州\n").getBytes(Charset.forName("GBK")));
+        assertThatThrownBy(() -> Load.of(file, ""))
+                .hasMessageContaining("a.csv:20002: This line is not UTF-8 text. Set `encoding`");
         assertThat(Load.of(file, "encoding: gbk").rows()).endsWith("[杭州]");
         // The second half of this character is the reader's own mark for undecodable bytes.
         assertThat(load("a\n\ud83d\udc00", "").rows()).containsExactly("[\ud83d\udc00]");
@@ -113,7 +125,8 @@ class CsvTest {
 
     @Test
     void anUnclosedQuoteDoesNotSwallowALargeFile() {
-        assertThatThrownBy(() -> load("a,b\n1,\"x\n" + "2,y\n".repeat(5 << 20), "")).hasMessageContaining("a.csv:2: The row that starts here is longer");
+        assertThatThrownBy(() -> load("a,b\n1,\"x\n" + "2,y\n".repeat(5 << 20), ""))
+                .hasMessageContaining("a.csv:2: The row that starts here is longer");
     }
 
     @Test
@@ -124,12 +137,19 @@ class CsvTest {
             StringBuilder text = new StringBuilder();
             List<String> expected = new ArrayList<>();
             char delimiter = ",;\t|".charAt(round % 4);
-            try (CSVPrinter out = CSVFormat.RFC4180.builder().setDelimiter(delimiter).setQuoteMode(QuoteMode.MINIMAL).get().print(text)) {
+            try (CSVPrinter out = CSVFormat.RFC4180
+                    .builder()
+                    .setDelimiter(delimiter)
+                    .setQuoteMode(QuoteMode.MINIMAL)
+                    .get()
+                    .print(text)) {
                 out.printRecord("id", "a", "b");
                 for (int row = 0; row < 30; row++) {
                     List<String> cells = new ArrayList<>(List.of("" + row));
                     for (int i = 0; i < 2; i++) {
-                        cells.add(random.ints(1 + random.nextInt(5), 0, pieces.size()).mapToObj(pieces::get).collect(joining()));
+                        cells.add(random.ints(1 + random.nextInt(5), 0, pieces.size())
+                                .mapToObj(pieces::get)
+                                .collect(joining()));
                     }
                     out.printRecord(cells);
                     expected.add(cells.toString());
@@ -183,10 +203,17 @@ class CsvTest {
             timestamp    | , | 2024-03-10T02:30:00.5+08:00 |              | 2024-03-09T18:30:00.500
             array<int>   | , | [1, null]       |                          | [1, null]
             """)
-    void valuesArriveExactlyOrSayWhyNot(String type, String delimiter, String text, String keys, String expected) throws IOException {
-        Load load = load("k" + delimiter + "v\nx" + delimiter + '"' + text + '"', "types: {v: '" + type + "'}, " + Objects.toString(keys, ""));
+    void valuesArriveExactlyOrSayWhyNot(String type, String delimiter, String text, String keys, String expected)
+            throws IOException {
+        Load load = load(
+                "k" + delimiter + "v\nx" + delimiter + '"' + text + '"',
+                "types: {v: '" + type + "'}, " + Objects.toString(keys, ""));
         if (Character.isLetter(expected.charAt(0)) && !type.equals("boolean")) {
-            assertThat(load.bad()).singleElement().extracting(BadRow::reason).asString().contains(expected);
+            assertThat(load.bad())
+                    .singleElement()
+                    .extracting(BadRow::reason)
+                    .asString()
+                    .contains(expected);
         } else {
             assertThat(load.rows()).as(load.bad().toString()).containsExactly("[x, " + expected + "]");
         }

@@ -1,16 +1,17 @@
 package forager.connectors.files;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.util.stream.Collectors.joining;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
+
 import java.io.IOException;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class JsonLinesTest {
@@ -22,12 +23,13 @@ class JsonLinesTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {
-        "{'id':1,'name':'Zoë'}\n{'id':2}\n",
-        "\ufeff// export\r\n{'ID':1,'Name':'Zo\\u00eb',}\r\n  \r\n{'name':null,'id':'2'}",
-        "[{'id':1.0,'name':'Zoë'},{'id':2e0}]",
-        "{\n  'id': 1,\n  'name': 'Zoë'\n}\n{\n  'id': 2\n}\n"
-    })
+    @ValueSource(
+            strings = {
+                "{'id':1,'name':'Zoë'}\n{'id':2}\n",
+                "\ufeff// export\r\n{'ID':1,'Name':'Zo\\u00eb',}\r\n  \r\n{'name':null,'id':'2'}",
+                "[{'id':1.0,'name':'Zoë'},{'id':2e0}]",
+                "{\n  'id': 1,\n  'name': 'Zoë'\n}\n{\n  'id': 2\n}\n"
+            })
     void filesAsPeopleSaveThemGiveTheCleanResult(String text) throws IOException {
         assertThat(load(text, "types: {id: int}").rows()).containsExactly("[1, Zoë]", "[2, ∅]");
     }
@@ -41,7 +43,8 @@ class JsonLinesTest {
 
     @Test
     void withoutTypesEveryDigitStays() throws IOException {
-        assertThat(load("{'n':12345678901234567890.10,'o':{'a': [1.50, null, 'x\\ny', true]}}", "").rows())
+        assertThat(load("{'n':12345678901234567890.10,'o':{'a': [1.50, null, 'x\\ny', true]}}", "")
+                        .rows())
                 .containsExactly("[12345678901234567890.10, {\"a\":[1.50,null,\"x\\ny\",true]}]");
     }
 
@@ -56,7 +59,9 @@ class JsonLinesTest {
                 {'m':{'3':[{'n':3}]},'s':null}
                 """, "types: {m: 'map<int,array<struct<day:date,n:int>>>', s: 'struct<x:double>'}");
         assertThat(load.rows()).containsExactly("[{1=[[2024-01-31, 1], null]}, [1.5]]", "[{3=[[null, 3]]}, ∅]");
-        assertThat(load.bad()).extracting(bad -> bad.key() + " " + bad.column()).containsExactly("line 2 m", "line 3 m", "line 4 s", "line 5 m");
+        assertThat(load.bad())
+                .extracting(bad -> bad.key() + " " + bad.column())
+                .containsExactly("line 2 m", "line 3 m", "line 4 s", "line 5 m");
     }
 
     @ParameterizedTest
@@ -79,8 +84,14 @@ class JsonLinesTest {
 
     @Test
     void refusesWhatIsPastALimit() {
-        assertThatThrownBy(() -> load("{'a':" + "[".repeat(100_000), "")).hasMessageContaining("a.jsonl:1:").hasMessageContaining("64 levels");
-        assertThatThrownBy(() -> load(IntStream.range(0, 10_001).mapToObj(i -> "{'k" + i + "':1}").collect(joining("\n")), ""))
+        assertThatThrownBy(() -> load("{'a':" + "[".repeat(100_000), ""))
+                .hasMessageContaining("a.jsonl:1:")
+                .hasMessageContaining("64 levels");
+        assertThatThrownBy(() -> load(
+                        IntStream.range(0, 10_001)
+                                .mapToObj(i -> "{'k" + i + "':1}")
+                                .collect(joining("\n")),
+                        ""))
                 .hasMessageContaining("limit of 10000");
     }
 }

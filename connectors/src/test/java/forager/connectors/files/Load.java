@@ -1,24 +1,25 @@
 package forager.connectors.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
+
+import forager.config.Input;
+import forager.config.PipelineFile;
+import forager.config.TableJob;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
 import forager.core.batch.BadRow;
 import forager.core.batch.Batch;
+import forager.core.batch.RowSink;
 import forager.core.type.Column;
-import java.nio.file.Files;
-import java.util.HashMap;
+import forager.core.value.Values;
 import java.io.IOException;
-import forager.config.Input;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.nio.file.Path;
-import forager.config.PipelineFile;
-import forager.connectors.ReadRequest;
-import forager.connectors.Reading;
-import forager.core.batch.RowSink;
-import forager.config.TableJob;
-import forager.core.value.Values;
 
 /** The outcome of reading files to the end, with each row printed as a list. */
 record Load(List<String> columns, List<String> rows, List<BadRow> bad, Map<String, String> progress, String note) {
@@ -41,7 +42,8 @@ record Load(List<String> columns, List<String> rows, List<BadRow> bad, Map<Strin
                 for (int row = 0; row < batch.size(); row++) {
                     List<Object> cells = new ArrayList<>();
                     for (int i = 0; i < columns.size(); i++) {
-                        cells.add(Objects.requireNonNullElse(Values.get(columns.get(i).type(), batch.vector(i), row), "∅"));
+                        cells.add(Objects.requireNonNullElse(
+                                Values.get(columns.get(i).type(), batch.vector(i), row), "∅"));
                     }
                     rows.add(cells.toString());
                 }
@@ -64,8 +66,10 @@ record Load(List<String> columns, List<String> rows, List<BadRow> bad, Map<Strin
     /** Reads a glob with the given keys of a table entry, as in a flow mapping. */
     static Load of(Path folder, String glob, String keys, Map<String, String> progress) throws IOException {
         Path yaml = Files.writeString(
-                folder.resolve(".pipeline.yaml"), "warehouse: {path: w}\ntables: [{to: t, files: '" + glob + "', " + keys + "}]");
-        TableJob job = PipelineFile.load(yaml, Map.of(), Map.of(), null).tables().get(0);
+                folder.resolve(".pipeline.yaml"),
+                "warehouse: {path: w}\ntables: [{to: t, files: '" + glob + "', " + keys + "}]");
+        TableJob job =
+                PipelineFile.load(yaml, Map.of(), Map.of(), null).tables().get(0);
         return of((Input.Files) job.input(), job, progress);
     }
 

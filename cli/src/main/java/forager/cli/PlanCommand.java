@@ -1,0 +1,79 @@
+package forager.cli;
+
+import forager.config.Increment;
+import forager.config.Pipeline;
+import forager.core.table.PartitionRule;
+import forager.pipelines.Preview;
+import forager.pipelines.plan.TablePlan;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        description = "Check a pipeline, and show what a run would do. Writes nothing.",
+        footer = {"%nExamples:", "  forager plan shop.yaml", "  forager plan shop.yaml --table orders --date 2025-01-31"
+        })
+final class PlanCommand implements Callable<Integer> {
+    private static final int MOST_SPLITS_SHOWN = 16;
+
+    private final Terminal terminal;
+
+    @Mixin
+    private final PipelineOptions options = new PipelineOptions();
+
+    PlanCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        Pipeline pipeline = options.load(terminal.env());
+        List<Preview> previews = Runs.watch(pipeline, terminal, runner -> runner.preview(options.tables()));
+        previews.forEach(this::show);
+        terminal.show("A run of " + pipeline.name() + " for " + pipeline.runDate() + " would load "
+                + Words.count(previews.size(), "table") + ". Nothing was written.");
+        return 0;
+    }
+
+    private void show(Preview preview) {
+        TablePlan plan = preview.plan();
+        terminal.show(preview.source() + " -> " + plan.table().name() + (plan.exists() ? "" : " (new)"));
+        Increment increment = plan.job().increment();
+        TextTable facts =
+                new TextTable().row("mode", plan.mode() + (increment == null ? "" : ", cursor " + increment.cursor()));
+        add(facts, "key", plan.key().isEmpty() ? List.of() : List.of(String.join(", ", plan.key())));
+        add(
+                facts,
+                "partitions",
+                plan.partitionBy().stream().map(PlanCommand::describe).toList());
+        add(facts, "splits", shortened(preview.splits()));
+        add(facts, "notice", plan.notices());
+        facts.lines().forEach(line -> terminal.show("  " + line));
+        terminal.show("\n" + preview.ddl().indent(2));
+    }
+
+    private static void add(TextTable facts, String label, List<String> values) {
+        for (int i = 0; i < values.size(); i++) {
+            facts.row(i == 0 ? label : "", values.get(i));
+        }
+    }
+
+    private static List<String> shortened(List<String> splits) {
+        if (splits.size() <= MOST_SPLITS_SHOWN) {
+            return splits.isEmpty() ? List.of("nothing new") : splits;
+        }
+        String rest = "and " + Words.number(splits.size() - MOST_SPLITS_SHOWN) + " more";
+        return Stream.concat(splits.stream().limit(MOST_SPLITS_SHOWN), Stream.of(rest))
+                .toList();
+    }
+
+    private static String describe(PartitionRule rule) {
+        if (rule instanceof PartitionRule.Dynamic dynamic) {
+            return rule.name() + " from " + dynamic.column()
+                    + (dynamic.pattern() == null ? "" : " as " + dynamic.pattern());
+        }
+        return rule.name() + " = " + ((PartitionRule.Static) rule).value();
+    }
+}

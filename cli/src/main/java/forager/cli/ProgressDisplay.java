@@ -1,0 +1,106 @@
+package forager.cli;
+
+import forager.core.ForagerException;
+import forager.core.table.TableName;
+import forager.pipelines.RunListener;
+import forager.pipelines.TableProgress;
+import forager.pipelines.TableReport;
+import forager.pipelines.Verification;
+import java.time.Duration;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Shows a run on standard error: one line that is redrawn on a terminal, and a plain line now and then elsewhere. */
+public final class ProgressDisplay implements RunListener, AutoCloseable {
+    private static final String CLEAR_LINE = "\r\033[K";
+    private static final Duration TICK = Duration.ofMillis(100);
+    private static final Duration BETWEEN_LOG_LINES = Duration.ofSeconds(10);
+
+    private final Terminal terminal;
+    private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
+    private @Nullable ProgressLine line;
+    private Duration lastLogged = Duration.ZERO;
+
+    public ProgressDisplay(Terminal terminal) {
+        this.terminal = terminal;
+        var unused = clock.scheduleWithFixedDelay(this::tick, TICK.toMillis(), TICK.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    @Override
+    public synchronized void started(TableProgress progress) {
+        line = new ProgressLine(progress);
+        lastLogged = now();
+        log(progress.table() + ": started");
+    }
+
+    @Override
+    public synchronized void notice(String message) {
+        erase();
+        terminal.say(message);
+    }
+
+    @Override
+    public synchronized void finished(TableReport report) {
+        report.notices().forEach(notice -> notice(report.table() + ": " + notice));
+        ended(report.table(), report.failure());
+        if (report.result() != null) {
+            log(report.table() + ": done, " + Words.count(report.result().read(), "row") + " in "
+                    + Words.time(report.duration()) + " (" + report.consistency() + ")");
+        }
+    }
+
+    @Override
+    public synchronized void verified(Verification verification) {
+        ended(verification.table(), verification.failure());
+    }
+
+    private void ended(TableName table, @Nullable ForagerException failure) {
+        erase();
+        line = null;
+        if (failure != null) {
+            terminal.say("error: " + table + ": " + failure.getMessage());
+            Failures.trace(failure, terminal);
+        }
+    }
+
+    private synchronized void tick() {
+        if (line == null) {
+            return;
+        }
+        Duration now = now();
+        String text = line.at(now, terminal.columns());
+        if (terminal.columns() > 0) {
+            terminal.err().print(CLEAR_LINE + text);
+            terminal.err().flush();
+        } else if (now.minus(lastLogged).compareTo(BETWEEN_LOG_LINES) >= 0) {
+            lastLogged = now;
+            log(text);
+        }
+    }
+
+    private void log(String text) {
+        if (terminal.columns() == 0) {
+            terminal.say(text);
+        }
+    }
+
+    private void erase() {
+        if (terminal.columns() > 0 && line != null) {
+            terminal.err().print(CLEAR_LINE);
+            terminal.err().flush();
+        }
+    }
+
+    private static Duration now() {
+        return Duration.ofNanos(System.nanoTime());
+    }
+
+    @Override
+    public synchronized void close() {
+        clock.shutdownNow();
+        erase();
+        line = null;
+    }
+}

@@ -1,0 +1,118 @@
+package forager.cli;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import forager.core.ForagerException;
+import forager.pipelines.RunReport;
+import forager.pipelines.TableReport;
+import forager.warehouse.load.LoadResult;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** The closing report of a run, for people or as JSON. */
+public final class RunSummary {
+    private RunSummary() {}
+
+    public static void show(RunReport report, Terminal terminal) {
+        TextTable table = new TextTable(2, 3, 4, 5, 6, 7)
+                .row("TABLE", "MODE", "READ", "WRITTEN", "PARTITIONS", "FILES", "SIZE", "TIME");
+        List<String> remarks = new ArrayList<>();
+        long written = 0;
+        int failed = 0;
+        for (TableReport load : report.tables()) {
+            LoadResult result = load.result();
+            if (result == null) {
+                table.row(load.table().toString(), load.mode().toString(), "failed");
+                failed++;
+                continue;
+            }
+            written += result.written();
+            table.row(
+                    load.table().toString(),
+                    load.mode().toString(),
+                    Words.number(result.read()),
+                    Words.number(result.written()),
+                    Words.number(result.partitions()),
+                    Words.number(result.files()),
+                    Words.bytes(result.bytes()),
+                    Words.time(load.duration()));
+            String remark = remark(load, result);
+            if (!remark.isEmpty()) {
+                remarks.add(load.table() + ": " + remark + ".");
+            }
+        }
+        // Where every table failed, the errors have said it all.
+        if (failed > 0 && failed == report.tables().size()) {
+            return;
+        }
+        table.lines().forEach(terminal::show);
+        remarks.forEach(terminal::show);
+        terminal.show("Wrote " + Words.count(written, "row") + " to "
+                + Words.count(report.tables().size() - failed, "table") + " in " + Words.time(report.duration()) + "."
+                + (failed == 0 ? "" : " " + Words.count(failed, "table") + " failed."));
+    }
+
+    private static String remark(TableReport load, LoadResult result) {
+        List<String> parts = new ArrayList<>();
+        add(parts, result.updated(), "row", "updated");
+        add(parts, result.unchanged(), "row", "already there");
+        add(parts, result.deleted(), "row", "deleted");
+        add(parts, result.partitionsDropped(), "partition", "dropped");
+        add(parts, load.zeroDates(), "zero date", "stored as NULL");
+        add(parts, result.rejected(), "bad row", "set aside in " + load.rejectFile());
+        return String.join(", ", parts);
+    }
+
+    private static void add(List<String> parts, long count, String noun, String outcome) {
+        if (count > 0) {
+            parts.add(Words.count(count, noun) + " " + outcome);
+        }
+    }
+
+    static void write(RunReport report, JsonGenerator json) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("id", report.id());
+        json.writeStringField("pipeline", report.pipeline());
+        json.writeStringField("run-date", report.runDate().toString());
+        json.writeStringField("status", report.exitCode() == 0 ? "succeeded" : "failed");
+        json.writeNumberField("exit-code", report.exitCode());
+        json.writeNumberField("millis", report.duration().toMillis());
+        json.writeArrayFieldStart("tables");
+        for (TableReport table : report.tables()) {
+            write(table, json);
+        }
+        json.writeEndArray();
+        json.writeEndObject();
+    }
+
+    private static void write(TableReport table, JsonGenerator json) throws IOException {
+        ForagerException failure = table.failure();
+        json.writeStartObject();
+        json.writeStringField("table", table.table().toString());
+        json.writeStringField("source", table.source());
+        json.writeStringField("mode", table.mode().toString());
+        json.writeStringField("status", failure == null ? "succeeded" : "failed");
+        json.writeStringField("consistency", table.consistency());
+        json.writeNumberField("attempts", table.attempts());
+        json.writeNumberField("millis", table.duration().toMillis());
+        JsonOutput.writeCounts(json, table.counts());
+        json.writeStringField("reject-file", Objects.toString(table.rejectFile(), null));
+        json.writeFieldName("notices");
+        json.writeArray(
+                table.notices().toArray(String[]::new), 0, table.notices().size());
+        json.writeStringField("error", failure == null ? null : failure.getMessage());
+        json.writeEndObject();
+    }
+
+    /** For a run that ended before it had a report. */
+    static void write(ForagerException failure, JsonGenerator json) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("status", "failed");
+        json.writeNumberField("exit-code", failure.kind().exitCode());
+        json.writeStringField("error", failure.getMessage());
+        json.writeArrayFieldStart("tables");
+        json.writeEndArray();
+        json.writeEndObject();
+    }
+}

@@ -1,0 +1,211 @@
+package forager.cli;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import forager.core.Login;
+import forager.testing.TestDatabase;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CommandsTest {
+    private static final String PASSWORD = "a$b c\"d";
+
+    @TempDir
+    Path folder;
+
+    private final TestDatabase database = TestDatabase.create();
+    private final Login reader = database.user(PASSWORD, "SELECT");
+    private final Map<String, String> env = new HashMap<>(Map.of("MYSQL_PASSWORD", PASSWORD, "URL", reader.url()));
+
+    @BeforeEach
+    void fill() {
+        database.execute(
+                "CREATE TABLE orders (id INT PRIMARY KEY, city VARCHAR(9), placed DATE, updated_at DATETIME)",
+                "INSERT INTO orders VALUES (1, 'Köln', '2025-01-01', '2025-01-01'), (2, '杭州', '2025-02-01', '2025-02-01')");
+    }
+
+    @AfterEach
+    void drop() {
+        database.close();
+    }
+
+    private Path pipeline(String... entries) throws IOException {
+        return Files.writeString(folder.resolve("shop.yaml"), """
+                source: {url: "${URL}", user: %s, password: "${MYSQL_PASSWORD}"}
+                warehouse: {path: w}
+                tables: [%s]
+                """.formatted(
+                        reader.user(), Stream.of(entries).collect(joining("}, {", "{", "}"))));
+    }
+
+    private Outcome forager(Object... arguments) {
+        Outcome outcome = Outcome.of(env, arguments);
+        assertThat(outcome.out() + outcome.err()).doesNotContain(env.get("MYSQL_PASSWORD"));
+        return outcome;
+    }
+
+    /** The content of every file of the table `orders`, by name. */
+    private Map<Path, String> ordersOnDisk() throws IOException {
+        Map<Path, String> files = new TreeMap<>();
+        try (Stream<Path> paths = Files.walk(folder.resolve("w/orders"))) {
+            for (Path file : paths.filter(Files::isRegularFile).toList()) {
+                files.put(file, HexFormat.of().formatHex(Files.readAllBytes(file)));
+            }
+        }
+        assertThat(files).isNotEmpty();
+        return files;
+    }
+
+    @Test
+    void whatInitPrintsPlansRunsAndVerifies() throws IOException {
+        database.execute(
+                "CREATE TABLE `a.b: ${c}` (n INT)",
+                "CREATE TABLE `订单` (n INT)",
+                "CREATE TABLE `用户` (n INT)",
+                "CREATE TABLE `null` (n INT)");
+        String starter = forager("init", "--url", reader.url(), "--user", reader.user())
+                .succeeded()
+                .out();
+        assertThat(starter).contains("# cursor: updated_at", "column: placed");
+        Path file = Files.writeString(folder.resolve("shop.yaml"), starter.replace("    # ", "    "));
+
+        assertThat(forager("plan", file).succeeded().out())
+                .contains("CREATE EXTERNAL TABLE", "month from placed as yyyy-MM", "would load 5 tables");
+        assertThat(folder.resolve("warehouse")).doesNotExist();
+        assertThat(forager("run", file).succeeded().out()).contains("Wrote 2 rows to 5 tables");
+        assertThat(forager("verify", file).succeeded().out())
+                .contains(".orders equals " + database.name() + ".orders: 2 rows.");
+    }
+
+    @Test
+    void initKeepsAPasswordInTheUrlOutOfTheFile() {
+        Login login = database.user("hunter2", "SELECT");
+        String url = login.url() + "?user=" + login.user() + "&password=hunter2&connectTimeout=9000";
+        assertThat(Outcome.of(Map.of(), "init", "--url", url).succeeded().out())
+                .contains(
+                        login.url() + "?connectTimeout=9000\"", "user: " + login.user(), "password: ${MYSQL_PASSWORD}")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void runTakesTableDateAndVariablesAndReportsAsJson() throws IOException {
+        Path file = pipeline(
+                "from: orders, where: \"city = '${CITY}'\", partition-by: {name: dt, value: '${run.date-1d}'}",
+                "from: missing");
+        Outcome run = forager("run", file, "--table", "orders", "--date", "2025-03-01", "--set", "CITY=杭州", "--json")
+                .succeeded();
+        JsonNode report = new ObjectMapper().readTree(run.out());
+        assertThat(report.at("/tables").size()).isEqualTo(1);
+        assertThat(report.at("/tables/0/counts/rows-written").asInt()).isEqualTo(1);
+        assertThat(folder.resolve("w/orders/dt=2025-02-28")).isNotEmptyDirectory();
+        assertThat(run.err().lines()).allMatch(line -> line.startsWith("default.orders: "));
+
+        Outcome refused = forager("run", file, "--json").failedWith(2, "shop.yaml:3:", "CITY");
+        assertThat(new ObjectMapper().readTree(refused.out()).at("/exit-code").asInt())
+                .isEqualTo(2);
+    }
+
+    @Test
+    void oneFailedTableLeavesTheOthersAndShowsInTheHistory() throws IOException {
+        Outcome run = forager("run", pipeline("from: ordres", "from: orders"))
+                .failedWith(2, "ordres", "Did you mean `orders`?");
+        assertThat(run.out()).contains("Wrote 2 rows to 1 table", "1 table failed");
+        forager("run", folder.resolve("shop.yaml"), "--table", "ordres");
+
+        env.put("FORAGER_WAREHOUSE", folder.resolve("w").toString());
+        assertThat(forager("history").succeeded().out())
+                .containsSubsequence("default.ordres", "failed", "Did you mean", "default.orders", "succeeded");
+        JsonNode runs = new ObjectMapper()
+                .readTree(forager("history", "--table", "orders", "--json")
+                        .succeeded()
+                        .out());
+        assertThat(runs.size()).isEqualTo(1);
+        assertThat(runs.at("/0/counts/rows-read").asInt()).isEqualTo(2);
+        forager("history", "--warehouse", folder.resolve("none")).failedWith(2, "no history");
+    }
+
+    @Test
+    void verifyNamesPartitionAndKey() throws IOException {
+        Path file = pipeline("from: orders, partition-by: city");
+        forager("run", file).succeeded();
+        database.execute("UPDATE orders SET placed = '2020-01-01' WHERE id = 2");
+        Outcome verify = forager("verify", file);
+        assertThat(verify.exitCode()).isEqualTo(3);
+        assertThat(verify.out()).contains("city=杭州", "placed", "id=2").doesNotContain("Köln");
+    }
+
+    @Test
+    void filesAreAppendedOnceAndReloadedWithFull() throws IOException {
+        Path file = pipeline("files: '*.csv', to: sales, mode: append, format: text, types: {n: int}");
+        Files.writeString(folder.resolve("a.csv"), "n\n1\n");
+        assertThat(forager("run", file).succeeded().out()).contains("Wrote 1 row ");
+        Files.move(folder.resolve("a.csv"), folder.resolve("b.csv"));
+        assertThat(forager("run", file).succeeded().out()).contains("Wrote 0 rows ");
+        Files.writeString(folder.resolve("b.csv"), "n\n2\n");
+        forager("run", file).failedWith(2, "b.csv has changed");
+        forager("run", file, "--full").succeeded();
+        assertThat(folder.resolve("w/sales/000000_0")).hasContent("2");
+
+        // The table's types hold without `types`, and the last file need not stay.
+        file = pipeline("files: '*.csv', to: sales, mode: append");
+        Files.delete(folder.resolve("b.csv"));
+        assertThat(forager("run", file).succeeded().out()).contains("Wrote 0 rows ");
+        Files.writeString(folder.resolve("c.csv"), "n\n3\nx\n");
+        forager("run", file).failedWith(2, "c.csv", "line 3", "`x`");
+    }
+
+    @Test
+    void aWrongPasswordLeavesTheWarehouseAsItWas() throws IOException {
+        Path file = pipeline("from: orders", "from: orders, to: copy");
+        env.put("MYSQL_PASSWORD", "hunter2");
+        forager("run", file).failedWith(2, "Access denied", "`password`");
+        assertThat(folder.resolve("w")).doesNotExist();
+    }
+
+    @Test
+    void anUnreachableServerLeavesTheWarehouseAsItWas() throws IOException {
+        Path file = pipeline("from: orders");
+        forager("run", file).succeeded();
+        Map<Path, String> before = ordersOnDisk();
+        int closedPort;
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            closedPort = socket.getLocalPort();
+        }
+        env.put("URL", "jdbc:mysql://127.0.0.1:" + closedPort + "/shop");
+        forager("run", file).failedWith(1, "127.0.0.1:" + closedPort, "can be reached");
+        assertThat(ordersOnDisk()).isEqualTo(before);
+    }
+
+    @Test
+    void aMissingTableLeavesTheWarehouseAsItWas() throws IOException {
+        Path file = pipeline("from: orders");
+        forager("run", file).succeeded();
+        Map<Path, String> before = ordersOnDisk();
+        database.execute("DROP TABLE orders");
+        forager("run", file).failedWith(2, "shop.yaml:3", "orders");
+        assertThat(ordersOnDisk()).isEqualTo(before);
+    }
+
+    @Test
+    void aFileInPlaceOfTheWarehouseIsOneError() throws IOException {
+        Files.writeString(folder.resolve("w"), "mine");
+        forager("run", pipeline("from: orders", "from: orders, to: copy"))
+                .failedWith(2, folder.resolve("w").toString());
+        assertThat(folder.resolve("w")).hasContent("mine");
+    }
+}

@@ -1,0 +1,187 @@
+package forager.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import forager.core.table.Location;
+import forager.testing.Project;
+import forager.testing.TestDatabase;
+import java.io.BufferedReader;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.spi.ToolProvider;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Runs the real launcher, from a read-only install whose path has spaces, through a link, under LC_ALL=C. */
+class LauncherTest {
+    private static final boolean ROOT = System.getProperty("user.name").equals("root");
+
+    @TempDir
+    static Path tools;
+
+    @TempDir
+    Path folder;
+
+    private final TestDatabase database = TestDatabase.create();
+    private final Map<String, String> env =
+            new HashMap<>(Map.of("LC_ALL", "C", "JAVA_HOME", System.getProperty("java.home")));
+
+    @BeforeAll
+    static void install() throws IOException {
+        Path lib = Files.createDirectories(tools.resolve("my apps [1]/lib"));
+        String[] classPath = System.getProperty("java.class.path").split(File.pathSeparator, -1);
+        for (int i = 0; i < classPath.length; i++) {
+            Path jar = lib.resolve((1000 + i) + ".jar");
+            if (classPath[i].endsWith(".jar")) {
+                Files.createSymbolicLink(jar, Path.of(classPath[i]));
+            } else if (!classPath[i].isEmpty() && Files.isDirectory(Path.of(classPath[i]))) {
+                assertThat(ToolProvider.findFirst("jar")
+                                .orElseThrow()
+                                .run(System.out, System.err, "cf0", jar.toString(), "-C", classPath[i], "."))
+                        .isZero();
+            }
+        }
+        Path launcher = Files.createDirectory(lib.resolveSibling("bin")).resolve("forager");
+        Files.copy(Project.path("cli/src/dist/bin/forager"), launcher, StandardCopyOption.COPY_ATTRIBUTES);
+        Files.createSymbolicLink(tools.resolve("forager"), tools.relativize(launcher));
+        for (Path installed : List.of(lib, launcher.getParent(), lib.getParent())) {
+            readOnly(installed);
+        }
+    }
+
+    @BeforeEach
+    void fill() {
+        database.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, city VARCHAR(9))", "INSERT INTO t VALUES (1, '杭州'), (2, 'Köln')");
+        // No cache can be made here.
+        env.put("XDG_CACHE_HOME", "/dev/null");
+    }
+
+    @AfterEach
+    void drop() {
+        database.close();
+    }
+
+    private static void readOnly(Path path) throws IOException {
+        Files.setPosixFilePermissions(path, PosixFilePermissions.fromString("r-xr-xr-x"));
+    }
+
+    private Path inFolder(String name) {
+        return Location.of(folder).resolve(name).toPath();
+    }
+
+    private void pipeline(String name, String entry) throws IOException {
+        Files.createDirectories(inFolder(name).getParent());
+        Files.writeString(inFolder(name), """
+                source: {url: "%s", user: "%s", password: "${MYSQL_PASSWORD}"}
+                warehouse: {path: w}
+                tables: [{%s}]
+                """.formatted(
+                        database.login().url(), database.login().user(), entry));
+        env.put("MYSQL_PASSWORD", database.login().password().reveal());
+    }
+
+    /** The arguments go through a script, since this JVM's own locale may not be able to spell them. */
+    private Process start(String arguments) throws IOException {
+        // Root would ignore permissions, unless it gives up that right.
+        String asPlainUser = ROOT ? "setpriv --bounding-set=-dac_override " : "";
+        Path script = Files.writeString(
+                Files.createTempFile(folder, "start", ".sh"), "exec " + asPlainUser + "\"$1\" " + arguments);
+        ProcessBuilder builder = new ProcessBuilder(
+                        "sh", script.toString(), tools.resolve("forager").toString())
+                .directory(folder.toFile());
+        builder.environment().keySet().retainAll(Set.of("PATH"));
+        builder.environment().putAll(env);
+        return builder.start();
+    }
+
+    private static Outcome finish(Process process) throws IOException, InterruptedException {
+        String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+        return new Outcome(
+                process.waitFor(), out, new String(process.getErrorStream().readAllBytes(), UTF_8));
+    }
+
+    @Test
+    void argumentsPathsPartitionsAndOutputMayBeAnyText() throws Exception {
+        pipeline(
+                "数据 é/p.yaml", "from: t, mode: replace, format: text, where: \"city = '${CITY}'\", partition-by: city");
+        Outcome run = finish(start("run '数据 é/p.yaml' --set CITY=杭州")).succeeded();
+        assertThat(run.err().lines()).allMatch(line -> line.startsWith("default.t: "));
+        assertThat(Files.readString(inFolder("数据 é/w/t/city=杭州/000000_0"))).isEqualTo("1\n");
+
+        Outcome verify = finish(start("verify '数据 é/p.yaml' --set CITY=Köln"));
+        assertThat(verify.exitCode()).as(verify.err()).isEqualTo(3);
+        assertThat(verify.out()).contains("city=Köln", "city=杭州");
+    }
+
+    @Test
+    void anUnwritableFolderIsOneError() throws Exception {
+        pipeline("p.yaml", "from: t");
+        readOnly(Files.createDirectory(folder.resolve("w")));
+        finish(start("run p.yaml"))
+                .failedWith(
+                        2, "permission denied", folder.toRealPath().resolve("w").toString());
+        assertThat(folder.resolve("w")).isEmptyDirectory();
+    }
+
+    @Test
+    void sigtermStopsTheRunAndPublishesNothing() throws Exception {
+        database.execute(
+                "INSERT INTO t WITH RECURSIVE n (i) AS (SELECT 3 UNION ALL SELECT i + 1 FROM n WHERE i < 900) SELECT i, 'x' FROM n");
+        pipeline("p.yaml", "from: t, max-rows-per-second: 1");
+        Process process = start("run p.yaml");
+        try {
+            BufferedReader err = process.errorReader(UTF_8);
+            assertThat(err.readLine()).isEqualTo("default.t: started");
+            process.toHandle().destroy();
+            assertThat(err.lines().collect(joining("\n")))
+                    .contains("Stopping", "error: ")
+                    .doesNotContain("Exception");
+            assertThat(process.waitFor()).isEqualTo(128 + 15);
+        } finally {
+            process.destroyForcibly();
+        }
+        assertThat(folder.resolve("w/t")).doesNotExist();
+    }
+
+    @Test
+    void concurrentFirstStartsLeaveOneArchiveThatLaterStartsUse() throws Exception {
+        Path cache = folder.resolve("the cache");
+        env.put("XDG_CACHE_HOME", cache.toString());
+        finish(start("completion --wrong")).failedWith(2, "--wrong");
+        assertThat(filesIn(cache)).isEmpty();
+
+        for (Process process : List.of(start("completion"), start("completion"), start("completion"))) {
+            assertThat(finish(process).succeeded().err()).isEmpty();
+        }
+        for (int i = 0; i < 1200 && !filesIn(cache).equals(List.of("completion.jsa")); i++) {
+            Thread.sleep(100);
+        }
+        assertThat(filesIn(cache)).containsExactly("completion.jsa");
+
+        env.put("FORAGER_JAVA_OPTS", "-Xmx200m -Xlog:class+load:file=classes.log");
+        finish(start("completion")).succeeded();
+        assertThat(Files.readString(folder.resolve("classes.log")))
+                .contains("forager.cli.Main source: shared objects file");
+    }
+
+    private static List<String> filesIn(Path cache) {
+        return Stream.of(cache.resolve("forager").toFile().listFiles())
+                .flatMap(build -> Stream.of(build.list()))
+                .toList();
+    }
+}

@@ -1,0 +1,33 @@
+package forager.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** How a command ended. */
+record Outcome(int exitCode, String out, String err) {
+    /** Runs a command inside this JVM. */
+    static Outcome of(Map<String, String> env, Object... arguments) {
+        StringWriter out = new StringWriter();
+        StringWriter err = new StringWriter();
+        Terminal terminal = new Terminal(new PrintWriter(out), new PrintWriter(err), 0, env);
+        int exitCode =
+                Forager.run(terminal, Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
+        return new Outcome(exitCode, out.toString(), err.toString());
+    }
+
+    Outcome succeeded() {
+        assertThat(exitCode).as(err).isZero();
+        return this;
+    }
+
+    /** Checks for the exit code and for exactly one error, without a stack trace. */
+    Outcome failedWith(int expected, String... words) {
+        assertThat(exitCode).as(err).isEqualTo(expected);
+        assertThat(err).containsOnlyOnce("error: ").contains(words).doesNotContain("Exception", "\tat ");
+        return this;
+    }
+}
