@@ -47,7 +47,7 @@ class LauncherTest {
         for (int i = 0; i < classPath.length; i++) {
             Path jar = lib.resolve((1000 + i) + ".jar");
             if (classPath[i].endsWith(".jar")) {
-                Files.createSymbolicLink(jar, Path.of(classPath[i]));
+                Files.copy(Path.of(classPath[i]), jar);
             } else if (!classPath[i].isEmpty() && Files.isDirectory(Path.of(classPath[i]))) {
                 assertThat(ToolProvider.findFirst("jar")
                                 .orElseThrow()
