@@ -173,10 +173,11 @@ class LauncherTest {
         }
         assertThat(filesIn(cache)).containsExactly("completion.jsa");
 
-        env.put("FORAGER_JAVA_OPTS", "-Xmx200m -Xlog:class+load:file=classes.log");
+        // With -Xshare:on, Java does not start unless it can use the archive.
+        env.put("FORAGER_JAVA_OPTS", "-Xmx200m -Xshare:on -Xlog:cds:file=cds.log");
         finish(start("completion")).succeeded();
-        assertThat(Files.readString(folder.resolve("classes.log")))
-                .contains("forager.cli.Main source: shared objects file");
+        assertThat(Files.readString(folder.resolve("cds.log")))
+                .contains("completion.jsa");
     }
 
     private static List<String> filesIn(Path cache) {

@@ -18,6 +18,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import forager.config.Pipeline;
+import forager.formats.UserJars;
 import forager.warehouse.publish.PublishStep;
 import java.util.Queue;
 import forager.formats.storage.Storage;
@@ -44,6 +45,7 @@ public final class PipelineRunner implements AutoCloseable {
     /** @param observer is told of each step of each publish, and fails the publish by throwing */
     public PipelineRunner(Pipeline pipeline, RunListener listener, Consumer<PublishStep> observer) {
         this.pipeline = pipeline;
+        UserJars.add(pipeline.jars());
         run = new RunContext(pipeline, listener, observer);
     }
 
