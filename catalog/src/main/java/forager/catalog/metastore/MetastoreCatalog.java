@@ -13,8 +13,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
+import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
+import org.apache.hadoop.hive.metastore.api.PrincipalType;
+import org.apache.thrift.TException;
 
 /** Table definitions in a Hive Metastore. It is never allowed to delete or move a file. */
 public final class MetastoreCatalog implements Catalog {
@@ -60,7 +63,7 @@ public final class MetastoreCatalog implements Catalog {
         var created = new org.apache.hadoop.hive.metastore.api.Database(
                 database.name(), database.comment(), database.location().qualified(), Map.of());
         created.setOwnerName(session.user());
-        created.setOwnerType(org.apache.hadoop.hive.metastore.api.PrincipalType.USER);
+        created.setOwnerType(PrincipalType.USER);
         try {
             session.write("create the database " + database.name(), client -> client.create_database(created));
         } catch (ForagerException e) {
@@ -159,20 +162,28 @@ public final class MetastoreCatalog implements Catalog {
             context.putToProperties("CASCADE", "true");
         }
         session.write("change " + name, client -> {
-            if (otherColumns) {
-                allowNarrowing(client);
+            boolean checksTypes = otherColumns && !allowNarrowing(client);
+            try {
+                client.alter_table_with_environment_context(name.database(), name.table(), changed, context);
+            } catch (InvalidOperationException e) {
+                if (checksTypes) {
+                    e.setMessage(e.getMessage() + ". To allow any change of type, set " + TYPE_CHECK
+                            + "=false in the metastore's hive-site.xml");
+                }
+                throw e;
             }
-            client.alter_table_with_environment_context(name.database(), name.table(), changed, context);
         });
         Statistics.removeFromColumns(session, changed, List.of());
     }
 
     /** Undoing a publish must be able to take back a widened type. The setting holds for this connection only. */
-    private static void allowNarrowing(MetastoreClient client) throws org.apache.thrift.TException {
+    private static boolean allowNarrowing(MetastoreClient client) throws TException {
         try {
             client.setMetaConf(TYPE_CHECK, "false");
-        } catch (MetaException ignored) {
-            // Hive 2 leaves the choice to its administrator, and says so if the change needs it.
+            return true;
+        } catch (MetaException e) {
+            // Hive 2 leaves the choice to its administrator.
+            return false;
         }
     }
 

@@ -1,6 +1,9 @@
 package forager.catalog.metastore;
 
+import static java.util.stream.Collectors.joining;
+
 import forager.core.ForagerException;
+import java.net.UnknownHostException;
 import java.util.Objects;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.InvalidObjectException;
@@ -36,13 +39,14 @@ final class MetastoreErrors {
         while (root.getCause() != null) {
             root = root.getCause();
         }
-        if (root instanceof java.net.UnknownHostException) {
+        if (root instanceof UnknownHostException) {
             return "its host is unknown";
         }
-        return Objects.toString(root.getMessage(), "")
+        return Objects.toString(root.getMessage(), root.getClass().getSimpleName())
                 .lines()
-                .findFirst()
-                .orElse(root.getClass().getSimpleName())
+                .takeWhile(line -> !line.startsWith("\t"))
+                .limit(3)
+                .collect(joining(" "))
                 .replaceFirst("[. ]+$", "");
     }
 }

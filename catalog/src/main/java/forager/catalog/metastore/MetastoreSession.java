@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.io.IOUtils;
 import org.apache.thrift.TException;
 import org.apache.thrift.transport.TSocket;
 import org.apache.thrift.transport.TTransport;
@@ -137,7 +138,7 @@ final class MetastoreSession {
             throw new TTransportException(e);
         } finally {
             if (!ready) {
-                org.apache.commons.io.IOUtils.closeQuietly(socket);
+                IOUtils.closeQuietly(socket);
             }
         }
     }

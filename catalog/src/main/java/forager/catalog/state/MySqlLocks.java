@@ -75,10 +75,10 @@ final class MySqlLocks {
 
     private boolean isTrue(String sql, Object... parameters) throws SQLException {
         if (session == null) {
-            heartbeat =
-                    heart.scheduleWithFixedDelay(this::beat, HEARTBEAT_SECONDS, HEARTBEAT_SECONDS, TimeUnit.SECONDS);
             session = server.connect(SOCKET_TIMEOUT);
             Sql.execute(session, "SET wait_timeout = " + SILENCE_SECONDS);
+            heartbeat =
+                    heart.scheduleWithFixedDelay(this::beat, HEARTBEAT_SECONDS, HEARTBEAT_SECONDS, TimeUnit.SECONDS);
         }
         return Sql.column(session, sql, parameters).contains("1");
     }

@@ -6,6 +6,7 @@ import forager.core.Login;
 import java.net.UnknownHostException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientException;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.Properties;
@@ -88,7 +89,7 @@ record MySqlServer(Login login) {
     }
 
     private static boolean isDisconnect(SQLException e) {
-        return String.valueOf(e.getSQLState()).startsWith("08") || e instanceof java.sql.SQLTransientException;
+        return String.valueOf(e.getSQLState()).startsWith("08") || e instanceof SQLTransientException;
     }
 
     private static String rootMessage(Throwable e) {

@@ -39,6 +39,7 @@ import org.apache.hadoop.hive.metastore.api.TableStatsRequest;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -100,7 +101,7 @@ class MetastoreCatalogTest extends CatalogContract {
 
     @Test
     @Override
-    @org.junit.jupiter.api.Disabled("Hive 4 needs its ACID schema to drop a database, and hive-oracle has none")
+    @Disabled("Hive 4 needs its ACID schema to drop a database, and hive-oracle has none")
     protected void droppingADatabaseDeletesNoFile() throws IOException {
         super.droppingADatabaseDeletesNoFile();
     }

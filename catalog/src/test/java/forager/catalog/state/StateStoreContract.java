@@ -37,6 +37,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /** What a state store must do in any database. */
 abstract class StateStoreContract extends CatalogContract {
@@ -272,7 +273,7 @@ abstract class StateStoreContract extends CatalogContract {
     }
 
     @Test
-    @org.junit.jupiter.api.Timeout(120)
+    @Timeout(120)
     void processesCreateOneStoreTogetherAndADeadOnesLockFreesItself() throws Exception {
         StoreSettings contested = fresh(warehouse.resolve("contested"));
         List<Process> rivals =
