@@ -41,8 +41,8 @@ final class ParquetWriter implements FileFormat.Writer {
         this.pending = workspace.pending();
         this.release = release;
         this.memory = memory;
-        // The other half is for the buffers' spare room and for encoding.
-        this.groupBytes = Math.min(LARGEST_GROUP, memory / 2);
+        // While a buffer grows, its old and new arrays together take two and a half times its content.
+        this.groupBytes = Math.min(LARGEST_GROUP, memory / 3);
     }
 
     @Override

@@ -104,7 +104,7 @@ class ParquetWriterTest {
         Path file = trial.write(folder, 8 << 20, batch);
         assertThat(ParquetJava.groups(file))
                 .extracting(BlockMetaData::getRowCount)
-                .containsOnly(4L);
+                .containsOnly(3L);
         try (var reader = trial.format().open(Location.of(trial.write(folder, batch)), new int[] {0}, null)) {
             assertThat(reader.next().size()).isBetween(1, 4);
         }
