@@ -42,7 +42,7 @@ final class Dictionary {
 
     /** Enters the value at a position by a key that equal values, and no others, share. False if there is no room. */
     boolean enter(int position, long key) {
-        int slot = (int) (key * GOLDEN_RATIO >>> shift);
+        int slot = (int) ((key * GOLDEN_RATIO) >>> shift);
         for (int probes = 0; probes < MOST_PROBES; probes++, slot = (slot + 1) & mask) {
             int entry = slots[slot] - 1;
             if (entry < 0) {

@@ -65,7 +65,7 @@ final class ScalarParsers {
             case BOOLEAN ->
                 boxed(
                         type,
-                        text -> text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false")
+                        text -> (text.equalsIgnoreCase("true") || text.equalsIgnoreCase("false"))
                                 ? Boolean.valueOf(text)
                                 : null);
             case FLOAT -> boxed(type, Float::valueOf);
