@@ -33,7 +33,7 @@ public final class PipelineFile {
     static final List<String> WAREHOUSE_KEYS = List.of("path", "database", "hive-version", "metastore", "state");
 
     private static final int MAX_PARALLELISM = 256;
-    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{N}_. -]{0,127}");
+    private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_. -]{0,127}");
 
     private final Path file;
     private final Places places;

@@ -11,6 +11,7 @@ import org.yaml.snakeyaml.error.MarkedYAMLException;
 /** Words YAML syntax errors anew. The library's messages quote the file, and the line may hold a password. */
 final class SyntaxErrors {
     private static final Pattern BARE_VARIABLE = Pattern.compile("[:,\\[] *[^\"' ]*\\$\\{");
+    private static final Pattern ODD_SPACE = Pattern.compile("[ -]*+[\\w-]*+:?[\\u00a0\\u3000\\uff1a]");
 
     private SyntaxErrors() {}
 
@@ -20,18 +21,29 @@ final class SyntaxErrors {
         // These are noticed only some lines after the mistake.
         boolean unfinished = context.contains("simple key") || context.contains("quoted scalar");
         Mark mark = unfinished && !problem.contains("escape") ? error.getContextMark() : error.getProblemMark();
-        String line = text.lines().skip(mark.getLine()).findFirst().orElse("");
+        // Such a space makes a key plain text, which then runs on into the next line.
+        for (int number = Math.max(0, mark.getLine() - 1); number <= mark.getLine(); number++) {
+            if (ODD_SPACE.matcher(line(text, number)).lookingAt()) {
+                return ForagerException.invalid(file + ":" + (number + 1)
+                        + ": This line has a no-break or wide space, or a wide colon, where YAML needs a plain one.");
+            }
+        }
+        String line = line(text, mark.getLine());
         String advice = advice(context, problem, line, error.getContextMark());
         return ForagerException.invalid(file + ":" + (mark.getLine() + 1) + ": This is not valid YAML at column "
                 + (mark.getColumn() + 1) + ". " + advice);
+    }
+
+    private static String line(String text, int index) {
+        return text.lines().skip(index).findFirst().orElse("");
     }
 
     private static String advice(String context, String problem, String line, @Nullable Mark opening) {
         if (problem.contains("TAB")) {
             return "Use spaces here, not a tab.";
         }
-        if (line.matches(" *[\\u00a0\\u3000].*")) {
-            return "The line is indented with no-break or wide spaces. Use plain spaces.";
+        if (line.startsWith("```")) {
+            return "Remove the ``` lines around the pipeline.";
         }
         if (problem.contains("escape")) {
             return "A backslash between double quotes starts an escape. Use single quotes.";

@@ -59,6 +59,9 @@ record CsvShape(String delimiter, int headerLine, boolean padded, boolean allQuo
     }
 
     static CsvShape of(Document document, List<String> lines, Input.Syntax syntax, Input.Files input) {
+        if (lines.get(0).startsWith("```")) {
+            throw document.error(1, "Remove the ``` lines around the rows.");
+        }
         Integer statedLine = input.headerLine();
         Matcher hint = EXCEL_HINT.matcher(lines.get(0));
         String stated = input.delimiter();
@@ -158,7 +161,7 @@ record CsvShape(String delimiter, int headerLine, boolean padded, boolean allQuo
                 throw document.error(
                         cut.rows().get(cut.header()).line(),
                         "This line has one field and those below have more."
-                                + " If it is a title, set `header-line` to the line of the column names.");
+                                + " Set `header-line` to the line of the column names, even if it is this one.");
             }
         }
         return cuts.get(0);

@@ -1,8 +1,13 @@
 package forager.connectors.files;
 
+import static java.util.stream.Collectors.joining;
+import java.util.HashMap;
+import java.util.Map;
+
 import forager.core.ForagerException;
 import forager.core.table.Location;
 import java.io.IOException;
+import java.nio.file.FileSystemLoopException;
 import java.nio.file.FileSystems;
 import java.nio.file.FileVisitOption;
 import java.nio.file.FileVisitResult;
@@ -56,34 +61,67 @@ final class Glob {
     }
 
     private static List<Path> walk(Path folder, String pattern) {
-        // As in a shell, **/ also stands for no folder at all.
-        String syntax = pattern.contains("{") ? pattern : pattern.replace("**/", "{**/,}");
-        PathMatcher matcher = FileSystems.getDefault().getPathMatcher("glob:" + syntax.toLowerCase(Locale.ROOT));
-        int depth = pattern.contains("**") ? Integer.MAX_VALUE : pattern.split("/", -1).length;
-        List<Path> files = new ArrayList<>();
+        Search search = new Search(folder, pattern.toLowerCase(Locale.ROOT));
+        int depth = pattern.contains("**") ? Integer.MAX_VALUE : search.segments.size();
         try {
-            Files.walkFileTree(folder, Set.of(FileVisitOption.FOLLOW_LINKS), depth, new SimpleFileVisitor<>() {
-                @Override
-                public FileVisitResult preVisitDirectory(Path inner, BasicFileAttributes attributes) {
-                    boolean skip = !inner.equals(folder) && isClutter(String.valueOf(inner.getFileName()));
-                    return skip ? FileVisitResult.SKIP_SUBTREE : FileVisitResult.CONTINUE;
-                }
-
-                @Override
-                public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
-                    Path relative = Path.of(folder.relativize(file).toString().toLowerCase(Locale.ROOT));
-                    if (!attributes.isDirectory()
-                            && !isClutter(String.valueOf(file.getFileName()))
-                            && matcher.matches(relative)) {
-                        files.add(file);
-                    }
-                    return FileVisitResult.CONTINUE;
-                }
-            });
+            Files.walkFileTree(folder, Set.of(FileVisitOption.FOLLOW_LINKS), depth, search);
         } catch (IOException e) {
             throw ForagerException.io("list " + folder, e);
         }
-        Collections.sort(files);
-        return files;
+        return search.found.values().stream().sorted().toList();
+    }
+
+    private static final class Search extends SimpleFileVisitor<Path> {
+        private final Path folder;
+        private final List<String> segments;
+        private final PathMatcher whole;
+        /** By real path, so that a link such as latest.csv does not double its file's rows. */
+        private final Map<Path, Path> found = new HashMap<>();
+
+        Search(Path folder, String pattern) {
+            this.folder = folder;
+            this.segments = List.of(pattern.split("/", -1));
+            // As in a shell, **/ also stands for no folder at all. Groups cannot be nested.
+            this.whole = matcher(pattern.matches(".*\\{[^}]*\\*\\*/.*") ? pattern : pattern.replace("**/", "{**/,}"));
+        }
+
+        @Override
+        public FileVisitResult preVisitDirectory(Path inner, BasicFileAttributes attributes) {
+            return mayHoldMatches(inner) ? FileVisitResult.CONTINUE : FileVisitResult.SKIP_SUBTREE;
+        }
+
+        @Override
+        public FileVisitResult visitFileFailed(Path inner, IOException failure) throws IOException {
+            if (mayHoldMatches(inner) && !(failure instanceof FileSystemLoopException)) {
+                throw failure;
+            }
+            return FileVisitResult.CONTINUE;
+        }
+
+        @Override
+        public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
+            if (!attributes.isDirectory() && !isClutter(String.valueOf(file.getFileName())) && whole.matches(relative(file))) {
+                found.merge(file.toRealPath(), file, (one, other) -> Files.isSymbolicLink(one) ? other : one);
+            }
+            return FileVisitResult.CONTINUE;
+        }
+
+        private boolean mayHoldMatches(Path inner) {
+            if (inner.equals(folder)) {
+                return true;
+            }
+            Path relative = relative(inner);
+            String start = segments.stream().limit(relative.getNameCount()).collect(joining("/"));
+            return !isClutter(String.valueOf(inner.getFileName()))
+                    && (start.contains("**") || start.contains("{") || matcher(start).matches(relative));
+        }
+
+        private Path relative(Path path) {
+            return Path.of(folder.relativize(path).toString().toLowerCase(Locale.ROOT));
+        }
+
+        private static PathMatcher matcher(String glob) {
+            return FileSystems.getDefault().getPathMatcher("glob:" + glob);
+        }
     }
 }

@@ -64,6 +64,7 @@ class CsvTest {
             Report¶a;b¶1;2            | a.csv:1: This line has one field and those below have more
             Report,,¶a,b,c¶1,2,3      | a.csv:2: Field 2 has a value, but no name on line 1
             1,Ann¶2,Bob               | a.csv:1: `1` looks like a value
+            ```csv¶a,b¶1,2¶```        | a.csv:1: Remove the ```
             a,b;c¶1,2;3               | Set `delimiter`
             a,A¶1,2                   | a.csv:1: Fields 1 and 2 are both named `a`
             a,b¶1,2¶3,"x¶4,5          | a.csv:3: A quoted field in this row is never closed

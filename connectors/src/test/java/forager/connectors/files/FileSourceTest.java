@@ -110,6 +110,8 @@ class FileSourceTest {
         write("a [1].csv", "n\n1");
         write("x/B.CSV", "n\n2");
         write("x/y/c.csv", "n\n3");
+        Files.createSymbolicLink(folder.resolve("x/latest.csv"), Path.of("B.CSV"));
+        assertThat(load("**/*.{csv,tsv}").rows()).hasSize(3);
         assertThat(load("**/*.csv").rows()).containsExactly("[1]", "[2]", "[3]");
         assertThat(load("*/*.csv").rows()).containsExactly("[2]");
         assertThat(load("a [1].csv").rows()).containsExactly("[1]");
