@@ -96,6 +96,13 @@ public final class TableLock implements AutoCloseable {
         }
     }
 
+    /** Gives the table the name that another lock holds. No file moves. */
+    public void renameTo(TableLock target) {
+        lock.ensureHeld();
+        target.lock.ensureHeld();
+        warehouse.publisher().rename(name, target.name, cancellation);
+    }
+
     /** Deletes a work folder, unless a journal still needs the files in it. What stays is cleared by a later run. */
     void discard(Location folder) {
         try {

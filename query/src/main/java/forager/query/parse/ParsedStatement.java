@@ -24,12 +24,19 @@ public final class ParsedStatement {
 
     private final String text;
     private final ParseResult parsed;
-    private final String origin;
+    private final Locator locator;
 
-    private ParsedStatement(String text, ParseResult parsed, String origin) {
+    /** Makes the error for a place in the statement. */
+    @FunctionalInterface
+    public interface Locator {
+        /** Lines count from 1 and offsets from 0. A place that the text lacks stands for its end. */
+        ForagerException error(int line, int offset, String message);
+    }
+
+    private ParsedStatement(String text, ParseResult parsed, Locator locator) {
         this.text = text;
         this.parsed = parsed;
-        this.origin = origin;
+        this.locator = locator;
     }
 
     /** Parses one statement, without its semicolon. */
@@ -39,18 +46,21 @@ public final class ParsedStatement {
 
     /** @param origin names text that the user did not just type, such as "view sales.latest" */
     public static ParsedStatement parse(String text, String origin) {
+        return parse(text, (line, offset, message) -> positioned(text, origin, line, offset, message));
+    }
+
+    /** For a statement whose errors should point into a larger text. */
+    public static ParsedStatement parse(String text, Locator locator) {
         try {
-            checkNesting(text, origin);
-            return new ParsedStatement(text, new ParseDriver().parse(text, null), origin);
+            checkNesting(text, locator);
+            return new ParsedStatement(text, new ParseDriver().parse(text, null), locator);
         } catch (ParseException e) {
             String message = String.valueOf(e.getMessage());
             Matcher position = POSITION.matcher(message);
             if (!position.find()) {
                 throw ForagerException.invalid("Syntax error: " + message + ".");
             }
-            throw positioned(
-                    text,
-                    origin,
+            throw locator.error(
                     Integer.parseInt(position.group(1)),
                     Integer.parseInt(position.group(2)),
                     "Syntax error: " + position.group(3).replace("'<EOF>'", "the end") + ".");
@@ -66,7 +76,7 @@ public final class ParsedStatement {
         }
     }
 
-    private static void checkNesting(String text, String origin) {
+    private static void checkNesting(String text, Locator locator) {
         if (text.chars().filter(c -> c == '(').count() <= DEEPEST_BRACKETS) {
             return;
         }
@@ -76,7 +86,7 @@ public final class ParsedStatement {
             depth += token.getType() == HiveParser.LPAREN ? 1 : token.getType() == HiveParser.RPAREN ? -1 : 0;
             if (depth > DEEPEST_BRACKETS) {
                 String message = "Brackets are nested more than " + DEEPEST_BRACKETS + " deep.";
-                throw positioned(text, origin, token.getLine(), token.getCharPositionInLine(), message);
+                throw locator.error(token.getLine(), token.getCharPositionInLine(), message);
             }
         }
     }
@@ -126,7 +136,7 @@ public final class ParsedStatement {
         for (ASTNode around = node; around != null; around = (ASTNode) around.getParent()) {
             Token token = firstToken(around);
             if (token != null) {
-                return positioned(text, origin, token.getLine(), token.getCharPositionInLine(), message);
+                return locator.error(token.getLine(), token.getCharPositionInLine(), message);
             }
         }
         return ForagerException.invalid(message);
@@ -144,7 +154,8 @@ public final class ParsedStatement {
                 .orElse(null);
     }
 
-    private static ForagerException positioned(String text, String origin, int line, int offset, String message) {
+    /** An error that shows a line of the text, with a mark under the offset. */
+    public static ForagerException positioned(String text, String origin, int line, int offset, String message) {
         String[] lines = text.split("\r?\n", -1);
         boolean atEnd = line < 1 || line > lines.length || offset < 0;
         int number = atEnd ? lines.length : line;

@@ -1,5 +1,8 @@
 package forager.warehouse.load;
 
+import forager.core.batch.BadRow;
+import java.util.function.Function;
+
 import static java.util.Objects.requireNonNull;
 import java.util.ArrayList;
 import forager.core.Cancellation;
@@ -73,6 +76,16 @@ public final class Load implements AutoCloseable {
         return intake.rowsRead();
     }
 
+    /** The partitions that got rows so far. */
+    public int partitionsMet() {
+        return intake.targets.partitions().size();
+    }
+
+    /** Makes the first bad row stop the load with this error, in place of one that speaks of a pipeline's keys. */
+    public void refuseBadRows(Function<BadRow, ForagerException> refusal) {
+        intake.rejects.refuseAll(refusal);
+    }
+
     public int filesPlanned() {
         return plans.stream().mapToInt(plan -> plan.added().size()).sum();
     }
@@ -127,6 +140,11 @@ public final class Load implements AutoCloseable {
 
     /** Puts the files in place, and saves the notes with them. */
     public LoadResult publish(Notes notes) {
+        return publishAs(table, notes);
+    }
+
+    /** The same, where the spec's table has properties that were only meant for writing these files. */
+    public LoadResult publishAs(Table definition, Notes notes) {
         if (!checked) {
             throw new IllegalStateException("the load was not checked");
         }
@@ -140,7 +158,7 @@ public final class Load implements AutoCloseable {
         folders.add(new Edit.Folder(table.location(), List.of(), List.of(), false));
         List<Partition> written = plans.stream().filter(plan -> !plan.dropped() && table.isPartitioned()).map(PartitionPlan::partition).toList();
         List<List<String>> dropped = plans.stream().filter(PartitionPlan::dropped).map(plan -> plan.partition().values()).toList();
-        destination.publish(new Edit(new TableChange(table.name(), table, written, dropped), folders, notes.and(new Notes(owners))));
+        destination.publish(new Edit(new TableChange(table.name(), definition, written, dropped), folders, notes.and(new Notes(owners))));
 
         long unchanged = delta.unchanged.count();
         long bytes = fanOut.written().values().stream().mapToLong(FanOut.Written::size).sum();

@@ -1,5 +1,7 @@
 package forager.warehouse.load;
 
+import java.util.function.Function;
+
 import forager.core.batch.BadRow;
 import java.io.Closeable;
 import forager.core.ForagerException;
@@ -16,6 +18,7 @@ final class Rejects implements Closeable {
     private final long allowed;
     private final @Nullable Location file;
     private @Nullable JsonGenerator json;
+    private @Nullable Function<BadRow, ForagerException> refusal;
     private long count;
 
     Rejects(LoadSpec.Guards guards) {
@@ -27,7 +30,14 @@ final class Rejects implements Closeable {
         return count;
     }
 
+    synchronized void refuseAll(Function<BadRow, ForagerException> error) {
+        refusal = error;
+    }
+
     synchronized void add(BadRow row) {
+        if (refusal != null) {
+            throw refusal.apply(row);
+        }
         if (++count > allowed) {
             String value = row.value().replace("\r", "\\r").replace("\n", "\\n").replaceAll("\\p{Cntrl}", "?");
             String limit = allowed == 0 ? "" : " That makes more than " + allowed + " bad rows" + (file == null ? "." : "; the others are in " + file + ".");

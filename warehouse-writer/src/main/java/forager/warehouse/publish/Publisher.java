@@ -72,6 +72,13 @@ syncFolders(journal);
         }
     }
 
+    /** Waits for the table's readers, who would find no partitions under the old name. */
+    public void rename(TableName from, TableName to, Cancellation cancellation) {
+        try (StateStore.Lock unused = new Gate(state, from, cancellation).closeAndDrain()) {
+            state.catalog().rename(from, to);
+        }
+    }
+
     /** Undoes the table's publish if one was cut short. */
     public void recover(TableName table, Cancellation cancellation) throws IOException {
         if (state.journal(table).isPresent()) {
