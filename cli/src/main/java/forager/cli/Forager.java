@@ -1,5 +1,8 @@
 package forager.cli;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -70,7 +73,9 @@ public final class Forager {
         }
         // This call also flushes.
         if (terminal.out().checkError() && exitCode == 0) {
-            return Failures.report(ForagerException.failed("Cannot write to standard output."), terminal);
+            // A pipe that closes early, as with `| head`, needs no message.
+            ForagerException failure = ForagerException.failed("Cannot write to standard output. Is the disk full?");
+            return Files.isRegularFile(Path.of("/dev/stdout")) ? Failures.report(failure, terminal) : failure.kind().exitCode();
         }
         return exitCode;
     }

@@ -1,5 +1,8 @@
 package forager.cli;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.ParameterizedTest;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -147,6 +150,18 @@ class CommandsTest {
         Outcome verify = forager("verify", file);
         assertThat(verify.exitCode()).isEqualTo(3);
         assertThat(verify.out()).contains("city=杭州", "placed", "id=2").doesNotContain("Köln");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"replace, 3", "append, 2"})
+    void filesPlanRunAndVerify(String mode, int rows) throws IOException {
+        Path file = pipeline("files: 'in/*', to: sales, mode: " + mode + ", types: {tags: array<int>}, partition-by: city");
+        Path in = Files.createDirectory(folder.resolve("in"));
+        Files.copy(Files.writeString(in.resolve("a.csv"), "Tags;City\n[1];Bonn\n"), in.resolve("copy.csv"));
+        Files.writeString(in.resolve("b.jsonl"), "{\"city\": \"Graz\", \"tags\": [2, 3]}");
+        assertThat(forager("plan", file).succeeded().out()).contains("b.jsonl", "array<int>");
+        assertThat(forager("run", file).succeeded().out()).contains("Wrote " + rows + " rows");
+        assertThat(forager("verify", file).succeeded().out()).contains(rows + " rows");
     }
 
     @Test

@@ -1,5 +1,7 @@
 package forager.connectors.files;
 
+import forager.core.table.WriteMode;
+
 import forager.config.Input;
 import forager.config.TableJob;
 import forager.connectors.ReadRequest;
@@ -38,7 +40,8 @@ final class FileReading implements Reading {
         this.job = job;
         this.columns = request.columns();
         this.offered = offered;
-        Ledger loaded = request.progress() == null ? null : new Ledger(request.progress());
+        // Without progress too, as when verifying, an append counts a file and its copy as one.
+        Ledger loaded = request.progress() != null || job.mode() == WriteMode.APPEND ? new Ledger(request.progress()) : null;
         this.ledger = loaded;
         this.files = listed.stream()
                 .filter(file -> loaded == null || !loaded.isUntouched(file))

@@ -1,5 +1,7 @@
 package forager.connectors.files;
 
+import org.jspecify.annotations.Nullable;
+
 import forager.config.Input;
 import forager.config.TableJob;
 import forager.connectors.ReadRequest;
@@ -25,12 +27,8 @@ public final class FileSource implements Source {
     private final List<SourceFile> files;
     private final List<String> names;
 
-    public FileSource(Input.Files input, TableJob job) {
-        this(input, job, Map.of());
-    }
-
     /** With the progress of earlier appends, the files that they loaded need not be opened to learn the columns. */
-    public FileSource(Input.Files input, TableJob job, Map<String, String> progress) {
+    public FileSource(Input.Files input, TableJob job, @Nullable Map<String, String> progress) {
         this.input = input;
         this.job = job;
         this.files = Glob.files(input.glob()).stream().map(SourceFile::of).toList();
@@ -88,7 +86,7 @@ public final class FileSource implements Source {
 
     @Override
     public List<String> describe(ReadRequest request) {
-        Ledger ledger = new Ledger(Objects.requireNonNullElse(request.progress(), Map.of()));
+        Ledger ledger = new Ledger(request.progress());
         return files.stream()
                 .filter(file -> !ledger.isUntouched(file))
                 .map(file -> String.format(Locale.ROOT, "%s (%,d bytes)", file.name(), file.size()))

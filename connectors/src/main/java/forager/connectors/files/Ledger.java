@@ -1,5 +1,7 @@
 package forager.connectors.files;
 
+import org.jspecify.annotations.Nullable;
+
 import forager.core.ForagerException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -37,8 +39,8 @@ final class Ledger {
      */
     record Pending(String content, long loadedRows) {}
 
-    Ledger(Map<String, String> saved) {
-        this.saved = saved;
+    Ledger(@Nullable Map<String, String> saved) {
+        this.saved = saved == null ? Map.of() : saved;
     }
 
     /** The columns of the files that were loaded. */

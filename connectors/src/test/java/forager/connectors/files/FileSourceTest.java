@@ -186,7 +186,7 @@ class FileSourceTest {
     @Test
     void aFileThatChangesDuringTheRunFailsIt() throws IOException {
         Input.Files input = new Input.Files(write("a.csv", "n\n").toString());
-        FileSource source = new FileSource(input, TableJob.builder("test", input).build());
+        FileSource source = new FileSource(input, TableJob.builder("test", input).build(), null);
         write("a.csv", "n\n\n");
         try (Reading reading = source.open(new ReadRequest(source.columns(), List.of(), 1, null))) {
             assertThatThrownBy(() -> reading.splits().get(0).read(null)).hasMessageContaining("changed while it was being read");

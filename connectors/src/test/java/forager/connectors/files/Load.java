@@ -24,7 +24,7 @@ import java.util.Objects;
 /** The outcome of reading files to the end, with each row printed as a list. */
 record Load(List<String> columns, List<String> rows, List<BadRow> bad, Map<String, String> progress, String note) {
     static Load of(Input.Files input, TableJob job, Map<String, String> progress) {
-        FileSource source = progress == null ? new FileSource(input, job) : new FileSource(input, job, progress);
+        FileSource source = new FileSource(input, job, progress);
         List<Column> columns = source.columns().stream()
                 .filter(column -> job.columns().isEmpty() || job.columns().contains(column.name()))
                 .map(column -> new Column(column.name(), job.types().getOrDefault(column.name(), column.type())))
