@@ -40,7 +40,9 @@ abstract class Attempt implements TableProgress, AutoCloseable {
 
     private volatile @Nullable Reading reading;
 
-    Attempt(RunContext run, TableJob job) {
+    private List<Task> divided = List.of();
+
+Attempt(RunContext run, TableJob job) {
         this.run = run;
         this.job = job;
         table = Jobs.targetOf(run.pipeline, job);
@@ -66,6 +68,15 @@ abstract class Attempt implements TableProgress, AutoCloseable {
         reading = source.open(request);
         run.cancellation.check();
         phase = Phase.READING;
+    }
+
+    /** Takes the snapshot and cuts the splits. */
+    final void divide() {
+        divided = tasks();
+    }
+
+    final List<Task> divided() {
+        return divided;
     }
 
     final Reading reading() {

@@ -1,5 +1,10 @@
 package forager.pipelines;
 
+import java.util.function.Consumer;
+import java.util.concurrent.ExecutionException;
+
+import org.apache.camel.Processor;
+
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import forager.core.ForagerException;
@@ -50,31 +55,43 @@ final class Routes implements AutoCloseable {
                     .useExponentialBackOff()
                     .onExceptionOccurred(Routes.this::announceRetry)
                     .end()
-                    .process(exchange -> exchange.getIn().getBody(Runnable.class).run());
+                    .process(step(Runnable.class, Runnable::run));
 
             planAndRead(from(IMPORT))
-                    .process(exchange -> exchange.getIn().getBody(Import.class).fanOut())
-                    .process(exchange -> exchange.getIn().getBody(Import.class).check())
-                    .process(exchange -> exchange.getIn().getBody(Import.class).publish());
+                    .process(step(Import.class, Import::fanOut))
+                    .process(step(Import.class, Import::check))
+                    .process(step(Import.class, Import::publish));
 
-            planAndRead(from(VERIFY)).process(exchange -> exchange.getIn().getBody(Verify.class).compare());
+            planAndRead(from(VERIFY)).process(step(Verify.class, Verify::compare));
         }
 
         private ProcessorDefinition<?> planAndRead(RouteDefinition route) {
             return route.errorHandler(noErrorHandler())
-                    .process(exchange -> exchange.getIn().getBody(Attempt.class).plan())
+                    .process(step(Attempt.class, Attempt::plan))
+.process(step(Attempt.class, Attempt::divide))
                     .split(new ExpressionAdapter() {
                         @Override
                         public Object evaluate(Exchange exchange) {
-                            return exchange.getIn().getBody(Attempt.class).tasks();
+                            return exchange.getIn().getBody(Attempt.class).divided();
                         }
                     })
                     .executorService(readers)
                     .synchronous()
                     .stopOnException()
-                    .process(exchange -> exchange.getIn().getBody(Attempt.Task.class).run())
+                    .process(step(Attempt.Task.class, Attempt.Task::run))
                     .end();
         }
+    }
+
+    /** Camel never completes an exchange that meets an Error, such as running out of memory, so it becomes an exception. */
+    private static <T> Processor step(Class<T> body, Consumer<T> action) {
+        return exchange -> {
+            try {
+                action.accept(exchange.getIn().getBody(body));
+            } catch (Error e) {
+                throw new ExecutionException(e);
+            }
+        };
     }
 
     /** Runs an action, and again with growing pauses while it fails for a passing reason. */

@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import java.util.Objects;
+
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -40,7 +42,7 @@ final class RunContext implements AutoCloseable {
 
     /** @param progress spares a file source from opening the files that are loaded */
 Source sourceOf(TableJob job, Supplier<@Nullable Map<String, String>> progress) {
-        return job.input() instanceof Input.Files files ? new FileSource(files, job, progress.get()) : new MySqlSource(servers, job);
+        return job.input() instanceof Input.Files files ? new FileSource(files, job, Objects.requireNonNullElse(progress.get(), Map.of())) : new MySqlSource(servers, job);
     }
 
     synchronized Warehouse warehouse() {

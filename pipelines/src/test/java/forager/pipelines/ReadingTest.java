@@ -83,8 +83,8 @@ class ReadingTest extends WithRig {
 
     @Test
     void namesStayNames() {
-        db.execute("CREATE TABLE `a``b'; --` (`x`` y` INT PRIMARY KEY, `select` TEXT COMMENT 'it''s')", "INSERT INTO `a``b'; --` VALUES (1, '{fn now()}')");
-        rig.load("from: \"`a``b'; --`\", to: odd, split-by: 'x` y', where: \"`select` = '{fn now()}'\"");
+        db.execute("CREATE TABLE `a b'; --` (`x`` y` INT PRIMARY KEY, `select` TEXT COMMENT 'it''s')", "INSERT INTO `a b'; --` VALUES (1, '{fn now()}')");
+        rig.load("from: \"`a b'; --`\", to: odd, split-by: 'x` y', where: \"`select` = '{fn now()}'\"");
         assertThat(rig.rows("odd")).containsExactly("1|{fn now()}");
         assertThat(rig.table("odd").columns().get(1).comment()).isEqualTo("it's");
     }

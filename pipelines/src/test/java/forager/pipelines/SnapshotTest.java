@@ -164,9 +164,10 @@ class SnapshotTest {
     @Test
     void killedConnectionIsRetriedFromANewSnapshot() {
         try (Rig rig = accounts(plain); Transfers unused = new Transfers(rig.db, "SET @a = 1")) {
-            rig.login = rig.db.user("reader", "SELECT, LOCK TABLES");
-            RunReport report = interrupted(rig, runner -> rig.db.rows("SELECT ID FROM information_schema.PROCESSLIST WHERE USER = '" + rig.login.user() + "'")
-                    .forEach(row -> rig.db.execute("KILL " + row.get(0))));
+            // One reader, whose rows are far more than the socket holds, so that its query is still running.
+rig.login = rig.db.user("reader", "SELECT");
+            String readers = "SELECT ID FROM information_schema.PROCESSLIST WHERE INFO LIKE 'SELECT `id`%' AND USER = '" + rig.login.user() + "'";
+            RunReport report = interrupted(rig, runner -> rig.db.execute("KILL " + rig.db.rows(readers).get(0).get(0)));
             assertThat(Rig.succeeded(report).attempts()).isEqualTo(2);
             assertThat(rig.notices).singleElement().asString().contains("Cannot read", "Trying again (1 of 3)");
             assertBalanced(rig);

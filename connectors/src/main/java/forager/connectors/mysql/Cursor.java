@@ -93,7 +93,7 @@ final class Cursor {
     /** Where the next run could start if no transaction were open. A date in the future does not count. */
     BigInteger markAfter(Connection connection, BigInteger highest) throws SQLException {
         if (column.isTime()) {
-            highest = highest.min(BigInteger.valueOf(Sql.number(connection, "SELECT " + (isInstant() ? "FLOOR(@@timestamp)" : positionOf("NOW()")))));
+            highest = highest.min(BigInteger.valueOf(Sql.number(connection, "SELECT " + (isInstant() ? "UNIX_TIMESTAMP()" : positionOf("NOW()")))));
         }
         return highest.subtract(BigInteger.valueOf(lookback));
     }

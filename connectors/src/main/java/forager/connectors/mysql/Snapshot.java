@@ -71,7 +71,7 @@ private Method method = Method.ONE_CONNECTION;
 closed.check();
             // Under any other level, each statement would take a snapshot of its own.
             Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-            now = now != null ? now : Sql.value(connection, "SELECT @@timestamp").orElseThrow();
+            now = now != null ? now : Sql.value(connection, "SELECT CAST(@@timestamp AS DECIMAL(20, 6))").orElseThrow();
             freezeClock(connection, now);
         }
     }

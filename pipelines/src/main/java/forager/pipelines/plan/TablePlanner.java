@@ -1,5 +1,10 @@
 package forager.pipelines.plan;
 
+import forager.formats.FileFormats;
+import forager.core.table.Format;
+import forager.formats.FormatOptions;
+import java.util.Optional;
+
 import java.util.ArrayList;
 import forager.core.table.Bucketing;
 import forager.core.type.Column;
@@ -120,14 +125,20 @@ WriteMode mode = modeOf(job, full);
         SchemaDrift drift = new SchemaDrift(existing, loaded, typesBefore, column -> tableDecides && !job.types().containsKey(column));
         if (drift.conflicts.isEmpty()) {
             notices.addAll(drift.notices);
-            return existing.withColumns(drift.columns);
+            return withColumns(existing, drift.columns);
         }
         if (mayRedefine && !typesBefore.isEmpty()) {
             notices.add("The table's columns are now the source's.");
-            return existing.withColumns(data);
+            return withColumns(existing, data);
         }
         throw ForagerException.invalid(source.name() + " does not fit " + existing.name() + ":\n" + String.join("\n", drift.conflicts)
                 + (typesBefore.isEmpty() ? "" : "\nA run with --full that replaces the whole table takes the source's columns as they are."));
+    }
+
+    /** Hive needs a further property to read some column types from text. */
+    private static Table withColumns(Table table, List<Column> columns) {
+        boolean changedText = !columns.equals(table.columns()) && table.storage().format().equals(Optional.of(Format.TEXT));
+        return changedText ? FileFormats.declare(table.withColumns(columns), FormatOptions.DEFAULT) : table.withColumns(columns);
     }
 
     /** The loaded columns, and those that only name a row or its partition. */

@@ -1,5 +1,7 @@
 package forager.warehouse.load;
 
+import java.util.concurrent.atomic.LongAdder;
+
 import java.util.concurrent.atomic.AtomicInteger;
 import forager.core.batch.Batch;
 import java.util.BitSet;
@@ -21,8 +23,8 @@ import forager.formats.storage.Storage;
 
 /** Writes a load's files into the work folder. Each thread writes one file at a time, whatever their number. */
 final class FanOut {
-    /** A finished file. {@code rows} is counted from its bytes. */
-    record Written(Location location, long size, long rows) {}
+    /** A finished file in the work folder. */
+record Written(Location location, long size) {}
 
     private final LoadSpec spec;
     private final Intake intake;
@@ -47,8 +49,18 @@ final class FanOut {
             Location hidden = workFolder.resolve("new-" + started.getAndIncrement() + intake.format.extension());
             write(file, hidden);
             long size = Storage.of(hidden).entry(hidden).orElseThrow(() -> new NoSuchFileException(hidden.toString())).size();
-            written.put(file.location(), new Written(hidden, size, intake.format.countRows(hidden)));
+            written.put(file.location(), new Written(hidden, size));
         });
+    }
+
+    /** Counts from the finished files' own bytes, as Hive would. */
+    long countRows() throws IOException {
+        LongAdder rows = new LongAdder();
+        Workers.forEach(List.copyOf(written.values()), spec.resources().parallelism(), file -> {
+            cancellation.check();
+            rows.add(intake.format.countRows(file.location()));
+        });
+        return rows.sum();
     }
 
     /** The finished files so far, by the location that each is to get. */

@@ -130,7 +130,12 @@ public final class Load implements AutoCloseable {
     public void check(long sourceRows) {
         long carriedOver = plans.stream().flatMap(plan -> plan.added().stream()).map(PartitionPlan.NewFile::old).filter(Objects::nonNull).mapToLong(delta::rowsLeftIn).sum();
         long expected = sourceRows - intake.rejects.count() - delta.unchanged.count() + carriedOver;
-        long found = fanOut.written().values().stream().mapToLong(FanOut.Written::rows).sum();
+        long found;
+        try {
+            found = fanOut.countRows();
+        } catch (IOException e) {
+            throw ForagerException.io("count the rows in the new files of " + table.name(), e);
+        }
         if (found != expected) {
             throw ForagerException.failed("The new files of " + table.name() + " hold " + found + " rows, and should hold " + expected
                     + ": the source counts " + sourceRows + ", and " + rowsRead() + " were read.");
