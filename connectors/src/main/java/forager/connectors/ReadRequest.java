@@ -12,4 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param key the columns that name a row; they are among {@code columns}
  * @param progress what earlier runs saved of {@link Reading#progress}; null to read everything and track nothing
  */
-public record ReadRequest(List<Column> columns, List<String> key, int parallelism, @Nullable Map<String, String> progress) {}
+public record ReadRequest(
+        List<Column> columns,
+        List<String> key,
+        int parallelism,
+        @Nullable Map<String, String> progress) {}

@@ -1,10 +1,10 @@
 package forager.connectors;
 
+import forager.core.batch.RowSink;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import forager.core.batch.RowSink;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over a source. Its splits may run at the same time, each once. */
 public interface Reading extends AutoCloseable {

@@ -1,7 +1,7 @@
 package forager.core;
 
-import java.util.concurrent.CountDownLatch;
 import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
 /** Asks work in other threads to stop at its next safe point. */

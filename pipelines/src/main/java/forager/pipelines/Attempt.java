@@ -1,23 +1,22 @@
 package forager.pipelines;
 
-import java.util.Map;
-import java.util.function.Supplier;
-
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.atomic.AtomicReference;
-import forager.core.Cancellation;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+
+import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
-import forager.core.batch.RowSink;
 import forager.connectors.Source;
-import forager.config.TableJob;
+import forager.core.Cancellation;
+import forager.core.batch.RowSink;
 import forager.core.table.TableName;
-
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** One try at one table. A retry starts anew, because a lost connection cannot rejoin a snapshot. */
 abstract class Attempt implements TableProgress, AutoCloseable {
@@ -42,7 +41,7 @@ abstract class Attempt implements TableProgress, AutoCloseable {
 
     private List<Task> divided = List.of();
 
-Attempt(RunContext run, TableJob job) {
+    Attempt(RunContext run, TableJob job) {
         this.run = run;
         this.job = job;
         table = Jobs.targetOf(run.pipeline, job);

@@ -1,11 +1,11 @@
 package forager.pipelines;
 
-import java.time.Duration;
+import forager.catalog.state.TableRun;
 import forager.core.ForagerException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import forager.catalog.state.TableRun;
 
 /** Keeps a run's tables in the warehouse's history. A failure to do so never fails the run. */
 final class History {
@@ -37,15 +37,29 @@ final class History {
         }
 
         void ended(Map<String, Long> counts, @Nullable ForagerException failure) {
-            save(Instant.now(), failure == null ? TableRun.Status.SUCCEEDED : TableRun.Status.FAILED, counts, failure == null ? null : failure.getMessage());
+            save(
+                    Instant.now(),
+                    failure == null ? TableRun.Status.SUCCEEDED : TableRun.Status.FAILED,
+                    counts,
+                    failure == null ? null : failure.getMessage());
         }
 
-        private void save(@Nullable Instant finished, TableRun.Status status, Map<String, Long> counts, @Nullable String error) {
+        private void save(
+                @Nullable Instant finished, TableRun.Status status, Map<String, Long> counts, @Nullable String error) {
             if (run.warehouseFailed()) {
                 return;
             }
             try {
-                TableRun line = new TableRun(id, run.pipeline.name(), table, run.pipeline.runDate(), started, finished, status, counts, error);
+                TableRun line = new TableRun(
+                        id,
+                        run.pipeline.name(),
+                        table,
+                        run.pipeline.runDate(),
+                        started,
+                        finished,
+                        status,
+                        counts,
+                        error);
                 run.existingWarehouse().ifPresent(warehouse -> warehouse.state().record(line));
             } catch (ForagerException e) {
                 if (error == null) {

@@ -1,31 +1,32 @@
 package forager.pipelines;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import forager.core.type.Column;
-import java.time.Duration;
-import forager.formats.FileFormat;
-import forager.core.ForagerException;
-import java.util.List;
-import forager.warehouse.load.Load;
-import forager.warehouse.load.LoadResult;
-import forager.warehouse.load.LoadSpec;
-import forager.core.table.Location;
-import java.util.Map;
+
 import forager.catalog.state.Notes;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
+import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
 import forager.connectors.Source;
-import java.util.stream.Stream;
-import forager.config.TableJob;
-import forager.warehouse.TableLock;
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import forager.core.table.WriteMode;
+import forager.core.type.Column;
+import forager.formats.FileFormat;
 import forager.pipelines.plan.TablePlan;
 import forager.pipelines.plan.TablePlanner;
+import forager.warehouse.TableLock;
 import forager.warehouse.Warehouse;
-import forager.core.table.WriteMode;
+import forager.warehouse.load.Load;
+import forager.warehouse.load.LoadResult;
+import forager.warehouse.load.LoadSpec;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The steps of loading one table. */
 final class Import extends Attempt {
@@ -54,9 +55,16 @@ final class Import extends Attempt {
         lock = warehouse.lock(table(), run.cancellation);
         onLocked.run();
         typesBefore = warehouse.state().notes(table(), TablePlan.SOURCE_TYPES);
-        plan = new TablePlanner(run.pipeline, job, source, full).plan(table(), lock.table().orElse(null), typesBefore);
+        plan = new TablePlanner(run.pipeline, job, source, full)
+                .plan(table(), lock.table().orElse(null), typesBefore);
         progress = new Progress(run.pipeline, job, full, Optional.of(warehouse));
-        LoadSpec.Guards guards = new LoadSpec.Guards(job.layout().maxPartitions(), job.maxBadRows(), rejectFile, job.allowEmpty(), run.pipeline.name(), job.mode() == null);
+        LoadSpec.Guards guards = new LoadSpec.Guards(
+                job.layout().maxPartitions(),
+                job.maxBadRows(),
+                rejectFile,
+                job.allowEmpty(),
+                run.pipeline.name(),
+                job.mode() == null);
         load = lock.load(plan.spec(run.pipeline, guards, warehouse.scratchFolder()));
         open(source, new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved()));
     }
@@ -64,7 +72,9 @@ final class Import extends Attempt {
     @Override
     List<Task> tasks() {
         List<Task> tasks = new ArrayList<>(tasksOf(reading().splits(), load().sink()));
-        if (job.applyDeletes() && planned().mode() == WriteMode.MERGE && planned().exists()) {
+        if (job.applyDeletes()
+                && planned().mode() == WriteMode.MERGE
+                && planned().exists()) {
             tasks.addAll(0, tasksOf(reading().keySplits(), load().keySink()));
         }
         return tasks;
@@ -81,7 +91,8 @@ final class Import extends Attempt {
             int column = Column.indexOf(planned().table().columns(), cursor);
             Object lowest = overlap.get().lowest();
             if (planned().mode() == WriteMode.APPEND) {
-                load().skipRepeats(identity, lowest == null || column < 0 ? null : new FileFormat.Floor(column, lowest));
+                load().skipRepeats(
+                                identity, lowest == null || column < 0 ? null : new FileFormat.Floor(column, lowest));
             }
         }
         load().fanOut();
@@ -99,20 +110,36 @@ final class Import extends Attempt {
                 .filter(column -> !Objects.equals(typesBefore.get(column), types.get(column)))
                 .map(column -> new Notes.Note(TablePlan.SOURCE_TYPES, column, types.get(column)))
                 .toList();
-        result = load().publish(requireNonNull(progress).after(reading().progress()).and(new Notes(typeNotes)));
+        result = load().publish(
+                        requireNonNull(progress).after(reading().progress()).and(new Notes(typeNotes)));
     }
 
     TableReport report(@Nullable ForagerException failure, int attempts, Duration duration) {
         WriteMode mode = TablePlanner.modeOf(job, full);
         if (result != null) {
-            return new TableReport(sourceName, table(), mode, result, null, consistency, reading().zeroDates(), result.rejected() > 0 ? rejectFile : null, planned().notices(), attempts, duration);
+            return new TableReport(
+                    sourceName,
+                    table(),
+                    mode,
+                    result,
+                    null,
+                    consistency,
+                    reading().zeroDates(),
+                    result.rejected() > 0 ? rejectFile : null,
+                    planned().notices(),
+                    attempts,
+                    duration);
         }
         ForagerException cause = requireNonNull(failure);
         // A publish that fails says for itself how it left the table.
         String state = phase == Phase.PLANNING || phase == Phase.PUBLISHING ? "" : "\nNothing was published.";
-        String place = phase == Phase.PLANNING && cause.kind() == ForagerException.Kind.INVALID && !run.warehouseFailed() ? job.origin() + ": " : "";
+        String place =
+                phase == Phase.PLANNING && cause.kind() == ForagerException.Kind.INVALID && !run.warehouseFailed()
+                        ? job.origin() + ": "
+                        : "";
         ForagerException explained = new ForagerException(cause.kind(), place + cause.getMessage() + state, cause);
-        return new TableReport(sourceName, table(), mode, null, explained, consistency, 0, null, List.of(), attempts, duration);
+        return new TableReport(
+                sourceName, table(), mode, null, explained, consistency, 0, null, List.of(), attempts, duration);
     }
 
     private TablePlan planned() {

@@ -1,27 +1,28 @@
 package forager.pipelines;
 
+import forager.config.Input;
+import forager.config.Pipeline;
+import forager.config.TableJob;
 import forager.config.Targets;
-
+import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.core.table.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.stream.Collectors;
-import forager.core.ForagerException;
-import forager.config.Input;
 import java.util.List;
-import forager.config.Pipeline;
 import java.util.Set;
-import forager.core.Spelling;
-import java.util.stream.Stream;
 import java.util.function.Supplier;
-import forager.config.TableJob;
-import forager.core.table.TableName;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The jobs of one run: each with one target, and none a pattern. */
 final class Jobs {
     private Jobs() {}
 
     static boolean usesPipelineSource(TableJob job) {
-        return job.input() instanceof Input.Tables tables ? tables.shards().stream().anyMatch(shard -> shard.login() == null) : !(job.input() instanceof Input.Files);
+        return job.input() instanceof Input.Tables tables
+                ? tables.shards().stream().anyMatch(shard -> shard.login() == null)
+                : !(job.input() instanceof Input.Files);
     }
 
     /** @param only names of targets or source tables, or none for all */
@@ -30,12 +31,16 @@ final class Jobs {
         List<TableJob> jobs = new ArrayList<>();
         for (TableJob job : pipeline.tables()) {
             if (job.input() instanceof Input.Match match) {
-                List<String> found = sourceTables.get().stream().filter(match::matches).toList();
+                List<String> found =
+                        sourceTables.get().stream().filter(match::matches).toList();
                 if (found.isEmpty()) {
                     throw ForagerException.invalid(job.origin() + ": no table matches `" + match.glob() + "`.");
                 }
                 // A table's own entry wins over a pattern.
-                found.stream().filter(table -> !named.contains(table)).forEach(table -> jobs.add(job.toBuilder().input(Input.table(null, table)).build()));
+                found.stream()
+                        .filter(table -> !named.contains(table))
+                        .forEach(table -> jobs.add(
+                                job.toBuilder().input(Input.table(null, table)).build()));
             } else {
                 jobs.add(job);
             }
@@ -43,10 +48,12 @@ final class Jobs {
         List<String> known = jobs.stream().flatMap(Jobs::names).toList();
         for (String name : only) {
             if (known.stream().noneMatch(name::equalsIgnoreCase)) {
-                throw ForagerException.invalid("The pipeline has no table `" + name + "`." + Spelling.hint(name, known));
+                throw ForagerException.invalid(
+                        "The pipeline has no table `" + name + "`." + Spelling.hint(name, known));
             }
         }
-        jobs.removeIf(job -> !only.isEmpty() && names(job).noneMatch(name -> only.stream().anyMatch(name::equalsIgnoreCase)));
+        jobs.removeIf(job ->
+                !only.isEmpty() && names(job).noneMatch(name -> only.stream().anyMatch(name::equalsIgnoreCase)));
         jobs.forEach(job -> targetOf(pipeline, job));
         Targets.refuseOverlap(jobs);
         return jobs;
@@ -55,24 +62,33 @@ final class Jobs {
     static TableName targetOf(Pipeline pipeline, TableJob job) {
         String name = names(job).findFirst().orElseThrow();
         if (!TableName.isValid(name)) {
-            throw ForagerException.invalid(job.origin() + ": Hive cannot name a table `" + name + "`. Give it an entry of its own with `to`, or exclude it.");
+            throw ForagerException.invalid(job.origin() + ": Hive cannot name a table `" + name
+                    + "`. Give it an entry of its own with `to`, or exclude it.");
         }
         return new TableName(pipeline.warehouse().database(), name);
     }
 
     /** What to call the input before it is looked up. */
     static String describeInput(TableJob job) {
-        return job.input() instanceof Input.Files files ? files.glob() : job.input() instanceof Input.Tables tables ? tables.shards().get(0).table() : "query";
+        return job.input() instanceof Input.Files files
+                ? files.glob()
+                : job.input() instanceof Input.Tables tables
+                        ? tables.shards().get(0).table()
+                        : "query";
     }
 
     private static Stream<String> names(TableJob job) {
-        Stream<String> source = job.input() instanceof Input.Tables tables ? Stream.of(tables.shards().get(0).table()) : Stream.empty();
+        Stream<String> source = job.input() instanceof Input.Tables tables
+                ? Stream.of(tables.shards().get(0).table())
+                : Stream.empty();
         return Stream.concat(Stream.ofNullable(job.to()), source);
     }
 
     private static Stream<String> sourceName(TableJob job) {
         if (job.input() instanceof Input.Tables tables && tables.shards().size() == 1) {
-            return tables.shards().stream().filter(shard -> shard.login() == null && shard.database() == null).map(Input.Shard::table);
+            return tables.shards().stream()
+                    .filter(shard -> shard.login() == null && shard.database() == null)
+                    .map(Input.Shard::table);
         }
         return Stream.empty();
     }

@@ -1,37 +1,37 @@
 package forager.pipelines;
 
-import java.util.concurrent.ThreadLocalRandom;
-
+import forager.config.Pipeline;
+import forager.config.TableJob;
+import forager.core.ForagerException;
+import forager.formats.UserJars;
+import forager.formats.storage.Storage;
+import forager.warehouse.publish.PublishStep;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
-import java.time.format.DateTimeFormatter;
-import java.time.Duration;
-import forager.core.ForagerException;
 import java.util.HexFormat;
-import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import forager.config.Pipeline;
-import forager.formats.UserJars;
-import forager.warehouse.publish.PublishStep;
 import java.util.Queue;
-import forager.formats.storage.Storage;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
-import forager.config.TableJob;
-import java.time.ZoneOffset;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs, previews or verifies one pipeline. Tables go one after another, each with all the threads and memory. A table's
  * failure is in its report and does not stop the others; what would fail all of them is thrown.
  */
 public final class PipelineRunner implements AutoCloseable {
-    private static final DateTimeFormatter ID_TIME = DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
+    private static final DateTimeFormatter ID_TIME =
+            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
 
     private final RunContext run;
     private final Pipeline pipeline;
@@ -55,7 +55,8 @@ public final class PipelineRunner implements AutoCloseable {
      */
     public RunReport run(Collection<String> only, boolean full) {
         Instant started = Instant.now();
-        String id = ID_TIME.format(started) + "-" + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
+        String id = ID_TIME.format(started) + "-"
+                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
         History history = new History(run, id);
         List<TableJob> jobs;
         try {
@@ -66,7 +67,11 @@ public final class PipelineRunner implements AutoCloseable {
         }
         List<TableReport> reports = new ArrayList<>();
         for (TableJob job : jobs) {
-            TableReport report = load(job, full, history.new Entry(reports.size() + 1, Jobs.targetOf(pipeline, job).toString()));
+            TableReport report = load(
+                    job,
+                    full,
+                    history
+                    .new Entry(reports.size() + 1, Jobs.targetOf(pipeline, job).toString()));
             reports.add(report);
             if (report.failure() != null && run.warehouseFailed()) {
                 throw report.failure();
@@ -76,7 +81,8 @@ public final class PipelineRunner implements AutoCloseable {
                 break;
             }
         }
-        return new RunReport(id, pipeline.name(), pipeline.runDate(), reports, Duration.between(started, Instant.now()));
+        return new RunReport(
+                id, pipeline.name(), pipeline.runDate(), reports, Duration.between(started, Instant.now()));
     }
 
     private TableReport load(TableJob job, boolean full, History.Entry entry) {
@@ -135,7 +141,8 @@ public final class PipelineRunner implements AutoCloseable {
 
     private List<TableJob> jobsWithRetries(Collection<String> only) {
         // Camel and the driver each take a while to load, so the first connection is made meanwhile.
-        CompletableFuture<List<TableJob>> early = CompletableFuture.supplyAsync(() -> jobs(only), task -> new Thread(task).start());
+        CompletableFuture<List<TableJob>> early =
+                CompletableFuture.supplyAsync(() -> jobs(only), task -> new Thread(task).start());
         Queue<Supplier<List<TableJob>>> first = new ArrayDeque<>(List.of(early::join));
         List<TableJob> jobs = new ArrayList<>();
         routes().retrying(() -> {
@@ -147,7 +154,8 @@ public final class PipelineRunner implements AutoCloseable {
 
     private List<TableJob> jobs(Collection<String> only) {
         Storage.of(pipeline.warehouse().path());
-        List<TableJob> jobs = Jobs.expand(pipeline, only, () -> run.servers.get(null).tables());
+        List<TableJob> jobs =
+                Jobs.expand(pipeline, only, () -> run.servers.get(null).tables());
         if (jobs.stream().anyMatch(Jobs::usesPipelineSource)) {
             run.servers.get(null);
         }

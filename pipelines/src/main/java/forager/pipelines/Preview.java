@@ -1,8 +1,8 @@
 package forager.pipelines;
 
 import forager.core.table.Ddl;
-import java.util.List;
 import forager.pipelines.plan.TablePlan;
+import java.util.List;
 
 /**
  * What a run would do to one table.

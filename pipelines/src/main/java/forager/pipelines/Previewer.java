@@ -1,21 +1,21 @@
 package forager.pipelines;
 
 import forager.catalog.Catalog;
-import forager.core.ForagerException;
-import forager.warehouse.load.LoadSpec;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
+import forager.catalog.state.StateStores;
 import forager.config.Pipeline;
+import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Source;
-import forager.catalog.state.StateStores;
+import forager.core.ForagerException;
 import forager.core.table.Table;
-import forager.config.TableJob;
 import forager.core.table.TableName;
 import forager.pipelines.plan.TablePlan;
 import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.Warehouse;
+import forager.warehouse.load.LoadSpec;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
 
 /** Plans jobs against a warehouse that it neither makes nor changes. */
 final class Previewer implements AutoCloseable {
@@ -32,12 +32,23 @@ final class Previewer implements AutoCloseable {
             Pipeline pipeline = run.pipeline;
             TableName name = Jobs.targetOf(pipeline, job);
             Progress progress = new Progress(pipeline, job, /* full= */ false, warehouse);
-Source source = run.sourceOf(job, progress::saved);
-            Map<String, String> typesBefore = warehouse.map(found -> found.state().notes(name, TablePlan.SOURCE_TYPES)).orElse(Map.of());
-            TablePlan plan = new TablePlanner(pipeline, job, source, /* full= */ false).plan(name, table(name).orElse(null), typesBefore);
-            plan.spec(pipeline, new LoadSpec.Guards(job.layout().maxPartitions(), 0, null, false, null, false), Path.of("")).validate();
-            
-            return new Preview(source.name(), plan, source.describe(new ReadRequest(plan.input(), plan.key(), pipeline.parallelism(), progress.saved())));
+            Source source = run.sourceOf(job, progress::saved);
+            Map<String, String> typesBefore = warehouse
+                    .map(found -> found.state().notes(name, TablePlan.SOURCE_TYPES))
+                    .orElse(Map.of());
+            TablePlan plan = new TablePlanner(pipeline, job, source, /* full= */ false)
+                    .plan(name, table(name).orElse(null), typesBefore);
+            plan.spec(
+                            pipeline,
+                            new LoadSpec.Guards(job.layout().maxPartitions(), 0, null, false, null, false),
+                            Path.of(""))
+                    .validate();
+
+            return new Preview(
+                    source.name(),
+                    plan,
+                    source.describe(
+                            new ReadRequest(plan.input(), plan.key(), pipeline.parallelism(), progress.saved())));
         } catch (ForagerException e) {
             throw new ForagerException(e.kind(), job.origin() + ": " + e.getMessage(), e);
         }

@@ -1,26 +1,25 @@
 package forager.pipelines;
 
-import java.util.Optional;
-
 import static java.util.stream.Collectors.joining;
-import java.util.HashMap;
-import java.util.HashSet;
-import forager.config.Input;
-import java.util.List;
-import java.util.Map;
+
 import forager.catalog.state.Notes;
-import org.jspecify.annotations.Nullable;
+import forager.config.Input;
+import forager.config.Pipeline;
+import forager.config.TableJob;
 import forager.core.table.PartitionNames;
 import forager.core.table.PartitionRule;
-import forager.config.Pipeline;
-import java.util.Set;
-import java.util.stream.Stream;
-import forager.config.TableJob;
-import forager.core.table.TableName;
+import forager.core.table.WriteMode;
 import forager.pipelines.plan.TablePlan;
 import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.Warehouse;
-import forager.core.table.WriteMode;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What a job's earlier runs saved about how far they read, kept among the table's notes. */
 final class Progress {
@@ -28,19 +27,23 @@ final class Progress {
     private static final String IDENTITY = "identity";
 
     private final TableJob job;
-private final String prefix;
+    private final String prefix;
     private final Map<String, String> stored = new HashMap<>();
 
     private final Set<String> forgotten = new HashSet<>();
-private final Map<String, String> own = new HashMap<>();
+    private final Map<String, String> own = new HashMap<>();
 
-Progress(Pipeline pipeline, TableJob job, boolean full, Optional<Warehouse> warehouse) {
-this.job = job;
-Map<String, String> notes = warehouse.map(found -> found.state().notes(Jobs.targetOf(pipeline, job), TOPIC)).orElse(Map.of());
+    Progress(Pipeline pipeline, TableJob job, boolean full, Optional<Warehouse> warehouse) {
+        this.job = job;
+        Map<String, String> notes = warehouse
+                .map(found -> found.state().notes(Jobs.targetOf(pipeline, job), TOPIC))
+                .orElse(Map.of());
         // Loaded files stay loaded under any pipeline's name. Two pipelines may each follow a cursor into one table.
         Stream<String> owner = Stream.of(job.input() instanceof Input.Files ? "" : pipeline.name());
         Stream<String> scope = job.layout().partitionBy().stream()
-                .flatMap(rule -> rule instanceof PartitionRule.Static fixed && !fixed.dated() ? Stream.of(PartitionNames.folder(fixed.name(), fixed.value())) : Stream.empty());
+                .flatMap(rule -> rule instanceof PartitionRule.Static fixed && !fixed.dated()
+                        ? Stream.of(PartitionNames.folder(fixed.name(), fixed.value()))
+                        : Stream.empty());
         prefix = Stream.concat(owner, scope).collect(joining("/", "", "\n"));
         notes.forEach((key, value) -> {
             if (key.startsWith(prefix)) {
@@ -53,10 +56,9 @@ Map<String, String> notes = warehouse.map(found -> found.state().notes(Jobs.targ
         }
     }
 
-    
-
     /** For {@code ReadRequest.progress}. */
-    @Nullable Map<String, String> saved() {
+    @Nullable
+    Map<String, String> saved() {
         return TablePlanner.isIncremental(job) ? stored : null;
     }
 
@@ -66,11 +68,16 @@ Map<String, String> notes = warehouse.map(found -> found.state().notes(Jobs.targ
      */
     List<String> identity(TablePlan plan, String cursor) {
         if (!plan.storedKey().isEmpty()) {
-            return Stream.concat(plan.storedKey().stream(), Stream.of(cursor)).distinct().toList();
+            return Stream.concat(plan.storedKey().stream(), Stream.of(cursor))
+                    .distinct()
+                    .toList();
         }
-        String first = stored.getOrDefault(IDENTITY, String.join(",", plan.sourceTypes().keySet()));
+        String first = stored.getOrDefault(
+                IDENTITY, String.join(",", plan.sourceTypes().keySet()));
         own.put(IDENTITY, first);
-        return Stream.of(first.split(",")).filter(plan.sourceTypes()::containsKey).toList();
+        return Stream.of(first.split(","))
+                .filter(plan.sourceTypes()::containsKey)
+                .toList();
     }
 
     Notes after(Map<String, String> reached) {
@@ -78,6 +85,8 @@ Map<String, String> notes = warehouse.map(found -> found.state().notes(Jobs.targ
         forgotten.forEach(key -> changes.put(key, null));
         changes.putAll(own);
         changes.putAll(reached);
-        return new Notes(changes.entrySet().stream().map(change -> new Notes.Note(TOPIC, prefix + change.getKey(), change.getValue())).toList());
+        return new Notes(changes.entrySet().stream()
+                .map(change -> new Notes.Note(TOPIC, prefix + change.getKey(), change.getValue()))
+                .toList());
     }
 }

@@ -1,21 +1,18 @@
 package forager.pipelines;
 
-import java.util.function.Consumer;
+import forager.core.ForagerException;
 import java.util.concurrent.ExecutionException;
-
-import org.apache.camel.Processor;
-
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import forager.core.ForagerException;
-
+import java.util.function.Consumer;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
 import org.apache.camel.ProducerTemplate;
 import org.apache.camel.builder.RouteBuilder;
 import org.apache.camel.impl.DefaultCamelContext;
-import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.model.ProcessorDefinition;
+import org.apache.camel.model.RouteDefinition;
 import org.apache.camel.support.DefaultExchange;
 import org.apache.camel.support.ExpressionAdapter;
 
@@ -49,7 +46,8 @@ final class Routes implements AutoCloseable {
         public void configure() {
             from(RETRYING)
                     .onException(ForagerException.class)
-                    .onWhen(exchange -> failureOf(exchange).kind() == ForagerException.Kind.PASSING && !run.cancellation.isRequested())
+                    .onWhen(exchange -> failureOf(exchange).kind() == ForagerException.Kind.PASSING
+                            && !run.cancellation.isRequested())
                     .maximumRedeliveries(RETRIES)
                     .redeliveryDelay(FIRST_DELAY_MILLIS)
                     .useExponentialBackOff()
@@ -68,7 +66,7 @@ final class Routes implements AutoCloseable {
         private ProcessorDefinition<?> planAndRead(RouteDefinition route) {
             return route.errorHandler(noErrorHandler())
                     .process(step(Attempt.class, Attempt::plan))
-.process(step(Attempt.class, Attempt::divide))
+                    .process(step(Attempt.class, Attempt::divide))
                     .split(new ExpressionAdapter() {
                         @Override
                         public Object evaluate(Exchange exchange) {
@@ -117,12 +115,15 @@ final class Routes implements AutoCloseable {
     private void announceRetry(Exchange exchange) {
         int failures = exchange.getIn().getHeader(Exchange.REDELIVERY_COUNTER, 0, Integer.class);
         if (failures <= RETRIES) {
-            run.listener.notice(failureOf(exchange).getMessage() + " Trying again (" + failures + " of " + RETRIES + ").");
+            run.listener.notice(
+                    failureOf(exchange).getMessage() + " Trying again (" + failures + " of " + RETRIES + ").");
         }
     }
 
     private static ForagerException failureOf(Exchange exchange) {
-        Throwable thrown = exchange.getException() != null ? exchange.getException() : exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class);
+        Throwable thrown = exchange.getException() != null
+                ? exchange.getException()
+                : exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class);
         Throwable root = thrown;
         for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
             if (cause instanceof ForagerException known) {

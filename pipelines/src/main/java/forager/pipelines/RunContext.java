@@ -1,24 +1,22 @@
 package forager.pipelines;
 
-import java.util.Objects;
-
-import java.util.Map;
-import java.util.function.Supplier;
-
-import forager.core.Cancellation;
-import java.util.function.Consumer;
-import forager.connectors.files.FileSource;
+import forager.catalog.state.StoreSettings;
 import forager.config.Input;
+import forager.config.Pipeline;
+import forager.config.TableJob;
+import forager.connectors.Source;
+import forager.connectors.files.FileSource;
 import forager.connectors.mysql.MySqlServers;
 import forager.connectors.mysql.MySqlSource;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import forager.config.Pipeline;
-import forager.warehouse.publish.PublishStep;
-import forager.connectors.Source;
-import forager.catalog.state.StoreSettings;
-import forager.config.TableJob;
+import forager.core.Cancellation;
 import forager.warehouse.Warehouse;
+import forager.warehouse.publish.PublishStep;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What the tables of one run share. The warehouse is opened only when a source is known to be good. */
 final class RunContext implements AutoCloseable {
@@ -37,12 +35,17 @@ final class RunContext implements AutoCloseable {
         this.listener = listener;
         this.observer = observer;
         servers = new MySqlServers(pipeline.source(), pipeline.parallelism());
-        settings = new StoreSettings(pipeline.warehouse().path(), pipeline.warehouse().state(), pipeline.warehouse().metastore());
+        settings = new StoreSettings(
+                pipeline.warehouse().path(),
+                pipeline.warehouse().state(),
+                pipeline.warehouse().metastore());
     }
 
     /** @param progress spares a file source from opening the files that are loaded */
-Source sourceOf(TableJob job, Supplier<@Nullable Map<String, String>> progress) {
-        return job.input() instanceof Input.Files files ? new FileSource(files, job, Objects.requireNonNullElse(progress.get(), Map.of())) : new MySqlSource(servers, job);
+    Source sourceOf(TableJob job, Supplier<@Nullable Map<String, String>> progress) {
+        return job.input() instanceof Input.Files files
+                ? new FileSource(files, job, Objects.requireNonNullElse(progress.get(), Map.of()))
+                : new MySqlSource(servers, job);
     }
 
     synchronized Warehouse warehouse() {

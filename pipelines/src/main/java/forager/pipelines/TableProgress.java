@@ -4,7 +4,13 @@ import forager.core.table.TableName;
 
 /** How far one table has come. Safe to poll from any thread. */
 public interface TableProgress {
-    enum Phase { PLANNING, READING, WRITING, PUBLISHING, COMPARING }
+    enum Phase {
+        PLANNING,
+        READING,
+        WRITING,
+        PUBLISHING,
+        COMPARING
+    }
 
     TableName table();
 

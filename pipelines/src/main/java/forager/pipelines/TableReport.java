@@ -1,15 +1,15 @@
 package forager.pipelines;
 
-import java.time.Duration;
 import forager.core.ForagerException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import forager.warehouse.load.LoadResult;
 import forager.core.table.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import forager.core.table.TableName;
 import forager.core.table.WriteMode;
+import forager.warehouse.load.LoadResult;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How one table's load ended: with a result or with a failure.
@@ -17,8 +17,18 @@ import forager.core.table.WriteMode;
  * @param consistency how the readers came to see one state of the source
  * @param rejectFile set if there were bad rows
  */
-public record TableReport(String source, TableName table, WriteMode mode, @Nullable LoadResult result, @Nullable ForagerException failure,
-        String consistency, long zeroDates, @Nullable Location rejectFile, List<String> notices, int attempts, Duration duration) {
+public record TableReport(
+        String source,
+        TableName table,
+        WriteMode mode,
+        @Nullable LoadResult result,
+        @Nullable ForagerException failure,
+        String consistency,
+        long zeroDates,
+        @Nullable Location rejectFile,
+        List<String> notices,
+        int attempts,
+        Duration duration) {
     /** The figures by name, as the history keeps them. */
     public Map<String, Long> counts() {
         Map<String, Long> counts = new LinkedHashMap<>();

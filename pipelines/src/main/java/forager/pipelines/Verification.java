@@ -1,10 +1,10 @@
 package forager.pipelines;
 
-import forager.warehouse.load.Difference;
 import forager.core.ForagerException;
+import forager.core.table.TableName;
+import forager.warehouse.load.Difference;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import forager.core.table.TableName;
 
 /**
  * How one table compares with its source.
@@ -12,7 +12,13 @@ import forager.core.table.TableName;
  * @param badRows source rows that no load could carry, within the job's {@code max-bad-rows}
  * @param failure set if the comparison could not be made
  */
-public record Verification(String source, TableName table, long rows, long badRows, List<Difference> differences, @Nullable ForagerException failure) {
+public record Verification(
+        String source,
+        TableName table,
+        long rows,
+        long badRows,
+        List<Difference> differences,
+        @Nullable ForagerException failure) {
     public static final int DIFFERENT = 3;
 
     public int exitCode() {

@@ -1,22 +1,23 @@
 package forager.pipelines;
 
 import static java.util.Objects.requireNonNull;
-import forager.warehouse.load.Comparison;
-import forager.warehouse.load.Difference;
-import forager.core.ForagerException;
-import java.util.List;
-import forager.warehouse.load.LoadSpec;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+
+import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Source;
+import forager.core.ForagerException;
 import forager.core.table.Table;
-import forager.config.TableJob;
+import forager.core.table.WriteMode;
 import forager.pipelines.plan.TablePlan;
 import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.TableSnapshot;
 import forager.warehouse.Warehouse;
-import forager.core.table.WriteMode;
+import forager.warehouse.load.Comparison;
+import forager.warehouse.load.Difference;
+import forager.warehouse.load.LoadSpec;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The steps of comparing one table with its source. */
 final class Verify extends Attempt {
@@ -35,7 +36,8 @@ final class Verify extends Attempt {
         try (TableSnapshot snapshot = snapshot()) {
             planned = snapshot.table();
         }
-        TablePlan plan = new TablePlanner(run.pipeline, job, source, /* full= */ false).plan(table(), planned, warehouse.state().notes(table(), TablePlan.SOURCE_TYPES));
+        TablePlan plan = new TablePlanner(run.pipeline, job, source, /* full= */ false)
+                .plan(table(), planned, warehouse.state().notes(table(), TablePlan.SOURCE_TYPES));
         LoadSpec.Guards guards = new LoadSpec.Guards(Integer.MAX_VALUE, job.maxBadRows(), null, true, null, false);
         comparison = new Comparison(plan.spec(run.pipeline, guards, warehouse.scratchFolder()), run.cancellation);
         open(source, new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), null));
@@ -51,11 +53,15 @@ final class Verify extends Attempt {
         releaseSource();
         phase = Phase.COMPARING;
         if (rowsRead() != reading().countedRows()) {
-            throw ForagerException.failed(sourceName + " counts " + reading().countedRows() + " rows, but " + rowsRead() + " were read.");
+            throw ForagerException.failed(
+                    sourceName + " counts " + reading().countedRows() + " rows, but " + rowsRead() + " were read.");
         }
         try (TableSnapshot snapshot = snapshot()) {
             if (!snapshot.table().allColumns().equals(requireNonNull(planned).allColumns())) {
-                throw new ForagerException(ForagerException.Kind.PASSING, "The columns of " + table() + " changed while its source was read.", null);
+                throw new ForagerException(
+                        ForagerException.Kind.PASSING,
+                        "The columns of " + table() + " changed while its source was read.",
+                        null);
             }
             boolean acrossRunDates = job.mode() == WriteMode.APPEND && TablePlanner.isIncremental(job);
             differences = requireNonNull(comparison).compare(snapshot.partitions(), acrossRunDates);
@@ -64,7 +70,8 @@ final class Verify extends Attempt {
 
     Verification report(@Nullable ForagerException failure) {
         Comparison done = comparison;
-        return new Verification(sourceName, table(), rowsRead(), done == null ? 0 : done.badRows(), differences, failure);
+        return new Verification(
+                sourceName, table(), rowsRead(), done == null ? 0 : done.badRows(), differences, failure);
     }
 
     private TableSnapshot snapshot() {

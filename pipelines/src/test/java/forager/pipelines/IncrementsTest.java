@@ -1,16 +1,17 @@
 package forager.pipelines;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.sql.Connection;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import forager.warehouse.load.LoadResult;
-import org.junit.jupiter.params.ParameterizedTest;
+
 import forager.core.table.PartitionNames;
-import java.util.Random;
+import forager.warehouse.load.LoadResult;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class IncrementsTest extends WithRig {
@@ -20,8 +21,10 @@ class IncrementsTest extends WithRig {
         db.execute("CREATE TABLE ev (id INT AUTO_INCREMENT PRIMARY KEY, upd DATETIME, ts TIMESTAMP NULL)");
         rig.login = db.user("reader", "SELECT");
         rig.sourceKeys = ", session-timezone: UTC";
-        String entry = "from: ev, columns: [id, " + (cursor.equals("ts") ? "ts" : "upd") + "], mode: " + mode + ", cursor: " + cursor + ", lookback: 0";
-        try (Connection slow = db.connect(); Statement statement = slow.createStatement()) {
+        String entry = "from: ev, columns: [id, " + (cursor.equals("ts") ? "ts" : "upd") + "], mode: " + mode
+                + ", cursor: " + cursor + ", lookback: 0";
+        try (Connection slow = db.connect();
+                Statement statement = slow.createStatement()) {
             slow.setAutoCommit(false);
             statement.execute("INSERT INTO ev VALUES (1,'2025-01-01 10:00:00','2025-01-01 10:00:00')");
             db.execute("INSERT INTO ev VALUES (2,'2025-01-01 10:00:05','2025-01-01 10:00:05')");
@@ -43,9 +46,12 @@ class IncrementsTest extends WithRig {
 
     @Test
     void openUpdateThatLeavesTheCursorAsItWasIsNotMissed() throws SQLException {
-        db.execute("CREATE TABLE ev (id INT PRIMARY KEY, v INT, upd DATETIME)", "INSERT INTO ev VALUES (1,0,'2025-01-01'),(2,0,'2025-03-01')");
+        db.execute(
+                "CREATE TABLE ev (id INT PRIMARY KEY, v INT, upd DATETIME)",
+                "INSERT INTO ev VALUES (1,0,'2025-01-01'),(2,0,'2025-03-01')");
         String entry = "from: ev, mode: merge, cursor: upd";
-        try (Connection slow = db.connect(); Statement statement = slow.createStatement()) {
+        try (Connection slow = db.connect();
+                Statement statement = slow.createStatement()) {
             slow.setAutoCommit(false);
             statement.execute("UPDATE ev SET v = 7 WHERE id = 1");
             rig.load(entry);
@@ -56,13 +62,19 @@ class IncrementsTest extends WithRig {
     }
 
     private List<Integer> ids(String table) {
-        return rig.rows(table).stream().map(row -> Integer.parseInt(row.replaceFirst("\\|.*", ""))).sorted().toList();
+        return rig.rows(table).stream()
+                .map(row -> Integer.parseInt(row.replaceFirst("\\|.*", "")))
+                .sorted()
+                .toList();
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"parquet", "text"})
     void nullZeroLateAndFutureCursorsArriveOnce(String format) {
-        db.execute("SET sql_mode=''", "CREATE TABLE ev (id INT PRIMARY KEY, upd DATETIME, KEY (upd))", "INSERT INTO ev VALUES (1,NULL),(2,NOW()),(3,'2099-01-01'),(4,0)");
+        db.execute(
+                "SET sql_mode=''",
+                "CREATE TABLE ev (id INT PRIMARY KEY, upd DATETIME, KEY (upd))",
+                "INSERT INTO ev VALUES (1,NULL),(2,NOW()),(3,'2099-01-01'),(4,0)");
         String entry = "from: ev, mode: append, cursor: upd, format: " + format;
         rig.load(entry);
         db.execute("SET sql_mode=''", "INSERT INTO ev VALUES (5,NULL),(6,NOW() - INTERVAL 61 MINUTE),(7,NOW()),(8,0)");
@@ -76,7 +88,8 @@ class IncrementsTest extends WithRig {
         db.execute("CREATE TABLE log (n INT, at DATE)", "INSERT INTO log VALUES (1,'2025-01-01'),(1,'2025-01-01')");
         String entry = "from: log, mode: append, cursor: at";
         rig.load(entry);
-        db.execute("INSERT INTO log VALUES (1,'2025-01-01'),(2,'2025-01-01')", "ALTER TABLE log ADD added INT DEFAULT 5");
+        db.execute(
+                "INSERT INTO log VALUES (1,'2025-01-01'),(2,'2025-01-01')", "ALTER TABLE log ADD added INT DEFAULT 5");
         rig.load(entry);
         rig.load(entry);
         assertThat(ids("log")).containsExactly(1, 1, 1, 2);
@@ -98,28 +111,37 @@ class IncrementsTest extends WithRig {
 
     @Test
     void changedDefinitionIsNoticedAndFullReloads() {
-        db.execute("CREATE TABLE ev (id INT PRIMARY KEY, n INT)", "INSERT INTO ev VALUES (1,1),(50000,2)", "CREATE TABLE other LIKE ev");
+        db.execute(
+                "CREATE TABLE ev (id INT PRIMARY KEY, n INT)",
+                "INSERT INTO ev VALUES (1,1),(50000,2)",
+                "CREATE TABLE other LIKE ev");
         rig.load("from: ev, mode: append, cursor: id, where: id > 1");
         assertThat(rig.fail("from: ev, mode: append, cursor: id")).hasMessageContainingAll("where changed", "--full");
         assertThat(rig.fail("from: ev, mode: append, cursor: n, where: id > 1")).hasMessageContaining("cursor changed");
-        assertThat(rig.fail("from: other, to: ev, mode: append, cursor: id, where: id > 1")).hasMessageContaining("source changed");
+        assertThat(rig.fail("from: other, to: ev, mode: append, cursor: id, where: id > 1"))
+                .hasMessageContaining("source changed");
         rig.loadFull("from: ev, mode: append, cursor: id");
         rig.load("from: ev, mode: append, cursor: id");
         assertThat(ids("ev")).containsExactly(1, 50000);
 
         db.execute("TRUNCATE ev", "INSERT INTO ev VALUES (2,2)");
-        assertThat(rig.fail("from: ev, mode: append, cursor: id")).hasMessageContaining("below where the last run stopped");
+        assertThat(rig.fail("from: ev, mode: append, cursor: id"))
+                .hasMessageContaining("below where the last run stopped");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"parquet", "text"})
     void mergeMovesRowsAndDeletesOnlyOnRequest(String format) {
-        db.execute("CREATE TABLE o (id INT PRIMARY KEY, day DATE, upd DATETIME(6) DEFAULT NOW(6) ON UPDATE NOW(6))", "INSERT INTO o(id,day) VALUES (1,'2025-01-01'),(2,'2025-01-01')");
+        db.execute(
+                "CREATE TABLE o (id INT PRIMARY KEY, day DATE, upd DATETIME(6) DEFAULT NOW(6) ON UPDATE NOW(6))",
+                "INSERT INTO o(id,day) VALUES (1,'2025-01-01'),(2,'2025-01-01')");
         String entry = "from: o, mode: merge, cursor: upd, partition-by: [day], format: " + format;
         rig.load(entry);
         db.execute("UPDATE o SET day='2025-01-02' WHERE id=1", "DELETE FROM o WHERE id=2");
         assertThat(rig.load(entry).result().updated()).isEqualTo(1);
-        assertThat(rig.rows("o")).extracting(row -> row.replaceFirst("\\|.*\\|", " ")).containsExactly("2 2025-01-01", "1 2025-01-02");
+        assertThat(rig.rows("o"))
+                .extracting(row -> row.replaceFirst("\\|.*\\|", " "))
+                .containsExactly("2 2025-01-01", "1 2025-01-02");
 
         assertThat(rig.load(entry + ", apply-deletes: true").result().deleted()).isEqualTo(1);
         assertThat(rig.tree("o")).containsExactly("day=2025-01-02/000000_0");
@@ -137,7 +159,10 @@ class IncrementsTest extends WithRig {
         rig.load(entry);
         List<String> files = rig.tree("o");
         db.execute("UPDATE o SET v = -1 WHERE id = 77");
-        assertThat(rig.load(entry).counts()).containsEntry("files", 1L).containsEntry("rows-unchanged", 999L).containsEntry("rows-updated", 1L);
+        assertThat(rig.load(entry).counts())
+                .containsEntry("files", 1L)
+                .containsEntry("rows-unchanged", 999L)
+                .containsEntry("rows-updated", 1L);
         assertThat(rig.tree("o")).isEqualTo(files);
         rig.assertEqualToSource(entry);
     }
@@ -152,17 +177,25 @@ class IncrementsTest extends WithRig {
     @Test
     void randomChangesAlwaysEndEqualToTheSource() {
         db.execute("CREATE TABLE o (id INT, p VARCHAR(3), q INT, v INT, version INT, PRIMARY KEY (id, p))");
-        String entry = "from: o, mode: merge, cursor: version, lookback: 3, apply-deletes: true, allow-empty: true, partition-by: [p, q], bucket-by: {columns: [v], count: 3}";
+        String entry =
+                "from: o, mode: merge, cursor: version, lookback: 3, apply-deletes: true, allow-empty: true, partition-by: [p, q], bucket-by: {columns: [v], count: 3}";
         Random random = new Random(1);
         for (int version = 0; version < 240; version++) {
             String key = random.nextInt(12) + ", '" + List.of("", "a", "b").get(random.nextInt(3)) + "'";
-            db.execute(random.nextInt(4) == 0
-                    ? "DELETE FROM o WHERE (id, p) = (" + key + ")"
-                    : "REPLACE INTO o VALUES (" + key + ", " + random.nextInt(2) + ", " + random.nextInt(9) + ", " + version + ")");
+            db.execute(
+                    random.nextInt(4) == 0
+                            ? "DELETE FROM o WHERE (id, p) = (" + key + ")"
+                            : "REPLACE INTO o VALUES (" + key + ", " + random.nextInt(2) + ", " + random.nextInt(9)
+                                    + ", " + version + ")");
             if (version % 20 == 0) {
                 rig.load(entry);
-                assertThat(rig.rows("o")).containsExactlyInAnyOrderElementsOf(
-                        db.rows("SELECT CONCAT_WS('|', id, v, version, IF(p = '', '" + PartitionNames.DEFAULT + "', p), q) FROM o").stream().map(row -> row.get(0)).toList());
+                assertThat(rig.rows("o"))
+                        .containsExactlyInAnyOrderElementsOf(db
+                                .rows("SELECT CONCAT_WS('|', id, v, version, IF(p = '', '" + PartitionNames.DEFAULT
+                                        + "', p), q) FROM o")
+                                .stream()
+                                .map(row -> row.get(0))
+                                .toList());
             }
         }
     }

@@ -2,18 +2,20 @@ package forager.pipelines;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
+
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class ModesTest extends WithRig {
     @BeforeEach
     void createSource() {
-        db.execute("CREATE TABLE t (id INT PRIMARY KEY, r VARCHAR(300), at DATETIME)",
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, r VARCHAR(300), at DATETIME)",
                 "INSERT INTO t VALUES (1,'eu','2024-01-05 10:00:00'),(2,'us','2024-01-31 23:59:59'),(3,'us','2024-02-01 00:00:00')");
     }
 
@@ -31,7 +33,8 @@ class ModesTest extends WithRig {
     @Test
     void replacePartitionsKeepsTheOthers() {
         rig.load("from: t, columns: [id], partition-by: [r]");
-        assertThat(rig.fail("from: t, columns: [id], partition-by: [r], where: id = 3")).hasMessageContaining("`mode` must be stated");
+        assertThat(rig.fail("from: t, columns: [id], partition-by: [r], where: id = 3"))
+                .hasMessageContaining("`mode` must be stated");
         assertThat(rig.fail("from: t, columns: [id], where: id = 3")).hasMessageContaining("`mode` must be stated");
         rig.load("from: t, columns: [id], partition-by: [r], where: id = 3, mode: replace-partitions");
         assertThat(rig.rows("t")).containsExactlyInAnyOrder("1|eu", "3|us");
@@ -45,16 +48,20 @@ class ModesTest extends WithRig {
         rig.date = rig.date.plusDays(1);
         rig.load(entry);
         rig.load(entry);
-        assertThat(rig.rows("t")).containsExactlyInAnyOrder("1|2025-01-30|eu", "2|2025-01-30|us", "3|2025-01-30|us", "1|2025-01-31|eu");
+        assertThat(rig.rows("t"))
+                .containsExactlyInAnyOrder("1|2025-01-30|eu", "2|2025-01-30|us", "3|2025-01-30|us", "1|2025-01-31|eu");
     }
 
     @Test
     void appendAddsCopies() {
-        String entry = "from: t, where: id = 1, mode: append, format: text, compression: gzip, bucket-by: {columns: [id], count: 3}";
+        String entry =
+                "from: t, where: id = 1, mode: append, format: text, compression: gzip, bucket-by: {columns: [id], count: 3}";
         rig.load(entry);
         rig.load(entry);
         rig.load(entry);
-        assertThat(rig.tree("t")).containsExactly("000000_0.gz", "000001_0.gz", "000001_0_copy_1.gz", "000001_0_copy_2.gz", "000002_0.gz");
+        assertThat(rig.tree("t"))
+                .containsExactly(
+                        "000000_0.gz", "000001_0.gz", "000001_0_copy_1.gz", "000001_0_copy_2.gz", "000002_0.gz");
         assertThat(rig.rows("t")).hasSize(3);
     }
 
@@ -81,7 +88,10 @@ class ModesTest extends WithRig {
         rig.load("from: t");
         assertThat(rig.tree("t")).containsExactly("000000_0");
 
-        Files.writeString(Files.createDirectories(rig.warehouse.resolve("unknown").toPath()).resolve("data"), "precious");
+        Files.writeString(
+                Files.createDirectories(rig.warehouse.resolve("unknown").toPath())
+                        .resolve("data"),
+                "precious");
         assertThat(rig.fail("from: t, to: unknown")).hasMessageContaining("did not write");
         assertThat(rig.fail("from: t, to: unknown, mode: append")).hasMessageContaining("catalog does not know");
     }
@@ -92,12 +102,14 @@ class ModesTest extends WithRig {
         rig.load("from: t");
         assertThat(rig.tree("t")).hasSize(4);
         assertThat(rig.fail("from: t, format: parquet, bucket-by: {columns: [id], count: 4}"))
-                .hasMessageContainingAll("format: text in the table, parquet in the pipeline", "[id] into 2 in the table, [id] into 4");
+                .hasMessageContainingAll(
+                        "format: text in the table, parquet in the pipeline", "[id] into 2 in the table, [id] into 4");
     }
 
     @Test
     void partitionLimitsAreRefusedClearly() {
-        assertThat(rig.fail("from: t, partition-by: [id], max-partitions: 2")).hasMessageContainingAll("more than 2 partitions", "max-partitions");
+        assertThat(rig.fail("from: t, partition-by: [id], max-partitions: 2"))
+                .hasMessageContainingAll("more than 2 partitions", "max-partitions");
         db.execute("UPDATE t SET r = REPEAT('/', 100) WHERE id = 2");
         assertThat(rig.fail("from: t, partition-by: [r]")).hasMessageContainingAll("id=2", "longer than 255 bytes");
     }
@@ -113,7 +125,8 @@ class ModesTest extends WithRig {
     void lostStateStoreIsNoticed() throws IOException {
         rig.load("from: t");
         try (Stream<Path> files = Files.list(rig.warehouse.resolve(".forager").toPath())) {
-            for (Path file : files.filter(path -> path.getFileName().toString().startsWith("state.db")).toList()) {
+            for (Path file : files.filter(path -> path.getFileName().toString().startsWith("state.db"))
+                    .toList()) {
                 Files.delete(file);
             }
         }

@@ -1,17 +1,18 @@
 package forager.pipelines;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
+
 import forager.core.Cancellation;
-import java.util.concurrent.CompletableFuture;
-import java.time.Duration;
 import forager.core.ForagerException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import forager.warehouse.publish.PublishStep;
 import forager.warehouse.TableSnapshot;
-import org.junit.jupiter.api.Test;
+import forager.warehouse.publish.PublishStep;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A publish is whole or not at all, wherever it fails. */
@@ -22,27 +23,47 @@ class PublishTest extends WithRig {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"replace", "replace-partitions", "append, cursor: version", "merge, cursor: version, apply-deletes: true"})
+    @ValueSource(
+            strings = {
+                "replace",
+                "replace-partitions",
+                "append, cursor: version",
+                "merge, cursor: version, apply-deletes: true"
+            })
     void tableIsOldOrNewAfterAFailureAtAnyStep(String mode) {
-        db.execute("CREATE TABLE t (id INT PRIMARY KEY, p INT, version INT)", "CREATE TABLE neighbour (id INT)", "INSERT INTO neighbour VALUES (1)");
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, p INT, version INT)",
+                "CREATE TABLE neighbour (id INT)",
+                "INSERT INTO neighbour VALUES (1)");
         rig.load("from: neighbour");
         for (boolean killed : new boolean[] {false, true}) {
             PublishStep reached = null;
             for (int failAt = 0; reached != PublishStep.COMMITTED; failAt++) {
                 String table = "t_" + killed + "_" + failAt;
-                reached = failOnce(table, "from: t, to: " + table + ", partition-by: [p], mode: " + mode, failAt, killed);
+                reached =
+                        failOnce(table, "from: t, to: " + table + ", partition-by: [p], mode: " + mode, failAt, killed);
             }
         }
         assertThat(rig.rows("neighbour")).containsExactly("1");
     }
 
     private PublishStep failOnce(String table, String entry, int failAt, boolean killed) {
-        db.execute("DROP TABLE t", "CREATE TABLE t (id INT PRIMARY KEY, p INT, version INT)", "INSERT INTO t VALUES (1,1,1),(2,2,1)");
+        db.execute(
+                "DROP TABLE t",
+                "CREATE TABLE t (id INT PRIMARY KEY, p INT, version INT)",
+                "INSERT INTO t VALUES (1,1,1),(2,2,1)");
         rig.load(entry);
         List<String> oldFiles = rig.tree(table);
-        db.execute("DELETE FROM t WHERE id = 2", "UPDATE t SET version = 2", "ALTER TABLE t ADD added INT", "INSERT INTO t VALUES (3,3,2,3)");
+        db.execute(
+                "DELETE FROM t WHERE id = 2",
+                "UPDATE t SET version = 2",
+                "ALTER TABLE t ADD added INT",
+                "INSERT INTO t VALUES (3,3,2,3)");
         List<String> expected = new ArrayList<>(List.of("1|2|NULL|1", "3|2|3|3"));
-        expected.addAll(entry.contains("append") ? List.of("1|1|NULL|1", "2|1|NULL|2") : entry.contains("partitions") ? List.of("2|1|NULL|2") : List.of());
+        expected.addAll(
+                entry.contains("append")
+                        ? List.of("1|1|NULL|1", "2|1|NULL|2")
+                        : entry.contains("partitions") ? List.of("2|1|NULL|2") : List.of());
 
         List<PublishStep> steps = new ArrayList<>();
         rig.observer = step -> {
@@ -112,11 +133,15 @@ class PublishTest extends WithRig {
         CompletableFuture<PublishStep> ready = new CompletableFuture<>();
         rig.observer = ready::complete;
         CompletableFuture<TableReport> load = rig.inWarehouse(warehouse -> {
-            try (TableSnapshot snapshot = warehouse.read(rig.name("t"), new Cancellation()).orElseThrow()) {
+            try (TableSnapshot snapshot =
+                    warehouse.read(rig.name("t"), new Cancellation()).orElseThrow()) {
                 CompletableFuture<TableReport> started = CompletableFuture.supplyAsync(() -> rig.load("from: t"));
                 ready.join();
                 new Cancellation().sleep(Duration.ofMillis(300));
-                assertThat(Rig.rows(snapshot.table(), snapshot.files(snapshot.partitions().get(0)).get(0))).containsExactly("1");
+                assertThat(Rig.rows(
+                                snapshot.table(),
+                                snapshot.files(snapshot.partitions().get(0)).get(0)))
+                        .containsExactly("1");
                 return started;
             }
         });

@@ -3,28 +3,32 @@ package forager.pipelines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import forager.core.type.Column;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
+
+import forager.catalog.state.TableRun;
 import forager.core.ForagerException;
-import java.io.IOException;
-import java.util.List;
 import forager.core.Login;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import forager.testing.PrivateMySql;
 import forager.core.Secret;
+import forager.core.type.Column;
+import forager.testing.PrivateMySql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import forager.catalog.state.TableRun;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ReadingTest extends WithRig {
     private List<Long> splitSizes(String table) {
         rig.top = "parallelism: 2";
         try (PipelineRunner runner = rig.runner("from: " + table)) {
             return runner.preview(List.of()).get(0).splits().stream()
-                    .map(split -> Long.parseLong(db.rows("SELECT COUNT(*) FROM " + table + " WHERE " + split.split(": ", 2)[1]).get(0).get(0)))
+                    .map(split -> Long.parseLong(
+                            db.rows("SELECT COUNT(*) FROM " + table + " WHERE " + split.split(": ", 2)[1])
+                                    .get(0)
+                                    .get(0)))
                     .toList();
         }
     }
@@ -61,7 +65,10 @@ class ReadingTest extends WithRig {
 
     @Test
     void viewsAndTablesWithoutTransactionsAreRead() {
-        db.execute("CREATE TABLE m (id INT PRIMARY KEY) ENGINE=MyISAM", "INSERT INTO m VALUES (1),(2)", "CREATE VIEW v AS SELECT id + 1 AS `Next Id` FROM m");
+        db.execute(
+                "CREATE TABLE m (id INT PRIMARY KEY) ENGINE=MyISAM",
+                "INSERT INTO m VALUES (1),(2)",
+                "CREATE VIEW v AS SELECT id + 1 AS `Next Id` FROM m");
         assertThat(rig.load("from: m").consistency()).contains("one statement");
         rig.load("from: v, where: '`Next Id` > 2 -- a comment'");
         assertThat(rig.rows("m")).containsExactly("1", "2");
@@ -71,19 +78,30 @@ class ReadingTest extends WithRig {
 
     @Test
     void matchLoadsEachTableAndOneFailureDoesNotStopTheOthers() {
-        db.execute("SET sql_mode=''", "CREATE TABLE a (d DATE)", "CREATE TABLE `B` (d DATE)", "CREATE TABLE c (d DATE)", "CREATE VIEW v AS SELECT 1",
-                "INSERT INTO `B` VALUES ('2020-00-01')", "INSERT INTO c VALUES ('2020-01-01')");
+        db.execute(
+                "SET sql_mode=''",
+                "CREATE TABLE a (d DATE)",
+                "CREATE TABLE `B` (d DATE)",
+                "CREATE TABLE c (d DATE)",
+                "CREATE VIEW v AS SELECT 1",
+                "INSERT INTO `B` VALUES ('2020-00-01')",
+                "INSERT INTO c VALUES ('2020-01-01')");
         RunReport report = rig.run("match: '*'", "from: a, to: renamed");
-        assertThat(report.tables()).extracting(table -> table.table().table() + " " + (table.failure() == null)).containsExactly("b false", "c true", "renamed true");
+        assertThat(report.tables())
+                .extracting(table -> table.table().table() + " " + (table.failure() == null))
+                .containsExactly("b false", "c true", "renamed true");
         assertThat(report.exitCode()).isEqualTo(2);
-        assertThat(rig.<List<TableRun>>inWarehouse(warehouse -> warehouse.state().history(null, null, 10)))
+        assertThat(rig.<List<TableRun>>inWarehouse(
+                        warehouse -> warehouse.state().history(null, null, 10)))
                 .extracting(run -> run.table() + " " + run.status())
                 .containsExactlyInAnyOrder("default.b FAILED", "default.c SUCCEEDED", "default.renamed SUCCEEDED");
     }
 
     @Test
     void namesStayNames() {
-        db.execute("CREATE TABLE `a b'; --` (`x`` y` INT PRIMARY KEY, `select` TEXT COMMENT 'it''s')", "INSERT INTO `a b'; --` VALUES (1, '{fn now()}')");
+        db.execute(
+                "CREATE TABLE `a b'; --` (`x`` y` INT PRIMARY KEY, `select` TEXT COMMENT 'it''s')",
+                "INSERT INTO `a b'; --` VALUES (1, '{fn now()}')");
         rig.load("from: \"`a b'; --`\", to: odd, split-by: 'x` y', where: \"`select` = '{fn now()}'\"");
         assertThat(rig.rows("odd")).containsExactly("1|{fn now()}");
         assertThat(rig.table("odd").columns().get(1).comment()).isEqualTo("it's");
@@ -91,24 +109,38 @@ class ReadingTest extends WithRig {
 
     @Test
     void rowsLargerThanOnePacketArriveWhole() {
-        try (PrivateMySql server = PrivateMySql.start("--max-allowed-packet=128M"); Rig big = new Rig(rig.folder, server.newDatabase())) {
+        try (PrivateMySql server = PrivateMySql.start("--max-allowed-packet=128M");
+                Rig big = new Rig(rig.folder, server.newDatabase())) {
             // The second row fills its packet to the last byte, so an empty packet ends it.
-            big.db.execute("CREATE TABLE t (a LONGTEXT, id INT PRIMARY KEY)",
+            big.db.execute(
+                    "CREATE TABLE t (a LONGTEXT, id INT PRIMARY KEY)",
                     "INSERT INTO t VALUES (CONCAT(REPEAT('ab', 17000000), 'c'), 1), (REPEAT('x', 16777209), 2), (REPEAT('y', 70000), 3), (REPEAT('z', 251), 4)");
             big.load("from: t");
-            assertThat(big.rows("t").equals(List.of("ab".repeat(17_000_000) + "c|1", "x".repeat(16_777_209) + "|2", "y".repeat(70_000) + "|3", "z".repeat(251) + "|4"))).isTrue();
+            assertThat(big.rows("t")
+                            .equals(List.of(
+                                    "ab".repeat(17_000_000) + "c|1",
+                                    "x".repeat(16_777_209) + "|2",
+                                    "y".repeat(70_000) + "|3",
+                                    "z".repeat(251) + "|4")))
+                    .isTrue();
         }
     }
 
     @Test
     void shardsLoadIntoOneTable() {
-        db.execute("CREATE TABLE s0 (id INT PRIMARY KEY, v INT)", "CREATE TABLE s1 (v INT, id INT PRIMARY KEY)", "INSERT INTO s0 VALUES (1,10)", "INSERT INTO s1 VALUES (20,1)");
+        db.execute(
+                "CREATE TABLE s0 (id INT PRIMARY KEY, v INT)",
+                "CREATE TABLE s1 (v INT, id INT PRIMARY KEY)",
+                "INSERT INTO s0 VALUES (1,10)",
+                "INSERT INTO s1 VALUES (20,1)");
         assertThat(rig.fail("from: [s0, s1], to: s, mode: merge")).hasMessageContaining("shard-column");
         String entry = "from: [s0, s1], to: s, mode: append, cursor: id, shard-column: shard";
         rig.load(entry);
         db.execute("INSERT INTO s1 VALUES (30,2)");
         rig.load(entry);
-        assertThat(rig.rows("s")).containsExactlyInAnyOrder("1|10|" + db.name() + ".s0", "1|20|" + db.name() + ".s1", "2|30|" + db.name() + ".s1");
+        assertThat(rig.rows("s"))
+                .containsExactlyInAnyOrder(
+                        "1|10|" + db.name() + ".s0", "1|20|" + db.name() + ".s1", "2|30|" + db.name() + ".s1");
 
         db.execute("ALTER TABLE s1 ADD w INT");
         assertThat(rig.fail(entry)).hasMessageContainingAll("same columns", "w int");
@@ -122,9 +154,12 @@ class ReadingTest extends WithRig {
         assertThat(rig.fail("from: orders, columns: [totl]")).hasMessageContaining("Did you mean `total`?");
         assertThat(rig.fail("from: orders, types: {totl: int}")).hasMessageContaining("`types` names `totl`");
         assertThat(rig.fail("from: orders, where: 'nothing > 1'")).hasMessageContainingAll("nothing", "Check `where`");
-        assertThat(rig.fail("from: orders, bucket-by: {columns: [raw], count: 2}")).hasMessageContaining("cannot be a bucket key");
-        assertThat(rig.fail("from: orders, partition-by: [{name: m, column: total, pattern: yyyy}]")).hasMessageContaining("date or timestamp");
-        assertThat(rig.fail("from: orders, partition-by: [{name: total, value: x}]")).hasMessageContaining("would be lost");
+        assertThat(rig.fail("from: orders, bucket-by: {columns: [raw], count: 2}"))
+                .hasMessageContaining("cannot be a bucket key");
+        assertThat(rig.fail("from: orders, partition-by: [{name: m, column: total, pattern: yyyy}]"))
+                .hasMessageContaining("date or timestamp");
+        assertThat(rig.fail("from: orders, partition-by: [{name: total, value: x}]"))
+                .hasMessageContaining("would be lost");
         assertThat(rig.tree("")).isEmpty();
     }
 
@@ -137,7 +172,9 @@ class ReadingTest extends WithRig {
 
         rig.login = new Login(rig.login.url(), rig.login.user(), new Secret(password + "!"));
         assertThatThrownBy(() -> rig.run("from: t", "from: t, to: u"))
-                .isInstanceOfSatisfying(ForagerException.class, failure -> assertThat(failure.kind().exitCode()).isEqualTo(2))
+                .isInstanceOfSatisfying(
+                        ForagerException.class,
+                        failure -> assertThat(failure.kind().exitCode()).isEqualTo(2))
                 .hasMessageContaining("Check `user` and `password`")
                 .hasMessageNotContaining(password);
         try (Stream<Path> files = Files.walk(rig.folder)) {

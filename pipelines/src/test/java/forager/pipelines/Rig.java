@@ -1,42 +1,43 @@
 package forager.pipelines;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
-import forager.core.batch.Batch;
-import forager.core.Cancellation;
-import forager.core.type.Column;
-import java.util.function.Consumer;
-import java.util.concurrent.CopyOnWriteArrayList;
-import forager.warehouse.layout.DataFile;
-import forager.formats.FileFormat;
-import java.nio.file.Files;
-import forager.core.ForagerException;
-import java.util.function.Function;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.time.LocalDate;
-import forager.core.table.Location;
-import forager.core.Login;
-import java.util.Map;
-import forager.core.table.Partition;
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import forager.catalog.state.StoreSettings;
 import forager.config.Pipeline;
 import forager.config.PipelineFile;
-import forager.warehouse.publish.PublishStep;
-import forager.formats.storage.Storage;
-import forager.catalog.state.StoreSettings;
-import java.util.stream.Stream;
-import java.util.StringJoiner;
+import forager.config.WarehouseConfig;
+import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.Login;
+import forager.core.batch.Batch;
+import forager.core.table.Location;
+import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.TableName;
-import forager.warehouse.TableSnapshot;
-import forager.testing.TestDatabase;
-import java.io.UncheckedIOException;
+import forager.core.type.Column;
 import forager.core.value.Values;
+import forager.formats.FileFormat;
+import forager.formats.storage.Storage;
+import forager.testing.TestDatabase;
+import forager.warehouse.TableSnapshot;
 import forager.warehouse.Warehouse;
-import forager.config.WarehouseConfig;
+import forager.warehouse.layout.DataFile;
+import forager.warehouse.publish.PublishStep;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A source database and a warehouse, driven through pipeline files as a user would. */
 final class Rig implements AutoCloseable {
@@ -50,6 +51,7 @@ final class Rig implements AutoCloseable {
     String top = "";
     /** More keys of {@code source} and of {@code warehouse}, each after a comma. */
     String sourceKeys = "";
+
     String warehouseKeys = "";
     LocalDate date = LocalDate.of(2025, 1, 31);
     Consumer<PublishStep> observer = step -> {};
@@ -67,21 +69,32 @@ final class Rig implements AutoCloseable {
 
     /** Fills a table with rows made from {@code n}, which counts from 1. */
     void fill(String table, int rows, String values) {
-        String digits = "(SELECT 0 d" + IntStream.range(1, 10).mapToObj(digit -> " UNION ALL SELECT " + digit).collect(joining()) + ")";
+        String digits = "(SELECT 0 d"
+                + IntStream.range(1, 10)
+                        .mapToObj(digit -> " UNION ALL SELECT " + digit)
+                        .collect(joining()) + ")";
         int places = Integer.toString(rows - 1).length();
-        String sum = IntStream.range(0, places).mapToObj(i -> "d" + i + ".d * 1" + "0".repeat(i)).collect(joining(" + ", "1 + ", ""));
-        String from = IntStream.range(0, places).mapToObj(i -> digits + " d" + i).collect(joining(", "));
-        db.execute("INSERT INTO " + table + " SELECT " + values + " FROM (SELECT " + sum + " AS n FROM " + from + ") numbers WHERE n <= " + rows + " ORDER BY n", "ANALYZE TABLE " + table);
+        String sum = IntStream.range(0, places)
+                .mapToObj(i -> "d" + i + ".d * 1" + "0".repeat(i))
+                .collect(joining(" + ", "1 + ", ""));
+        String from =
+                IntStream.range(0, places).mapToObj(i -> digits + " d" + i).collect(joining(", "));
+        db.execute(
+                "INSERT INTO " + table + " SELECT " + values + " FROM (SELECT " + sum + " AS n FROM " + from
+                        + ") numbers WHERE n <= " + rows + " ORDER BY n",
+                "ANALYZE TABLE " + table);
     }
 
     /** @param entries one for each table, as YAML maps without their braces */
     Pipeline pipeline(String... entries) {
-        String yaml = "name: test\n" + top + "\nsource: {url: '" + login.url() + "', user: '" + login.user() + "', password: '${PASSWORD}'" + sourceKeys + "}\n"
+        String yaml = "name: test\n" + top + "\nsource: {url: '" + login.url() + "', user: '" + login.user()
+                + "', password: '${PASSWORD}'" + sourceKeys + "}\n"
                 + "warehouse: {path: '" + warehouse + "'" + warehouseKeys + "}\ntables:\n"
                 + Stream.of(entries).map(entry -> "  - {" + entry + "}\n").collect(joining());
         try {
             Path file = Files.writeString(Files.createTempFile(folder, "test", ".yaml"), yaml);
-            return PipelineFile.load(file, Map.of(), Map.of("PASSWORD", login.password().reveal()), date);
+            return PipelineFile.load(
+                    file, Map.of(), Map.of("PASSWORD", login.password().reveal()), date);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -158,14 +171,20 @@ final class Rig implements AutoCloseable {
     }
 
     List<List<String>> partitions(String table) {
-        return inWarehouse(open -> open.catalog().partitions(name(table)).stream().map(Partition::values).toList());
+        return inWarehouse(open -> open.catalog().partitions(name(table)).stream()
+                .map(Partition::values)
+                .toList());
     }
 
     /** What a reader sees, file by file: the data cells and then the partition values, with a bar between them. */
     List<String> rows(String table) {
         return inWarehouse(open -> {
-            try (TableSnapshot snapshot = open.read(name(table), new Cancellation()).orElseThrow()) {
-                return snapshot.partitions().stream().flatMap(partition -> snapshot.files(partition).stream()).flatMap(file -> rows(snapshot.table(), file).stream()).toList();
+            try (TableSnapshot snapshot =
+                    open.read(name(table), new Cancellation()).orElseThrow()) {
+                return snapshot.partitions().stream()
+                        .flatMap(partition -> snapshot.files(partition).stream())
+                        .flatMap(file -> rows(snapshot.table(), file).stream())
+                        .toList();
             }
         });
     }
@@ -173,7 +192,8 @@ final class Rig implements AutoCloseable {
     static List<String> rows(Table table, DataFile file) {
         List<Column> columns = table.columns();
         List<String> rows = new ArrayList<>();
-        try (FileFormat.Reader reader = file.format(table).open(file.location(), IntStream.range(0, columns.size()).toArray(), null)) {
+        try (FileFormat.Reader reader = file.format(table)
+                .open(file.location(), IntStream.range(0, columns.size()).toArray(), null)) {
             for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
                 for (int row = 0; row < batch.size(); row++) {
                     StringJoiner cells = new StringJoiner("|");
@@ -193,7 +213,10 @@ final class Rig implements AutoCloseable {
     /** Every file and every empty folder below a path of the warehouse, except Forager's own folder. */
     List<String> tree(String below) {
         Location root = warehouse.resolve(below);
-        return leaves(root).filter(leaf -> !leaf.equals(root)).map(leaf -> leaf.path().substring(root.path().length() + 1)).toList();
+        return leaves(root)
+                .filter(leaf -> !leaf.equals(root))
+                .map(leaf -> leaf.path().substring(root.path().length() + 1))
+                .toList();
     }
 
     private static Stream<Location> leaves(Location folder) {
@@ -201,8 +224,10 @@ final class Rig implements AutoCloseable {
             List<Storage.Entry> entries = Storage.of(folder).list(folder);
             return entries.isEmpty()
                     ? Stream.of(folder)
-                    : entries.stream().filter(entry -> !entry.location().name().equals(".forager"))
-                            .flatMap(entry -> entry.isFolder() ? leaves(entry.location()) : Stream.of(entry.location()));
+                    : entries.stream()
+                            .filter(entry -> !entry.location().name().equals(".forager"))
+                            .flatMap(
+                                    entry -> entry.isFolder() ? leaves(entry.location()) : Stream.of(entry.location()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

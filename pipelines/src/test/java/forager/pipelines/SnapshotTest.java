@@ -2,25 +2,26 @@ package forager.pipelines;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
-import org.junit.jupiter.api.AfterAll;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicReference;
-import org.junit.jupiter.api.BeforeAll;
+
 import forager.core.Cancellation;
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
-import java.util.function.Consumer;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.Duration;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import forager.testing.PrivateMySql;
+import forager.testing.TestDatabase;
+import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import org.junit.jupiter.api.io.TempDir;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import forager.testing.TestDatabase;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Reading a table that is being written. */
 class SnapshotTest {
@@ -58,22 +59,25 @@ class SnapshotTest {
         private final CompletableFuture<Integer> count;
 
         Transfers(TestDatabase db, String setting) {
-            count = CompletableFuture.supplyAsync(() -> {
-                int done = 0;
-                try (Connection connection = db.connect(); Statement statement = connection.createStatement()) {
-                    statement.execute(setting);
-                    connection.setAutoCommit(false);
-                    for (; !stop.get(); done++) {
-                        statement.execute("UPDATE acct SET bal = bal - 1 WHERE id = 1");
-                        statement.execute("UPDATE acct SET bal = bal + 1 WHERE id = " + ACCOUNTS);
-                        connection.commit();
-                        new Cancellation().sleep(Duration.ofMillis(done % 4));
-                    }
-                } catch (SQLException e) {
-                    throw new IllegalStateException(e);
-                }
-                return done;
-            }, task -> new Thread(task).start());
+            count = CompletableFuture.supplyAsync(
+                    () -> {
+                        int done = 0;
+                        try (Connection connection = db.connect();
+                                Statement statement = connection.createStatement()) {
+                            statement.execute(setting);
+                            connection.setAutoCommit(false);
+                            for (; !stop.get(); done++) {
+                                statement.execute("UPDATE acct SET bal = bal - 1 WHERE id = 1");
+                                statement.execute("UPDATE acct SET bal = bal + 1 WHERE id = " + ACCOUNTS);
+                                connection.commit();
+                                new Cancellation().sleep(Duration.ofMillis(done % 4));
+                            }
+                        } catch (SQLException e) {
+                            throw new IllegalStateException(e);
+                        }
+                        return done;
+                    },
+                    task -> new Thread(task).start());
         }
 
         @Override
@@ -86,7 +90,10 @@ class SnapshotTest {
     private static void assertBalanced(Rig rig) {
         List<String> rows = rig.rows("acct");
         assertThat(rows).hasSize(ACCOUNTS);
-        assertThat(rows.stream().mapToInt(row -> Integer.parseInt(row.split("\\|", -1)[1])).sum()).isEqualTo(10 * ACCOUNTS);
+        assertThat(rows.stream()
+                        .mapToInt(row -> Integer.parseInt(row.split("\\|", -1)[1]))
+                        .sum())
+                .isEqualTo(10 * ACCOUNTS);
     }
 
     @ParameterizedTest
@@ -97,7 +104,8 @@ class SnapshotTest {
             true  | SELECT              | SET sql_log_bin = 0 | one snapshot
             """)
     void sumHoldsUnderWrites(boolean binlog, String privileges, String writerSetting, String method) {
-        try (Rig rig = accounts(binlog ? logging : plain); Transfers unused = new Transfers(rig.db, writerSetting)) {
+        try (Rig rig = accounts(binlog ? logging : plain);
+                Transfers unused = new Transfers(rig.db, writerSetting)) {
             rig.login = rig.db.user("reader", privileges);
             for (int run = 0; run < 4; run++) {
                 assertThat(rig.load("from: acct").consistency()).contains(method);
@@ -119,7 +127,9 @@ class SnapshotTest {
 
     @Test
     void openWriterMakesTheLockGiveUp() throws SQLException {
-        try (Rig rig = accounts(plain); Connection slow = rig.db.connect(); Statement statement = slow.createStatement()) {
+        try (Rig rig = accounts(plain);
+                Connection slow = rig.db.connect();
+                Statement statement = slow.createStatement()) {
             slow.setAutoCommit(false);
             statement.execute("UPDATE acct SET bal = 0 WHERE id = 1");
             assertThat(rig.load("from: acct").consistency()).contains("one connection");
@@ -129,8 +139,10 @@ class SnapshotTest {
 
     @Test
     void eachServerOfAShardListHasItsSnapshot() {
-        try (Rig rig = accounts(plain); Rig other = accounts(logging)) {
-            String shard = "{url: '" + other.login.url() + "', user: " + other.login.user() + ", password: '" + other.login.password().reveal() + "', table: acct}";
+        try (Rig rig = accounts(plain);
+                Rig other = accounts(logging)) {
+            String shard = "{url: '" + other.login.url() + "', user: " + other.login.user() + ", password: '"
+                    + other.login.password().reveal() + "', table: acct}";
             assertThat(rig.load("from: [acct, " + shard + "]").consistency()).contains("2 servers");
             assertThat(rig.rows("acct")).hasSize(2 * ACCOUNTS);
         }
@@ -151,8 +163,11 @@ class SnapshotTest {
                 rig.notices.add(message);
             }
         };
-        try (PipelineRunner runner = new PipelineRunner(rig.pipeline("from: acct, max-rows-per-second: 15000", "from: acct, to: second, where: id = 1"), listener)) {
-            CompletableFuture<RunReport> report = CompletableFuture.supplyAsync(() -> runner.run(List.of(), false), task -> new Thread(task).start());
+        try (PipelineRunner runner = new PipelineRunner(
+                rig.pipeline("from: acct, max-rows-per-second: 15000", "from: acct, to: second, where: id = 1"),
+                listener)) {
+            CompletableFuture<RunReport> report =
+                    CompletableFuture.supplyAsync(() -> runner.run(List.of(), false), task -> new Thread(task).start());
             while (!report.isDone() && (progress.get() == null || progress.get().rowsRead() == 0)) {
                 new Cancellation().sleep(Duration.ofMillis(5));
             }
@@ -163,11 +178,16 @@ class SnapshotTest {
 
     @Test
     void killedConnectionIsRetriedFromANewSnapshot() {
-        try (Rig rig = accounts(plain); Transfers unused = new Transfers(rig.db, "SET @a = 1")) {
+        try (Rig rig = accounts(plain);
+                Transfers unused = new Transfers(rig.db, "SET @a = 1")) {
             // One reader, whose rows are far more than the socket holds, so that its query is still running.
-rig.login = rig.db.user("reader", "SELECT");
-            String readers = "SELECT ID FROM information_schema.PROCESSLIST WHERE INFO LIKE 'SELECT `id`%' AND USER = '" + rig.login.user() + "'";
-            RunReport report = interrupted(rig, runner -> rig.db.execute("KILL " + rig.db.rows(readers).get(0).get(0)));
+            rig.login = rig.db.user("reader", "SELECT");
+            String readers = "SELECT ID FROM information_schema.PROCESSLIST WHERE INFO LIKE 'SELECT `id`%' AND USER = '"
+                    + rig.login.user() + "'";
+            RunReport report = interrupted(
+                    rig,
+                    runner ->
+                            rig.db.execute("KILL " + rig.db.rows(readers).get(0).get(0)));
             assertThat(Rig.succeeded(report).attempts()).isEqualTo(2);
             assertThat(rig.notices).singleElement().asString().contains("Cannot read", "Trying again (1 of 3)");
             assertBalanced(rig);
@@ -179,7 +199,10 @@ rig.login = rig.db.user("reader", "SELECT");
         try (Rig rig = accounts(plain)) {
             RunReport report = interrupted(rig, PipelineRunner::stop);
             assertThat(report.exitCode()).isEqualTo(1);
-            assertThat(report.tables()).singleElement().satisfies(table -> assertThat(table.failure()).hasMessageContainingAll("Stopped", "Nothing was published"));
+            assertThat(report.tables())
+                    .singleElement()
+                    .satisfies(table ->
+                            assertThat(table.failure()).hasMessageContainingAll("Stopped", "Nothing was published"));
             assertThat(rig.tree("")).isEmpty();
         }
     }

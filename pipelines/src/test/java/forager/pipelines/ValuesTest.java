@@ -1,28 +1,28 @@
 package forager.pipelines;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import forager.core.type.Column;
-import forager.warehouse.layout.DataFile;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import forager.catalog.TableChange;
 import forager.core.ForagerException;
 import forager.core.table.Format;
-import forager.core.type.HiveType;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
 import forager.core.table.Partition;
 import forager.core.table.Table;
-import forager.catalog.TableChange;
-import org.junit.jupiter.api.Test;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.warehouse.layout.DataFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
 import java.util.TimeZone;
-import org.junit.jupiter.params.provider.ValueSource;
-
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Values arrive as they are in MySQL, whatever the JVM's zone. */
 @ParameterizedClass
@@ -51,7 +51,8 @@ class ValuesTest extends WithRig {
     }
 
     private void createNotes() {
-        db.execute("CREATE TABLE note (id INT PRIMARY KEY, body TEXT)",
+        db.execute(
+                "CREATE TABLE note (id INT PRIMARY KEY, body TEXT)",
                 "INSERT INTO note VALUES (1,'a\\nb'),(2,'a\\r\\nb'),(3,'a\\tb,c'),(4,CONCAT('a',CHAR(1 USING utf8mb4),'b')),(5,'ends\\\\'),(6,'😀')");
     }
 
@@ -64,13 +65,22 @@ class ValuesTest extends WithRig {
     @Test
     void valueThatUnescapedTextCannotCarryIsABadRow() {
         createNotes();
-        Table plain = new Table(rig.name("note"), Table.Kind.EXTERNAL, List.of(new Column("id", HiveType.INT), new Column("body", HiveType.STRING)),
-                List.of(), rig.warehouse.resolve("note"), Format.TEXT.storage(), null, Map.of(), null);
+        Table plain = new Table(
+                rig.name("note"),
+                Table.Kind.EXTERNAL,
+                List.of(new Column("id", HiveType.INT), new Column("body", HiveType.STRING)),
+                List.of(),
+                rig.warehouse.resolve("note"),
+                Format.TEXT.storage(),
+                null,
+                Map.of(),
+                null);
         rig.inWarehouse(warehouse -> {
             warehouse.catalog().apply(TableChange.define(plain));
             return plain;
         });
-        assertThat(rig.fail("from: note")).hasMessageContainingAll("`body` in " + db.name() + ".note", "id=1", "Nothing was published");
+        assertThat(rig.fail("from: note"))
+                .hasMessageContainingAll("`body` in " + db.name() + ".note", "id=1", "Nothing was published");
         assertThat(rig.tree("")).isEmpty();
 
         assertThat(rig.load("from: note, max-bad-rows: 3").result().rejected()).isEqualTo(3);
@@ -79,18 +89,22 @@ class ValuesTest extends WithRig {
 
     @Test
     void onlyNullIsNull() {
-        db.execute("CREATE TABLE n (id INT PRIMARY KEY, s VARCHAR(9), v INT)", "INSERT INTO n VALUES (1,NULL,NULL),(2,'',0),(3,'null',1),(4,'\\\\N',2)");
+        db.execute(
+                "CREATE TABLE n (id INT PRIMARY KEY, s VARCHAR(9), v INT)",
+                "INSERT INTO n VALUES (1,NULL,NULL),(2,'',0),(3,'null',1),(4,'\\\\N',2)");
         assertRowsInEachFormat("from: n", "1|NULL|NULL", "2||0", "3|null|1", "4|\\N|2");
     }
 
     @Test
     void timesKeepTheirDigits() {
-        db.execute("SET time_zone='+00:00'",
+        db.execute(
+                "SET time_zone='+00:00'",
                 "CREATE TABLE t (id INT PRIMARY KEY, dt DATETIME(6), ts TIMESTAMP(6) NULL, d DATE, tm TIME(6), y YEAR)",
                 "INSERT INTO t VALUES (1,'2024-03-10 02:30:00.123456','2024-11-03 05:30:00','1988-04-17','838:59:59',2155),"
                         + "(2,'1000-01-01 00:00:00','2024-11-03 06:30:00','1582-10-10','-00:00:01.5',1901)");
         rig.sourceKeys = ", session-timezone: UTC";
-        assertRowsInEachFormat("from: t",
+        assertRowsInEachFormat(
+                "from: t",
                 "1|2024-03-10 02:30:00.123456|2024-11-03 05:30:00|1988-04-17|838:59:59.000000|2155",
                 "2|1000-01-01 00:00:00|2024-11-03 06:30:00|1582-10-10|-00:00:01.500000|1901");
         assertThat(rig.table("as_text").properties()).containsEntry("forager.session-timezone", "+00:00");
@@ -99,12 +113,15 @@ class ValuesTest extends WithRig {
         rig.load("from: t, columns: [ts]");
         assertThat(rig.rows("t")).containsExactly("2024-11-03 01:30:00", "2024-11-03 01:30:00");
         rig.sourceKeys = ", session-timezone: '+08:00'";
-        assertThat(rig.fail("from: t, columns: [ts], mode: append")).hasMessageContainingAll("America/New_York", "+08:00");
+        assertThat(rig.fail("from: t, columns: [ts], mode: append"))
+                .hasMessageContainingAll("America/New_York", "+08:00");
     }
 
     @Test
     void zeroDateIsNullAndPartZeroDateIsABadRow() throws IOException {
-        db.execute("SET sql_mode=''", "CREATE TABLE z (id INT PRIMARY KEY, d DATE NOT NULL, dt DATETIME NOT NULL)",
+        db.execute(
+                "SET sql_mode=''",
+                "CREATE TABLE z (id INT PRIMARY KEY, d DATE NOT NULL, dt DATETIME NOT NULL)",
                 "INSERT INTO z VALUES (1,'0000-00-00','0000-00-00 00:00:00'),(2,'2023-00-15','2023-07-00 08:00:00'),(3,'2023-07-15','2023-07-15 08:00:00')");
         ForagerException failure = rig.fail("from: z");
         assertThat(failure).hasMessageContainingAll("`2023-00-15` at id=2", "no such date", "max-bad-rows");
@@ -112,9 +129,15 @@ class ValuesTest extends WithRig {
 
         TableReport report = rig.load("from: z, max-bad-rows: 1");
         assertThat(rig.rows("z")).containsExactly("1|NULL|NULL", "3|2023-07-15|2023-07-15 08:00:00");
-        assertThat(report.counts()).containsEntry("zero-dates", 2L).containsEntry("rows-read", 3L).containsEntry("rows-written", 2L).containsEntry("rows-rejected", 1L);
+        assertThat(report.counts())
+                .containsEntry("zero-dates", 2L)
+                .containsEntry("rows-read", 3L)
+                .containsEntry("rows-written", 2L)
+                .containsEntry("rows-rejected", 1L);
         assertThat(Files.readAllLines(report.rejectFile().toPath()))
-                .containsExactly("{\"source\":\"" + db.name() + ".z\",\"key\":\"id=2\",\"column\":\"d\",\"value\":\"2023-00-15\",\"reason\":\"Hive has no such date\"}");
+                .containsExactly(
+                        "{\"source\":\"" + db.name()
+                                + ".z\",\"key\":\"id=2\",\"column\":\"d\",\"value\":\"2023-00-15\",\"reason\":\"Hive has no such date\"}");
 
         rig.load("from: z, to: kept, types: {d: string, dt: string}");
         assertThat(rig.rows("kept")).contains("1|0000-00-00|0000-00-00 00:00:00", "2|2023-00-15|2023-07-00 08:00:00");
@@ -122,7 +145,8 @@ class ValuesTest extends WithRig {
 
     @Test
     void everyTypeMapsToOneThatHoldsIt() {
-        List<List<String>> cases = """
+        List<List<String>> cases =
+                """
                 TINYINT(1) ; 7 ; tinyint ; 7
                 TINYINT ; -128 ; tinyint ; -128
                 TINYINT UNSIGNED ; 255 ; smallint ; 255
@@ -158,11 +182,16 @@ class ValuesTest extends WithRig {
                 YEAR ; 2155 ; smallint ; 2155
                 DATE ; '9999-12-31' ; date ; 9999-12-31
                 """.lines().map(line -> List.of(line.split(" ; "))).toList();
-        db.execute(IntStream.range(0, cases.size()).mapToObj(i -> "c" + i + " " + cases.get(i).get(0)).collect(joining(", ", "CREATE TABLE ty (", ")")),
+        db.execute(
+                IntStream.range(0, cases.size())
+                        .mapToObj(i -> "c" + i + " " + cases.get(i).get(0))
+                        .collect(joining(", ", "CREATE TABLE ty (", ")")),
                 cases.stream().map(line -> line.get(1)).collect(joining(", ", "INSERT INTO ty VALUES (", ")")));
         String row = cases.stream().map(line -> line.get(3)).collect(joining("|"));
         assertRowsInEachFormat("from: ty", row);
-        assertThat(rig.table("as_parquet").columns()).extracting(column -> column.type().toString()).isEqualTo(cases.stream().map(line -> line.get(2)).toList());
+        assertThat(rig.table("as_parquet").columns())
+                .extracting(column -> column.type().toString())
+                .isEqualTo(cases.stream().map(line -> line.get(2)).toList());
 
         rig.load("query: 'SELECT * FROM ty UNION ALL SELECT * FROM ty WHERE 0; ', to: queried");
         assertThat(rig.rows("queried")).containsExactly(row);
@@ -170,11 +199,29 @@ class ValuesTest extends WithRig {
 
     @Test
     void partitionFoldersAreEscapedAsHiveDoes() {
-        db.execute("CREATE TABLE p (id INT PRIMARY KEY, r VARCHAR(20))", "INSERT INTO p VALUES (1,'eu'),(2,'EU'),(3,'a/b'),(4,'x=1'),(5,NULL),(6,''),(7,'../up'),(8,'广东')");
+        db.execute(
+                "CREATE TABLE p (id INT PRIMARY KEY, r VARCHAR(20))",
+                "INSERT INTO p VALUES (1,'eu'),(2,'EU'),(3,'a/b'),(4,'x=1'),(5,NULL),(6,''),(7,'../up'),(8,'广东')");
         rig.load("from: p, partition-by: [r]");
-        assertThat(rig.tree("")).containsExactlyInAnyOrder("p/r=eu/000000_0", "p/r=EU/000000_0", "p/r=a%2Fb/000000_0", "p/r=x%3D1/000000_0",
-                "p/r=__HIVE_DEFAULT_PARTITION__/000000_0", "p/r=..%2Fup/000000_0", "p/r=广东/000000_0");
-        assertThat(rig.rows("p")).containsExactlyInAnyOrder("1|eu", "2|EU", "3|a/b", "4|x=1", "5|__HIVE_DEFAULT_PARTITION__", "6|__HIVE_DEFAULT_PARTITION__", "7|../up", "8|广东");
+        assertThat(rig.tree(""))
+                .containsExactlyInAnyOrder(
+                        "p/r=eu/000000_0",
+                        "p/r=EU/000000_0",
+                        "p/r=a%2Fb/000000_0",
+                        "p/r=x%3D1/000000_0",
+                        "p/r=__HIVE_DEFAULT_PARTITION__/000000_0",
+                        "p/r=..%2Fup/000000_0",
+                        "p/r=广东/000000_0");
+        assertThat(rig.rows("p"))
+                .containsExactlyInAnyOrder(
+                        "1|eu",
+                        "2|EU",
+                        "3|a/b",
+                        "4|x=1",
+                        "5|__HIVE_DEFAULT_PARTITION__",
+                        "6|__HIVE_DEFAULT_PARTITION__",
+                        "7|../up",
+                        "8|广东");
     }
 
     @Test
@@ -185,19 +232,27 @@ class ValuesTest extends WithRig {
         Table table = rig.table("b");
         assertThat(table.bucketing().version()).isEqualTo(1);
         assertThat(rig.tree("b")).containsExactly("000000_0", "000001_0", "000002_0", "000003_0");
-        assertThat(rig.tree("b").stream().map(file -> Rig.rows(table, new DataFile(Partition.in(table, List.of()), table.location().resolve(file), 0))))
+        assertThat(rig.tree("b").stream()
+                        .map(file -> Rig.rows(
+                                table,
+                                new DataFile(
+                                        Partition.in(table, List.of()),
+                                        table.location().resolve(file),
+                                        0))))
                 .containsExactly(List.of(), List.of("1", "5"), List.of("2"), List.of("-1"));
     }
 
     @Test
     void everyRowArrivesOnceWithAnyNumberOfReaders() {
-        db.execute("CREATE TABLE sk (k VARCHAR(8) COLLATE utf8mb4_general_ci PRIMARY KEY, g INT NULL)",
+        db.execute(
+                "CREATE TABLE sk (k VARCHAR(8) COLLATE utf8mb4_general_ci PRIMARY KEY, g INT NULL)",
                 "INSERT INTO sk VALUES ('0a',1),('a1',NULL),('B2',1),('é3',2),('F4',NULL),('z''5',9)");
         for (int readers : zone.equals("UTC") ? IntStream.rangeClosed(1, 16).toArray() : new int[] {3}) {
             rig.top = "parallelism: " + readers;
             Rig.succeeded(rig.run("from: sk, to: k, split-by: k", "from: sk, to: g, split-by: g"));
             for (String table : List.of("k", "g")) {
-                assertThat(rig.rows(table)).containsExactlyInAnyOrder("0a|1", "a1|NULL", "B2|1", "é3|2", "F4|NULL", "z'5|9");
+                assertThat(rig.rows(table))
+                        .containsExactlyInAnyOrder("0a|1", "a1|NULL", "B2|1", "é3|2", "F4|NULL", "z'5|9");
             }
         }
     }

@@ -1,12 +1,13 @@
 package forager.pipelines;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.BeforeEach;
+
 import forager.warehouse.load.Difference;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 class VerifyTest extends WithRig {
@@ -22,19 +23,27 @@ class VerifyTest extends WithRig {
 
     @Test
     void findsAChangedCellAMissingRowAndAnExtraRow() {
-        db.execute("UPDATE t SET a = UPPER(a) WHERE id = 300", "INSERT INTO t VALUES (5000, 1, '', 0)", "DELETE FROM t WHERE id = 8");
+        db.execute(
+                "UPDATE t SET a = UPPER(a) WHERE id = 300",
+                "INSERT INTO t VALUES (5000, 1, '', 0)",
+                "DELETE FROM t WHERE id = 8");
         Verification verification = rig.verify(ENTRY);
         assertThat(verification.exitCode()).isEqualTo(3);
-        assertThat(verification.differences()).containsExactly(
-                new Difference("p=0", 1000, 1000, List.of("a"), List.of("id=300"), List.of(), List.of(), List.of()),
-                new Difference("p=1", 1001, 1000, List.of(), List.of(), List.of("id=5000"), List.of(), List.of()),
-                new Difference("p=2", 999, 1000, List.of(), List.of(), List.of(), List.of("id=8"), List.of()));
+        assertThat(verification.differences())
+                .containsExactly(
+                        new Difference(
+                                "p=0", 1000, 1000, List.of("a"), List.of("id=300"), List.of(), List.of(), List.of()),
+                        new Difference(
+                                "p=1", 1001, 1000, List.of(), List.of(), List.of("id=5000"), List.of(), List.of()),
+                        new Difference("p=2", 999, 1000, List.of(), List.of(), List.of(), List.of("id=8"), List.of()));
     }
 
     @Test
     void findsCellsThatChangedPlaces() {
         db.execute("UPDATE t SET b = 9 - b WHERE id IN (3, 6)");
-        assertThat(rig.verify(ENTRY).differences()).singleElement().satisfies(difference -> assertThat(difference.changed()).containsExactlyInAnyOrder("id=3", "id=6"));
+        assertThat(rig.verify(ENTRY).differences())
+                .singleElement()
+                .satisfies(difference -> assertThat(difference.changed()).containsExactlyInAnyOrder("id=3", "id=6"));
     }
 
     @Test
@@ -43,6 +52,11 @@ class VerifyTest extends WithRig {
         byte[] bytes = Files.readAllBytes(file);
         bytes[bytes.length / 2] ^= 1;
         Files.write(file, bytes);
-        assertThat(rig.verify(ENTRY).differences()).singleElement().satisfies(difference -> assertThat(difference.damaged()).singleElement().asString().contains("p=1/000001_0"));
+        assertThat(rig.verify(ENTRY).differences())
+                .singleElement()
+                .satisfies(difference -> assertThat(difference.damaged())
+                        .singleElement()
+                        .asString()
+                        .contains("p=1/000001_0"));
     }
 }

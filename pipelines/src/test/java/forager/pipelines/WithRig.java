@@ -1,10 +1,10 @@
 package forager.pipelines;
 
+import forager.testing.TestDatabase;
+import java.nio.file.Path;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Path;
 import org.junit.jupiter.api.io.TempDir;
-import forager.testing.TestDatabase;
 
 /** Gives each test a database and a warehouse of its own. */
 abstract class WithRig {

@@ -1,11 +1,11 @@
 package forager.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.file.Files;
+
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
 import java.util.stream.Stream;
-
 import java.util.zip.GZIPInputStream;
 
 /** Oracle's Sakila sample database, as real input. A test that loads it is skipped where the dump is absent. */

@@ -1,16 +1,15 @@
 package forager.warehouse;
 
-import forager.core.Cancellation;
-import java.time.Duration;
-import java.util.Optional;
-
-import forager.core.ForagerException;
-import java.io.IOException;
-import java.util.List;
-import forager.core.table.Location;
-import org.jspecify.annotations.Nullable;
 import forager.catalog.state.StateStore;
+import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.table.Location;
 import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Ties a warehouse to one state store, so that a lost store never causes a silent second import. */
 final class StoreMarker {
@@ -19,7 +18,7 @@ final class StoreMarker {
 
     private static final int LOCK_ATTEMPTS = 200;
 
-private final Location warehouse;
+    private final Location warehouse;
     private final Location folder;
     private final Storage storage;
 
@@ -33,14 +32,19 @@ private final Location warehouse;
     boolean check(@Nullable String storeId) {
         List<Location> markers;
         try {
-            markers = storage.list(folder).stream().map(Storage.Entry::location).filter(file -> file.name().startsWith(PREFIX)).toList();
+            markers = storage.list(folder).stream()
+                    .map(Storage.Entry::location)
+                    .filter(file -> file.name().startsWith(PREFIX))
+                    .toList();
         } catch (IOException e) {
             throw ForagerException.io("read the warehouse " + warehouse, e);
         }
         for (Location marker : markers) {
             if (!marker.name().equals(PREFIX + storeId)) {
-                throw ForagerException.invalid("The warehouse " + warehouse + " belongs to another state store, or its store was lost."
-                        + " Name the right one in `state`, or restore it. To start over without cursors and history, delete " + marker + ".");
+                throw ForagerException.invalid(
+                        "The warehouse " + warehouse + " belongs to another state store, or its store was lost."
+                                + " Name the right one in `state`, or restore it. To start over without cursors and history, delete "
+                                + marker + ".");
             }
         }
         return !markers.isEmpty();
@@ -70,6 +74,7 @@ private final Location warehouse;
             }
             new Cancellation().sleep(Duration.ofMillis(50));
         }
-        throw new ForagerException(ForagerException.Kind.BUSY, "Another run is setting up the warehouse " + warehouse + ".", null);
+        throw new ForagerException(
+                ForagerException.Kind.BUSY, "Another run is setting up the warehouse " + warehouse + ".", null);
     }
 }

@@ -1,22 +1,23 @@
 package forager.warehouse;
 
 import static java.util.Objects.requireNonNull;
-import forager.core.Cancellation;
-import forager.core.table.Database;
-import forager.warehouse.publish.Edit;
-import forager.core.ForagerException;
-import java.io.IOException;
+
 import forager.catalog.state.Journal;
-import forager.warehouse.load.Load;
-import forager.warehouse.load.LoadSpec;
-import forager.core.table.Location;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import forager.catalog.state.StateStore;
-import forager.formats.storage.Storage;
+import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.table.Database;
+import forager.core.table.Location;
 import forager.core.table.Table;
 import forager.core.table.TableName;
+import forager.formats.storage.Storage;
+import forager.warehouse.load.Load;
+import forager.warehouse.load.LoadSpec;
+import forager.warehouse.publish.Edit;
+import java.io.IOException;
+import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The right to change one table. */
 public final class TableLock implements AutoCloseable {
@@ -60,20 +61,24 @@ public final class TableLock implements AutoCloseable {
     public Load load(LoadSpec spec) {
         Table table = spec.table();
         Writable.check(table, warehouse.path());
-        return new Load(spec, warehouse.state(), new Load.Destination() {
-            @Override
-            public Location newWorkFolder() throws IOException {
-                return TableLock.this.newWorkFolder(table.location());
-            }
+        return new Load(
+                spec,
+                warehouse.state(),
+                new Load.Destination() {
+                    @Override
+                    public Location newWorkFolder() throws IOException {
+                        return TableLock.this.newWorkFolder(table.location());
+                    }
 
-            @Override
-            public void publish(Edit edit) {
-                if (warehouse.catalog().database(name.database()).isEmpty()) {
-                    warehouse.catalog().createDatabase(Database.in(warehouse.path(), name.database()));
-                }
-                TableLock.this.publish(edit);
-            }
-        }, cancellation);
+                    @Override
+                    public void publish(Edit edit) {
+                        if (warehouse.catalog().database(name.database()).isEmpty()) {
+                            warehouse.catalog().createDatabase(Database.in(warehouse.path(), name.database()));
+                        }
+                        TableLock.this.publish(edit);
+                    }
+                },
+                cancellation);
     }
 
     /** An empty folder for the files of the next {@link #publish}. It goes when the lock is closed. */

@@ -1,13 +1,13 @@
 package forager.warehouse;
 
 import forager.catalog.Catalog;
-import forager.warehouse.layout.DataFile;
+import forager.catalog.state.StateStore;
 import forager.core.ForagerException;
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.warehouse.layout.DataFile;
 import java.io.IOException;
 import java.util.List;
-import forager.core.table.Partition;
-import forager.catalog.state.StateStore;
-import forager.core.table.Table;
 
 /** A table that stays as it is until this is closed. Close it before publishing to the same table. */
 public final class TableSnapshot implements AutoCloseable {

@@ -1,24 +1,23 @@
 package forager.warehouse;
 
+import forager.catalog.Catalog;
+import forager.catalog.state.StateStore;
 import forager.catalog.state.StateStores;
 import forager.catalog.state.StoreSettings;
-
 import forager.core.Cancellation;
-import forager.catalog.Catalog;
-import java.util.function.Consumer;
-import java.time.Duration;
 import forager.core.ForagerException;
-import java.io.IOException;
-import java.util.LinkedHashSet;
 import forager.core.table.Location;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
+import forager.core.table.TableName;
 import forager.warehouse.publish.PublishStep;
 import forager.warehouse.publish.Publisher;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import forager.catalog.state.StateStore;
-import forager.core.table.TableName;
+import java.util.function.Consumer;
 
 /** A warehouse folder together with its state store and catalog. Safe for many threads. */
 public final class Warehouse implements AutoCloseable {
@@ -42,7 +41,8 @@ public final class Warehouse implements AutoCloseable {
 
     /** @param observer is told of each step of each publish, and fails the publish by throwing */
     public static Warehouse open(StoreSettings settings, Consumer<PublishStep> observer) {
-        StoreMarker marker = new StoreMarker(settings.warehouse(), settings.warehouse().resolve(OWN_FOLDER));
+        StoreMarker marker =
+                new StoreMarker(settings.warehouse(), settings.warehouse().resolve(OWN_FOLDER));
         StateStore state = StateStores.open(settings);
         try {
             marker.claim(state);
@@ -55,7 +55,8 @@ public final class Warehouse implements AutoCloseable {
 
     /** Opens a warehouse only to look at its catalog and history. It creates nothing. */
     public static Optional<Warehouse> openExisting(StoreSettings settings) {
-        StoreMarker marker = new StoreMarker(settings.warehouse(), settings.warehouse().resolve(OWN_FOLDER));
+        StoreMarker marker =
+                new StoreMarker(settings.warehouse(), settings.warehouse().resolve(OWN_FOLDER));
         Optional<StateStore> state = StateStores.openExisting(settings);
         try {
             if (!marker.check(state.map(StateStore::id).orElse(null))) {
@@ -114,7 +115,10 @@ public final class Warehouse implements AutoCloseable {
             }
             cancellation.sleep(Duration.ofMillis(30));
         }
-        throw new ForagerException(ForagerException.Kind.BUSY, "Another run is writing " + name + ". Try again when it has finished.", null);
+        throw new ForagerException(
+                ForagerException.Kind.BUSY,
+                "Another run is writing " + name + ". Try again when it has finished.",
+                null);
     }
 
     /** Clears up behind dead runs, in every table that no live one holds. A table that resists is left to its next user. */

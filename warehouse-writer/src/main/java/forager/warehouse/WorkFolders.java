@@ -1,19 +1,20 @@
 package forager.warehouse;
 
 import forager.core.ForagerException;
+import forager.core.table.Location;
+import forager.core.table.TableName;
+import forager.formats.storage.Storage;
 import java.io.IOException;
 import java.util.LinkedHashMap;
-import forager.core.table.Location;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import forager.formats.storage.Storage;
-import forager.core.table.TableName;
 
 /** A table's work folder lies beside the table's own: on the same file system, and out of its readers' sight. */
 final class WorkFolders {
     private static final String PREFIX = ".forager-work.";
-    private static final Pattern NAME = Pattern.compile(Pattern.quote(PREFIX) + "([a-z0-9_]{1,128})\\.([a-z0-9_]{1,128})");
+    private static final Pattern NAME =
+            Pattern.compile(Pattern.quote(PREFIX) + "([a-z0-9_]{1,128})\\.([a-z0-9_]{1,128})");
 
     private WorkFolders() {}
 

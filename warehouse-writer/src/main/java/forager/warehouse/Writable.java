@@ -1,10 +1,10 @@
 package forager.warehouse;
 
-import forager.core.table.Database;
 import forager.core.ForagerException;
+import forager.core.table.Database;
 import forager.core.table.Location;
-import java.util.Map;
 import forager.core.table.Table;
+import java.util.Map;
 
 /** Refuses the tables whose folders are more than plain files, or more than one table's. */
 public final class Writable {
@@ -18,16 +18,20 @@ public final class Writable {
             kind = "a view";
         } else if (Boolean.parseBoolean(properties.get("transactional"))) {
             kind = "an ACID (transactional) table";
-        } else if ("iceberg".equalsIgnoreCase(properties.get("table_type")) || (handler != null && handler.contains("Iceberg"))) {
+        } else if ("iceberg".equalsIgnoreCase(properties.get("table_type"))
+                || (handler != null && handler.contains("Iceberg"))) {
             kind = "an Iceberg table";
         } else if (handler != null) {
             kind = "a storage-handler table (" + handler + ")";
         }
         if (kind != null) {
-            throw ForagerException.invalid(table.name() + " is " + kind + ", which Forager cannot write. Load a plain external table instead.");
+            throw ForagerException.invalid(table.name() + " is " + kind
+                    + ", which Forager cannot write. Load a plain external table instead.");
         }
-        if (table.location().contains(Database.in(warehouse, table.name().database()).location())) {
-            throw ForagerException.invalid(table.name() + " is located at " + table.location() + ", which holds other tables too. Give it a folder of its own.");
+        if (table.location()
+                .contains(Database.in(warehouse, table.name().database()).location())) {
+            throw ForagerException.invalid(table.name() + " is located at " + table.location()
+                    + ", which holds other tables too. Give it a folder of its own.");
         }
     }
 }

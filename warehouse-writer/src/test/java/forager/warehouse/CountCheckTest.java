@@ -2,32 +2,33 @@ package forager.warehouse;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import forager.core.batch.Batch;
-import forager.core.Cancellation;
-import forager.core.type.Column;
-import java.nio.file.Files;
-import forager.core.table.Format;
-import forager.formats.FormatOptions;
-import forager.core.type.HiveType;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import forager.warehouse.load.Load;
-import forager.warehouse.load.LoadSpec;
-import forager.core.table.Location;
-import java.util.Map;
+
 import forager.catalog.state.Notes;
-import java.nio.file.Path;
-import forager.warehouse.load.Resources;
-import java.nio.file.StandardOpenOption;
 import forager.catalog.state.StoreSettings;
-import java.util.stream.Stream;
+import forager.core.Cancellation;
+import forager.core.batch.Batch;
+import forager.core.table.Format;
+import forager.core.table.Location;
 import forager.core.table.Table;
 import forager.core.table.TableName;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import forager.core.value.Values;
 import forager.core.table.WriteMode;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.Values;
+import forager.formats.FormatOptions;
+import forager.warehouse.load.Load;
+import forager.warehouse.load.LoadSpec;
+import forager.warehouse.load.Resources;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The check trusts neither the reader's counter nor the writer's. */
 class CountCheckTest {
@@ -39,9 +40,26 @@ class CountCheckTest {
 
     private void load(long sourceRows, String addedToFile) throws IOException {
         Location root = Location.of(folder);
-        Table table = new Table(NOTE, Table.Kind.EXTERNAL, COLUMNS, List.of(), root.resolve("note"), Format.TEXT.storage(), null, Map.of(), null);
-        LoadSpec spec = new LoadSpec(table, COLUMNS, List.of(), WriteMode.REPLACE, FormatOptions.DEFAULT, List.of(), List.of(),
-                new LoadSpec.Guards(1, 0, null, false, null, false), new Resources(1, 1 << 24, folder));
+        Table table = new Table(
+                NOTE,
+                Table.Kind.EXTERNAL,
+                COLUMNS,
+                List.of(),
+                root.resolve("note"),
+                Format.TEXT.storage(),
+                null,
+                Map.of(),
+                null);
+        LoadSpec spec = new LoadSpec(
+                table,
+                COLUMNS,
+                List.of(),
+                WriteMode.REPLACE,
+                FormatOptions.DEFAULT,
+                List.of(),
+                List.of(),
+                new LoadSpec.Guards(1, 0, null, false, null, false),
+                new Resources(1, 1 << 24, folder));
         Batch batch = Batch.of(COLUMNS);
         IntStream.range(0, 6).forEach(row -> Values.add(HiveType.STRING, batch.vector(0), "row"));
         try (Warehouse warehouse = Warehouse.open(new StoreSettings(root, null, null));
@@ -49,8 +67,12 @@ class CountCheckTest {
                 Load load = lock.load(spec)) {
             load.sink().accept(batch, null);
             load.fanOut();
-            try (Stream<Path> files = Files.walk(WorkFolders.of(NOTE, table.location()).toPath())) {
-                Files.writeString(files.filter(Files::isRegularFile).findFirst().orElseThrow(), addedToFile, StandardOpenOption.APPEND);
+            try (Stream<Path> files =
+                    Files.walk(WorkFolders.of(NOTE, table.location()).toPath())) {
+                Files.writeString(
+                        files.filter(Files::isRegularFile).findFirst().orElseThrow(),
+                        addedToFile,
+                        StandardOpenOption.APPEND);
             }
             load.check(sourceRows);
             load.publish(Notes.NONE);

@@ -1,13 +1,12 @@
 package forager.connectors.files;
 
-import forager.core.table.WriteMode;
-
 import forager.config.Input;
 import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
 import forager.core.ForagerException;
 import forager.core.batch.RowSink;
+import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -41,7 +40,8 @@ final class FileReading implements Reading {
         this.columns = request.columns();
         this.offered = offered;
         // Without progress too, as when verifying, an append counts a file and its copy as one.
-        Ledger loaded = request.progress() != null || job.mode() == WriteMode.APPEND ? new Ledger(request.progress()) : null;
+        Ledger loaded =
+                request.progress() != null || job.mode() == WriteMode.APPEND ? new Ledger(request.progress()) : null;
         this.ledger = loaded;
         this.files = listed.stream()
                 .filter(file -> loaded == null || !loaded.isUntouched(file))

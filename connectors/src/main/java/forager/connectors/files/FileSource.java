@@ -1,7 +1,5 @@
 package forager.connectors.files;
 
-import org.jspecify.annotations.Nullable;
-
 import forager.config.Input;
 import forager.config.TableJob;
 import forager.connectors.ReadRequest;
@@ -16,9 +14,9 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The files that a glob names, as one table. Its columns are those of all the files, as strings. */
 public final class FileSource implements Source {

@@ -1,8 +1,6 @@
 package forager.connectors.files;
 
 import static java.util.stream.Collectors.joining;
-import java.util.HashMap;
-import java.util.Map;
 
 import forager.core.ForagerException;
 import forager.core.table.Location;
@@ -16,10 +14,10 @@ import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
-import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -100,7 +98,9 @@ final class Glob {
 
         @Override
         public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) throws IOException {
-            if (!attributes.isDirectory() && !isClutter(String.valueOf(file.getFileName())) && whole.matches(relative(file))) {
+            if (!attributes.isDirectory()
+                    && !isClutter(String.valueOf(file.getFileName()))
+                    && whole.matches(relative(file))) {
                 found.merge(file.toRealPath(), file, (one, other) -> Files.isSymbolicLink(one) ? other : one);
             }
             return FileVisitResult.CONTINUE;
@@ -113,7 +113,9 @@ final class Glob {
             Path relative = relative(inner);
             String start = segments.stream().limit(relative.getNameCount()).collect(joining("/"));
             return !isClutter(String.valueOf(inner.getFileName()))
-                    && (start.contains("**") || start.contains("{") || matcher(start).matches(relative));
+                    && (start.contains("**")
+                            || start.contains("{")
+                            || matcher(start).matches(relative));
         }
 
         private Path relative(Path path) {

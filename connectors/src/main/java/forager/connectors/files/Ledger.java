@@ -1,7 +1,5 @@
 package forager.connectors.files;
 
-import org.jspecify.annotations.Nullable;
-
 import forager.core.ForagerException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -15,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What earlier appends loaded. A document is known by the SHA-256 of its decompressed bytes, so renaming, touching or

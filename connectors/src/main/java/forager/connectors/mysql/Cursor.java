@@ -1,20 +1,20 @@
 package forager.connectors.mysql;
 
-import java.math.BigInteger;
-import java.sql.Connection;
-import java.time.format.DateTimeFormatter;
-import java.time.Duration;
+import forager.config.Increment;
 import forager.core.ForagerException;
 import forager.core.type.HiveType;
-import forager.config.Increment;
-import java.util.List;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.sql.SQLException;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A cursor column. Its values are handled as whole numbers, called positions: the integer itself, or seconds since 1970.
@@ -25,9 +25,11 @@ final class Cursor {
     private static final Duration DEFAULT_TIME_LOOKBACK = Duration.ofHours(2);
     /** Covers numbers that were handed out and not yet written. */
     private static final long DEFAULT_COUNT_LOOKBACK = 10_000;
+
     private static final long DAY = Duration.ofDays(1).toSeconds();
     private static final DateTimeFormatter SECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
-    private static final BigInteger FIRST_SECOND = BigInteger.valueOf(LocalDate.of(1, 1, 1).toEpochDay() * DAY);
+    private static final BigInteger FIRST_SECOND =
+            BigInteger.valueOf(LocalDate.of(1, 1, 1).toEpochDay() * DAY);
 
     private final MySqlColumn column;
     private final long lookback;
@@ -45,11 +47,13 @@ final class Cursor {
             lookback = time != null ? time.toSeconds() : count != null ? 0 : usual;
         } else if (column.family() == MySqlColumn.Family.INTEGER) {
             if (time != null && !time.isZero()) {
-                throw ForagerException.invalid(subject + " is an integer, so `lookback` is a plain number of its values.");
+                throw ForagerException.invalid(
+                        subject + " is an integer, so `lookback` is a plain number of its values.");
             }
             lookback = count != null ? count : time != null ? 0 : DEFAULT_COUNT_LOOKBACK;
         } else {
-            throw ForagerException.invalid(subject + " is " + column.column().type() + ". A cursor is an integer, DATE, DATETIME or TIMESTAMP column.");
+            throw ForagerException.invalid(subject + " is " + column.column().type()
+                    + ". A cursor is an integer, DATE, DATETIME or TIMESTAMP column.");
         }
     }
 
@@ -87,29 +91,36 @@ final class Cursor {
         String value = "(" + relation.select(function + "(" + column.quoted() + ")", dated) + ")";
         // An index answers MIN or MAX alone at once. A partly zero date has no position, so its year stands in for it.
         String exact = isInstant() || !column.isTime() ? "v" : "COALESCE(v + INTERVAL 0 SECOND, MAKEDATE(YEAR(v), 1))";
-        return Sql.value(connection, "SELECT " + positionOf(exact) + " FROM (SELECT " + value + " AS v) AS extreme").map(BigInteger::new);
+        return Sql.value(connection, "SELECT " + positionOf(exact) + " FROM (SELECT " + value + " AS v) AS extreme")
+                .map(BigInteger::new);
     }
 
     /** Where the next run could start if no transaction were open. A date in the future does not count. */
     BigInteger markAfter(Connection connection, BigInteger highest) throws SQLException {
         if (column.isTime()) {
-            highest = highest.min(BigInteger.valueOf(Sql.number(connection, "SELECT " + (isInstant() ? "UNIX_TIMESTAMP()" : positionOf("NOW()")))));
+            highest = highest.min(BigInteger.valueOf(
+                    Sql.number(connection, "SELECT " + (isInstant() ? "UNIX_TIMESTAMP()" : positionOf("NOW()")))));
         }
         return highest.subtract(BigInteger.valueOf(lookback));
     }
 
     /** Whether a counter fell further back than deleting its newest rows would explain. A clock goes on by itself. */
     boolean wasReset(BigInteger highest, BigInteger mark) {
-        return !column.isTime() && highest.add(BigInteger.valueOf(Math.max(0, DEFAULT_COUNT_LOOKBACK - lookback))).compareTo(mark) < 0;
+        return !column.isTime()
+                && highest.add(BigInteger.valueOf(Math.max(0, DEFAULT_COUNT_LOOKBACK - lookback)))
+                                .compareTo(mark)
+                        < 0;
     }
 
     /** A value that no row from this mark on lies below, once it is stored as this type. Null if there is none. */
-    @Nullable Object lowestStored(BigInteger mark, HiveType stored) {
+    @Nullable
+    Object lowestStored(BigInteger mark, HiveType stored) {
         if (!column.isTime()) {
             return stored.isInteger() && mark.bitLength() < Long.SIZE ? (Object) mark.longValue() : null;
         }
         // A day more than covers any zone.
-        LocalDateTime time = LocalDateTime.ofEpochSecond(mark.max(FIRST_SECOND).longValueExact() - DAY, 0, ZoneOffset.UTC);
+        LocalDateTime time =
+                LocalDateTime.ofEpochSecond(mark.max(FIRST_SECOND).longValueExact() - DAY, 0, ZoneOffset.UTC);
         return stored.equals(HiveType.DATE) ? time.toLocalDate() : stored.equals(HiveType.TIMESTAMP) ? time : null;
     }
 
@@ -124,7 +135,10 @@ final class Cursor {
             return "LEAST(FROM_UNIXTIME(" + second + "), FROM_UNIXTIME(" + (second + 3600) + ") - INTERVAL 1 HOUR)";
         }
         return column.isTime()
-                ? "'" + SECONDS.format(LocalDateTime.ofEpochSecond(position.max(FIRST_SECOND).longValueExact(), 0, ZoneOffset.UTC)) + "'"
+                ? "'"
+                        + SECONDS.format(LocalDateTime.ofEpochSecond(
+                                position.max(FIRST_SECOND).longValueExact(), 0, ZoneOffset.UTC))
+                        + "'"
                 : position.toString();
     }
 }

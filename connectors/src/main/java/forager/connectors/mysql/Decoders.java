@@ -3,21 +3,21 @@ package forager.connectors.mysql;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import forager.core.value.BadValue;
-import java.nio.ByteBuffer;
-import java.time.format.DateTimeFormatter;
-import forager.core.ForagerException;
-import forager.core.type.HiveType;
-import java.time.LocalDateTime;
-import java.util.Locale;
-import java.util.concurrent.atomic.LongAdder;
-import forager.core.batch.LongVector;
-import forager.core.value.ValueParser;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
+import forager.core.ForagerException;
+import forager.core.batch.LongVector;
+import forager.core.type.HiveType;
+import forager.core.value.BadValue;
+import forager.core.value.ValueParser;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.concurrent.atomic.LongAdder;
 
 /** Turns the server's text for a column into the wanted Hive type. */
 final class Decoders {
@@ -28,12 +28,15 @@ final class Decoders {
 
     static ValueParser of(MySqlColumn source, HiveType wanted, SessionZone zone, LongAdder zeroDates) {
         if (wanted.isNested()) {
-            throw ForagerException.invalid("`" + source.sqlName() + "` cannot be read as " + wanted + ". Load it as string.");
+            throw ForagerException.invalid(
+                    "`" + source.sqlName() + "` cannot be read as " + wanted + ". Load it as string.");
         }
         ValueParser exact = ValueParser.of(wanted);
-        if (source.family() == MySqlColumn.Family.FLOATING && (wanted.equals(source.column().type()) || wanted.equals(HiveType.DOUBLE))) {
+        if (source.family() == MySqlColumn.Family.FLOATING
+                && (wanted.equals(source.column().type()) || wanted.equals(HiveType.DOUBLE))) {
             // The text is a double's own spelling, so nothing can be lost.
-            return (text, from, to, out) -> ((LongVector) out).addDouble(JavaDoubleParser.parseDouble(text, from, to - from));
+            return (text, from, to, out) ->
+                    ((LongVector) out).addDouble(JavaDoubleParser.parseDouble(text, from, to - from));
         }
         if (source.family() == MySqlColumn.Family.BINARY && wanted.isText()) {
             return validUtf8(exact);
@@ -80,7 +83,8 @@ final class Decoders {
             String value = new String(text, from, to - from, US_ASCII);
             if (!isZero(text, from, to)) {
                 LocalDateTime time = LocalDateTime.parse(value.substring(0, SECONDS_LENGTH), SECONDS);
-                value = SECONDS.format(time.atOffset(session).atZoneSameInstant(wanted)) + value.substring(SECONDS_LENGTH);
+                value = SECONDS.format(time.atOffset(session).atZoneSameInstant(wanted))
+                        + value.substring(SECONDS_LENGTH);
             }
             next.parse(value, out);
         };

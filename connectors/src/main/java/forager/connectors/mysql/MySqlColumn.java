@@ -2,14 +2,14 @@ package forager.connectors.mysql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.math.BigDecimal;
-import forager.core.type.Column;
-import forager.core.type.HiveType;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 
 import com.mysql.cj.MysqlType;
 import com.mysql.cj.result.Field;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import java.math.BigDecimal;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A source column.
@@ -19,7 +19,18 @@ import com.mysql.cj.result.Field;
  */
 record MySqlColumn(String sqlName, Family family, Column column, boolean nullable) {
     /** Types that are read, compared and spelled alike. */
-    enum Family { INTEGER, DECIMAL, FLOATING, BITS, TEXT, OTHER_TEXT, BINARY, DATE, DATETIME, TIMESTAMP }
+    enum Family {
+        INTEGER,
+        DECIMAL,
+        FLOATING,
+        BITS,
+        TEXT,
+        OTHER_TEXT,
+        BINARY,
+        DATE,
+        DATETIME,
+        TIMESTAMP
+    }
 
     private static final int ENUM_OR_SET_FLAGS = 256 | 2048;
 
@@ -31,8 +42,12 @@ record MySqlColumn(String sqlName, Family family, Column column, boolean nullabl
 
     private static Family familyOf(Field field) {
         return switch (field.getMysqlTypeId()) {
-            case MysqlType.FIELD_TYPE_TINY, MysqlType.FIELD_TYPE_SHORT, MysqlType.FIELD_TYPE_INT24, MysqlType.FIELD_TYPE_LONG,
-                    MysqlType.FIELD_TYPE_LONGLONG, MysqlType.FIELD_TYPE_YEAR -> Family.INTEGER;
+            case MysqlType.FIELD_TYPE_TINY,
+                    MysqlType.FIELD_TYPE_SHORT,
+                    MysqlType.FIELD_TYPE_INT24,
+                    MysqlType.FIELD_TYPE_LONG,
+                    MysqlType.FIELD_TYPE_LONGLONG,
+                    MysqlType.FIELD_TYPE_YEAR -> Family.INTEGER;
             case MysqlType.FIELD_TYPE_DECIMAL, MysqlType.FIELD_TYPE_NEWDECIMAL -> Family.DECIMAL;
             case MysqlType.FIELD_TYPE_FLOAT, MysqlType.FIELD_TYPE_DOUBLE -> Family.FLOATING;
             case MysqlType.FIELD_TYPE_BIT -> Family.BITS;
@@ -40,7 +55,10 @@ record MySqlColumn(String sqlName, Family family, Column column, boolean nullabl
             case MysqlType.FIELD_TYPE_DATETIME -> Family.DATETIME;
             case MysqlType.FIELD_TYPE_TIMESTAMP -> Family.TIMESTAMP;
             case MysqlType.FIELD_TYPE_TIME, MysqlType.FIELD_TYPE_JSON, MysqlType.FIELD_TYPE_NULL -> Family.OTHER_TEXT;
-            default -> field.getCollationIndex() == 63 ? Family.BINARY : (field.getFlags() & ENUM_OR_SET_FLAGS) != 0 ? Family.OTHER_TEXT : Family.TEXT;
+            default ->
+                field.getCollationIndex() == 63
+                        ? Family.BINARY
+                        : (field.getFlags() & ENUM_OR_SET_FLAGS) != 0 ? Family.OTHER_TEXT : Family.TEXT;
         };
     }
 
@@ -74,7 +92,11 @@ record MySqlColumn(String sqlName, Family family, Column column, boolean nullabl
     }
 
     private static HiveType integerOf(int bits) {
-        return bits <= 8 ? HiveType.TINYINT : bits <= 16 ? HiveType.SMALLINT : bits <= 32 ? HiveType.INT : bits <= 64 ? HiveType.BIGINT : HiveType.decimal(20, 0);
+        return bits <= 8
+                ? HiveType.TINYINT
+                : bits <= 16
+                        ? HiveType.SMALLINT
+                        : bits <= 32 ? HiveType.INT : bits <= 64 ? HiveType.BIGINT : HiveType.decimal(20, 0);
     }
 
     String quoted() {

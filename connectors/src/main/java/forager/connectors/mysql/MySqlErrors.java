@@ -1,16 +1,14 @@
 package forager.connectors.mysql;
 
-import java.security.GeneralSecurityException;
-import java.sql.SQLTransientException;
-
 import forager.core.ForagerException;
-import java.io.IOException;
-import forager.core.Login;
-import java.util.Objects;
-import java.sql.SQLException;
-import java.util.Set;
-
 import forager.core.ForagerException.Kind;
+import forager.core.Login;
+import java.io.IOException;
+import java.security.GeneralSecurityException;
+import java.sql.SQLException;
+import java.sql.SQLTransientException;
+import java.util.Objects;
+import java.util.Set;
 
 /** Explains the driver's errors, and tells the passing ones from those that a retry cannot cure. */
 final class MySqlErrors {
@@ -32,7 +30,11 @@ final class MySqlErrors {
         }
         int code = error == null ? 0 : error.getErrorCode();
         String state = error == null ? "" : Objects.requireNonNullElse(error.getSQLState(), "");
-        String said = String.valueOf((code != 0 && error != null ? error : root).getMessage()).lines().findFirst().orElse("").replaceFirst("\\.$", "");
+        String said = String.valueOf((code != 0 && error != null ? error : root).getMessage())
+                .lines()
+                .findFirst()
+                .orElse("")
+                .replaceFirst("\\.$", "");
         Kind kind = Kind.INVALID;
         String advice = switch (code) {
             case 1045, 1698 -> " Check `user` and `password`.";
@@ -43,17 +45,20 @@ final class MySqlErrors {
             default -> "";
         };
         if (said.contains("Public Key Retrieval")) {
-            advice = " This user's password can only be sent over TLS: take useSSL=false or sslMode=DISABLED out of `url`.";
+            advice =
+                    " This user's password can only be sent over TLS: take useSSL=false or sslMode=DISABLED out of `url`.";
         } else if (root instanceof GeneralSecurityException) {
             advice = " Check the TLS settings in `url`.";
         } else if (PASSING.contains(code)) {
             kind = Kind.PASSING;
-        } else if (code == 0 && (root instanceof IOException || state.startsWith("08") || error instanceof SQLTransientException)) {
+        } else if (code == 0
+                && (root instanceof IOException || state.startsWith("08") || error instanceof SQLTransientException)) {
             kind = Kind.PASSING;
             advice = " Check that the server at " + login.address() + " is up and can be reached.";
         } else if (code != 0 && advice.isEmpty() && (state.equals("HY000") || state.equals("70100"))) {
             kind = Kind.FAILED;
         }
-        return new ForagerException(kind, "Cannot " + action + ": " + said.replace(login.url(), login.address()) + "." + advice, failure);
+        return new ForagerException(
+                kind, "Cannot " + action + ": " + said.replace(login.url(), login.address()) + "." + advice, failure);
     }
 }

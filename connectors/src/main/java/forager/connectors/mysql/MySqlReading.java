@@ -1,32 +1,33 @@
 package forager.connectors.mysql;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import forager.core.batch.Batch;
-import forager.core.Cancellation;
-import java.util.Collection;
-import forager.core.type.Column;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.Deque;
-import java.util.HashMap;
+import static java.util.stream.Collectors.joining;
+
 import forager.config.Increment;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.Queue;
+import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
-import java.sql.SQLException;
-import forager.config.TableJob;
+import forager.core.Cancellation;
+import forager.core.batch.Batch;
 import forager.core.table.WriteMode;
+import forager.core.type.Column;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** One pass over one or more shards, with one snapshot for each server. */
 final class MySqlReading implements Reading {
@@ -48,7 +49,8 @@ final class MySqlReading implements Reading {
         this.shards = shards;
         this.definition = definition;
         pacer = new Pacer(job.maxRowsPerSecond(), closed);
-        shards.forEach(shard -> snapshots.computeIfAbsent(shard.relation().server(), server -> new Snapshot(server, closed)));
+        shards.forEach(
+                shard -> snapshots.computeIfAbsent(shard.relation().server(), server -> new Snapshot(server, closed)));
     }
 
     /** Takes the snapshots on first use, so that {@link #close} can already cut that short. */
@@ -59,8 +61,16 @@ final class MySqlReading implements Reading {
             Queue<Batch> batches = new ConcurrentLinkedQueue<>();
             Map<MySqlServer, Deque<Split>> byServer = new LinkedHashMap<>();
             for (ShardScan shard : shards) {
-                RowReader reader = new RowReader(shard.relation(), request.columns(), request.key(), job.shardColumn(), pacer, zeroDates, batches);
-                byServer.computeIfAbsent(shard.relation().server(), server -> new ArrayDeque<>()).addAll(shard.splits(snapshotOf(shard), reader, watched(shard.relation())));
+                RowReader reader = new RowReader(
+                        shard.relation(),
+                        request.columns(),
+                        request.key(),
+                        job.shardColumn(),
+                        pacer,
+                        zeroDates,
+                        batches);
+                byServer.computeIfAbsent(shard.relation().server(), server -> new ArrayDeque<>())
+                        .addAll(shard.splits(snapshotOf(shard), reader, watched(shard.relation())));
             }
             splits = takingTurns(byServer.values());
         }
@@ -68,13 +78,22 @@ final class MySqlReading implements Reading {
     }
 
     private void start(MySqlServer server, Snapshot snapshot) {
-        List<ShardScan> own = shards.stream().filter(shard -> shard.relation().server().equals(server)).toList();
+        List<ShardScan> own = shards.stream()
+                .filter(shard -> shard.relation().server().equals(server))
+                .toList();
         List<Relation> relations = own.stream().map(ShardScan::relation).toList();
         int most = (request.parallelism() + snapshots.size() - 1) / snapshots.size();
-        int wanted = Math.min(most, own.stream().mapToInt(shard -> shard.usefulConnections(most)).sum());
-        boolean alone = relations.stream().noneMatch(relation -> relation.kind() == Relation.Kind.DERIVED) && !SUBQUERY.matcher(Objects.toString(job.where(), "")).find();
+        int wanted = Math.min(
+                most,
+                own.stream().mapToInt(shard -> shard.usefulConnections(most)).sum());
+        boolean alone = relations.stream().noneMatch(relation -> relation.kind() == Relation.Kind.DERIVED)
+                && !SUBQUERY.matcher(Objects.toString(job.where(), "")).find();
         try {
-            snapshot.start(relations, wanted, job.consistency(), alone ? Snapshot.Reach.THESE_TABLES : Snapshot.Reach.ANY_TABLE);
+            snapshot.start(
+                    relations,
+                    wanted,
+                    job.consistency(),
+                    alone ? Snapshot.Reach.THESE_TABLES : Snapshot.Reach.ANY_TABLE);
         } catch (SQLException e) {
             closed.check();
             throw server.explain("take a snapshot of " + relations.get(0).name(), e);
@@ -87,7 +106,10 @@ final class MySqlReading implements Reading {
         List<String> names = job.mode() == WriteMode.MERGE || request.key().isEmpty() || increment == null
                 ? Column.names(request.columns())
                 : Sql.and(request.key(), increment.cursor());
-        return names.stream().filter(name -> !name.equalsIgnoreCase(job.shardColumn())).map(relation::column).toList();
+        return names.stream()
+                .filter(name -> !name.equalsIgnoreCase(job.shardColumn()))
+                .map(relation::column)
+                .toList();
     }
 
     /** So that readers spread over the servers. */
@@ -101,10 +123,21 @@ final class MySqlReading implements Reading {
 
     @Override
     public List<Split> keySplits() {
-        List<Column> key = request.key().stream().map(name -> request.columns().get(Column.indexOf(request.columns(), name))).toList();
+        List<Column> key = request.key().stream()
+                .map(name -> request.columns().get(Column.indexOf(request.columns(), name)))
+                .toList();
         Queue<Batch> batches = new ConcurrentLinkedQueue<>();
         return shards.stream()
-                .map(shard -> shard.keySplit(snapshotOf(shard), new RowReader(shard.relation(), key, request.key(), job.shardColumn(), pacer, new LongAdder(), batches)))
+                .map(shard -> shard.keySplit(
+                        snapshotOf(shard),
+                        new RowReader(
+                                shard.relation(),
+                                key,
+                                request.key(),
+                                job.shardColumn(),
+                                pacer,
+                                new LongAdder(),
+                                batches)))
                 .toList();
     }
 
@@ -119,7 +152,8 @@ final class MySqlReading implements Reading {
             return Optional.empty();
         }
         Column cursor = request.columns().get(Column.indexOf(request.columns(), increment.cursor()));
-        Optional<ShardScan> furthestBack = shards.stream().min(Comparator.comparing(ShardScan::mark, Comparator.nullsFirst(Comparator.naturalOrder())));
+        Optional<ShardScan> furthestBack = shards.stream()
+                .min(Comparator.comparing(ShardScan::mark, Comparator.nullsFirst(Comparator.naturalOrder())));
         return Optional.of(new Overlap(cursor.name(), furthestBack.orElseThrow().lowestRead(cursor.type())));
     }
 
@@ -130,7 +164,10 @@ final class MySqlReading implements Reading {
 
     @Override
     public String consistency() {
-        return snapshots.values().stream().map(snapshot -> snapshot.method().description).distinct().collect(joining("; "))
+        return snapshots.values().stream()
+                        .map(snapshot -> snapshot.method().description)
+                        .distinct()
+                        .collect(joining("; "))
                 + (snapshots.size() > 1 ? " (for each of " + snapshots.size() + " servers)" : "");
     }
 

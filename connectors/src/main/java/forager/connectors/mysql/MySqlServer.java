@@ -1,21 +1,19 @@
 package forager.connectors.mysql;
 
-import java.sql.Connection;
-import forager.core.ForagerException;
-import java.util.List;
-import forager.core.Login;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.time.ZoneId;
-
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import forager.core.ForagerException;
+import forager.core.Login;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** One server, and a pool of connections whose sessions give values unchanged. */
 public final class MySqlServer implements AutoCloseable {
-    
 
     private static final String SESSION = """
             SET character_set_results = utf8mb4, sql_select_limit = 18446744073709551615, net_write_timeout = 3600,
@@ -51,16 +49,33 @@ public final class MySqlServer implements AutoCloseable {
         config.setDriverClassName("com.mysql.cj.jdbc.Driver");
         config.setJdbcUrl(login.url());
         config.setUsername(login.user());
-        config.setPassword(login.password().reveal().isEmpty() ? null : login.password().reveal());
+        config.setPassword(
+                login.password().reveal().isEmpty() ? null : login.password().reveal());
         // A reader may need a second connection to look for open transactions. None is made before it is needed.
-config.setMaximumPoolSize(2 * parallelism + 1);
+        config.setMaximumPoolSize(2 * parallelism + 1);
         config.setMinimumIdle(0);
         config.setConnectionTimeout(10_000);
         config.setConnectionInitSql(SESSION);
         // These win over the URL. A silent reconnect would leave the snapshot, and RowStream reads plain packets.
-        Map.of("autoReconnect", "false", "useCompression", "false", "allowMultiQueries", "false", "allowLoadLocalInfile", "false",
-                        "characterEncoding", "UTF-8", "tinyInt1isBit", "false", "useServerPrepStmts", "false",
-                        "connectionTimeZone", "UTC", "forceConnectionTimeZoneToSession", "false")
+        Map.of(
+                        "autoReconnect",
+                        "false",
+                        "useCompression",
+                        "false",
+                        "allowMultiQueries",
+                        "false",
+                        "allowLoadLocalInfile",
+                        "false",
+                        "characterEncoding",
+                        "UTF-8",
+                        "tinyInt1isBit",
+                        "false",
+                        "useServerPrepStmts",
+                        "false",
+                        "connectionTimeZone",
+                        "UTC",
+                        "forceConnectionTimeZoneToSession",
+                        "false")
                 .forEach(config::addDataSourceProperty);
         Map.of("connectTimeout", "10000", "socketTimeout", "3600000").forEach((name, millis) -> {
             if (!login.url().contains(name + "=")) {
@@ -81,13 +96,17 @@ config.setMaximumPoolSize(2 * parallelism + 1);
     }
 
     static List<String> tables(Connection connection, String database) throws SQLException {
-        String sql = "SHOW FULL TABLES FROM " + Sql.name(database) + " WHERE Table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')";
-        return Sql.query(connection, sql, row -> row.getString(1)).stream().sorted().toList();
+        String sql = "SHOW FULL TABLES FROM " + Sql.name(database)
+                + " WHERE Table_type IN ('BASE TABLE', 'SYSTEM VERSIONED')";
+        return Sql.query(connection, sql, row -> row.getString(1)).stream()
+                .sorted()
+                .toList();
     }
 
     String database(Connection connection) throws SQLException {
         return Sql.value(connection, "SELECT DATABASE()")
-                .orElseThrow(() -> ForagerException.invalid(login.address() + " names no database. Add it to `url`, as in jdbc:mysql://host:3306/shop."));
+                .orElseThrow(() -> ForagerException.invalid(
+                        login.address() + " names no database. Add it to `url`, as in jdbc:mysql://host:3306/shop."));
     }
 
     Login login() {

@@ -1,12 +1,13 @@
 package forager.connectors.mysql;
 
 import static java.util.Objects.requireNonNull;
+
+import forager.config.SourceConfig;
 import forager.core.ForagerException;
-import java.util.LinkedHashMap;
 import forager.core.Login;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import forager.config.SourceConfig;
 
 /** The servers of one run, each with a pool of connections that is made on first use. */
 public final class MySqlServers implements AutoCloseable {
@@ -24,7 +25,8 @@ public final class MySqlServers implements AutoCloseable {
         if (login == null && source == null) {
             throw ForagerException.invalid("The pipeline has no `source`.");
         }
-        return servers.computeIfAbsent(login != null ? login : requireNonNull(source).login(),
+        return servers.computeIfAbsent(
+                login != null ? login : requireNonNull(source).login(),
                 key -> new MySqlServer(key, source == null ? null : source.sessionTimezone(), parallelism));
     }
 

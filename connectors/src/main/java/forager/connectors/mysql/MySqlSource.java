@@ -1,29 +1,30 @@
 package forager.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import forager.core.type.Column;
+
 import forager.config.Consistency;
-import forager.core.ForagerException;
-import java.util.HashSet;
-import forager.core.type.HiveType;
 import forager.config.Increment;
 import forager.config.Input;
+import forager.config.TableJob;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.connectors.Source;
+import forager.core.ForagerException;
+import forager.core.Login;
+import forager.core.table.WriteMode;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import forager.core.Login;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import forager.connectors.ReadRequest;
-import forager.connectors.Reading;
 import java.util.Set;
-import forager.connectors.Source;
-import java.util.stream.Stream;
-import forager.config.TableJob;
 import java.util.TreeSet;
-import forager.core.table.WriteMode;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A table, a list of shards, or a query. */
 public final class MySqlSource implements Source {
@@ -38,7 +39,10 @@ public final class MySqlSource implements Source {
     public MySqlSource(MySqlServers servers, TableJob job) {
         this.job = job;
         if (job.input() instanceof Input.Tables tables) {
-            relations = tables.shards().stream().map(shard -> Relation.ofTable(servers.get(shard.login()), shard.database(), shard.table(), prefixOf(shard))).toList();
+            relations = tables.shards().stream()
+                    .map(shard -> Relation.ofTable(
+                            servers.get(shard.login()), shard.database(), shard.table(), prefixOf(shard)))
+                    .toList();
         } else {
             relations = List.of(Relation.ofQuery(servers.get(null), ((Input.Query) job.input()).sql()));
         }
@@ -62,21 +66,28 @@ public final class MySqlSource implements Source {
             onlyHere.removeAll(shapeOf(first));
             onlyFirst.removeAll(shapeOf(shard));
             if (!onlyHere.isEmpty() || !onlyFirst.isEmpty()) {
-                throw ForagerException.invalid("Shards must have the same columns, but only " + first.name() + " has " + onlyFirst + " and only "
-                        + shard.name() + " has " + onlyHere + ". Alter them alike, or list the shared ones in `columns`.");
+                throw ForagerException.invalid("Shards must have the same columns, but only " + first.name() + " has "
+                        + onlyFirst + " and only " + shard.name() + " has " + onlyHere
+                        + ". Alter them alike, or list the shared ones in `columns`.");
             }
         }
         if (Column.indexOf(first.hiveColumns(), Objects.toString(job.shardColumn(), "")) >= 0) {
-            throw ForagerException.invalid(first.name() + " has a column `" + job.shardColumn() + "` already. Choose another `shard-column`.");
+            throw ForagerException.invalid(
+                    first.name() + " has a column `" + job.shardColumn() + "` already. Choose another `shard-column`.");
         }
-        if (relations.size() > 1 && job.shardColumn() == null && job.key().isEmpty() && (job.increment() != null || job.mode() == WriteMode.MERGE)) {
-            throw ForagerException.invalid("Two shards may use the same primary key for different rows. Set `shard-column` to tell them apart, or `key` if it is unique across all shards.");
+        if (relations.size() > 1
+                && job.shardColumn() == null
+                && job.key().isEmpty()
+                && (job.increment() != null || job.mode() == WriteMode.MERGE)) {
+            throw ForagerException.invalid(
+                    "Two shards may use the same primary key for different rows. Set `shard-column` to tell them apart, or `key` if it is unique across all shards.");
         }
     }
 
     private Set<String> shapeOf(Relation shard) {
         return shard.hiveColumns().stream()
-                .filter(column -> job.columns().isEmpty() || job.columns().stream().anyMatch(column.name()::equalsIgnoreCase))
+                .filter(column ->
+                        job.columns().isEmpty() || job.columns().stream().anyMatch(column.name()::equalsIgnoreCase))
                 .map(column -> column.name() + " " + column.type())
                 .collect(Collectors.toCollection(TreeSet::new));
     }
@@ -88,12 +99,15 @@ public final class MySqlSource implements Source {
 
     @Override
     public List<Column> columns() {
-        return Stream.concat(first.hiveColumns().stream(), shardColumn().map(name -> new Column(name, HiveType.STRING))).toList();
+        return Stream.concat(first.hiveColumns().stream(), shardColumn().map(name -> new Column(name, HiveType.STRING)))
+                .toList();
     }
 
     @Override
     public List<String> key() {
-        return first.key().isEmpty() ? List.of() : Stream.concat(shardColumn(), first.key().stream()).toList();
+        return first.key().isEmpty()
+                ? List.of()
+                : Stream.concat(shardColumn(), first.key().stream()).toList();
     }
 
     private Stream<String> shardColumn() {
@@ -103,7 +117,8 @@ public final class MySqlSource implements Source {
     @Override
     public Map<String, String> properties(List<Column> read) {
         Optional<MySqlColumn> instant = first.columns().stream()
-                .filter(column -> column.family() == MySqlColumn.Family.TIMESTAMP && Column.indexOf(read, column.sqlName()) >= 0)
+                .filter(column ->
+                        column.family() == MySqlColumn.Family.TIMESTAMP && Column.indexOf(read, column.sqlName()) >= 0)
                 .findFirst();
         if (instant.isEmpty()) {
             return Map.of();
@@ -115,8 +130,9 @@ public final class MySqlSource implements Source {
                 String reason = own.isAmbiguous()
                         ? "the server's zone has daylight saving, so two instants could look alike"
                         : "the shards' servers are in different zones";
-                throw ForagerException.invalid(shard.name() + "." + instant.get().sqlName() + " is a TIMESTAMP, and " + reason
-                        + ". Set `session-timezone` under `source`: UTC keeps every instant apart.");
+                throw ForagerException.invalid(
+                        shard.name() + "." + instant.get().sqlName() + " is a TIMESTAMP, and " + reason
+                                + ". Set `session-timezone` under `source`: UTC keeps every instant apart.");
             }
         }
         return Map.of(ZONE_PROPERTY, zone);
@@ -127,9 +143,17 @@ public final class MySqlSource implements Source {
         List<String> lines = new ArrayList<>();
         for (ShardScan shard : scans(request)) {
             Relation relation = shard.relation();
-            int readers = relation.kind() == Relation.Kind.PLAIN_TABLE && job.consistency() == Consistency.SNAPSHOT ? 1 : request.parallelism();
-            for (List<String> range : relation.server().with("split " + relation.name(), connection -> shard.ranges(connection, readers))) {
-                lines.add(relation.name() + ": " + (range.isEmpty() ? "all rows" : range.stream().map(part -> part.contains(" OR ") ? "(" + part + ")" : part).collect(joining(" AND "))));
+            int readers = relation.kind() == Relation.Kind.PLAIN_TABLE && job.consistency() == Consistency.SNAPSHOT
+                    ? 1
+                    : request.parallelism();
+            for (List<String> range : relation.server()
+                    .with("split " + relation.name(), connection -> shard.ranges(connection, readers))) {
+                lines.add(relation.name() + ": "
+                        + (range.isEmpty()
+                                ? "all rows"
+                                : range.stream()
+                                        .map(part -> part.contains(" OR ") ? "(" + part + ")" : part)
+                                        .collect(joining(" AND "))));
             }
         }
         return lines;
@@ -145,11 +169,14 @@ public final class MySqlSource implements Source {
         definition().forEach((part, now) -> {
             String before = saved == null ? now : saved.getOrDefault(part, now);
             if (!before.equals(now)) {
-                throw ForagerException.invalid("The " + part + " changed since the last run, from `" + before + "` to `" + now
-                        + "`, so the saved cursor no longer says which rows are loaded. Change it back, or run with --full to load the table anew.");
+                throw ForagerException.invalid(
+                        "The " + part + " changed since the last run, from `" + before + "` to `" + now
+                                + "`, so the saved cursor no longer says which rows are loaded. Change it back, or run with --full to load the table anew.");
             }
         });
-        return relations.stream().map(relation -> new ShardScan(relation, job, saved)).toList();
+        return relations.stream()
+                .map(relation -> new ShardScan(relation, job, saved))
+                .toList();
     }
 
     /** What a saved cursor depends on. */
@@ -159,8 +186,17 @@ public final class MySqlSource implements Source {
             return Map.of();
         }
         MySqlColumn cursor = first.column(increment.cursor());
-        String sources = relations.stream().map(relation -> relation.server().login().address() + " " + relation.sql().replace("`", "")).sorted().collect(joining(", "));
-        return Map.of("source", sources, "where", Objects.toString(job.where(), "").strip(),
-                "cursor", cursor.column().name() + " " + cursor.family().name().toLowerCase(Locale.ROOT));
+        String sources = relations.stream()
+                .map(relation -> relation.server().login().address() + " "
+                        + relation.sql().replace("`", ""))
+                .sorted()
+                .collect(joining(", "));
+        return Map.of(
+                "source",
+                sources,
+                "where",
+                Objects.toString(job.where(), "").strip(),
+                "cursor",
+                cursor.column().name() + " " + cursor.family().name().toLowerCase(Locale.ROOT));
     }
 }

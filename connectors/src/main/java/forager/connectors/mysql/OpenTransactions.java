@@ -1,13 +1,14 @@
 package forager.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
+
 import java.math.BigInteger;
-import java.util.Comparator;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.sql.SQLException;
 import java.util.Set;
 
 /**
@@ -23,19 +24,39 @@ final class OpenTransactions {
     private OpenTransactions() {}
 
     /** Looks between two positions, after the snapshot was taken. {@code watched} are the columns whose change matters. */
-    static Optional<BigInteger> lowest(Snapshot snapshot, Relation relation, Cursor cursor, List<String> conditions, List<MySqlColumn> watched, BigInteger from, BigInteger to) {
+    static Optional<BigInteger> lowest(
+            Snapshot snapshot,
+            Relation relation,
+            Cursor cursor,
+            List<String> conditions,
+            List<MySqlColumn> watched,
+            BigInteger from,
+            BigInteger to) {
         String position = cursor.positionOf(cursor.column().quoted());
-        String cells = watched.stream().map(column -> "IFNULL(CRC32(" + column.selected() + "), 'n')").collect(joining(", "));
+        String cells = watched.stream()
+                .map(column -> "IFNULL(CRC32(" + column.selected() + "), 'n')")
+                .collect(joining(", "));
         BigInteger width = to.subtract(from).divide(GROUPS).add(BigInteger.ONE);
-        String sql = relation.select("MIN(" + position + "), COUNT(*), SUM(CRC32(CONCAT_WS(',', " + cells + ")))", Sql.and(conditions, cursor.atLeast(from), cursor.roughlyBelow(to)))
+        String sql = relation.select(
+                        "MIN(" + position + "), COUNT(*), SUM(CRC32(CONCAT_WS(',', " + cells + ")))",
+                        Sql.and(conditions, cursor.atLeast(from), cursor.roughlyBelow(to)))
                 + " GROUP BY " + position + " DIV " + width;
         String action = "look for open transactions on " + relation.name();
         Set<Group> visible = new HashSet<>(snapshot.with(action, connection -> groups(connection, sql, from)));
         List<Group> written = snapshot.uncommitted(action, connection -> groups(connection, sql, from));
-        return written.stream().filter(group -> !visible.contains(group)).map(Group::lowest).min(Comparator.naturalOrder());
+        return written.stream()
+                .filter(group -> !visible.contains(group))
+                .map(Group::lowest)
+                .min(Comparator.naturalOrder());
     }
 
     private static List<Group> groups(Connection connection, String sql, BigInteger from) throws SQLException {
-        return Sql.query(connection, sql, row -> new Group(row.getString(1) == null ? from : new BigInteger(row.getString(1)), row.getLong(2), row.getString(3)));
+        return Sql.query(
+                connection,
+                sql,
+                row -> new Group(
+                        row.getString(1) == null ? from : new BigInteger(row.getString(1)),
+                        row.getLong(2),
+                        row.getString(3)));
     }
 }

@@ -1,8 +1,8 @@
 package forager.connectors.mysql;
 
 import forager.core.Cancellation;
-import java.time.Duration;
 import forager.core.batch.RowSink;
+import java.time.Duration;
 
 /** Keeps all readers of a table together below a number of rows a second. */
 final class Pacer {
@@ -20,7 +20,9 @@ final class Pacer {
 
     /** How many rows to read between two calls of {@link #took}. */
     int step() {
-        return rowsPerSecond == 0 ? RowSink.BATCH_ROWS : (int) Math.max(1, Math.min(RowSink.BATCH_ROWS, rowsPerSecond / STEPS_PER_SECOND));
+        return rowsPerSecond == 0
+                ? RowSink.BATCH_ROWS
+                : (int) Math.max(1, Math.min(RowSink.BATCH_ROWS, rowsPerSecond / STEPS_PER_SECOND));
     }
 
     void took(int rows) {

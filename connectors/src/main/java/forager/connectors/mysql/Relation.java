@@ -1,24 +1,24 @@
 package forager.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
+
+import com.mysql.cj.result.Field;
+import forager.core.ForagerException;
+import forager.core.Spelling;
 import forager.core.type.Column;
 import java.sql.Connection;
-import forager.core.ForagerException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import forager.core.Spelling;
-import java.sql.Statement;
-
-import com.mysql.cj.result.Field;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table, view or query on one server.
@@ -46,33 +46,45 @@ record Relation(MySqlServer server, String name, String sql, Kind kind, List<MyS
             Map<String, String> comments = new LinkedHashMap<>();
             try {
                 // Unlike SELECT *, this lists invisible columns too.
-                Sql.query(connection, "SHOW FULL COLUMNS FROM " + sql, row -> Map.entry(row.getString("Field"), row.getString("Comment")))
+                Sql.query(
+                                connection,
+                                "SHOW FULL COLUMNS FROM " + sql,
+                                row -> Map.entry(row.getString("Field"), row.getString("Comment")))
                         .forEach(column -> comments.put(column.getKey(), column.getValue()));
             } catch (SQLException e) {
                 if (e.getErrorCode() != NO_SUCH_TABLE) {
                     throw e;
                 }
-                throw ForagerException.invalid("The source has no table " + name + "." + Spelling.hint(table, MySqlServer.tables(connection, database)));
+                throw ForagerException.invalid("The source has no table " + name + "."
+                        + Spelling.hint(table, MySqlServer.tables(connection, database)));
             }
             String list = comments.keySet().stream().map(Sql::name).collect(joining(", "));
             Kind kind = kindOf(connection, database, table);
             List<MySqlColumn> columns = columnsOf(connection, list, sql, comments);
-            return new Relation(server, name, sql, kind, columns, kind == Kind.DERIVED ? List.of() : keyOf(connection, sql));
+            return new Relation(
+                    server, name, sql, kind, columns, kind == Kind.DERIVED ? List.of() : keyOf(connection, sql));
         });
     }
 
     static Relation ofQuery(MySqlServer server, String query) {
         String sql = "(" + query.strip().replaceFirst(";+$", "") + "\n) AS `query`";
-        return server.with("run the query", connection -> new Relation(server, "query", sql, Kind.DERIVED, columnsOf(connection, "*", sql, Map.of()), List.of()));
+        return server.with(
+                "run the query",
+                connection -> new Relation(
+                        server, "query", sql, Kind.DERIVED, columnsOf(connection, "*", sql, Map.of()), List.of()));
     }
 
     private static Kind kindOf(Connection connection, String database, String table) throws SQLException {
-        Optional<String> engine = Sql.value(connection,
-                "SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = " + Sql.text(database) + " AND TABLE_NAME = " + Sql.text(table));
-        return engine.map(name -> name.equalsIgnoreCase("InnoDB") ? Kind.TRANSACTIONAL_TABLE : Kind.PLAIN_TABLE).orElse(Kind.DERIVED);
+        Optional<String> engine = Sql.value(
+                connection,
+                "SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = " + Sql.text(database)
+                        + " AND TABLE_NAME = " + Sql.text(table));
+        return engine.map(name -> name.equalsIgnoreCase("InnoDB") ? Kind.TRANSACTIONAL_TABLE : Kind.PLAIN_TABLE)
+                .orElse(Kind.DERIVED);
     }
 
-    private static List<MySqlColumn> columnsOf(Connection connection, String list, String from, Map<String, String> comments) throws SQLException {
+    private static List<MySqlColumn> columnsOf(
+            Connection connection, String list, String from, Map<String, String> comments) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             try (ResultSet empty = statement.executeQuery("SELECT " + list + " FROM " + from + " LIMIT 0")) {
@@ -80,7 +92,8 @@ record Relation(MySqlServer server, String name, String sql, Kind kind, List<MyS
                 List<MySqlColumn> columns = new ArrayList<>();
                 for (Field field : metadata.getFields()) {
                     String comment = comments.getOrDefault(field.getName(), "");
-                    columns.add(MySqlColumn.of(field, metadata.getPrecision(columns.size() + 1), comment.isEmpty() ? null : comment));
+                    columns.add(MySqlColumn.of(
+                            field, metadata.getPrecision(columns.size() + 1), comment.isEmpty() ? null : comment));
                 }
                 return columns;
             }
@@ -91,7 +104,8 @@ record Relation(MySqlServer server, String name, String sql, Kind kind, List<MyS
         record Part(String index, String column, boolean identifies) {}
         Map<String, List<Part>> indexes = Sql.query(connection, "SHOW INDEX FROM " + table, row -> {
                     String column = Objects.requireNonNullElse(row.getString("Column_name"), "");
-                    boolean identifies = !row.getBoolean("Non_unique") && !column.isEmpty() && !"YES".equals(row.getString("Null"));
+                    boolean identifies =
+                            !row.getBoolean("Non_unique") && !column.isEmpty() && !"YES".equals(row.getString("Null"));
                     return new Part(row.getString("Key_name"), column.toLowerCase(Locale.ROOT), identifies);
                 })
                 .stream()
@@ -111,7 +125,8 @@ record Relation(MySqlServer server, String name, String sql, Kind kind, List<MyS
     MySqlColumn column(String wanted) {
         int index = Column.indexOf(hiveColumns(), wanted);
         if (index < 0) {
-            throw ForagerException.invalid(name + " has no column `" + wanted + "`." + Spelling.hint(wanted, Column.names(hiveColumns())));
+            throw ForagerException.invalid(
+                    name + " has no column `" + wanted + "`." + Spelling.hint(wanted, Column.names(hiveColumns())));
         }
         return columns.get(index);
     }

@@ -2,26 +2,27 @@ package forager.connectors.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import java.util.Arrays;
+
 import forager.core.batch.BadRow;
-import forager.core.value.BadValue;
 import forager.core.batch.Batch;
-import forager.core.type.Column;
-import java.sql.Connection;
-import java.util.HexFormat;
-import forager.core.type.HiveType;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Queue;
 import forager.core.batch.RowSink;
-import java.sql.SQLException;
-import java.util.StringJoiner;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.BadValue;
 import forager.core.value.ValueParser;
 import forager.core.value.Values;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.StringJoiner;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads queries on one relation into batches. Safe for many threads. */
 final class RowReader {
@@ -38,13 +39,21 @@ final class RowReader {
     private final Queue<Batch> idleBatches;
 
     /** @param idleBatches shared by the readers of all shards, so that memory does not grow with them */
-    RowReader(Relation relation, List<Column> columns, List<String> key, @Nullable String shardColumn, Pacer pacer, LongAdder zeroDates, Queue<Batch> idleBatches) {
+    RowReader(
+            Relation relation,
+            List<Column> columns,
+            List<String> key,
+            @Nullable String shardColumn,
+            Pacer pacer,
+            LongAdder zeroDates,
+            Queue<Batch> idleBatches) {
         this.relation = relation;
         this.columns = columns;
         this.pacer = pacer;
         this.idleBatches = idleBatches;
         this.key = key.isEmpty()
-                ? IntStream.range(0, Math.min(COLUMNS_FOR_NO_KEY, columns.size())).toArray()
+                ? IntStream.range(0, Math.min(COLUMNS_FOR_NO_KEY, columns.size()))
+                        .toArray()
                 : key.stream().mapToInt(name -> Column.indexOf(columns, name)).toArray();
         decoders = new ValueParser[columns.size()];
         StringJoiner selected = new StringJoiner(", ");
@@ -56,7 +65,8 @@ final class RowReader {
             } else {
                 MySqlColumn source = relation.column(column.name());
                 selected.add(source.selected());
-                decoders[i] = Decoders.of(source, column.type(), relation.server().zone(), zeroDates);
+                decoders[i] =
+                        Decoders.of(source, column.type(), relation.server().zone(), zeroDates);
             }
         }
         list = selected.toString();
@@ -121,12 +131,19 @@ final class RowReader {
             }
         } catch (BadValue e) {
             batch.truncate(batch.vector(column).size());
-            sink.reject(new BadRow(relation.name(), describeKey(i -> text(rows, i)), columns.get(column).name(), text(rows, column), e.getMessage()));
+            sink.reject(new BadRow(
+                    relation.name(),
+                    describeKey(i -> text(rows, i)),
+                    columns.get(column).name(),
+                    text(rows, column),
+                    e.getMessage()));
         }
     }
 
     private String describeKey(IntFunction<String> cell) {
-        return Arrays.stream(key).mapToObj(column -> columns.get(column).name() + "=" + BadRow.shortened(cell.apply(column))).collect(joining(", "));
+        return Arrays.stream(key)
+                .mapToObj(column -> columns.get(column).name() + "=" + BadRow.shortened(cell.apply(column)))
+                .collect(joining(", "));
     }
 
     private String text(RowStream rows, int column) {
@@ -134,6 +151,8 @@ final class RowReader {
             return "NULL";
         }
         byte[] cell = Arrays.copyOfRange(rows.bytes(), rows.start(column), rows.end(column));
-        return columns.get(column).type().equals(HiveType.BINARY) ? "0x" + HexFormat.of().formatHex(cell) : new String(cell, UTF_8);
+        return columns.get(column).type().equals(HiveType.BINARY)
+                ? "0x" + HexFormat.of().formatHex(cell)
+                : new String(cell, UTF_8);
     }
 }

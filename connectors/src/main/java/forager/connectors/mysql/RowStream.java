@@ -2,11 +2,6 @@ package forager.connectors.mysql;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.sql.Connection;
-import java.io.EOFException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.sql.SQLException;
 
 import com.mysql.cj.NativeSession;
 import com.mysql.cj.exceptions.CJException;
@@ -15,6 +10,11 @@ import com.mysql.cj.jdbc.exceptions.SQLExceptionsMapping;
 import com.mysql.cj.protocol.a.NativeConstants;
 import com.mysql.cj.protocol.a.NativeMessageBuilder;
 import com.mysql.cj.protocol.a.NativeProtocol;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
 
 /**
  * The rows of a query, as places in the bytes that the server sent. A result set would make an array for each cell,
@@ -37,7 +37,8 @@ final class RowStream {
     private int payload;
 
     RowStream(Connection connection, String query) throws SQLException {
-        NativeSession session = (NativeSession) connection.unwrap(JdbcConnection.class).getSession();
+        NativeSession session =
+                (NativeSession) connection.unwrap(JdbcConnection.class).getSession();
         NativeProtocol protocol = session.getProtocol();
         try {
             var builder = new NativeMessageBuilder(protocol.getServerSession().supportsQueryAttributes());
@@ -123,7 +124,8 @@ final class RowStream {
         position += total;
         if (buffer[payload] == (byte) 0xFF) {
             String state = new String(buffer, payload + 4, 5, US_ASCII);
-            throw new SQLException(new String(buffer, payload + 9, total - 9, UTF_8), state, littleEndian(payload + 1, 2));
+            throw new SQLException(
+                    new String(buffer, payload + 9, total - 9, UTF_8), state, littleEndian(payload + 1, 2));
         }
     }
 

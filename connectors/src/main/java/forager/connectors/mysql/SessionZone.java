@@ -1,14 +1,15 @@
 package forager.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
+
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The zone in which TIMESTAMP values are read.
@@ -18,7 +19,8 @@ import java.time.ZoneOffset;
  * @param shift for a server without zone tables: the session has a fixed offset, and values are moved to this zone
  * @param isAmbiguous whether the user chose no zone and the server's has daylight saving
  */
-record SessionZone(String name, @Nullable String setting, @Nullable ZoneId shift, boolean isAmbiguous) {
+record SessionZone(
+        String name, @Nullable String setting, @Nullable ZoneId shift, boolean isAmbiguous) {
     private static final int UNKNOWN_TIME_ZONE = 1298;
     private static final int QUARTERS_SAMPLED = 60;
 
@@ -50,7 +52,15 @@ record SessionZone(String name, @Nullable String setting, @Nullable ZoneId shift
                 .mapToObj(second -> "TIMESTAMPDIFF(SECOND, '1970-01-01', FROM_UNIXTIME(" + second + ")) - " + second)
                 .collect(joining(", "));
         String sql = "SELECT LEAST(" + offsets + "), GREATEST(" + offsets + ")";
-        return Sql.query(connection, sql, row -> new SessionZone(spelled(ZoneOffset.ofTotalSeconds(row.getInt(1))), null, null, row.getInt(1) != row.getInt(2))).get(0);
+        return Sql.query(
+                        connection,
+                        sql,
+                        row -> new SessionZone(
+                                spelled(ZoneOffset.ofTotalSeconds(row.getInt(1))),
+                                null,
+                                null,
+                                row.getInt(1) != row.getInt(2)))
+                .get(0);
     }
 
     private static String spelled(ZoneOffset offset) {

@@ -1,21 +1,20 @@
 package forager.connectors.mysql;
 
-import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import java.math.BigInteger;
-import java.sql.Connection;
+import forager.config.Increment;
+import forager.config.TableJob;
+import forager.connectors.Reading;
 import forager.core.ForagerException;
 import forager.core.type.HiveType;
-import forager.config.Increment;
+import java.math.BigInteger;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import forager.connectors.Reading;
-import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
-import forager.config.TableJob;
+import org.jspecify.annotations.Nullable;
 
 /** The reading of one table or query: which rows, in which splits, how many, and where its cursor ends up. */
 final class ShardScan {
@@ -26,10 +25,10 @@ final class ShardScan {
     private final @Nullable Cursor cursor;
     private final @Nullable BigInteger mark;
     private final long estimate;
-    
+
     private final AtomicLong counted = new AtomicLong(-1);
     private final AtomicLong sent = new AtomicLong();
-private volatile @Nullable BigInteger nextMark;
+    private volatile @Nullable BigInteger nextMark;
 
     /** @param progress null to read all rows, whatever the job's cursor */
     ShardScan(Relation relation, TableJob job, @Nullable Map<String, String> progress) {
@@ -42,15 +41,16 @@ private volatile @Nullable BigInteger nextMark;
         mark = saved == null ? null : new BigInteger(saved);
         nextMark = mark;
         newRows = cursor == null || mark == null ? filter : Sql.and(filter, cursor.rowsFrom(mark));
-        estimate = relation.server().with("read " + relation.name(), connection -> planner.estimate(connection, newRows));
-        
+        estimate =
+                relation.server().with("read " + relation.name(), connection -> planner.estimate(connection, newRows));
     }
 
     Relation relation() {
         return relation;
     }
 
-    @Nullable BigInteger mark() {
+    @Nullable
+    BigInteger mark() {
         return mark;
     }
 
@@ -61,7 +61,9 @@ private volatile @Nullable BigInteger nextMark;
 
     /** The conditions of each split, beyond those of the job and the cursor. */
     List<List<String>> ranges(Connection connection, int readers) throws SQLException {
-        return readers > 1 && planner.worthSplitting(estimate) ? planner.ranges(connection, readers) : List.of(List.of());
+        return readers > 1 && planner.worthSplitting(estimate)
+                ? planner.ranges(connection, readers)
+                : List.of(List.of());
     }
 
     List<Reading.Split> splits(Snapshot snapshot, RowReader reader, List<MySqlColumn> watched) {
@@ -72,7 +74,8 @@ private volatile @Nullable BigInteger nextMark;
         boolean lasting = snapshot.method() != Snapshot.Method.NONE
                 && (relation.kind() == Relation.Kind.TRANSACTIONAL_TABLE || ranges.size() > 1);
         if (lasting) {
-            splits.add(sink -> counted.set(snapshot.with(action, connection -> Sql.number(connection, relation.select("COUNT(*)", newRows)))));
+            splits.add(sink -> counted.set(
+                    snapshot.with(action, connection -> Sql.number(connection, relation.select("COUNT(*)", newRows)))));
         }
         Cursor column = cursor;
         if (column != null && lasting) {
@@ -81,7 +84,8 @@ private volatile @Nullable BigInteger nextMark;
             advance(snapshot, column, watched);
         }
         for (List<String> range : ranges) {
-            List<String> conditions = Stream.concat(newRows.stream(), range.stream()).toList();
+            List<String> conditions =
+                    Stream.concat(newRows.stream(), range.stream()).toList();
             splits.add(sink -> snapshot.with(action, connection -> {
                 reader.read(connection, conditions, sink);
                 return lasting ? 0 : sent.addAndGet(Sql.number(connection, "SELECT FOUND_ROWS()"));
@@ -105,15 +109,21 @@ private volatile @Nullable BigInteger nextMark;
             return;
         }
         if (mark != null && column.wasReset(highest.get(), mark)) {
-            throw ForagerException.invalid("Every `" + column.column().sqlName() + "` in " + relation.name()
-                    + " now lies below where the last run stopped, so new rows would be missed. Was the table emptied or restored? Run with --full to load it anew.");
+            throw ForagerException.invalid(
+                    "Every `" + column.column().sqlName() + "` in " + relation.name()
+                            + " now lies below where the last run stopped, so new rows would be missed. Was the table emptied or restored? Run with --full to load it anew.");
         }
         BigInteger candidate = snapshot.with(action, connection -> column.markAfter(connection, highest.get()));
         // While the table was locked, no open transaction had written to it.
         if (snapshot.method() != Snapshot.Method.TABLE_LOCK && relation.kind() != Relation.Kind.PLAIN_TABLE) {
-            BigInteger from = mark != null ? mark : snapshot.uncommitted(action, connection -> column.extreme(connection, relation, "MIN")).orElse(candidate);
+            BigInteger from = mark != null
+                    ? mark
+                    : snapshot.uncommitted(action, connection -> column.extreme(connection, relation, "MIN"))
+                            .orElse(candidate);
             if (from.compareTo(candidate) < 0) {
-                candidate = OpenTransactions.lowest(snapshot, relation, column, filter, watched, from, candidate).orElse(candidate).min(candidate);
+                candidate = OpenTransactions.lowest(snapshot, relation, column, filter, watched, from, candidate)
+                        .orElse(candidate)
+                        .min(candidate);
             }
         }
         nextMark = mark == null ? candidate : candidate.max(mark);
@@ -132,7 +142,8 @@ private volatile @Nullable BigInteger nextMark;
     }
 
     /** The lowest cursor value that is read, as it would be stored. Null if any may be. */
-    @Nullable Object lowestRead(HiveType stored) {
+    @Nullable
+    Object lowestRead(HiveType stored) {
         return cursor == null || mark == null ? null : cursor.lowestStored(mark, stored);
     }
 

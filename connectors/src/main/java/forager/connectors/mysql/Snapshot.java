@@ -1,13 +1,13 @@
 package forager.connectors.mysql;
 
-import java.util.concurrent.BlockingQueue;
+import forager.config.Consistency;
 import forager.core.Cancellation;
 import java.sql.Connection;
-import forager.config.Consistency;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
-import java.util.List;
-import java.sql.SQLException;
 import java.util.concurrent.TimeUnit;
 
 /** Connections to one server that see one state of it. A lost one cannot rejoin. Safe for many threads. */
@@ -27,14 +27,17 @@ final class Snapshot implements AutoCloseable {
     }
 
     /** What is known of the tables that the reading touches. */
-    enum Reach { THESE_TABLES, ANY_TABLE }
+    enum Reach {
+        THESE_TABLES,
+        ANY_TABLE
+    }
 
     private final MySqlServer server;
     private final Cancellation closed;
     private final List<Connection> connections = new CopyOnWriteArrayList<>();
     private final BlockingQueue<Connection> idle = new LinkedBlockingQueue<>();
     private final List<Connection> outsiders = new CopyOnWriteArrayList<>();
-private Method method = Method.ONE_CONNECTION;
+    private Method method = Method.ONE_CONNECTION;
 
     Snapshot(MySqlServer server, Cancellation closed) {
         this.server = server;
@@ -68,10 +71,13 @@ private Method method = Method.ONE_CONNECTION;
         while (connections.size() < count) {
             Connection connection = server.borrow();
             connections.add(connection);
-closed.check();
+            closed.check();
             // Under any other level, each statement would take a snapshot of its own.
             Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-            now = now != null ? now : Sql.value(connection, "SELECT CAST(@@timestamp AS DECIMAL(20, 6))").orElseThrow();
+            now = now != null
+                    ? now
+                    : Sql.value(connection, "SELECT CAST(@@timestamp AS DECIMAL(20, 6))")
+                            .orElseThrow();
             freezeClock(connection, now);
         }
     }
@@ -96,7 +102,7 @@ closed.check();
     /** Runs work on the next free connection. One whose work fails is not used again. */
     <T> T with(String action, MySqlServer.Work<T> work) {
         Connection connection = take();
-        
+
         try {
             T result = work.run(connection);
             idle.add(connection);
@@ -149,7 +155,7 @@ closed.check();
             }
         }
         connections.clear();
-outsiders.forEach(server::discard);
+        outsiders.forEach(server::discard);
     }
 
     private static boolean release(Connection connection) {

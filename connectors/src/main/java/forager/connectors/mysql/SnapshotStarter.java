@@ -1,17 +1,18 @@
 package forager.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
-import java.util.stream.Collectors;
+
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
-import java.util.HashSet;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.sql.SQLException;
 import java.util.Set;
-import java.sql.Statement;
+import java.util.stream.Collectors;
 
 /** The ways to start transactions on several connections so that all see the same commits. */
 final class SnapshotStarter {
@@ -42,12 +43,15 @@ final class SnapshotStarter {
         Map<String, String> settings = show(first, "GLOBAL VARIABLES", "log_bin", "gtid_mode");
         boolean gtids = "ON".equals(settings.get("gtid_mode"));
         boolean positions = !position(first).isEmpty();
-        if (!"ON".equals(settings.get("log_bin")) || !(gtids || positions) || redoPosition(first).isEmpty()) {
+        if (!"ON".equals(settings.get("log_bin"))
+                || !(gtids || positions)
+                || redoPosition(first).isEmpty()) {
             return false;
         }
         Instant giveUp = Instant.now().plus(QUIET_PATIENCE);
         for (int attempt = 0; attempt < QUIET_ATTEMPTS && Instant.now().isBefore(giveUp); attempt++) {
-            Optional<String> executed = positions ? Optional.empty() : Sql.value(first, "SELECT @@GLOBAL.gtid_executed");
+            Optional<String> executed =
+                    positions ? Optional.empty() : Sql.value(first, "SELECT @@GLOBAL.gtid_executed");
             Map<String, String> redo = redoPosition(first);
             startEach();
             if (redo.equals(redoPosition(first)) && (positions ? samePosition() : noGtidSince(first, executed))) {
@@ -82,7 +86,8 @@ final class SnapshotStarter {
 
     private static Map<String, String> show(Connection connection, String what, String... names) throws SQLException {
         String sql = "SHOW " + what + " WHERE Variable_name IN ('" + String.join("', '", names) + "')";
-        return Sql.query(connection, sql, row -> Map.entry(row.getString(1), row.getString(2))).stream().collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        return Sql.query(connection, sql, row -> Map.entry(row.getString(1), row.getString(2))).stream()
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
     }
 
     /**
@@ -95,7 +100,10 @@ final class SnapshotStarter {
             statement.execute("SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, wait_timeout = 1");
             // The time-out above counts for each table anew.
             statement.setQueryTimeout(tables.size() > 1 ? 1 : 0);
-            statement.execute(tables.stream().map(table -> table.sql() + " READ").distinct().collect(joining(", ", "LOCK TABLES ", "")));
+            statement.execute(tables.stream()
+                    .map(table -> table.sql() + " READ")
+                    .distinct()
+                    .collect(joining(", ", "LOCK TABLES ", "")));
             startEach();
             // Fails if the session ended, and the lock with it.
             statement.execute("UNLOCK TABLES");

@@ -1,16 +1,17 @@
 package forager.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
-import java.util.Arrays;
+
+import forager.core.ForagerException;
 import java.math.BigInteger;
 import java.sql.Connection;
-import forager.core.ForagerException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Cuts a relation into ranges of about equal size. Whatever the cuts are, the server itself decides on which side of
@@ -21,6 +22,7 @@ final class SplitPlanner {
     private static final long FEWEST_ROWS_TO_SPLIT = 20_000;
     /** Several for each reader, so that a slow range does not leave the others idle. */
     private static final int SPLITS_PER_READER = 4;
+
     private static final int EXPLAIN_NOT_ALLOWED = 1345;
 
     private final Relation relation;
@@ -30,9 +32,11 @@ final class SplitPlanner {
     SplitPlanner(Relation relation, @Nullable String splitBy) {
         this.relation = relation;
         stated = splitBy != null;
-        key = (splitBy != null ? List.of(splitBy) : relation.key()).stream().map(relation::column).takeWhile(MySqlColumn::canSplit).toList();
+        key = (splitBy != null ? List.of(splitBy) : relation.key())
+                .stream().map(relation::column).takeWhile(MySqlColumn::canSplit).toList();
         if (stated && key.isEmpty()) {
-            throw ForagerException.invalid(relation.name() + " cannot be split by `" + splitBy + "`. Choose an integer, decimal, text, DATE or DATETIME column, or leave `split-by` out.");
+            throw ForagerException.invalid(relation.name() + " cannot be split by `" + splitBy
+                    + "`. Choose an integer, decimal, text, DATE or DATETIME column, or leave `split-by` out.");
         }
     }
 
@@ -43,7 +47,8 @@ final class SplitPlanner {
             return 0;
         }
         try {
-            return Sql.query(connection, "EXPLAIN " + relation.select("1", conditions), row -> row.getLong("rows")).get(0);
+            return Sql.query(connection, "EXPLAIN " + relation.select("1", conditions), row -> row.getLong("rows"))
+                    .get(0);
         } catch (SQLException e) {
             if (e.getErrorCode() == EXPLAIN_NOT_ALLOWED) {
                 return 0;
@@ -59,7 +64,9 @@ final class SplitPlanner {
     /** The conditions of each range. */
     List<List<String>> ranges(Connection connection, int readers) throws SQLException {
         int wanted = readers * SPLITS_PER_READER;
-        long rows = relation.kind() == Relation.Kind.DERIVED ? Sql.number(connection, relation.select("COUNT(*)", List.of())) : estimate(connection, List.of());
+        long rows = relation.kind() == Relation.Kind.DERIVED
+                ? Sql.number(connection, relation.select("COUNT(*)", List.of()))
+                : estimate(connection, List.of());
         List<List<String>> cuts = evenSteps(connection, wanted, rows);
         List<List<String>> ranges = between(cuts.isEmpty() ? walk(connection, wanted, rows) : cuts);
         if (ranges.size() > 1 && key.get(0).nullable()) {
@@ -82,7 +89,9 @@ final class SplitPlanner {
         BigInteger low = new BigInteger(lowest.get());
         BigInteger span = new BigInteger(highest.get()).subtract(low);
         List<List<String>> cuts = IntStream.range(1, wanted)
-                .mapToObj(i -> List.of(low.add(span.multiply(BigInteger.valueOf(i)).divide(BigInteger.valueOf(wanted))).toString()))
+                .mapToObj(i ->
+                        List.of(low.add(span.multiply(BigInteger.valueOf(i)).divide(BigInteger.valueOf(wanted)))
+                                .toString()))
                 .toList();
         long smallest = Long.MAX_VALUE;
         long largest = 0;
@@ -102,7 +111,9 @@ final class SplitPlanner {
         String after = key.get(0).quoted() + " IS NOT NULL";
         // The estimate may be far too low.
         while (cuts.size() < wanted * 8) {
-            RowStream found = new RowStream(connection, relation.select(list, List.of(after)) + " ORDER BY " + list + " LIMIT 1 OFFSET " + (step - 1));
+            RowStream found = new RowStream(
+                    connection,
+                    relation.select(list, List.of(after)) + " ORDER BY " + list + " LIMIT 1 OFFSET " + (step - 1));
             List<String> cut = new ArrayList<>();
             while (found.next()) {
                 for (int i = 0; i < key.size(); i++) {
@@ -135,6 +146,7 @@ final class SplitPlanner {
         if (part == cut.size() - 1) {
             return column + " " + last + " " + cut.get(part);
         }
-        return column + " " + strictly + " " + cut.get(part) + " OR " + column + " = " + cut.get(part) + " AND (" + compare(cut, part + 1, strictly, last) + ")";
+        return column + " " + strictly + " " + cut.get(part) + " OR " + column + " = " + cut.get(part) + " AND ("
+                + compare(cut, part + 1, strictly, last) + ")";
     }
 }

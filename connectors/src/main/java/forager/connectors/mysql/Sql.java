@@ -2,14 +2,15 @@ package forager.connectors.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
+
 import java.sql.Connection;
-import java.util.HexFormat;
-import java.util.List;
-import java.util.Optional;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Quoting, and statements with small results. */
@@ -65,7 +66,9 @@ final class Sql {
 
     /** The first cell, unless it is NULL or there is no row. */
     static Optional<String> value(Connection connection, String sql) throws SQLException {
-        return query(connection, sql, row -> Optional.ofNullable(row.getString(1))).stream().findFirst().flatMap(cell -> cell);
+        return query(connection, sql, row -> Optional.ofNullable(row.getString(1))).stream()
+                .findFirst()
+                .flatMap(cell -> cell);
     }
 
     static long number(Connection connection, String sql) throws SQLException {

@@ -4,33 +4,33 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.Arrays;
-import forager.core.batch.BadRow;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import forager.core.ForagerException;
-import java.io.IOException;
+
 import forager.config.Input;
-import java.util.List;
-import java.util.Map;
-import java.io.OutputStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
+import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
-import forager.config.TableJob;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-
+import forager.core.ForagerException;
+import forager.core.batch.BadRow;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
 import org.apache.commons.compress.archivers.tar.TarArchiveOutputStream;
 import org.apache.commons.compress.compressors.CompressorStreamFactory;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class FileSourceTest {
     @TempDir
@@ -125,13 +125,26 @@ class FileSourceTest {
         write("a.csv." + suffix, bytes);
         assertThat(load("a.*").rows()).containsExactly("[1]", "[2]");
         write("a.csv." + suffix, Arrays.copyOf(bytes, bytes.length - 3));
-        assertThatThrownBy(() -> load("a.*")).isInstanceOf(ForagerException.class).hasMessageContaining("cut off");
+        assertThatThrownBy(() -> load("a.*"))
+                .isInstanceOf(ForagerException.class)
+                .hasMessageContaining("cut off");
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"zip", "tar", "tar.gz", "tgz"})
     void archivesAreReadMemberByMember(String kind) throws IOException {
-        Path file = write("a." + kind, archive(kind, "./d/1.csv", "n\n1", "README.txt", "Hello", "__MACOSX/._1.csv", "?", "../2.jsonl", "{\"n\":\"x\"}"));
+        Path file = write(
+                "a." + kind,
+                archive(
+                        kind,
+                        "./d/1.csv",
+                        "n\n1",
+                        "README.txt",
+                        "Hello",
+                        "__MACOSX/._1.csv",
+                        "?",
+                        "../2.jsonl",
+                        "{\"n\":\"x\"}"));
         Load load = Load.of(file, "types: {n: int}");
         assertThat(load.rows()).containsExactly("[1]");
         assertThat(load.bad()).extracting(BadRow::source).containsExactly(file + "!../2.jsonl");
@@ -180,16 +193,20 @@ class FileSourceTest {
         FileTime time = Files.getLastModifiedTime(file);
         append();
         Files.setLastModifiedTime(write("in/a.csv", "n\n2\n"), time);
-        assertThatThrownBy(this::append).hasMessageContaining("a.csv has changed").hasMessageContaining("--full");
+        assertThatThrownBy(this::append)
+                .hasMessageContaining("a.csv has changed")
+                .hasMessageContaining("--full");
     }
 
     @Test
     void aFileThatChangesDuringTheRunFailsIt() throws IOException {
         Input.Files input = new Input.Files(write("a.csv", "n\n").toString());
-        FileSource source = new FileSource(input, TableJob.builder("test", input).build(), null);
+        FileSource source =
+                new FileSource(input, TableJob.builder("test", input).build(), null);
         write("a.csv", "n\n\n");
         try (Reading reading = source.open(new ReadRequest(source.columns(), List.of(), 1, null))) {
-            assertThatThrownBy(() -> reading.splits().get(0).read(null)).hasMessageContaining("changed while it was being read");
+            assertThatThrownBy(() -> reading.splits().get(0).read(null))
+                    .hasMessageContaining("changed while it was being read");
         }
     }
 }

@@ -16,6 +16,8 @@ public record BadRow(String source, String key, String column, String value, Str
     }
 
     public static String shortened(String text) {
-        return text.codePointCount(0, text.length()) <= LONGEST_VALUE ? text : text.substring(0, text.offsetByCodePoints(0, LONGEST_VALUE)) + "...";
+        return text.codePointCount(0, text.length()) <= LONGEST_VALUE
+                ? text
+                : text.substring(0, text.offsetByCodePoints(0, LONGEST_VALUE)) + "...";
     }
 }

@@ -1,9 +1,7 @@
 package forager.core.value;
 
-import static java.util.Objects.requireNonNull;
-import java.util.HexFormat;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import forager.core.batch.BytesVector;
 import forager.core.batch.ListVector;
@@ -19,6 +17,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -81,7 +80,9 @@ public final class Values {
         if (value instanceof byte[] bytes) {
             return "0x" + HexFormat.of().formatHex(bytes);
         }
-        return value == null ? "NULL" : type.isNested() ? value.toString() : requireNonNull(ValuePrinter.toText(type, vector, row));
+        return value == null
+                ? "NULL"
+                : type.isNested() ? value.toString() : requireNonNull(ValuePrinter.toText(type, vector, row));
     }
 
     /** Adds a value that fits the type. Any {@code Number} will do for an integer, float or double. */

@@ -1,13 +1,20 @@
 package forager.core.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
+
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class LocationTest {
     @ParameterizedTest
-    @CsvSource({"a/../b/, hdfs://nn:8020/w/b", "/x//y, hdfs://nn:8020/x/y", "file:///p=a%2Fb, /p=a%2Fb", "file:/a b, /a b", "HDFS://other/x, hdfs://other/x"})
+    @CsvSource({
+        "a/../b/, hdfs://nn:8020/w/b",
+        "/x//y, hdfs://nn:8020/x/y",
+        "file:///p=a%2Fb, /p=a%2Fb",
+        "file:/a b, /a b",
+        "HDFS://other/x, hdfs://other/x"
+    })
     void resolvesAgainstABase(String text, String expected) {
         assertThat(Location.parse(text, Location.parse("hdfs://nn:8020/w"))).hasToString(expected);
     }

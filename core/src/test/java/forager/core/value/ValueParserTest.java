@@ -1,17 +1,18 @@
 package forager.core.value;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import forager.core.batch.Vector;
+import forager.core.type.HiveType;
 import java.math.BigDecimal;
 import java.math.BigInteger;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.time.format.DateTimeFormatter;
-import forager.core.type.HiveType;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import org.junit.jupiter.params.ParameterizedTest;
+import java.time.format.DateTimeFormatter;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
-import forager.core.batch.Vector;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ValueParserTest {
     private static String parsed(HiveType type, String text) {
@@ -71,7 +72,8 @@ class ValueParserTest {
             HiveType decimal = HiveType.decimal(precision, random.nextInt(precision + 1));
             BigInteger unscaled = new BigInteger(1 + random.nextInt(127), random).mod(BigInteger.TEN.pow(precision));
             BigDecimal number = new BigDecimal(random.nextBoolean() ? unscaled : unscaled.negate(), decimal.scale());
-            assertThat(parsed(decimal, number.stripTrailingZeros().toPlainString())).isEqualTo(number.toPlainString());
+            assertThat(parsed(decimal, number.stripTrailingZeros().toPlainString()))
+                    .isEqualTo(number.toPlainString());
 
             String whole = Long.toString(random.nextLong() >> random.nextInt(64));
             assertThat(parsed(HiveType.BIGINT, whole)).isEqualTo(whole);
@@ -79,14 +81,21 @@ class ValueParserTest {
             assertThat(parsed(HiveType.DOUBLE, anyDouble)).isEqualTo(anyDouble);
             String anyFloat = Float.toString(Float.intBitsToFloat(random.nextInt()));
             assertThat(parsed(HiveType.FLOAT, anyFloat)).isEqualTo(anyFloat);
-            String shortDouble = BigDecimal.valueOf(random.nextInt(), random.nextInt(12)).toPlainString();
-            assertThat(parsed(HiveType.DOUBLE, shortDouble)).isEqualTo(Double.toString(Double.parseDouble(shortDouble)));
+            String shortDouble =
+                    BigDecimal.valueOf(random.nextInt(), random.nextInt(12)).toPlainString();
+            assertThat(parsed(HiveType.DOUBLE, shortDouble))
+                    .isEqualTo(Double.toString(Double.parseDouble(shortDouble)));
 
-            LocalDateTime time = LocalDate.of(1, 1, 1).plusDays(random.nextInt(3_652_058)).atStartOfDay().plusNanos(random.nextLong(86_400_000_000_000L));
+            LocalDateTime time = LocalDate.of(1, 1, 1)
+                    .plusDays(random.nextInt(3_652_058))
+                    .atStartOfDay()
+                    .plusNanos(random.nextLong(86_400_000_000_000L));
             Vector times = Vector.of(HiveType.TIMESTAMP);
             ValueParser.of(HiveType.TIMESTAMP).parse(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time), times);
             assertThat(Values.get(HiveType.TIMESTAMP, times, 0)).isEqualTo(time);
-            assertThat(ValuePrinter.toText(HiveType.TIMESTAMP, times, 0)).isEqualTo(DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' '));
+            assertThat(ValuePrinter.toText(HiveType.TIMESTAMP, times, 0))
+                    .isEqualTo(
+                            DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' '));
         }
     }
 }

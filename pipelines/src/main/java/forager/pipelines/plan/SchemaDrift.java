@@ -1,19 +1,20 @@
 package forager.pipelines.plan;
 
-import java.util.ArrayList;
 import forager.core.table.Bucketing;
-import forager.core.type.Column;
 import forager.core.table.Format;
+import forager.core.table.Table;
+import forager.core.type.Column;
 import forager.core.type.HiveType;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import forager.core.table.Table;
 
 /** Matches the source's columns with an existing table's, by name. */
 final class SchemaDrift {
-    private static final List<HiveType> INTEGERS = List.of(HiveType.TINYINT, HiveType.SMALLINT, HiveType.INT, HiveType.BIGINT);
+    private static final List<HiveType> INTEGERS =
+            List.of(HiveType.TINYINT, HiveType.SMALLINT, HiveType.INT, HiveType.BIGINT);
 
     final List<Column> columns;
     final List<String> notices = new ArrayList<>();
@@ -40,7 +41,8 @@ final class SchemaDrift {
         }
         for (Column column : table.columns()) {
             if (Column.indexOf(wanted, column.name()) < 0 && (before.isEmpty() || before.containsKey(column.name()))) {
-                notices.add("The source does not give `" + column.name() + "`, so it is NULL in the rows that are loaded.");
+                notices.add(
+                        "The source does not give `" + column.name() + "`, so it is NULL in the rows that are loaded.");
             }
         }
     }
@@ -48,12 +50,14 @@ final class SchemaDrift {
     private void add(Column column, boolean firstLoad) {
         if (firstLoad) {
             // Whoever made the table may have left it out on purpose.
-            conflicts.add("  " + column.name() + ": " + column.type() + " in the source, missing from the table. Add it there, or leave it out with `columns`.");
+            conflicts.add("  " + column.name() + ": " + column.type()
+                    + " in the source, missing from the table. Add it there, or leave it out with `columns`.");
         } else if (hasOwnAvroSchema()) {
             conflicts.add("  " + column.name() + ": new in the source. Add it to the table's Avro schema.");
         } else {
             columns.add(column);
-            notices.add("Added the column `" + column.name() + "` " + column.type() + ". It is NULL in the rows that were loaded before.");
+            notices.add("Added the column `" + column.name() + "` " + column.type()
+                    + ". It is NULL in the rows that were loaded before.");
         }
     }
 
@@ -67,7 +71,9 @@ final class SchemaDrift {
             obstacle = "That is no safe widening.";
         } else if (index >= table.columns().size()) {
             obstacle = "A partition column cannot change.";
-        } else if (buckets != null && buckets.columns().contains(own.name()) && own.type().kind() != wanted.kind()) {
+        } else if (buckets != null
+                && buckets.columns().contains(own.name())
+                && own.type().kind() != wanted.kind()) {
             obstacle = "A bucket key cannot change, since its hash would.";
         } else if (!oldFilesStayReadable(own.type(), wanted)) {
             obstacle = "Hive would misread the table's old files.";
@@ -76,8 +82,8 @@ final class SchemaDrift {
             columns.set(index, new Column(own.name(), wanted, own.comment()));
             notices.add("Widened `" + own.name() + "` from " + own.type() + " to " + wanted + ".");
         } else {
-            conflicts.add("  " + own.name() + ": " + own.type() + " in the table, " + wanted + " in the source. " + obstacle
-                    + " To cast it, set `types: {" + own.name() + ": \"" + own.type() + "\"}`.");
+            conflicts.add("  " + own.name() + ": " + own.type() + " in the table, " + wanted + " in the source. "
+                    + obstacle + " To cast it, set `types: {" + own.name() + ": \"" + own.type() + "\"}`.");
         }
     }
 
@@ -87,11 +93,14 @@ final class SchemaDrift {
             return INTEGERS.indexOf(wide) >= INTEGERS.indexOf(narrow);
         }
         if (wide.kind() == HiveType.Kind.DECIMAL && (narrow.isInteger() || narrow.kind() == HiveType.Kind.DECIMAL)) {
-            int digits = narrow.isInteger() ? List.of(3, 5, 10, 19).get(INTEGERS.indexOf(narrow)) : narrow.precision() - narrow.scale();
+            int digits = narrow.isInteger()
+                    ? List.of(3, 5, 10, 19).get(INTEGERS.indexOf(narrow))
+                    : narrow.precision() - narrow.scale();
             return wide.scale() >= narrow.scale() && wide.precision() - wide.scale() >= digits;
         }
         if (narrow.kind() == HiveType.Kind.VARCHAR) {
-            return wide.equals(HiveType.STRING) || (wide.kind() == HiveType.Kind.VARCHAR && wide.precision() >= narrow.precision());
+            return wide.equals(HiveType.STRING)
+                    || (wide.kind() == HiveType.Kind.VARCHAR && wide.precision() >= narrow.precision());
         }
         return narrow.equals(HiveType.FLOAT) && wide.equals(HiveType.DOUBLE);
     }
@@ -105,10 +114,13 @@ final class SchemaDrift {
             // The text 0.1 is another number as a double than it was as a float.
             return !from.equals(HiveType.FLOAT);
         }
-        return !hasOwnAvroSchema() && format != null && (from.isText() || (from.equals(HiveType.INT) && to.equals(HiveType.BIGINT)));
+        return !hasOwnAvroSchema()
+                && format != null
+                && (from.isText() || (from.equals(HiveType.INT) && to.equals(HiveType.BIGINT)));
     }
 
     private boolean hasOwnAvroSchema() {
-        return Stream.concat(table.properties().keySet().stream(), table.storage().serdeProperties().keySet().stream()).anyMatch(key -> key.startsWith("avro.schema."));
+        return Stream.concat(table.properties().keySet().stream(), table.storage().serdeProperties().keySet().stream())
+                .anyMatch(key -> key.startsWith("avro.schema."));
     }
 }

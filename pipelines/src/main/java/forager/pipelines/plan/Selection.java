@@ -1,16 +1,16 @@
 package forager.pipelines.plan;
 
-import forager.core.type.Column;
+import forager.config.TableJob;
+import forager.connectors.Source;
 import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.core.table.PartitionRule;
+import forager.core.type.Column;
 import forager.core.type.HiveType;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import forager.core.table.PartitionRule;
 import java.util.Set;
-import forager.connectors.Source;
-import forager.core.Spelling;
-import forager.config.TableJob;
 
 /** The source's columns as a job asks for them. */
 final class Selection {
@@ -28,7 +28,8 @@ final class Selection {
     Column column(String name, String setting) {
         int index = Column.indexOf(offered, name);
         if (index < 0) {
-            throw ForagerException.invalid("`" + setting + "` names `" + name + "`, which " + source.name() + " does not have." + Spelling.hint(name, Column.names(offered)));
+            throw ForagerException.invalid("`" + setting + "` names `" + name + "`, which " + source.name()
+                    + " does not have." + Spelling.hint(name, Column.names(offered)));
         }
         Column own = offered.get(index);
         return new Column(own.name(), job.types().getOrDefault(own.name(), own.type()), own.comment());
@@ -38,17 +39,20 @@ final class Selection {
     List<Column> loaded() {
         Set<String> names = new LinkedHashSet<>(job.columns().isEmpty() ? Column.names(offered) : job.columns());
         Optional.ofNullable(job.shardColumn()).ifPresent(names::add);
-        List<Column> columns = names.stream().map(name -> column(name, "columns")).distinct().toList();
+        List<Column> columns =
+                names.stream().map(name -> column(name, "columns")).distinct().toList();
         for (Column column : columns) {
             if (column.name().matches("(?s).*[.:,\\p{Cntrl}].*|")) {
-                throw ForagerException.invalid("Hive cannot name a column `" + column.name() + "`. Leave it out with `columns`, or rename it in a `query`.");
+                throw ForagerException.invalid("Hive cannot name a column `" + column.name()
+                        + "`. Leave it out with `columns`, or rename it in a `query`.");
             }
         }
         return columns;
     }
 
     List<String> key() {
-        return (job.key().isEmpty() ? source.key() : job.key()).stream().map(name -> column(name, "key").name()).toList();
+        return (job.key().isEmpty() ? source.key() : job.key())
+                .stream().map(name -> column(name, "key").name()).toList();
     }
 
     /** The partition column that a rule makes in a new table. */
@@ -63,6 +67,8 @@ final class Selection {
 
     /** Whether the rule turns a source column into the partition column of the same name. */
     static boolean movesColumn(PartitionRule rule) {
-        return rule instanceof PartitionRule.Dynamic dynamic && dynamic.pattern() == null && dynamic.column().equalsIgnoreCase(dynamic.name());
+        return rule instanceof PartitionRule.Dynamic dynamic
+                && dynamic.pattern() == null
+                && dynamic.column().equalsIgnoreCase(dynamic.name());
     }
 }

@@ -1,18 +1,18 @@
 package forager.pipelines.plan;
 
+import forager.config.Pipeline;
+import forager.config.TableJob;
+import forager.core.table.PartitionRule;
+import forager.core.table.Table;
+import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import forager.formats.FormatOptions;
-import java.util.List;
 import forager.warehouse.load.LoadSpec;
+import forager.warehouse.load.Resources;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import forager.core.table.PartitionRule;
-import java.nio.file.Path;
-import forager.config.Pipeline;
-import forager.warehouse.load.Resources;
-import forager.core.table.Table;
-import forager.config.TableJob;
-import forager.core.table.WriteMode;
 
 /**
  * A job, matched with its source and its table.
@@ -23,8 +23,16 @@ import forager.core.table.WriteMode;
  * @param sourceTypes the type that each loaded column asks for, to notice later changes by
  * @param notices what the user should know, such as a column that is added
  */
-public record TablePlan(TableJob job, Table table, boolean exists, WriteMode mode, List<Column> input, List<String> key,
-        List<PartitionRule> partitionBy, Map<String, String> sourceTypes, List<String> notices) {
+public record TablePlan(
+        TableJob job,
+        Table table,
+        boolean exists,
+        WriteMode mode,
+        List<Column> input,
+        List<String> key,
+        List<PartitionRule> partitionBy,
+        Map<String, String> sourceTypes,
+        List<String> notices) {
     /** The topic under which {@link #sourceTypes} are noted. */
     public static final String SOURCE_TYPES = "source-types";
 
@@ -39,8 +47,11 @@ public record TablePlan(TableJob job, Table table, boolean exists, WriteMode mod
     }
 
     public LoadSpec spec(Pipeline pipeline, LoadSpec.Guards guards, Path scratch) {
-        FormatOptions format = new FormatOptions(job.layout().compression(), pipeline.warehouse().hiveVersion());
-        Resources resources = new Resources(pipeline.parallelism(), pipeline.memory(), Objects.requireNonNullElse(pipeline.stagingDir(), scratch));
-        return new LoadSpec(table, input, partitionBy, mode, format, job.layout().sortBy(), storedKey(), guards, resources);
+        FormatOptions format = new FormatOptions(
+                job.layout().compression(), pipeline.warehouse().hiveVersion());
+        Resources resources = new Resources(
+                pipeline.parallelism(), pipeline.memory(), Objects.requireNonNullElse(pipeline.stagingDir(), scratch));
+        return new LoadSpec(
+                table, input, partitionBy, mode, format, job.layout().sortBy(), storedKey(), guards, resources);
     }
 }

@@ -1,34 +1,33 @@
 package forager.pipelines.plan;
 
-import forager.formats.FileFormats;
-import forager.core.table.Format;
-import forager.formats.FormatOptions;
-import java.util.Optional;
-
-import java.util.ArrayList;
-import forager.core.table.Bucketing;
-import forager.core.type.Column;
-import forager.core.ForagerException;
-import java.util.HashMap;
-import forager.core.type.HiveType;
 import forager.config.Increment;
 import forager.config.Input;
-import java.util.stream.IntStream;
+import forager.config.Pipeline;
+import forager.config.TableJob;
+import forager.connectors.Source;
+import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.core.table.Bucketing;
+import forager.core.table.Format;
+import forager.core.table.PartitionRule;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.core.table.WriteMode;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.formats.FileFormats;
+import forager.formats.FormatOptions;
+import forager.warehouse.Writable;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import forager.core.table.PartitionRule;
-import forager.config.Pipeline;
+import java.util.Optional;
 import java.util.Set;
-import forager.connectors.Source;
-import forager.core.Spelling;
-import forager.core.table.Table;
-import forager.config.TableJob;
-import forager.core.table.TableName;
-import forager.warehouse.Writable;
-import forager.core.table.WriteMode;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Plans one job. It reads no rows and writes nothing. */
 public final class TablePlanner {
@@ -55,7 +54,9 @@ public final class TablePlanner {
 
     public static WriteMode modeOf(TableJob job, boolean full) {
         WriteMode stated = job.mode();
-        return stated == null || (full && (isIncremental(job) || stated == WriteMode.MERGE)) ? WriteMode.REPLACE : stated;
+        return stated == null || (full && (isIncremental(job) || stated == WriteMode.MERGE))
+                ? WriteMode.REPLACE
+                : stated;
     }
 
     /** @param typesBefore the notes under {@link TablePlan#SOURCE_TYPES} */
@@ -64,14 +65,17 @@ public final class TablePlanner {
         List<PartitionRule> rules = job.layout().partitionBy();
         if (existing != null) {
             Writable.check(existing, pipeline.warehouse().path());
-            TableLayouts.refuseOther(existing, job.layout(), pipeline.warehouse().hiveVersion());
+            TableLayouts.refuseOther(
+                    existing, job.layout(), pipeline.warehouse().hiveVersion());
             rules = rules.isEmpty() ? rulesOf(existing) : rules;
         }
-        List<Column> partitionColumns = rules.stream().map(selection::partitionColumn).toList();
+        List<Column> partitionColumns =
+                rules.stream().map(selection::partitionColumn).toList();
         List<Column> data = dataColumns(loaded, rules);
         refuseUnstatedMode(rules);
-WriteMode mode = modeOf(job, full);
-        boolean replacesAll = mode == WriteMode.REPLACE && rules.stream().noneMatch(PartitionRule.Static.class::isInstance);
+        WriteMode mode = modeOf(job, full);
+        boolean replacesAll =
+                mode == WriteMode.REPLACE && rules.stream().noneMatch(PartitionRule.Static.class::isInstance);
         Table table = existing == null
                 ? TableLayouts.create(name, job.layout(), pipeline.warehouse(), data, partitionColumns)
                 : followDrift(existing, loaded, data, typesBefore, full && replacesAll);
@@ -80,7 +84,10 @@ WriteMode mode = modeOf(job, full);
         table = withProperties(table, source.properties(input), replacesAll);
         Map<String, String> sourceTypes = new LinkedHashMap<>();
         loaded.forEach(column -> sourceTypes.put(column.name(), column.type().toString()));
-        rules.stream().filter(Selection::movesColumn).forEach(rule -> sourceTypes.put(rule.name(), selection.partitionColumn(rule).type().toString()));
+        rules.stream()
+                .filter(Selection::movesColumn)
+                .forEach(rule -> sourceTypes.put(
+                        rule.name(), selection.partitionColumn(rule).type().toString()));
         TablePlan plan = new TablePlan(job, table, existing != null, mode, input, key, rules, sourceTypes, notices);
         checkNames(plan);
         return plan;
@@ -91,8 +98,9 @@ WriteMode mode = modeOf(job, full);
         List<PartitionRule> rules = new ArrayList<>();
         for (Column column : existing.partitionColumns()) {
             if (Column.indexOf(source.columns(), column.name()) < 0) {
-                throw ForagerException.invalid(existing.name() + " is partitioned by " + Column.names(existing.partitionColumns()) + ", and " + source.name()
-                        + " has no `" + column.name() + "`. Say in `partition-by` where the values come from.");
+                throw ForagerException.invalid(existing.name() + " is partitioned by "
+                        + Column.names(existing.partitionColumns()) + ", and " + source.name() + " has no `"
+                        + column.name() + "`. Say in `partition-by` where the values come from.");
             }
             rules.add(new PartitionRule.Dynamic(column.name(), column.name(), null));
         }
@@ -103,7 +111,8 @@ WriteMode mode = modeOf(job, full);
         List<Column> data = new ArrayList<>(loaded);
         for (PartitionRule rule : rules) {
             if (data.removeIf(column -> column.name().equals(rule.name())) && !Selection.movesColumn(rule)) {
-                throw ForagerException.invalid("The partition `" + rule.name() + "` has the name of a column of " + source.name() + ", whose values would be lost. Give the partition another name.");
+                throw ForagerException.invalid("The partition `" + rule.name() + "` has the name of a column of "
+                        + source.name() + ", whose values would be lost. Give the partition another name.");
             }
         }
         if (data.isEmpty()) {
@@ -113,16 +122,28 @@ WriteMode mode = modeOf(job, full);
     }
 
     private void refuseUnstatedMode(List<PartitionRule> rules) {
-        if (job.mode() == null && (job.where() != null || job.input() instanceof Input.Query) && rules.stream().anyMatch(PartitionRule.Dynamic.class::isInstance)) {
-            throw ForagerException.invalid("With dynamic partitions and `" + (job.where() != null ? "where" : "query") + "`, `mode` must be stated:"
+        if (job.mode() == null
+                && (job.where() != null || job.input() instanceof Input.Query)
+                && rules.stream().anyMatch(PartitionRule.Dynamic.class::isInstance)) {
+            throw ForagerException.invalid("With dynamic partitions and `" + (job.where() != null ? "where" : "query")
+                    + "`, `mode` must be stated:"
                     + " `replace-partitions` keeps the partitions that get no rows, and `replace` drops them.");
         }
     }
 
-    private Table followDrift(Table existing, List<Column> loaded, List<Column> data, Map<String, String> typesBefore, boolean mayRedefine) {
+    private Table followDrift(
+            Table existing,
+            List<Column> loaded,
+            List<Column> data,
+            Map<String, String> typesBefore,
+            boolean mayRedefine) {
         // A file's columns have no types of their own, and another's table is not changed to suit its first load.
         boolean tableDecides = typesBefore.isEmpty() || job.input() instanceof Input.Files;
-        SchemaDrift drift = new SchemaDrift(existing, loaded, typesBefore, column -> tableDecides && !job.types().containsKey(column));
+        SchemaDrift drift = new SchemaDrift(
+                existing,
+                loaded,
+                typesBefore,
+                column -> tableDecides && !job.types().containsKey(column));
         if (drift.conflicts.isEmpty()) {
             notices.addAll(drift.notices);
             return withColumns(existing, drift.columns);
@@ -131,14 +152,20 @@ WriteMode mode = modeOf(job, full);
             notices.add("The table's columns are now the source's.");
             return withColumns(existing, data);
         }
-        throw ForagerException.invalid(source.name() + " does not fit " + existing.name() + ":\n" + String.join("\n", drift.conflicts)
-                + (typesBefore.isEmpty() ? "" : "\nA run with --full that replaces the whole table takes the source's columns as they are."));
+        throw ForagerException.invalid(
+                source.name() + " does not fit " + existing.name() + ":\n" + String.join("\n", drift.conflicts)
+                        + (typesBefore.isEmpty()
+                                ? ""
+                                : "\nA run with --full that replaces the whole table takes the source's columns as they are."));
     }
 
     /** Hive needs a further property to read some column types from text. */
     private static Table withColumns(Table table, List<Column> columns) {
-        boolean changedText = !columns.equals(table.columns()) && table.storage().format().equals(Optional.of(Format.TEXT));
-        return changedText ? FileFormats.declare(table.withColumns(columns), FormatOptions.DEFAULT) : table.withColumns(columns);
+        boolean changedText =
+                !columns.equals(table.columns()) && table.storage().format().equals(Optional.of(Format.TEXT));
+        return changedText
+                ? FileFormats.declare(table.withColumns(columns), FormatOptions.DEFAULT)
+                : table.withColumns(columns);
     }
 
     /** The loaded columns, and those that only name a row or its partition. */
@@ -151,8 +178,14 @@ WriteMode mode = modeOf(job, full);
         }
         names.addAll(key);
         List<Column> stored = new ArrayList<>(table.columns());
-        IntStream.range(0, rules.size()).filter(i -> Selection.movesColumn(rules.get(i))).forEach(i -> stored.add(table.partitionColumns().get(i)));
-        return names.stream().map(name -> Column.indexOf(stored, name) >= 0 ? stored.get(Column.indexOf(stored, name)) : selection.column(name, "key")).toList();
+        IntStream.range(0, rules.size())
+                .filter(i -> Selection.movesColumn(rules.get(i)))
+                .forEach(i -> stored.add(table.partitionColumns().get(i)));
+        return names.stream()
+                .map(name -> Column.indexOf(stored, name) >= 0
+                        ? stored.get(Column.indexOf(stored, name))
+                        : selection.column(name, "key"))
+                .toList();
     }
 
     private static Table withProperties(Table table, Map<String, String> recorded, boolean replacesAll) {
@@ -160,8 +193,9 @@ WriteMode mode = modeOf(job, full);
         recorded.forEach((name, value) -> {
             String before = properties.put(name, value);
             if (before != null && !before.equals(value) && !replacesAll) {
-                throw ForagerException.invalid(table.name() + " was loaded with " + name + " " + before + ", and now it is " + value
-                        + ", so old and new rows would not agree. Set it as it was, or replace the whole table with --full.");
+                throw ForagerException.invalid(
+                        table.name() + " was loaded with " + name + " " + before + ", and now it is " + value
+                                + ", so old and new rows would not agree. Set it as it was, or replace the whole table with --full.");
             }
         });
         return table.withProperties(properties);
@@ -169,26 +203,37 @@ WriteMode mode = modeOf(job, full);
 
     private void checkNames(TablePlan plan) {
         Table table = plan.table();
-        job.types().keySet().stream().filter(name -> Column.indexOf(table.partitionColumns(), name) < 0).forEach(name -> selection.column(name, "types"));
+        job.types().keySet().stream()
+                .filter(name -> Column.indexOf(table.partitionColumns(), name) < 0)
+                .forEach(name -> selection.column(name, "types"));
         Bucketing buckets = table.bucketing();
         if (buckets != null) {
             buckets.columns().forEach(name -> requireInFiles(table, name, "bucket-by"));
             buckets.sortedBy().forEach(key -> requireInFiles(table, key.column(), "sort-by"));
-            if (buckets.version() == 1 && buckets.columns().stream().anyMatch(name -> table.columns().get(Column.indexOf(table.columns(), name)).type().equals(HiveType.TIMESTAMP))) {
-                notices.add("The old bucket hash of a timestamp depends on the time zone. These buckets are right for a Hive that runs in UTC.");
+            if (buckets.version() == 1
+                    && buckets.columns().stream()
+                            .anyMatch(name -> table.columns()
+                                    .get(Column.indexOf(table.columns(), name))
+                                    .type()
+                                    .equals(HiveType.TIMESTAMP))) {
+                notices.add(
+                        "The old bucket hash of a timestamp depends on the time zone. These buckets are right for a Hive that runs in UTC.");
             }
         }
         job.layout().sortBy().forEach(key -> requireInFiles(table, key.column(), "sort-by"));
         if (job.mode() == WriteMode.MERGE && plan.storedKey().isEmpty()) {
-            throw ForagerException.invalid(plan.key().isEmpty()
-                    ? source.name() + " has no primary key, and a merge needs one. Name the columns that identify a row in `key`."
-                    : "A merge finds rows by " + plan.key() + ". Add those to `columns`.");
+            throw ForagerException.invalid(
+                    plan.key().isEmpty()
+                            ? source.name()
+                                    + " has no primary key, and a merge needs one. Name the columns that identify a row in `key`."
+                            : "A merge finds rows by " + plan.key() + ". Add those to `columns`.");
         }
         Increment increment = job.increment();
         if (increment != null) {
             String cursor = selection.column(increment.cursor(), "cursor").name();
             if (!plan.stores(List.of(cursor))) {
-                throw ForagerException.invalid("The cursor `" + cursor + "` must be among `columns`, so that rows which are read twice can be recognised.");
+                throw ForagerException.invalid("The cursor `" + cursor
+                        + "` must be among `columns`, so that rows which are read twice can be recognised.");
             }
         }
     }
@@ -197,7 +242,8 @@ WriteMode mode = modeOf(job, full);
         if (Column.indexOf(table.columns(), column) < 0) {
             String why = Column.indexOf(table.partitionColumns(), column) >= 0
                     ? "which is a partition column and so the same throughout a file."
-                    : "which is not a column of " + table.name() + "." + Spelling.hint(column, Column.names(table.columns()));
+                    : "which is not a column of " + table.name() + "."
+                            + Spelling.hint(column, Column.names(table.columns()));
             throw ForagerException.invalid("`" + setting + "` names `" + column + "`, " + why);
         }
     }

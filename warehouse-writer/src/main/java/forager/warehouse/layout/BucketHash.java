@@ -1,24 +1,23 @@
 package forager.warehouse.layout;
 
-import forager.core.batch.Batch;
-import java.math.BigDecimal;
-import java.nio.ByteBuffer;
-import forager.core.batch.BytesVector;
-import forager.core.type.Column;
-import forager.core.value.Decimals;
 import forager.core.ForagerException;
-import forager.core.type.HiveType;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
+import forager.core.batch.Batch;
+import forager.core.batch.BytesVector;
 import forager.core.batch.LongVector;
-import java.math.RoundingMode;
-import java.util.TimeZone;
 import forager.core.batch.TimestampVector;
 import forager.core.batch.Vector;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.Decimals;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-
 import java.util.GregorianCalendar;
+import java.util.List;
+import java.util.TimeZone;
 
 /** Hive's two bucket hashes, bit for bit. Safe for many threads. */
 public final class BucketHash {
@@ -39,7 +38,9 @@ public final class BucketHash {
                         + " and cannot be a bucket key: Hive would not find its rows again. Bucket by another column.");
             }
         }
-        hashes = key.stream().map(column -> version == 1 ? javaHash(column.type()) : murmurHash(column.type())).toArray(CellHash[]::new);
+        hashes = key.stream()
+                .map(column -> version == 1 ? javaHash(column.type()) : murmurHash(column.type()))
+                .toArray(CellHash[]::new);
     }
 
     public static int bucket(int hash, int buckets) {
@@ -63,10 +64,11 @@ public final class BucketHash {
             case DECIMAL -> (vector, row) -> normalized(type, vector, row).hashCode();
             case STRING -> (vector, row) -> polynomial(0, (BytesVector) vector, row);
             case VARCHAR, CHAR -> (vector, row) -> polynomial(1, (BytesVector) vector, row);
-            case TIMESTAMP -> (vector, row) -> {
-                TimestampVector times = (TimestampVector) vector;
-                return Long.hashCode((hybridSeconds(times.epochSecond(row)) << 30) | times.nanoOfSecond(row));
-            };
+            case TIMESTAMP ->
+                (vector, row) -> {
+                    TimestampVector times = (TimestampVector) vector;
+                    return Long.hashCode((hybridSeconds(times.epochSecond(row)) << 30) | times.nanoOfSecond(row));
+                };
             default -> (vector, row) -> (int) number(vector, row);
         };
     }
@@ -79,14 +81,16 @@ public final class BucketHash {
             // Hive converts the bits to a floating-point number once more, and hashes that one's bits.
             case FLOAT -> (vector, row) -> Murmur.ofInt(Float.floatToIntBits((float) floatBits(vector, row)));
             case DOUBLE -> (vector, row) -> Murmur.ofLong(Double.doubleToLongBits((double) number(vector, row)));
-            case DECIMAL -> (vector, row) -> {
-                byte[] bytes = normalized(type, vector, row).unscaledValue().toByteArray();
-                return Murmur.of(bytes, 0, bytes.length);
-            };
-            case STRING, VARCHAR, CHAR -> (vector, row) -> {
-                BytesVector text = (BytesVector) vector;
-                return Murmur.of(text.data(), text.start(row), text.end(row));
-            };
+            case DECIMAL ->
+                (vector, row) -> {
+                    byte[] bytes = normalized(type, vector, row).unscaledValue().toByteArray();
+                    return Murmur.of(bytes, 0, bytes.length);
+                };
+            case STRING, VARCHAR, CHAR ->
+                (vector, row) -> {
+                    BytesVector text = (BytesVector) vector;
+                    return Murmur.of(text.data(), text.start(row), text.end(row));
+                };
             case TIMESTAMP -> (vector, row) -> murmurOfTimestamp((TimestampVector) vector, row);
             default -> (vector, row) -> (int) number(vector, row);
         };
@@ -119,7 +123,13 @@ public final class BucketHash {
             return seconds;
         }
         LocalDateTime time = LocalDateTime.ofEpochSecond(seconds, 0, ZoneOffset.UTC);
-        GregorianCalendar calendar = new GregorianCalendar(time.getYear(), time.getMonthValue() - 1, time.getDayOfMonth(), time.getHour(), time.getMinute(), time.getSecond());
+        GregorianCalendar calendar = new GregorianCalendar(
+                time.getYear(),
+                time.getMonthValue() - 1,
+                time.getDayOfMonth(),
+                time.getHour(),
+                time.getMinute(),
+                time.getSecond());
         calendar.setTimeZone(TimeZone.getTimeZone(ZoneOffset.UTC));
         return calendar.getTimeInMillis() / 1000;
     }

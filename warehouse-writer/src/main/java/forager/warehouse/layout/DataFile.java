@@ -1,19 +1,19 @@
 package forager.warehouse.layout;
 
+import forager.core.table.Location;
+import forager.core.table.Partition;
+import forager.core.table.Table;
 import forager.formats.FileFormat;
 import forager.formats.FileFormats;
 import forager.formats.FormatOptions;
+import forager.formats.storage.Storage;
 import java.io.IOException;
 import java.util.List;
-import forager.core.table.Location;
-import java.util.regex.Matcher;
 import java.util.Objects;
 import java.util.OptionalInt;
-import forager.core.table.Partition;
-import java.util.regex.Pattern;
 import java.util.Set;
-import forager.formats.storage.Storage;
-import forager.core.table.Table;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** One of a table's files. */
 public record DataFile(Partition partition, Location location, long size) {
@@ -50,6 +50,7 @@ public record DataFile(Partition partition, Location location, long size) {
 
     /** The format to read it with. */
     public FileFormat format(Table table) {
-        return FileFormats.of(table, Objects.requireNonNullElse(partition.storage(), table.storage()), FormatOptions.DEFAULT);
+        return FileFormats.of(
+                table, Objects.requireNonNullElse(partition.storage(), table.storage()), FormatOptions.DEFAULT);
     }
 }

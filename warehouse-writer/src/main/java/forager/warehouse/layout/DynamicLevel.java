@@ -1,27 +1,27 @@
 package forager.warehouse.layout;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import forager.core.value.BadValue;
-import java.nio.ByteBuffer;
-import forager.core.batch.BytesVector;
-import forager.core.type.Column;
-import java.time.format.DateTimeFormatter;
 import forager.core.ForagerException;
-import java.util.HashMap;
-import forager.core.type.HiveType;
-import java.util.List;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.util.Locale;
+import forager.core.batch.BytesVector;
 import forager.core.batch.LongVector;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import forager.core.table.PartitionRule;
 import forager.core.batch.TimestampVector;
+import forager.core.batch.Vector;
+import forager.core.table.PartitionRule;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.BadValue;
 import forager.core.value.ValuePrinter;
 import forager.core.value.Values;
-import forager.core.batch.Vector;
+import java.nio.ByteBuffer;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Numbers the values of one dynamic partition column, and remembers which cell gave which. For one thread. */
 final class DynamicLevel {
@@ -47,13 +47,16 @@ final class DynamicLevel {
         String text = rule.pattern();
         pattern = text == null ? null : DateTimeFormatter.ofPattern(text, Locale.US);
         if (cellType.isNested() || cellType.kind() == HiveType.Kind.BINARY) {
-            throw ForagerException.invalid("`" + rule.column() + "` is " + cellType + " and cannot name a partition folder.");
+            throw ForagerException.invalid(
+                    "`" + rule.column() + "` is " + cellType + " and cannot name a partition folder.");
         }
         if (pattern != null && !cellType.equals(HiveType.DATE) && !cellType.equals(HiveType.TIMESTAMP)) {
-            throw ForagerException.invalid("The partition `" + rule.name() + "` has a pattern, but `" + rule.column() + "` is "
-                    + cellType + ". Use a date or timestamp column, or make it one under `types`.");
+            throw ForagerException.invalid("The partition `" + rule.name() + "` has a pattern, but `" + rule.column()
+                    + "` is " + cellType + ". Use a date or timestamp column, or make it one under `types`.");
         }
-        microsPerValue = text == null || text.matches(".*[SnNA].*") ? 1 : text.matches(".*[HkKhamsB].*") ? 1_000_000 : MICROS_PER_DAY;
+        microsPerValue = text == null || text.matches(".*[SnNA].*")
+                ? 1
+                : text.matches(".*[HkKhamsB].*") ? 1_000_000 : MICROS_PER_DAY;
     }
 
     int inputColumn() {
@@ -72,7 +75,9 @@ final class DynamicLevel {
             return remembered(numbers.get(row), vector, row);
         }
         if (vector instanceof TimestampVector times) {
-            return times.extraNanos(row) != 0 ? compute(vector, row) : remembered(Math.floorDiv(times.epochMicro(row), microsPerValue), vector, row);
+            return times.extraNanos(row) != 0
+                    ? compute(vector, row)
+                    : remembered(Math.floorDiv(times.epochMicro(row), microsPerValue), vector, row);
         }
         BytesVector bytes = (BytesVector) vector;
         Integer id = byBytes.get(ByteBuffer.wrap(bytes.data(), bytes.start(row), bytes.length(row)));
@@ -99,7 +104,9 @@ final class DynamicLevel {
         Object cell = pattern == null ? null : Values.get(cellType, vector, row);
         String text = cell instanceof LocalDate date
                 ? date.atStartOfDay().format(pattern)
-                : cell instanceof LocalDateTime time ? time.format(pattern) : ValuePrinter.toText(cellType, vector, row);
+                : cell instanceof LocalDateTime time
+                        ? time.format(pattern)
+                        : ValuePrinter.toText(cellType, vector, row);
         return byValue.computeIfAbsent(PartitionValues.of(partitionColumn, text), value -> {
             values.add(value);
             return values.size() - 1;

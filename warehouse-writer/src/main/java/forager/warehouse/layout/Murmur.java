@@ -1,8 +1,8 @@
 package forager.warehouse.layout;
 
-import java.nio.ByteOrder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /** Hive's Murmur3: x86, 32 bits, seed 104729. Unlike the standard one, it sign-extends the last one to three bytes. */
 final class Murmur {

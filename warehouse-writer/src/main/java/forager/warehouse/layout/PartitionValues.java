@@ -1,13 +1,14 @@
 package forager.warehouse.layout;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import forager.core.value.BadValue;
+
+import forager.core.batch.Vector;
+import forager.core.table.PartitionNames;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
-import org.jspecify.annotations.Nullable;
-import forager.core.table.PartitionNames;
+import forager.core.value.BadValue;
 import forager.core.value.ValueParser;
-import forager.core.batch.Vector;
+import org.jspecify.annotations.Nullable;
 
 /** Turns text into the value of a partition column, spelled as Hive spells it. */
 public final class PartitionValues {

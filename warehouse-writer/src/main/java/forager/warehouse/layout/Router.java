@@ -1,15 +1,15 @@
 package forager.warehouse.layout;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import forager.core.value.BadValue;
 import forager.core.batch.Batch;
 import forager.core.table.Bucketing;
-import forager.core.type.Column;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import forager.core.table.PartitionRule;
+import forager.core.type.Column;
+import forager.core.value.BadValue;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the target of each row. For one thread. */
 public final class Router {
@@ -43,8 +43,12 @@ public final class Router {
         Bucketing bucketing = targets.table.bucketing();
         List<String> key = bucketing == null ? List.of() : bucketing.columns();
         List<Column> columns = targets.table.columns();
-        bucketColumns = key.stream().mapToInt(name -> Column.indexOf(columns, name)).toArray();
-        hash = bucketing == null ? null : new BucketHash(Arrays.stream(bucketColumns).mapToObj(columns::get).toList(), bucketing.version());
+        bucketColumns =
+                key.stream().mapToInt(name -> Column.indexOf(columns, name)).toArray();
+        hash = bucketing == null
+                ? null
+                : new BucketHash(
+                        Arrays.stream(bucketColumns).mapToObj(columns::get).toList(), bucketing.version());
     }
 
     /**
@@ -83,7 +87,9 @@ public final class Router {
         }
         int partition = tree.get(path);
         if (partition == LongIntMap.MISSING) {
-            partition = targets.number(IntStream.range(0, levels.length).mapToObj(i -> levels[i].value(ids[i])).toList());
+            partition = targets.number(IntStream.range(0, levels.length)
+                    .mapToObj(i -> levels[i].value(ids[i]))
+                    .toList());
             tree.put(path, partition);
         }
         return partition;

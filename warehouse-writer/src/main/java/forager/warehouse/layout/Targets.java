@@ -1,22 +1,23 @@
 package forager.warehouse.layout;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import forager.core.value.BadValue;
-import forager.core.table.Bucketing;
-import forager.core.type.Column;
+
 import forager.core.ForagerException;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
+import forager.core.table.Bucketing;
 import forager.core.table.PartitionNames;
 import forager.core.table.PartitionRule;
 import forager.core.table.Table;
+import forager.core.type.Column;
+import forager.core.value.BadValue;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The partitions and buckets that a load has met. A target is one bucket of one partition, numbered {@code partition *
@@ -55,7 +56,8 @@ public final class Targets {
             }
             return PartitionValues.of(column, rule.value());
         } catch (BadValue e) {
-            throw ForagerException.invalid("The partition " + column.name() + " (" + column.type() + ") cannot be `" + rule.value() + "`: " + e.getMessage() + ".");
+            throw ForagerException.invalid("The partition " + column.name() + " (" + column.type() + ") cannot be `"
+                    + rule.value() + "`: " + e.getMessage() + ".");
         }
     }
 
@@ -77,29 +79,36 @@ public final class Targets {
 
     /** Whether a partition lies under the static values. */
     public boolean covers(List<String> values) {
-        return IntStream.range(0, rules.size()).allMatch(i -> staticValues.get(i) == null || values.get(i).equals(staticValues.get(i)));
+        return IntStream.range(0, rules.size())
+                .allMatch(i -> staticValues.get(i) == null || values.get(i).equals(staticValues.get(i)));
     }
 
     /** The partition in which this load would put the rows that an earlier day's run put in the given one. */
     public List<String> onRunDate(List<String> values) {
         return IntStream.range(0, rules.size())
-                .mapToObj(i -> rules.get(i) instanceof PartitionRule.Static rule && rule.dated() ? requireNonNull(staticValues.get(i)) : values.get(i))
+                .mapToObj(i -> rules.get(i) instanceof PartitionRule.Static rule && rule.dated()
+                        ? requireNonNull(staticValues.get(i))
+                        : values.get(i))
                 .toList();
     }
 
     synchronized int number(List<String> dynamicValues) {
         Iterator<String> dynamic = dynamicValues.iterator();
-        List<String> values = staticValues.stream().map(value -> value != null ? value : dynamic.next()).toList();
+        List<String> values = staticValues.stream()
+                .map(value -> value != null ? value : dynamic.next())
+                .toList();
         Integer known = numbers.get(values);
         if (known != null) {
             return known;
         }
         if (partitions.size() >= maxPartitions) {
-            throw ForagerException.invalid(table.name() + " would get more than " + maxPartitions + " partitions; the next is "
-                    + PartitionNames.path(table.partitionColumns(), values) + ". Partition by something coarser, or raise `max-partitions`.");
+            throw ForagerException.invalid(table.name() + " would get more than " + maxPartitions
+                    + " partitions; the next is " + PartitionNames.path(table.partitionColumns(), values)
+                    + ". Partition by something coarser, or raise `max-partitions`.");
         }
         if ((partitions.size() + 1L) * buckets() > MOST_TARGETS) {
-            throw ForagerException.invalid(table.name() + " would get more than " + MOST_TARGETS + " files in one run. Use fewer partitions or buckets.");
+            throw ForagerException.invalid(table.name() + " would get more than " + MOST_TARGETS
+                    + " files in one run. Use fewer partitions or buckets.");
         }
         numbers.put(values, partitions.size());
         partitions.add(values);

@@ -1,32 +1,31 @@
 package forager.warehouse.load;
 
-import java.util.function.LongPredicate;
-
-import java.util.ArrayList;
-import java.util.Arrays;
-import forager.core.batch.Batch;
 import forager.core.Cancellation;
-import java.util.stream.Collectors;
-import forager.core.type.Column;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import forager.warehouse.layout.DataFile;
-import forager.warehouse.match.Fingerprints;
 import forager.core.ForagerException;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import forager.warehouse.match.Join;
-import java.util.List;
+import forager.core.batch.Batch;
 import forager.core.batch.LongVector;
-import java.util.Map;
-import forager.warehouse.match.Marks;
-import java.util.Optional;
+import forager.core.batch.RowSink;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
-import java.util.Queue;
-import forager.core.batch.RowSink;
 import forager.core.table.WriteMode;
+import forager.core.type.Column;
+import forager.warehouse.layout.DataFile;
+import forager.warehouse.match.Fingerprints;
+import forager.warehouse.match.Join;
+import forager.warehouse.match.Marks;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.LongPredicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Compares a source with a table, by order-independent checksums. Feed {@link #sink}, then call {@link #compare}. */
 public final class Comparison implements AutoCloseable {
@@ -48,7 +47,9 @@ public final class Comparison implements AutoCloseable {
         intake = new Intake(spec, cancellation);
         scanner = new Scanner(spec, cancellation);
         List<Column> data = spec.table().columns();
-        columns = IntStream.range(0, data.size()).filter(i -> Column.indexOf(spec.input(), data.get(i).name()) >= 0).toArray();
+        columns = IntStream.range(0, data.size())
+                .filter(i -> Column.indexOf(spec.input(), data.get(i).name()) >= 0)
+                .toArray();
     }
 
     public RowSink sink() {
@@ -66,25 +67,38 @@ public final class Comparison implements AutoCloseable {
     /** @param acrossRunDates whether the source's rows are spread over the partitions of all run dates */
     public List<Difference> compare(List<Partition> partitions, boolean acrossRunDates) {
         try {
-            Map<List<String>, List<Segment>> source = Segment.staged(intake).stream().collect(Collectors.groupingBy(Segment::partition));
+            Map<List<String>, List<Segment>> source =
+                    Segment.staged(intake).stream().collect(Collectors.groupingBy(Segment::partition));
             Map<List<String>, List<DataFile>> stored = new HashMap<>();
             source.keySet().forEach(values -> stored.put(values, new ArrayList<>()));
             for (Partition partition : partitions) {
-                List<String> values = acrossRunDates ? intake.targets.onRunDate(partition.values()) : partition.values();
-                if (intake.targets.covers(values) && (spec.mode() != WriteMode.REPLACE_PARTITIONS || source.containsKey(values))) {
+                List<String> values =
+                        acrossRunDates ? intake.targets.onRunDate(partition.values()) : partition.values();
+                if (intake.targets.covers(values)
+                        && (spec.mode() != WriteMode.REPLACE_PARTITIONS || source.containsKey(values))) {
                     stored.computeIfAbsent(values, key -> new ArrayList<>()).addAll(DataFile.list(partition));
                 }
             }
             Queue<Difference> found = new ConcurrentLinkedQueue<>();
-            Workers.forEach(List.copyOf(stored.entrySet()), spec.resources().parallelism(), entry ->
-                    compare(entry.getKey(), source.getOrDefault(entry.getKey(), List.of()), entry.getValue(), found.size() < PARTITIONS_EXAMINED).ifPresent(found::add));
-            return found.stream().sorted(Comparator.comparing(Difference::partition)).toList();
+            Workers.forEach(
+                    List.copyOf(stored.entrySet()),
+                    spec.resources().parallelism(),
+                    entry -> compare(
+                                    entry.getKey(),
+                                    source.getOrDefault(entry.getKey(), List.of()),
+                                    entry.getValue(),
+                                    found.size() < PARTITIONS_EXAMINED)
+                            .ifPresent(found::add));
+            return found.stream()
+                    .sorted(Comparator.comparing(Difference::partition))
+                    .toList();
         } catch (IOException e) {
             throw ForagerException.io("compare " + spec.table().name(), e);
         }
     }
 
-    private Optional<Difference> compare(List<String> partition, List<Segment> source, List<DataFile> files, boolean withKeys) throws IOException {
+    private Optional<Difference> compare(
+            List<String> partition, List<Segment> source, List<DataFile> files, boolean withKeys) throws IOException {
         Checksum expected = checksum(List.of());
         for (Segment segment : source) {
             expected = add(expected, checksum(List.of(segment)));
@@ -118,7 +132,8 @@ public final class Comparison implements AutoCloseable {
             findKeys(source, expected.rows(), readable, changed, missing, extra);
         }
         String name = PartitionNames.path(spec.table().partitionColumns(), partition);
-        return Optional.of(new Difference(name, expected.rows(), actual.rows(), differing, changed, missing, extra, damaged));
+        return Optional.of(
+                new Difference(name, expected.rows(), actual.rows(), differing, changed, missing, extra, damaged));
     }
 
     private Checksum checksum(List<Segment> segments) throws IOException {
@@ -128,21 +143,36 @@ public final class Comparison implements AutoCloseable {
             scanner.scan(segment, columns, (batch, place) -> {
                 for (int i = 0; i <= columns.length; i++) {
                     Batch cells = i < columns.length ? batch.select(new int[] {i}) : batch;
-                    long[] hashes = ((LongVector) fingerprints.of(cells, place, any -> true).vector(0)).values();
+                    long[] hashes = ((LongVector)
+                                    fingerprints.of(cells, place, any -> true).vector(0))
+                            .values();
                     sums[i] += Arrays.stream(hashes, 0, batch.size()).sum();
                 }
                 sums[columns.length + 1] += batch.size();
             });
         }
-        return new Checksum(sums[columns.length + 1], Arrays.stream(sums, 0, columns.length + 1).boxed().toList());
+        return new Checksum(
+                sums[columns.length + 1],
+                Arrays.stream(sums, 0, columns.length + 1).boxed().toList());
     }
 
     private static Checksum add(Checksum a, Checksum b) {
-        return new Checksum(a.rows() + b.rows(), IntStream.range(0, a.sums().size()).mapToObj(i -> a.sums().get(i) + b.sums().get(i)).toList());
+        return new Checksum(
+                a.rows() + b.rows(),
+                IntStream.range(0, a.sums().size())
+                        .mapToObj(i -> a.sums().get(i) + b.sums().get(i))
+                        .toList());
     }
 
     /** Pairs equal rows, then pairs what is left by key. One partition at a time, since a join may fill the memory. */
-    private synchronized void findKeys(List<Segment> source, long sourceRows, List<Segment> stored, List<String> changed, List<String> missing, List<String> extra) throws IOException {
+    private synchronized void findKeys(
+            List<Segment> source,
+            long sourceRows,
+            List<Segment> stored,
+            List<String> changed,
+            List<String> missing,
+            List<String> extra)
+            throws IOException {
         Marks sourcePaired = new Marks();
         Marks storedPaired = new Marks();
         pair(source, sourceRows, stored, columns, sourcePaired, storedPaired, new Marks());
@@ -154,7 +184,15 @@ public final class Comparison implements AutoCloseable {
         collectKeys(stored, key, place -> !storedPaired.contains(place), extra);
     }
 
-    private void pair(List<Segment> source, long sourceRows, List<Segment> stored, int[] by, Marks sourcePaired, Marks storedPaired, Marks newlyPaired) throws IOException {
+    private void pair(
+            List<Segment> source,
+            long sourceRows,
+            List<Segment> stored,
+            int[] by,
+            Marks sourcePaired,
+            Marks storedPaired,
+            Marks newlyPaired)
+            throws IOException {
         Marks newlyStored = new Marks();
         try (Join join = scanner.newJoin(sourceRows, Join.Pairing.ONE_TO_ONE, (old, staged) -> {
             if (staged != Join.NO_MATCH) {
@@ -170,7 +208,8 @@ public final class Comparison implements AutoCloseable {
         storedPaired.addAll(newlyStored);
     }
 
-    private void collectKeys(List<Segment> segments, int[] key, LongPredicate wanted, List<String> keys) throws IOException {
+    private void collectKeys(List<Segment> segments, int[] key, LongPredicate wanted, List<String> keys)
+            throws IOException {
         for (int i = 0; i < segments.size() && keys.size() < KEYS_SHOWN; i++) {
             scanner.scan(segments.get(i), key, (batch, first) -> {
                 for (int row = 0; row < batch.size() && keys.size() < KEYS_SHOWN; row++) {

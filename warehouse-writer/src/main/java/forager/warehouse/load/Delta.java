@@ -1,21 +1,22 @@
 package forager.warehouse.load;
 
 import static java.util.Objects.requireNonNull;
-import forager.core.batch.Batch;
-import java.util.BitSet;
-import forager.warehouse.layout.DataFile;
-import forager.formats.FileFormat;
-import forager.warehouse.match.Fingerprints;
+
 import forager.core.ForagerException;
-import java.util.HashMap;
-import java.io.IOException;
-import forager.warehouse.match.Join;
-import java.util.List;
+import forager.core.batch.Batch;
 import forager.core.table.Location;
-import java.util.Map;
+import forager.formats.FileFormat;
+import forager.warehouse.layout.DataFile;
+import forager.warehouse.match.Fingerprints;
+import forager.warehouse.match.Join;
 import forager.warehouse.match.Marks;
-import org.jspecify.annotations.Nullable;
 import forager.warehouse.staging.StagingTable;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** How the staged rows relate to the stored ones: which are there already, and which stored rows must go. */
 final class Delta {
@@ -61,7 +62,9 @@ final class Delta {
         storedRows = new long[files.size()];
         if (intake.staging.rows() > 0) {
             markSameKeys(segments);
-            keepEqualRows(segments.stream().filter(segment -> !outdated.of(segment.id()).isEmpty()).toList());
+            keepEqualRows(segments.stream()
+                    .filter(segment -> !outdated.of(segment.id()).isEmpty())
+                    .toList());
         }
         if (sourceKeys != null && !files.isEmpty()) {
             markDeleted(segments, sourceKeys.fingerprints);
@@ -80,7 +83,8 @@ final class Delta {
 
     /** The rows of a stored file that stay. Known for every file once any row is outdated. */
     long rowsLeftIn(DataFile file) {
-        return storedRows[requireNonNull(stored.get(file.location())).id()] - outdatedIn(file).cardinality();
+        return storedRows[requireNonNull(stored.get(file.location())).id()]
+                - outdatedIn(file).cardinality();
     }
 
     private void markSameKeys(List<Segment> segments) throws IOException {
@@ -96,8 +100,9 @@ final class Delta {
 
             @Override
             public void repeated(long staged) {
-                throw ForagerException.invalid("Two source rows for " + spec.table().name() + " have " + keyAt(staged, key)
-                        + ", so a merge cannot tell which one counts. Set `key` to columns that identify a row.");
+                throw ForagerException.invalid(
+                        "Two source rows for " + spec.table().name() + " have " + keyAt(staged, key)
+                                + ", so a merge cannot tell which one counts. Set `key` to columns that identify a row.");
             }
         };
         try (Join join = scanner.newJoin(intake.staging.rows(), Join.Pairing.ANY, outcome)) {
@@ -149,7 +154,10 @@ final class Delta {
     }
 
     private String keyAt(long place, int[] key) {
-        Segment segment = Segment.staged(intake).stream().filter(target -> target.id() == Fingerprints.owner(place)).findFirst().orElseThrow();
+        Segment segment = Segment.staged(intake).stream()
+                .filter(target -> target.id() == Fingerprints.owner(place))
+                .findFirst()
+                .orElseThrow();
         StringBuilder text = new StringBuilder();
         try {
             scanner.scan(segment, key, (batch, first) -> {

@@ -12,4 +12,12 @@ import java.util.List;
  * @param extra some keys that only the warehouse has
  * @param damaged files that could not be read, each with the reason
  */
-public record Difference(String partition, long sourceRows, long storedRows, List<String> columns, List<String> changed, List<String> missing, List<String> extra, List<String> damaged) {}
+public record Difference(
+        String partition,
+        long sourceRows,
+        long storedRows,
+        List<String> columns,
+        List<String> changed,
+        List<String> missing,
+        List<String> extra,
+        List<String> damaged) {}

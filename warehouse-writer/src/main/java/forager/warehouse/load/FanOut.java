@@ -1,30 +1,29 @@
 package forager.warehouse.load;
 
-import java.util.concurrent.atomic.LongAdder;
-
-import java.util.concurrent.atomic.AtomicInteger;
-import forager.core.batch.Batch;
-import java.util.BitSet;
 import forager.core.Cancellation;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import forager.warehouse.layout.DataFile;
-import forager.formats.FileFormat;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
+import forager.core.batch.Batch;
 import forager.core.table.Location;
-import java.util.Map;
-import java.nio.file.NoSuchFileException;
+import forager.formats.FileFormat;
+import forager.formats.storage.Storage;
+import forager.warehouse.layout.DataFile;
 import forager.warehouse.staging.RowOrder;
 import forager.warehouse.staging.SortingWriter;
 import forager.warehouse.staging.StagingTable;
-import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.BitSet;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 
 /** Writes a load's files into the work folder. Each thread writes one file at a time, whatever their number. */
 final class FanOut {
     /** A finished file in the work folder. */
-record Written(Location location, long size) {}
+    record Written(Location location, long size) {}
 
     private final LoadSpec spec;
     private final Intake intake;
@@ -44,11 +43,16 @@ record Written(Location location, long size) {}
 
     void write(List<PartitionPlan.NewFile> files, Location workFolder) throws IOException {
         // The largest first, so that no thread is left alone with one at the end.
-        List<PartitionPlan.NewFile> queue = files.stream().sorted(Comparator.comparingLong(file -> -intake.staging.bytes(file.target()))).toList();
+        List<PartitionPlan.NewFile> queue = files.stream()
+                .sorted(Comparator.comparingLong(file -> -intake.staging.bytes(file.target())))
+                .toList();
         Workers.forEach(queue, spec.resources().parallelism(), file -> {
             Location hidden = workFolder.resolve("new-" + started.getAndIncrement() + intake.format.extension());
             write(file, hidden);
-            long size = Storage.of(hidden).entry(hidden).orElseThrow(() -> new NoSuchFileException(hidden.toString())).size();
+            long size = Storage.of(hidden)
+                    .entry(hidden)
+                    .orElseThrow(() -> new NoSuchFileException(hidden.toString()))
+                    .size();
             written.put(file.location(), new Written(hidden, size));
         });
     }
@@ -75,7 +79,12 @@ record Written(Location location, long size) {}
                 copy(file, out);
             }
         } else {
-            try (SortingWriter out = new SortingWriter(intake.format.create(to, memory), spec.table().columns(), order, memory, spec.resources().scratch())) {
+            try (SortingWriter out = new SortingWriter(
+                    intake.format.create(to, memory),
+                    spec.table().columns(),
+                    order,
+                    memory,
+                    spec.resources().scratch())) {
                 copy(file, out);
                 out.finish();
             }
@@ -105,7 +114,9 @@ record Written(Location location, long size) {}
                     continue;
                 }
                 int first = Math.toIntExact(firstRow);
-                int[] rows = IntStream.range(0, batch.size()).filter(row -> !leftOut.get(first + row)).toArray();
+                int[] rows = IntStream.range(0, batch.size())
+                        .filter(row -> !leftOut.get(first + row))
+                        .toArray();
                 kept.clear();
                 kept.gather(batch, rows, 0, rows.length);
                 if (rows.length > 0) {

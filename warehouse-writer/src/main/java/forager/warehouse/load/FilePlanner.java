@@ -1,24 +1,24 @@
 package forager.warehouse.load;
 
+import forager.core.ForagerException;
+import forager.core.table.Partition;
+import forager.core.table.PartitionNames;
+import forager.core.table.Table;
+import forager.core.table.WriteMode;
+import forager.warehouse.layout.DataFile;
+import forager.warehouse.staging.StagingTable;
+import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
-import forager.warehouse.layout.DataFile;
 import java.util.Deque;
-import forager.core.ForagerException;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import forager.core.table.Partition;
-import forager.core.table.PartitionNames;
 import java.util.Set;
-import forager.warehouse.staging.StagingTable;
-import forager.core.table.Table;
-import forager.core.table.WriteMode;
+import java.util.stream.Collectors;
 
 /** Decides which files a load writes and which it removes. */
 final class FilePlanner {
@@ -59,7 +59,9 @@ final class FilePlanner {
         } else if (!table.isPartitioned()) {
             touched.add(List.of());
         }
-        merged.stream().filter(file -> !delta.outdatedIn(file).isEmpty()).forEach(file -> touched.add(file.partition().values()));
+        merged.stream()
+                .filter(file -> !delta.outdatedIn(file).isEmpty())
+                .forEach(file -> touched.add(file.partition().values()));
 
         List<PartitionPlan> plans = new ArrayList<>();
         for (List<String> values : touched) {
@@ -77,41 +79,51 @@ final class FilePlanner {
                 return dropped(partition, before);
             }
             Partition inTableFormat = new Partition(partition.values(), partition.location(), null);
-            return new PartitionPlan(inTableFormat, before, before, newFiles(inTableFormat, List.of(), List.of()), false);
+            return new PartitionPlan(
+                    inTableFormat, before, before, newFiles(inTableFormat, List.of(), List.of()), false);
         }
         refuseUnfit(partition, registered, before);
-        Map<Boolean, List<DataFile>> byChange = before.stream().collect(Collectors.partitioningBy(file -> !delta.outdatedIn(file).isEmpty()));
+        Map<Boolean, List<DataFile>> byChange = before.stream()
+                .collect(Collectors.partitioningBy(
+                        file -> !delta.outdatedIn(file).isEmpty()));
         List<DataFile> changed = byChange.getOrDefault(true, List.of());
         if (!gotRows && table.isPartitioned() && before.stream().allMatch(file -> delta.rowsLeftIn(file) == 0)) {
             return dropped(partition, before);
         }
-        List<PartitionPlan.NewFile> added = gotRows || !changed.isEmpty() ? newFiles(partition, byChange.getOrDefault(false, List.of()), changed) : List.of();
+        List<PartitionPlan.NewFile> added = gotRows || !changed.isEmpty()
+                ? newFiles(partition, byChange.getOrDefault(false, List.of()), changed)
+                : List.of();
         return new PartitionPlan(partition, before, changed, added, false);
     }
 
     /** A partition outside the table's folder is only forgotten, since its files may be another's too. */
     private PartitionPlan dropped(Partition partition, List<DataFile> files) {
-        return new PartitionPlan(partition, files, table.location().contains(partition.location()) ? files : List.of(), List.of(), true);
+        return new PartitionPlan(
+                partition, files, table.location().contains(partition.location()) ? files : List.of(), List.of(), true);
     }
 
     private void refuseUnfit(Partition partition, boolean registered, List<DataFile> files) {
         if (!registered && !files.isEmpty()) {
-            throw ForagerException.invalid(partition.location() + " holds files that the catalog does not know as part of " + table.name()
-                    + ". Adding to them could repeat rows. Register them, move them away, or replace them.");
+            throw ForagerException.invalid(
+                    partition.location() + " holds files that the catalog does not know as part of " + table.name()
+                            + ". Adding to them could repeat rows. Register them, move them away, or replace them.");
         }
         if (partition.storage() != null && !partition.storage().equals(table.storage())) {
-            throw ForagerException.invalid("The partition " + PartitionNames.path(table.partitionColumns(), partition.values()) + " of " + table.name()
+            throw ForagerException.invalid("The partition "
+                    + PartitionNames.path(table.partitionColumns(), partition.values()) + " of " + table.name()
                     + " has another format than the table, so rows cannot be added to it. Replace it first.");
         }
     }
 
-    private List<PartitionPlan.NewFile> newFiles(Partition partition, List<DataFile> kept, List<DataFile> changed) throws IOException {
+    private List<PartitionPlan.NewFile> newFiles(Partition partition, List<DataFile> kept, List<DataFile> changed)
+            throws IOException {
         Set<String> taken = kept.stream().map(DataFile::stem).collect(Collectors.toCollection(HashSet::new));
         boolean bucketed = table.bucketing() != null;
         Map<Integer, Deque<DataFile>> rewrites = new HashMap<>();
         for (DataFile file : changed) {
             if (bucketed || delta.rowsLeftIn(file) > 0) {
-                rewrites.computeIfAbsent(bucketed ? bucketOf(file) : 0, bucket -> new ArrayDeque<>()).add(file);
+                rewrites.computeIfAbsent(bucketed ? bucketOf(file) : 0, bucket -> new ArrayDeque<>())
+                        .add(file);
             }
         }
         Integer number = stagedPartitions.get(partition.values());
@@ -119,12 +131,14 @@ final class FilePlanner {
         for (int bucket = 0; bucket < intake.targets.buckets(); bucket++) {
             int target = number == null ? -1 : number * intake.targets.buckets() + bucket;
             Deque<DataFile> old = rewrites.getOrDefault(bucket, new ArrayDeque<>());
-            Deque<StagingTable.Piece> pieces = new ArrayDeque<>(newRows(target) > 0 ? intake.staging.pieces(target, bucketed ? 1 : fileCount(target)) : List.of());
+            Deque<StagingTable.Piece> pieces = new ArrayDeque<>(
+                    newRows(target) > 0 ? intake.staging.pieces(target, bucketed ? 1 : fileCount(target)) : List.of());
             // Older readers take a bucket's file by its position, so an empty bucket needs one too.
             int count = Math.max(Math.max(old.size(), pieces.size()), bucketed && kept.isEmpty() ? 1 : 0);
             for (int i = 0; i < count; i++) {
                 String name = DataFile.freeName(bucketed ? bucket : i, taken) + intake.format.extension();
-                files.add(new PartitionPlan.NewFile(partition.location().resolve(name), old.poll(), target, pieces.poll()));
+                files.add(new PartitionPlan.NewFile(
+                        partition.location().resolve(name), old.poll(), target, pieces.poll()));
             }
         }
         return files;
@@ -133,7 +147,8 @@ final class FilePlanner {
     private int bucketOf(DataFile file) {
         int bucket = file.bucket().orElse(Integer.MAX_VALUE);
         if (bucket >= intake.targets.buckets()) {
-            throw ForagerException.invalid(file.location() + " is not named as a bucket of " + table.name() + ", so a merge cannot rewrite it. Reload the table with --full.");
+            throw ForagerException.invalid(file.location() + " is not named as a bucket of " + table.name()
+                    + ", so a merge cannot rewrite it. Reload the table with --full.");
         }
         return bucket;
     }

@@ -1,28 +1,28 @@
 package forager.warehouse.load;
 
+import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.batch.BadRow;
+import forager.core.batch.Batch;
+import forager.core.batch.RowSink;
+import forager.core.batch.Vector;
+import forager.core.type.Column;
+import forager.core.value.BadValue;
+import forager.core.value.Values;
+import forager.formats.FileFormat;
+import forager.warehouse.layout.Router;
+import forager.warehouse.layout.Targets;
+import forager.warehouse.staging.StagingTable;
+import forager.warehouse.staging.StagingWriter;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
-import forager.core.batch.BadRow;
-import forager.core.value.BadValue;
-import forager.core.batch.Batch;
-import forager.core.Cancellation;
-import java.io.Closeable;
-import forager.core.type.Column;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import forager.formats.FileFormat;
-import java.nio.file.Files;
-import forager.core.ForagerException;
-import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
-import forager.warehouse.layout.Router;
-import forager.core.batch.RowSink;
-import forager.warehouse.staging.StagingTable;
-import forager.warehouse.staging.StagingWriter;
-import forager.warehouse.layout.Targets;
-import forager.core.value.Values;
-import forager.core.batch.Vector;
+import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Takes a load's batches from many threads, sets the bad rows aside, and stages the others by target. */
 final class Intake implements RowSink, Closeable {
@@ -39,6 +39,7 @@ final class Intake implements RowSink, Closeable {
     private final Cancellation cancellation;
     /** For each data column, its position in the input, or -1. */
     private final int[] sources;
+
     private final List<Check> checks = new ArrayList<>();
     private final Queue<Lane> idleLanes = new ConcurrentLinkedQueue<>();
 
@@ -49,7 +50,9 @@ final class Intake implements RowSink, Closeable {
         format = spec.newFormat();
         rejects = new Rejects(spec.guards());
         List<Column> columns = spec.table().columns();
-        sources = columns.stream().mapToInt(column -> Column.indexOf(spec.input(), column.name())).toArray();
+        sources = columns.stream()
+                .mapToInt(column -> Column.indexOf(spec.input(), column.name()))
+                .toArray();
         for (int i = 0; i < columns.size(); i++) {
             int column = i;
             format.check(column).ifPresent(check -> checks.add(new Check(column, check)));
@@ -96,7 +99,8 @@ final class Intake implements RowSink, Closeable {
     }
 
     ForagerException stagingFailure(IOException cause) {
-        return ForagerException.io("stage rows in " + spec.resources().scratch() + " (`staging-dir` names another folder)", cause);
+        return ForagerException.io(
+                "stage rows in " + spec.resources().scratch() + " (`staging-dir` names another folder)", cause);
     }
 
     @Override
@@ -131,7 +135,12 @@ final class Intake implements RowSink, Closeable {
                     }
                 }
             }
-            router.route(input, data, rowTargets, (row, column, problem) -> rejectCell(origin, spec.input().get(column), input.vector(column), row, problem));
+            router.route(
+                    input,
+                    data,
+                    rowTargets,
+                    (row, column, problem) ->
+                            rejectCell(origin, spec.input().get(column), input.vector(column), row, problem));
             writer.write(data, rowTargets);
         }
 
@@ -149,7 +158,12 @@ final class Intake implements RowSink, Closeable {
         }
 
         private void rejectCell(Origin origin, Column column, Vector vector, int row, BadValue problem) {
-            reject(new BadRow(origin.source(), origin.key(row), column.name(), Values.describe(column.type(), vector, row), problem.getMessage()));
+            reject(new BadRow(
+                    origin.source(),
+                    origin.key(row),
+                    column.name(),
+                    Values.describe(column.type(), vector, row),
+                    problem.getMessage()));
         }
     }
 }

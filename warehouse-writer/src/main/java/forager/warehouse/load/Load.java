@@ -1,28 +1,28 @@
 package forager.warehouse.load;
 
-import forager.core.batch.BadRow;
-import java.util.function.Function;
-
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
+import forager.catalog.TableChange;
+import forager.catalog.state.Journal;
+import forager.catalog.state.Notes;
+import forager.catalog.state.StateStore;
 import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.batch.BadRow;
+import forager.core.batch.RowSink;
+import forager.core.table.Location;
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.core.table.WriteMode;
+import forager.formats.FileFormat;
 import forager.warehouse.layout.DataFile;
 import forager.warehouse.publish.Edit;
-import forager.formats.FileFormat;
-import forager.core.ForagerException;
 import java.io.IOException;
-import forager.catalog.state.Journal;
+import java.util.ArrayList;
 import java.util.List;
-import forager.core.table.Location;
-import forager.catalog.state.Notes;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import forager.core.table.Partition;
-import forager.core.batch.RowSink;
-import forager.catalog.state.StateStore;
-import forager.core.table.Table;
-import forager.catalog.TableChange;
-import forager.core.table.WriteMode;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One load of one table. Feed {@link #sink}, then call {@link #fanOut}, {@link #check} and {@link #publish}. */
 public final class Load implements AutoCloseable {
@@ -101,7 +101,9 @@ public final class Load implements AutoCloseable {
      */
     public void skipRepeats(List<String> identity, FileFormat.@Nullable Floor floor) {
         try {
-            List<Partition> earlier = partitions().stream().filter(partition -> intake.targets.covers(intake.targets.onRunDate(partition.values()))).toList();
+            List<Partition> earlier = partitions().stream()
+                    .filter(partition -> intake.targets.covers(intake.targets.onRunDate(partition.values())))
+                    .toList();
             delta.findRepeats(filesOf(earlier), identity, floor);
         } catch (IOException e) {
             throw ForagerException.io("read " + table.name(), e);
@@ -112,7 +114,9 @@ public final class Load implements AutoCloseable {
     public void fanOut() {
         try {
             intake.finish();
-            List<Partition> existing = partitions().stream().filter(partition -> intake.targets.covers(partition.values())).toList();
+            List<Partition> existing = partitions().stream()
+                    .filter(partition -> intake.targets.covers(partition.values()))
+                    .toList();
             List<DataFile> merged = spec.mode() == WriteMode.MERGE ? filesOf(existing) : List.of();
             if (spec.mode() == WriteMode.MERGE) {
                 delta.findChanges(merged, sourceKeys);
@@ -128,7 +132,12 @@ public final class Load implements AutoCloseable {
 
     /** Compares the rows in the finished files with the rows that the source counts. */
     public void check(long sourceRows) {
-        long carriedOver = plans.stream().flatMap(plan -> plan.added().stream()).map(PartitionPlan.NewFile::old).filter(Objects::nonNull).mapToLong(delta::rowsLeftIn).sum();
+        long carriedOver = plans.stream()
+                .flatMap(plan -> plan.added().stream())
+                .map(PartitionPlan.NewFile::old)
+                .filter(Objects::nonNull)
+                .mapToLong(delta::rowsLeftIn)
+                .sum();
         long expected = sourceRows - intake.rejects.count() - delta.unchanged.count() + carriedOver;
         long found;
         try {
@@ -137,8 +146,9 @@ public final class Load implements AutoCloseable {
             throw ForagerException.io("count the rows in the new files of " + table.name(), e);
         }
         if (found != expected) {
-            throw ForagerException.failed("The new files of " + table.name() + " hold " + found + " rows, and should hold " + expected
-                    + ": the source counts " + sourceRows + ", and " + rowsRead() + " were read.");
+            throw ForagerException.failed(
+                    "The new files of " + table.name() + " hold " + found + " rows, and should hold " + expected
+                            + ": the source counts " + sourceRows + ", and " + rowsRead() + " were read.");
         }
         checked = true;
     }
@@ -161,27 +171,54 @@ public final class Load implements AutoCloseable {
         }
         // Makes the table's own folder, should it have no partitions yet.
         folders.add(new Edit.Folder(table.location(), List.of(), List.of(), false));
-        List<Partition> written = plans.stream().filter(plan -> !plan.dropped() && table.isPartitioned()).map(PartitionPlan::partition).toList();
-        List<List<String>> dropped = plans.stream().filter(PartitionPlan::dropped).map(plan -> plan.partition().values()).toList();
-        destination.publish(new Edit(new TableChange(table.name(), definition, written, dropped), folders, notes.and(new Notes(owners))));
+        List<Partition> written = plans.stream()
+                .filter(plan -> !plan.dropped() && table.isPartitioned())
+                .map(PartitionPlan::partition)
+                .toList();
+        List<List<String>> dropped = plans.stream()
+                .filter(PartitionPlan::dropped)
+                .map(plan -> plan.partition().values())
+                .toList();
+        destination.publish(new Edit(
+                new TableChange(table.name(), definition, written, dropped), folders, notes.and(new Notes(owners))));
 
         long unchanged = delta.unchanged.count();
-        long bytes = fanOut.written().values().stream().mapToLong(FanOut.Written::size).sum();
-        return new LoadResult(rowsRead(), intake.rejects.count(), unchanged, intake.staging.rows() - unchanged,
-                delta.outdated.count() - delta.deleted(), delta.deleted(), written.size(), dropped.size(), filesWritten(), bytes);
+        long bytes = fanOut.written().values().stream()
+                .mapToLong(FanOut.Written::size)
+                .sum();
+        return new LoadResult(
+                rowsRead(),
+                intake.rejects.count(),
+                unchanged,
+                intake.staging.rows() - unchanged,
+                delta.outdated.count() - delta.deleted(),
+                delta.deleted(),
+                written.size(),
+                dropped.size(),
+                filesWritten(),
+                bytes);
     }
 
     private Edit.Folder folderOf(PartitionPlan plan) {
-        List<Journal.Move> moves = plan.added().stream().map(file -> new Journal.Move(requireNonNull(fanOut.written().get(file.location())).location(), file.location())).toList();
+        List<Journal.Move> moves = plan.added().stream()
+                .map(file -> new Journal.Move(
+                        requireNonNull(fanOut.written().get(file.location())).location(), file.location()))
+                .toList();
         Location folder = plan.partition().location();
-        return new Edit.Folder(folder, plan.removed().stream().map(DataFile::location).toList(), moves, plan.dropped() && table.location().contains(folder));
+        return new Edit.Folder(
+                folder,
+                plan.removed().stream().map(DataFile::location).toList(),
+                moves,
+                plan.dropped() && table.location().contains(folder));
     }
 
     private List<Partition> partitions() {
         if (table.isPartitioned()) {
             return state.catalog().partitions(table.name());
         }
-        return state.catalog().table(table.name()).stream().map(known -> Partition.in(table, List.of())).toList();
+        return state.catalog().table(table.name()).stream()
+                .map(known -> Partition.in(table, List.of()))
+                .toList();
     }
 
     private static List<DataFile> filesOf(List<Partition> partitions) throws IOException {
@@ -198,12 +235,14 @@ public final class Load implements AutoCloseable {
         }
         boolean emptied = delta.deleted() > 0 && merged.stream().allMatch(file -> delta.rowsLeftIn(file) == 0);
         if (spec.mode() == WriteMode.REPLACE) {
-            for (DataFile file : plans.stream().flatMap(plan -> plan.before().stream()).toList()) {
+            for (DataFile file :
+                    plans.stream().flatMap(plan -> plan.before().stream()).toList()) {
                 emptied = emptied || file.format(table).countRows(file.location()) > 0;
             }
         }
         if (emptied) {
-            throw ForagerException.invalid("The source gave no rows, which would empty " + table.name() + ". If that is right, set `allow-empty: true`.");
+            throw ForagerException.invalid("The source gave no rows, which would empty " + table.name()
+                    + ". If that is right, set `allow-empty: true`.");
         }
     }
 

@@ -6,5 +6,14 @@ package forager.warehouse.load;
  * @param unchanged rows that the table had already
  * @param updated those of the written rows that took the place of an older one
  */
-public record LoadResult(long read, long rejected, long unchanged, long written, long updated, long deleted,
-        int partitions, int partitionsDropped, int files, long bytes) {}
+public record LoadResult(
+        long read,
+        long rejected,
+        long unchanged,
+        long written,
+        long updated,
+        long deleted,
+        int partitions,
+        int partitionsDropped,
+        int files,
+        long bytes) {}

@@ -1,21 +1,20 @@
 package forager.warehouse.load;
 
-import java.util.stream.IntStream;
-
 import forager.core.table.Bucketing;
+import forager.core.table.Location;
+import forager.core.table.PartitionRule;
+import forager.core.table.SortKey;
+import forager.core.table.Table;
+import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import forager.formats.FileFormat;
 import forager.formats.FileFormats;
 import forager.formats.FormatOptions;
-import java.util.List;
-import forager.core.table.Location;
-import org.jspecify.annotations.Nullable;
-import forager.core.table.PartitionRule;
-import forager.warehouse.staging.RowOrder;
-import forager.core.table.SortKey;
-import forager.core.table.Table;
 import forager.warehouse.layout.Targets;
-import forager.core.table.WriteMode;
+import forager.warehouse.staging.RowOrder;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a load is to do.
@@ -27,8 +26,16 @@ import forager.core.table.WriteMode;
  * @param sortBy the order within each file, unless the table's buckets have their own
  * @param key the table columns that identify a row
  */
-public record LoadSpec(Table table, List<Column> input, List<PartitionRule> partitionBy, WriteMode mode, FormatOptions format,
-        List<SortKey> sortBy, List<String> key, Guards guards, Resources resources) {
+public record LoadSpec(
+        Table table,
+        List<Column> input,
+        List<PartitionRule> partitionBy,
+        WriteMode mode,
+        FormatOptions format,
+        List<SortKey> sortBy,
+        List<String> key,
+        Guards guards,
+        Resources resources) {
     /**
      * What stops a load.
      *
@@ -36,7 +43,13 @@ public record LoadSpec(Table table, List<Column> input, List<PartitionRule> part
      * @param owner the pipeline to record as the writer of what it replaces, or null
      * @param ownDataOnly whether to refuse to replace what another wrote
      */
-    public record Guards(int maxPartitions, long maxBadRows, @Nullable Location rejectFile, boolean allowEmpty, @Nullable String owner, boolean ownDataOnly) {}
+    public record Guards(
+            int maxPartitions,
+            long maxBadRows,
+            @Nullable Location rejectFile,
+            boolean allowEmpty,
+            @Nullable String owner,
+            boolean ownDataOnly) {}
 
     public LoadSpec {
         input = List.copyOf(input);
@@ -50,8 +63,8 @@ public record LoadSpec(Table table, List<Column> input, List<PartitionRule> part
     public void validate() {
         newTargets();
         FileFormat files = newFormat();
-IntStream.range(0, table.columns().size()).forEach(files::check);
-new RowOrder(table.columns(), sortBy);
+        IntStream.range(0, table.columns().size()).forEach(files::check);
+        new RowOrder(table.columns(), sortBy);
     }
 
     Targets newTargets() {

@@ -1,19 +1,20 @@
 package forager.warehouse.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
-import forager.warehouse.layout.DataFile;
-import forager.core.ForagerException;
-import java.util.List;
-import forager.core.table.Location;
-import java.util.Map;
+import static java.util.stream.Collectors.joining;
+
 import forager.catalog.state.Notes;
-import forager.core.table.PartitionNames;
 import forager.catalog.state.StateStore;
-import java.util.stream.Stream;
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import forager.core.table.PartitionNames;
 import forager.core.table.Table;
+import forager.warehouse.layout.DataFile;
+import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** Remembers which pipeline wrote each partition, and with which files, so that another's data is noticed. */
 final class Ownership {
@@ -31,7 +32,8 @@ final class Ownership {
 
     void refuseForeign(PartitionPlan plan) {
         if (guards.ownDataOnly() && !plan.before().isEmpty() && !isOwn(plan)) {
-            throw ForagerException.invalid(table.name() + " holds data that this pipeline did not write, in " + plan.partition().location()
+            throw ForagerException.invalid(table.name() + " holds data that this pipeline did not write, in "
+                    + plan.partition().location()
                     + ". Say what should happen to it: `mode: replace` deletes it, and `mode: append` keeps it.");
         }
     }
@@ -41,7 +43,11 @@ final class Ownership {
         if (guards.owner() == null || plan.dropped() || (!kept.isEmpty() && !isOwn(plan))) {
             return new Notes.Note(TOPIC, key(plan), null);
         }
-        Stream<DataFile> added = plan.added().stream().map(file -> new DataFile(plan.partition(), file.location(), requireNonNull(written.get(file.location())).size()));
+        Stream<DataFile> added = plan.added().stream()
+                .map(file -> new DataFile(
+                        plan.partition(),
+                        file.location(),
+                        requireNonNull(written.get(file.location())).size()));
         return new Notes.Note(TOPIC, key(plan), signature(Stream.concat(kept.stream(), added)));
     }
 
@@ -54,7 +60,9 @@ final class Ownership {
     }
 
     private String signature(Stream<DataFile> files) {
-        String listing = files.map(file -> file.location().name() + " " + file.size()).sorted().collect(joining("\n"));
+        String listing = files.map(file -> file.location().name() + " " + file.size())
+                .sorted()
+                .collect(joining("\n"));
         return guards.owner() + " " + UUID.nameUUIDFromBytes(listing.getBytes(UTF_8));
     }
 }

@@ -1,13 +1,13 @@
 package forager.warehouse.load;
 
+import forager.core.table.Location;
+import forager.core.table.Partition;
 import forager.warehouse.layout.DataFile;
+import forager.warehouse.staging.StagingTable;
 import java.util.HashSet;
 import java.util.List;
-import forager.core.table.Location;
-import org.jspecify.annotations.Nullable;
-import forager.core.table.Partition;
 import java.util.Set;
-import forager.warehouse.staging.StagingTable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a load does to one partition.
@@ -16,7 +16,8 @@ import forager.warehouse.staging.StagingTable;
  * @param removed those of them that go
  * @param dropped whether the partition itself goes
  */
-record PartitionPlan(Partition partition, List<DataFile> before, List<DataFile> removed, List<NewFile> added, boolean dropped) {
+record PartitionPlan(
+        Partition partition, List<DataFile> before, List<DataFile> removed, List<NewFile> added, boolean dropped) {
     /**
      * A file to write: what stays of an old file, followed by staged rows. It may have neither.
      *

@@ -1,17 +1,15 @@
 package forager.warehouse.load;
 
-import java.util.function.Function;
-
-import forager.core.batch.BadRow;
-import java.io.Closeable;
-import forager.core.ForagerException;
-import java.io.IOException;
-import forager.core.table.Location;
-import org.jspecify.annotations.Nullable;
-import forager.formats.storage.Storage;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import forager.core.ForagerException;
+import forager.core.batch.BadRow;
+import forager.core.table.Location;
+import forager.formats.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Counts bad rows, writes them to the reject file as JSON Lines, and stops the load at one too many. */
 final class Rejects implements Closeable {
@@ -40,9 +38,16 @@ final class Rejects implements Closeable {
         }
         if (++count > allowed) {
             String value = row.value().replace("\r", "\\r").replace("\n", "\\n").replaceAll("\\p{Cntrl}", "?");
-            String limit = allowed == 0 ? "" : " That makes more than " + allowed + " bad rows" + (file == null ? "." : "; the others are in " + file + ".");
-            throw ForagerException.invalid((row.column().isEmpty() ? row.source() + " has" : "`" + row.column() + "` in " + row.source() + " is") + " `" + value + "` at " + row.key() + "; " + row.reason() + "." + limit
-                    + "\nCorrect the row, " + (row.column().isEmpty() ? "" : "choose a type (`types`) or format that can hold it, ") + "or raise `max-bad-rows`.");
+            String limit = allowed == 0
+                    ? ""
+                    : " That makes more than " + allowed + " bad rows"
+                            + (file == null ? "." : "; the others are in " + file + ".");
+            throw ForagerException.invalid((row.column().isEmpty()
+                            ? row.source() + " has"
+                            : "`" + row.column() + "` in " + row.source() + " is")
+                    + " `" + value + "` at " + row.key() + "; " + row.reason() + "." + limit + "\nCorrect the row, "
+                    + (row.column().isEmpty() ? "" : "choose a type (`types`) or format that can hold it, ")
+                    + "or raise `max-bad-rows`.");
         }
         if (file != null) {
             try {

@@ -1,23 +1,23 @@
 package forager.warehouse.load;
 
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
-import java.util.Arrays;
-import forager.core.value.BadValue;
-import forager.core.batch.Batch;
+
 import forager.core.Cancellation;
+import forager.core.batch.Batch;
+import forager.core.batch.Vector;
+import forager.core.table.PartitionNames;
 import forager.core.type.Column;
+import forager.core.value.BadValue;
+import forager.core.value.Values;
 import forager.formats.FileFormat;
 import forager.warehouse.match.Fingerprints;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import forager.warehouse.match.Join;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import forager.core.table.PartitionNames;
-import forager.core.value.Values;
-import forager.core.batch.Vector;
-
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 
 /** Reads segments as whole rows, with their partition values as cells. Columns count as in {@link Table#allColumns}. */
 final class Scanner {
@@ -44,7 +44,12 @@ final class Scanner {
     }
 
     Join newJoin(long sourceRows, Join.Pairing pairing, Join.Outcome outcome) throws IOException {
-        return new Join(sourceRows, pairing, spec.resources().memory() / 2, spec.resources().scratch(), outcome);
+        return new Join(
+                sourceRows,
+                pairing,
+                spec.resources().memory() / 2,
+                spec.resources().scratch(),
+                outcome);
     }
 
     /** Fingerprints the rows whose place passes the filter, on several threads. */
@@ -57,7 +62,8 @@ final class Scanner {
 
     void scan(Segment segment, int[] columns, Rows out) throws IOException {
         int dataWidth = spec.table().columns().size();
-        int[] wanted = Arrays.stream(columns).filter(column -> column < dataWidth).toArray();
+        int[] wanted =
+                Arrays.stream(columns).filter(column -> column < dataWidth).toArray();
         Batch constants = Batch.of(spec.table().partitionColumns());
         long place = Fingerprints.place(segment.id(), 0);
         try (FileFormat.Reader reader = segment.opener().open(wanted.length > 0 ? wanted : new int[] {0})) {
@@ -66,7 +72,10 @@ final class Scanner {
                 List<Vector> vectors = new ArrayList<>();
                 int next = 0;
                 for (int column : columns) {
-                    vectors.add(column < dataWidth ? data.vector(next++) : constant(segment, column - dataWidth, constants, data.size()));
+                    vectors.add(
+                            column < dataWidth
+                                    ? data.vector(next++)
+                                    : constant(segment, column - dataWidth, constants, data.size()));
                 }
                 out.accept(new Batch(vectors), place);
                 place += data.size();
@@ -78,7 +87,8 @@ final class Scanner {
     String describe(Batch batch, int[] columns, int row) {
         List<Column> all = spec.table().allColumns();
         return IntStream.range(0, columns.length)
-                .mapToObj(i -> all.get(columns[i]).name() + "=" + Values.describe(all.get(columns[i]).type(), batch.vector(i), row))
+                .mapToObj(i -> all.get(columns[i]).name() + "="
+                        + Values.describe(all.get(columns[i]).type(), batch.vector(i), row))
                 .collect(joining(", "));
     }
 
@@ -86,7 +96,10 @@ final class Scanner {
         Vector vector = constants.vector(level);
         if (vector.size() == 0) {
             try {
-                PartitionNames.addCell(spec.table().partitionColumns().get(level).type(), segment.partition().get(level), vector);
+                PartitionNames.addCell(
+                        spec.table().partitionColumns().get(level).type(),
+                        segment.partition().get(level),
+                        vector);
             } catch (BadValue e) {
                 // As Hive reads a folder name that does not fit the column.
                 vector.addNull();

@@ -1,17 +1,17 @@
 package forager.warehouse.load;
 
-import java.util.ArrayList;
 import forager.core.batch.Batch;
-import forager.warehouse.layout.DataFile;
-import forager.formats.FileFormat;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import forager.core.table.StorageFormat;
 import forager.core.table.Table;
+import forager.formats.FileFormat;
+import forager.warehouse.layout.DataFile;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows of one partition that can be read again and again: a stored file, or a staged target.
@@ -29,8 +29,12 @@ record Segment(int id, List<String> partition, Opener opener) {
         Map<Optional<StorageFormat>, FileFormat> formats = new HashMap<>();
         List<Segment> segments = new ArrayList<>();
         for (DataFile file : files) {
-            FileFormat format = formats.computeIfAbsent(Optional.ofNullable(file.partition().storage()), storage -> file.format(table));
-            segments.add(new Segment(segments.size(), file.partition().values(), columns -> format.open(file.location(), columns, floor)));
+            FileFormat format = formats.computeIfAbsent(
+                    Optional.ofNullable(file.partition().storage()), storage -> file.format(table));
+            segments.add(new Segment(
+                    segments.size(),
+                    file.partition().values(),
+                    columns -> format.open(file.location(), columns, floor)));
         }
         return segments;
     }
@@ -39,7 +43,10 @@ record Segment(int id, List<String> partition, Opener opener) {
     static List<Segment> staged(Intake intake) {
         List<List<String>> partitions = intake.targets.partitions();
         return intake.staging.targets().stream()
-                .map(target -> new Segment(target, partitions.get(target / intake.targets.buckets()), columns -> select(intake.staging.read(target), columns)))
+                .map(target -> new Segment(
+                        target,
+                        partitions.get(target / intake.targets.buckets()),
+                        columns -> select(intake.staging.read(target), columns)))
                 .toList();
     }
 

@@ -3,17 +3,17 @@ package forager.warehouse.load;
 import forager.core.batch.BadRow;
 import forager.core.batch.Batch;
 import forager.core.batch.BytesVector;
-import java.io.Closeable;
+import forager.core.batch.RowSink;
+import forager.core.batch.Vector;
+import forager.core.table.PartitionNames;
 import forager.core.type.Column;
 import forager.warehouse.match.Fingerprints;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import forager.core.table.PartitionNames;
-import forager.core.batch.RowSink;
 import forager.warehouse.staging.StagingTable;
 import forager.warehouse.staging.StagingWriter;
-import forager.core.batch.Vector;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The fingerprint of every key that the source still has. A stored row with another key was deleted there. */
 final class SourceKeys implements RowSink, Closeable {
@@ -38,7 +38,9 @@ final class SourceKeys implements RowSink, Closeable {
 
     @Override
     public synchronized void accept(Batch keys, Origin origin) {
-        List<Vector> asStored = IntStream.range(0, keys.width()).mapToObj(i -> asStored(spec.key().get(i), keys.vector(i))).toList();
+        List<Vector> asStored = IntStream.range(0, keys.width())
+                .mapToObj(i -> asStored(spec.key().get(i), keys.vector(i)))
+                .toList();
         try {
             writer.write(hasher.of(new Batch(asStored), 0, place -> true), 0);
         } catch (IOException e) {

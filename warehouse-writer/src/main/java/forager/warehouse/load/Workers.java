@@ -1,17 +1,18 @@
 package forager.warehouse.load;
 
 import static java.util.Objects.requireNonNull;
-import java.util.concurrent.Callable;
+
 import forager.core.Cancellation;
+import java.io.IOException;
 import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.io.IOException;
-import java.util.List;
-import java.util.Queue;
 
 /** Runs a task for each item on a few threads. After a failure no further item starts. */
 final class Workers {

@@ -1,32 +1,34 @@
 package forager.warehouse.match;
 
-import java.util.function.LongPredicate;
-
 import forager.core.batch.Batch;
-import java.nio.ByteOrder;
 import forager.core.batch.BytesVector;
-import forager.core.type.Column;
-import forager.core.type.HiveType;
-import java.util.List;
 import forager.core.batch.ListVector;
 import forager.core.batch.LongVector;
-import java.lang.invoke.MethodHandles;
-import java.util.SplittableRandom;
-import java.util.stream.Stream;
 import forager.core.batch.StructVector;
 import forager.core.batch.TimestampVector;
-import java.lang.invoke.VarHandle;
 import forager.core.batch.Vector;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 
 /**
  * Turns rows into batches of (high, low, place): a 128-bit hash, and a number that says which row it was. The seeds
  * are random, so that no data can be made to collide. For one thread.
  */
 public final class Fingerprints {
-    public static final List<Column> COLUMNS = Stream.of("high", "low", "place").map(name -> new Column(name, HiveType.BIGINT)).toList();
+    public static final List<Column> COLUMNS = Stream.of("high", "low", "place")
+            .map(name -> new Column(name, HiveType.BIGINT))
+            .toList();
 
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final long[] SEEDS = new SplittableRandom().longs(4).map(seed -> seed | 1).toArray();
+    private static final long[] SEEDS =
+            new SplittableRandom().longs(4).map(seed -> seed | 1).toArray();
     private static final long NULL = -1;
 
     private final Batch result = Batch.of(COLUMNS);

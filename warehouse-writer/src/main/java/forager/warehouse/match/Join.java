@@ -1,15 +1,15 @@
 package forager.warehouse.match;
 
 import forager.core.batch.Batch;
-import java.io.Closeable;
-import forager.formats.FileFormat;
-import java.io.IOException;
-import java.util.stream.IntStream;
 import forager.core.batch.LongVector;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+import forager.formats.FileFormat;
 import forager.warehouse.staging.StagingTable;
 import forager.warehouse.staging.StagingWriter;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Looks stored rows up among source rows, by fingerprint. Add all source rows, then probe with the stored ones, then
@@ -68,7 +68,8 @@ public final class Join implements Closeable {
     public synchronized void finish() throws IOException {
         for (int share = 0; spill != null && share < shares; share++) {
             table = new FingerprintTable(spill.rows(share));
-            try (FileFormat.Reader source = spill.read(share); FileFormat.Reader stored = spill.read(shares + share)) {
+            try (FileFormat.Reader source = spill.read(share);
+                    FileFormat.Reader stored = spill.read(shares + share)) {
                 for (Batch batch = source.next(); batch != null; batch = source.next()) {
                     addNow(batch);
                 }
@@ -81,7 +82,9 @@ public final class Join implements Closeable {
 
     private int[] sharesOf(Batch fingerprints, int first) {
         long[] highs = column(fingerprints, 0);
-        return IntStream.range(0, fingerprints.size()).map(row -> first + Math.floorMod(highs[row], shares)).toArray();
+        return IntStream.range(0, fingerprints.size())
+                .map(row -> first + Math.floorMod(highs[row], shares))
+                .toArray();
     }
 
     private void addNow(Batch fingerprints) {

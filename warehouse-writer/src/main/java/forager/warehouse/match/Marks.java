@@ -1,8 +1,8 @@
 package forager.warehouse.match;
 
 import java.util.BitSet;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** A set of places; see {@link Fingerprints#place}. */
 public final class Marks {
@@ -11,7 +11,8 @@ public final class Marks {
     private final Map<Integer, BitSet> byOwner = new ConcurrentHashMap<>();
 
     public void add(long place) {
-        byOwner.computeIfAbsent(Fingerprints.owner(place), owner -> new BitSet()).set(Fingerprints.row(place));
+        byOwner.computeIfAbsent(Fingerprints.owner(place), owner -> new BitSet())
+                .set(Fingerprints.row(place));
     }
 
     public boolean contains(long place) {
@@ -19,7 +20,8 @@ public final class Marks {
     }
 
     public void addAll(Marks other) {
-        other.byOwner.forEach((owner, rows) -> byOwner.computeIfAbsent(owner, key -> new BitSet()).or(rows));
+        other.byOwner.forEach((owner, rows) ->
+                byOwner.computeIfAbsent(owner, key -> new BitSet()).or(rows));
     }
 
     public void removeAll(Marks other) {

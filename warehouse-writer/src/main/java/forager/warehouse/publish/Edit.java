@@ -1,10 +1,10 @@
 package forager.warehouse.publish;
 
-import forager.catalog.state.Journal;
-import java.util.List;
-import forager.core.table.Location;
-import forager.catalog.state.Notes;
 import forager.catalog.TableChange;
+import forager.catalog.state.Journal;
+import forager.catalog.state.Notes;
+import forager.core.table.Location;
+import java.util.List;
 
 /**
  * One change to a table's files and definition.

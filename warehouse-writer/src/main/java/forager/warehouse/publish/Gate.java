@@ -1,12 +1,12 @@
 package forager.warehouse.publish;
 
+import forager.catalog.state.StateStore;
 import forager.core.Cancellation;
-import java.time.Duration;
 import forager.core.ForagerException;
+import forager.core.table.TableName;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
-import forager.catalog.state.StateStore;
-import forager.core.table.TableName;
 
 /**
  * A readers-writer lock for one table, made of the state store's plain locks. A reader passes the gate and takes a
@@ -94,7 +94,11 @@ final class Gate {
 
     private void pause(long millis, String reason) {
         if (Instant.now().isAfter(deadline)) {
-            throw new ForagerException(ForagerException.Kind.BUSY, table + " " + reason + " after " + LONGEST_WAIT.toMinutes() + " minutes of waiting. Try again later.", null);
+            throw new ForagerException(
+                    ForagerException.Kind.BUSY,
+                    table + " " + reason + " after " + LONGEST_WAIT.toMinutes()
+                            + " minutes of waiting. Try again later.",
+                    null);
         }
         cancellation.sleep(Duration.ofMillis(millis));
     }

@@ -2,5 +2,9 @@ package forager.warehouse.publish;
 
 /** The points that a publish passes, in order. */
 public enum PublishStep {
-    FILES_READY, JOURNAL_SAVED, FILE_MOVED, ALL_MOVED, COMMITTED
+    FILES_READY,
+    JOURNAL_SAVED,
+    FILE_MOVED,
+    ALL_MOVED,
+    COMMITTED
 }

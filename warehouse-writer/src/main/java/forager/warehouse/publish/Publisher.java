@@ -1,25 +1,25 @@
 package forager.warehouse.publish;
 
-import java.util.ArrayList;
-import forager.core.Cancellation;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import forager.core.ForagerException;
-import java.util.HashSet;
-import java.io.IOException;
+import forager.catalog.TableChange;
 import forager.catalog.state.Journal;
+import forager.catalog.state.StateStore;
+import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
-import forager.core.table.Location;
 import java.util.Optional;
-import forager.core.table.Partition;
 import java.util.Set;
-import forager.catalog.state.StateStore;
-import forager.formats.storage.Storage;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import forager.core.table.Table;
-import forager.catalog.TableChange;
-import forager.core.table.TableName;
 
 /**
  * Publishes edits: save a journal, rename, then commit catalog and notes in one transaction that also removes the
@@ -35,7 +35,8 @@ public final class Publisher {
     }
 
     /** For the holder of the table's lock. {@code workFolder} exists, and is on the table's file system. */
-    public void publish(Edit edit, Location workFolder, StateStore.Lock tableLock, Cancellation cancellation) throws IOException {
+    public void publish(Edit edit, Location workFolder, StateStore.Lock tableLock, Cancellation cancellation)
+            throws IOException {
         TableName table = edit.change().name();
         Journal journal = journalOf(edit, workFolder);
         Storage storage = Storage.of(workFolder);
@@ -49,8 +50,8 @@ public final class Publisher {
             try {
                 observer.accept(PublishStep.JOURNAL_SAVED);
                 move(journal, gate, cancellation);
-prune(edit);
-syncFolders(journal);
+                prune(edit);
+                syncFolders(journal);
                 observer.accept(PublishStep.ALL_MOVED);
                 gate.ensureHeld();
                 state.commit(journal, edit.change(), edit.notes());
@@ -99,7 +100,8 @@ syncFolders(journal);
         Set<Location> newFolders = new LinkedHashSet<>();
         for (Edit.Folder folder : edit.folders()) {
             if (!folder.location().fileSystem().equals(workFolder.fileSystem())) {
-                throw ForagerException.invalid(folder.location() + " is on another file system than the rest of " + edit.change().name() + ", so it cannot be published to by renaming.");
+                throw ForagerException.invalid(folder.location() + " is on another file system than the rest of "
+                        + edit.change().name() + ", so it cannot be published to by renaming.");
             }
             for (Location removed : withChecksums(folder)) {
                 moves.add(new Journal.Move(removed, workFolder.resolve("old-" + moves.size())));
@@ -109,15 +111,27 @@ syncFolders(journal);
                 addMissing(folder.location(), newFolders);
             }
         }
-        return new Journal(edit.change().name(), workFolder.name(), workFolder, moves, List.copyOf(newFolders), inverse(edit.change()));
+        return new Journal(
+                edit.change().name(),
+                workFolder.name(),
+                workFolder,
+                moves,
+                List.copyOf(newFolders),
+                inverse(edit.change()));
     }
 
     /** Hadoop's local file system keeps a checksum file beside each file, and a stale one makes Hive refuse the new file. */
     private static List<Location> withChecksums(Edit.Folder folder) throws IOException {
-        Set<String> stale = Stream.concat(folder.removed().stream(), folder.added().stream().map(Journal.Move::to)).map(file -> "." + file.name() + ".crc").collect(Collectors.toSet());
+        Set<String> stale = Stream.concat(
+                        folder.removed().stream(), folder.added().stream().map(Journal.Move::to))
+                .map(file -> "." + file.name() + ".crc")
+                .collect(Collectors.toSet());
         List<Location> removed = new ArrayList<>(folder.removed());
         if (folder.location().isLocal() && !stale.isEmpty()) {
-            Storage.of(folder.location()).list(folder.location()).stream().map(Storage.Entry::location).filter(file -> stale.contains(file.name())).forEach(removed::add);
+            Storage.of(folder.location()).list(folder.location()).stream()
+                    .map(Storage.Entry::location)
+                    .filter(file -> stale.contains(file.name()))
+                    .forEach(removed::add);
         }
         return removed;
     }
@@ -127,7 +141,10 @@ syncFolders(journal);
         Table table = edit.change().table();
         for (Edit.Folder folder : edit.folders()) {
             Location level = folder.location();
-            while (folder.dropped() && table != null && table.location().contains(level.parent()) && Storage.of(level).deleteIfEmpty(level)) {
+            while (folder.dropped()
+                    && table != null
+                    && table.location().contains(level.parent())
+                    && Storage.of(level).deleteIfEmpty(level)) {
                 level = level.parent();
             }
         }
@@ -145,7 +162,8 @@ syncFolders(journal);
         if (before.isEmpty()) {
             return TableChange.drop(change.name());
         }
-        Set<List<String>> added = change.written().stream().map(Partition::values).collect(Collectors.toCollection(LinkedHashSet::new));
+        Set<List<String>> added =
+                change.written().stream().map(Partition::values).collect(Collectors.toCollection(LinkedHashSet::new));
         Set<List<String>> dropped = new HashSet<>(change.dropped());
         List<Partition> restored = new ArrayList<>();
         for (Partition partition : state.catalog().partitions(change.name())) {
@@ -166,7 +184,7 @@ syncFolders(journal);
             gate.ensureHeld();
             storage.rename(move.from(), move.to());
             observer.accept(PublishStep.FILE_MOVED);
-}
+        }
     }
 
     /** Undoes a publish that failed, unless the commit got through and only its answer was lost. Says if it did. */
@@ -181,8 +199,11 @@ syncFolders(journal);
             return false;
         } catch (IOException | RuntimeException e) {
             failure.addSuppressed(e);
-            throw new ForagerException(ForagerException.Kind.FAILED, "The publish of " + journal.table() + " was cut short: " + failure.getMessage()
-                    + "\nNo file was deleted. The next run or query puts the table in order.", failure);
+            throw new ForagerException(
+                    ForagerException.Kind.FAILED,
+                    "The publish of " + journal.table() + " was cut short: " + failure.getMessage()
+                            + "\nNo file was deleted. The next run or query puts the table in order.",
+                    failure);
         }
     }
 
@@ -191,14 +212,15 @@ syncFolders(journal);
         Location work = journal.workFolder();
         Storage storage = Storage.of(work);
         if (storage.entry(work).isEmpty()) {
-            throw ForagerException.invalid("A publish of " + journal.table() + " was cut short, and " + work + ", which holds the table's old files, is missing."
+            throw ForagerException.invalid("A publish of " + journal.table() + " was cut short, and " + work
+                    + ", which holds the table's old files, is missing."
                     + " Put that folder back. If it is lost, make it anew, empty, and reload the table with --full.");
         }
         for (int i = journal.moves().size() - 1; i >= 0; i--) {
             Journal.Move move = journal.moves().get(i);
             if (storage.entry(move.from()).isEmpty() && storage.entry(move.to()).isPresent()) {
                 storage.createFolders(move.from().parent());
-storage.rename(move.to(), move.from());
+                storage.rename(move.to(), move.from());
             }
         }
         for (int i = journal.newFolders().size() - 1; i >= 0; i--) {
@@ -212,7 +234,10 @@ storage.rename(move.to(), move.from());
     private static void syncFolders(Journal journal) throws IOException {
         Storage storage = Storage.of(journal.workFolder());
         Stream<Location> moved = journal.moves().stream().flatMap(move -> Stream.of(move.from(), move.to()));
-        for (Location folder : Stream.concat(moved, journal.newFolders().stream()).map(Location::parent).distinct().toList()) {
+        for (Location folder : Stream.concat(moved, journal.newFolders().stream())
+                .map(Location::parent)
+                .distinct()
+                .toList()) {
             if (storage.entry(folder).isPresent()) {
                 storage.sync(folder);
             }

@@ -1,17 +1,17 @@
 package forager.warehouse.staging;
 
-import java.util.Arrays;
+import forager.core.ForagerException;
 import forager.core.batch.Batch;
 import forager.core.batch.BytesVector;
-import forager.core.type.Column;
-import forager.core.ForagerException;
-import forager.core.type.HiveType;
-import java.util.stream.IntStream;
-import java.util.List;
 import forager.core.batch.LongVector;
-import forager.core.table.SortKey;
 import forager.core.batch.TimestampVector;
 import forager.core.batch.Vector;
+import forager.core.table.SortKey;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** Compares rows as Hive's {@code SORTED BY} does: text by its UTF-8 bytes, and NULL lowest. */
 public final class RowOrder {
@@ -60,7 +60,9 @@ public final class RowOrder {
         BytesVector b = (BytesVector) right;
         // Only the first byte of a wide decimal has a sign.
         int sign = type.isWideDecimal() ? Byte.compare(a.data()[a.start(i)], b.data()[b.start(j)]) : 0;
-        return sign != 0 ? sign : Arrays.compareUnsigned(a.data(), a.start(i), a.end(i), b.data(), b.start(j), b.end(j));
+        return sign != 0
+                ? sign
+                : Arrays.compareUnsigned(a.data(), a.start(i), a.end(i), b.data(), b.start(j), b.end(j));
     }
 
     /** The batch's rows in order, by a merge sort that boxes nothing. */

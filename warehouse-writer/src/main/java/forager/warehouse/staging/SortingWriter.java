@@ -1,15 +1,16 @@
 package forager.warehouse.staging;
 
 import static java.util.Objects.requireNonNull;
+
 import forager.core.batch.Batch;
 import forager.core.type.Column;
 import forager.formats.FileFormat;
 import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.PriorityQueue;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts rows on their way to a file. What does not fit in memory is spilled in sorted runs and merged. */
 public final class SortingWriter implements FileFormat.Writer {

@@ -1,27 +1,26 @@
 package forager.warehouse.staging;
 
-import java.nio.file.attribute.PosixFilePermissions;
-
-import java.util.ArrayList;
 import forager.core.batch.Batch;
-import java.nio.ByteBuffer;
-import forager.core.value.ByteBuilder;
-import java.io.Closeable;
-import java.util.Collections;
 import forager.core.type.Column;
-import java.io.EOFException;
-import java.nio.channels.FileChannel;
+import forager.core.value.ByteBuilder;
 import forager.formats.FileFormat;
-import java.util.HashMap;
+import java.io.Closeable;
+import java.io.EOFException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import java.util.Set;
-import java.nio.file.StandardOpenOption;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows in one scratch file, each bound for a numbered target. A batch is written as one group of rows for each target,
@@ -65,8 +64,13 @@ public final class StagingTable implements Closeable {
 
     public StagingTable(Path folder, List<Column> columns) throws IOException {
         this.columns = columns;
-        file = FileChannel.open(folder.resolve("forager-" + UUID.randomUUID()),
-                Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE),
+        file = FileChannel.open(
+                folder.resolve("forager-" + UUID.randomUUID()),
+                Set.of(
+                        StandardOpenOption.CREATE_NEW,
+                        StandardOpenOption.READ,
+                        StandardOpenOption.WRITE,
+                        StandardOpenOption.DELETE_ON_CLOSE),
                 PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
     }
 
@@ -101,7 +105,9 @@ public final class StagingTable implements Closeable {
             size += buffer.size();
             for (Group group : groups) {
                 Chain chain = chains.computeIfAbsent(group.target(), target -> new Chain());
-                bytes.putLong(group.start(), chain.last.position()).putInt(group.start() + 8, chain.last.length()).putInt(group.start() + 12, group.rows());
+                bytes.putLong(group.start(), chain.last.position())
+                        .putInt(group.start() + 8, chain.last.length())
+                        .putInt(group.start() + 12, group.rows());
                 chain.last = new Extent(position + group.start(), group.length());
                 chain.rows += group.rows();
                 chain.bytes += group.length();
@@ -110,7 +116,8 @@ public final class StagingTable implements Closeable {
         }
         // In slices, since the JDK keeps a native buffer as large as each thread's largest write.
         while (bytes.position() < buffer.size()) {
-            file.write(bytes.limit(Math.min(buffer.size(), bytes.position() + BATCH_BYTES)), position + bytes.position());
+            file.write(
+                    bytes.limit(Math.min(buffer.size(), bytes.position() + BATCH_BYTES)), position + bytes.position());
         }
     }
 
@@ -124,7 +131,9 @@ public final class StagingTable implements Closeable {
         ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
         long rowsBefore = chain.rows;
         long bytesAfter = 0;
-        for (Extent extent = chain.last; extent.length() > 0; extent = new Extent(header.getLong(0), header.getInt(8))) {
+        for (Extent extent = chain.last;
+                extent.length() > 0;
+                extent = new Extent(header.getLong(0), header.getInt(8))) {
             if (bytesAfter * count >= chain.bytes * pieces.size()) {
                 pieces.add(0, new Piece());
             }
@@ -147,7 +156,8 @@ public final class StagingTable implements Closeable {
         Iterator<Extent> extents = piece.extents.iterator();
         Batch batch = Batch.of(columns);
         VectorCodec codec = new VectorCodec();
-        ByteBuffer buffer = ByteBuffer.allocate(piece.extents.stream().mapToInt(Extent::length).max().orElse(0));
+        ByteBuffer buffer = ByteBuffer.allocate(
+                piece.extents.stream().mapToInt(Extent::length).max().orElse(0));
         return new FileFormat.Reader() {
             @Override
             public @Nullable Batch next() throws IOException {

@@ -1,10 +1,10 @@
 package forager.warehouse.staging;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import forager.core.batch.Batch;
 import forager.core.value.ByteBuilder;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** Adds batches to a staging table, and keeps its buffers from one to the next. For one thread. */

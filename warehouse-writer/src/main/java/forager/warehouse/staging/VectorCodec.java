@@ -1,19 +1,20 @@
 package forager.warehouse.staging;
 
-import forager.core.value.ByteBuilder;
-import java.nio.ByteOrder;
 import forager.core.batch.BytesVector;
 import forager.core.batch.ListVector;
 import forager.core.batch.LongVector;
-import java.lang.invoke.MethodHandles;
 import forager.core.batch.StructVector;
 import forager.core.batch.TimestampVector;
-import java.lang.invoke.VarHandle;
 import forager.core.batch.Vector;
+import forager.core.value.ByteBuilder;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /** The staged form of a run of rows. Numbers take the fewest bytes that hold the largest of them. For one thread. */
 final class VectorCodec {
-    private static final VarHandle SHORTS = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle SHORTS =
+            MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
@@ -109,7 +110,9 @@ final class VectorCodec {
         for (int i = from; i < to; i++) {
             magnitudes |= values[i] ^ (values[i] >> 63);
         }
-        int width = magnitudes <= Byte.MAX_VALUE ? 1 : magnitudes <= Short.MAX_VALUE ? 2 : magnitudes <= Integer.MAX_VALUE ? 4 : 8;
+        int width = magnitudes <= Byte.MAX_VALUE
+                ? 1
+                : magnitudes <= Short.MAX_VALUE ? 2 : magnitudes <= Integer.MAX_VALUE ? 4 : 8;
         out.add(width);
         int at = out.extend(width * (to - from));
         byte[] bytes = out.array();

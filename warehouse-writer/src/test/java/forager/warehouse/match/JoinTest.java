@@ -1,24 +1,25 @@
 package forager.warehouse.match;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Arrays;
+
 import forager.core.batch.Batch;
-import forager.core.type.Column;
-import java.util.HashSet;
-import forager.core.type.HiveType;
-import java.io.IOException;
-import java.util.List;
-import java.util.stream.LongStream;
 import forager.core.batch.LongVector;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import forager.testing.RandomBatches;
-import java.util.Set;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
 import forager.core.value.Values;
+import forager.testing.RandomBatches;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class JoinTest {
     @TempDir
@@ -47,7 +48,9 @@ class JoinTest {
             join.probe(fingerprints(stored));
             join.finish();
         }
-        long common = LongStream.range(0, 2000).map(value -> Math.min(count(source, value), count(stored, value))).sum();
+        long common = LongStream.range(0, 2000)
+                .map(value -> Math.min(count(source, value), count(stored, value)))
+                .sum();
         assertThat(paired).hasSize((int) common);
     }
 
@@ -66,7 +69,8 @@ class JoinTest {
                 Values.add(HiveType.STRING, batch.vector(1), right);
             }
         }
-        LongVector highs = (LongVector) new Fingerprints().of(batch, 0, place -> true).vector(0);
+        LongVector highs =
+                (LongVector) new Fingerprints().of(batch, 0, place -> true).vector(0);
         assertThat(Arrays.stream(highs.values(), 0, highs.size()).distinct()).hasSize(100);
     }
 }

@@ -1,30 +1,33 @@
 package forager.warehouse.staging;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.ArrayList;
+
 import forager.core.batch.Batch;
-import java.math.BigDecimal;
-import forager.core.type.Column;
-import java.util.Comparator;
-import forager.formats.FileFormat;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import forager.testing.RandomBatches;
 import forager.core.table.SortKey;
+import forager.core.type.Column;
+import forager.formats.FileFormat;
+import forager.testing.RandomBatches;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class StagingTest {
-    private static final List<Column> COLUMNS = Stream.concat(RandomBatches.FLAT.stream(), RandomBatches.NESTED.stream()).toList();
+    private static final List<Column> COLUMNS = Stream.concat(
+                    RandomBatches.FLAT.stream(), RandomBatches.NESTED.stream())
+            .toList();
 
     @TempDir
     Path folder;
@@ -49,7 +52,8 @@ class StagingTest {
                 int[] targets = random.ints(batch.size(), -1, 1 + round % 5).toArray();
                 List<List<Object>> rows = RandomBatches.rows(COLUMNS, batch);
                 for (int row = 0; row < targets.length; row++) {
-                    expected.computeIfAbsent(targets[row], target -> new ArrayList<>()).add(rows.get(row));
+                    expected.computeIfAbsent(targets[row], target -> new ArrayList<>())
+                            .add(rows.get(row));
                 }
                 writer.write(batch, targets);
             }
@@ -72,7 +76,9 @@ class StagingTest {
     @ValueSource(longs = {2_000, 1 << 24})
     void sortsInMemoryAndBySpilling(long memory) throws IOException {
         List<Column> columns = RandomBatches.columns("boolean", "decimal(30,4)", "double", "timestamp");
-        List<SortKey> keys = IntStream.range(0, 4).mapToObj(i -> new SortKey(columns.get(i).name(), i == 1)).toList();
+        List<SortKey> keys = IntStream.range(0, 4)
+                .mapToObj(i -> new SortKey(columns.get(i).name(), i == 1))
+                .toList();
         List<List<Object>> expected = new ArrayList<>();
         List<List<Object>> sorted = new ArrayList<>();
         FileFormat.Writer collector = new FileFormat.Writer() {
@@ -85,7 +91,8 @@ class StagingTest {
             public void close() {}
         };
         RandomBatches batches = new RandomBatches(5);
-        try (SortingWriter writer = new SortingWriter(collector, columns, new RowOrder(columns, keys), memory, folder)) {
+        try (SortingWriter writer =
+                new SortingWriter(collector, columns, new RowOrder(columns, keys), memory, folder)) {
             for (int round = 0; round < 61; round++) {
                 Batch batch = batches.batch(columns, 20);
                 expected.addAll(RandomBatches.rows(columns, batch));
@@ -93,11 +100,15 @@ class StagingTest {
             }
             writer.finish();
         }
-        expected.sort(by(0, Boolean.class).thenComparing(by(1, BigDecimal.class).reversed()).thenComparing(by(2, Double.class)).thenComparing(by(3, LocalDateTime.class)));
+        expected.sort(by(0, Boolean.class)
+                .thenComparing(by(1, BigDecimal.class).reversed())
+                .thenComparing(by(2, Double.class))
+                .thenComparing(by(3, LocalDateTime.class)));
         assertThat(sorted).isEqualTo(expected);
     }
 
     private static <T extends Comparable<? super T>> Comparator<List<Object>> by(int column, Class<T> type) {
-        return Comparator.comparing(row -> type.cast(row.get(column)), Comparator.nullsFirst(Comparator.<T>naturalOrder()));
+        return Comparator.comparing(
+                row -> type.cast(row.get(column)), Comparator.nullsFirst(Comparator.<T>naturalOrder()));
     }
 }
