@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import forager.testing.Sakila;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 

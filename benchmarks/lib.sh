@@ -1,0 +1,74 @@
+# What the benchmark scripts share: a private server, TPC-H, and timing. Source it from the project's root.
+# shellcheck shell=bash
+
+work=${BENCHMARK_DIR:-$PWD/benchmarks/target}
+out=$work/out
+mkdir -p "$work"
+
+fail() { echo "benchmark: $*" >&2; exit 1; }
+
+# Starts the server, which keeps its data between runs, and exports how to reach it.
+start_server() {
+  local url
+  url=$(scripts/private-mysql start "$work/mysql" --innodb-buffer-pool-size="${BUFFER_POOL:-8G}" --innodb-log-file-size=1G)
+  trap 'scripts/private-mysql stop "$work/mysql"' EXIT
+  [[ $url =~ :([0-9]+)/.*user=([^\&]+)\&password=(.+) ]]
+  export DB_PORT=${BASH_REMATCH[1]} DB_USER=${BASH_REMATCH[2]} DB_PASSWORD=${BASH_REMATCH[3]} DB_NAME=tpch WAREHOUSE=$out
+  export MYSQL_PWD=$DB_PASSWORD
+  client=("$(command -v mariadb || command -v mysql)" --no-defaults -h 127.0.0.1 -P "$DB_PORT" -u "$DB_USER" -N)
+}
+
+sql() { "${client[@]}" "$@"; }
+
+has_table() { sql -e "SELECT 1 FROM $1 LIMIT 0" 2>/dev/null; }
+
+# load_tpch DATABASE SCALE. The empty table `loaded` says that an earlier load got to its end.
+load_tpch() {
+  if ! has_table "$1.loaded"; then
+    echo "Loading TPC-H at scale factor $2 ..." >&2
+    DB_NAME=$1 benchmarks/peers/tpch/load-tpch 127.0.0.1 "$DB_PORT" "$2" >&2
+    sql -e "CREATE TABLE $1.loaded (unused INT)"
+  fi
+  # Brings the table into the buffer pool.
+  sql -e "SELECT COUNT(l_comment) FROM $1.lineitem" >/dev/null
+}
+
+# measure LABEL COMMAND...: adds the whole process's wall time, CPU time and peak memory to the results.
+measure() {
+  local label=$1
+  shift
+  sync
+  /usr/bin/time -o "$work/time" -f '%e %U %S %M' "$@" >/dev/null 2>"$work/stderr" || fail "$label failed: $(tail -n 20 "$work/stderr")"
+  awk -v label="$label" -v bytes="$(output_bytes)" '{ printf "%s\t%s\t%.2f\t%d\t%.1f\n", label, $1, $2 + $3, $4 / 1024, bytes / 1e6 }' "$work/time" |
+    tee -a "$work/results" >&2
+}
+
+# The same, starting with no output.
+measure_anew() {
+  rm -rf "$out"
+  measure "$@"
+}
+
+output_bytes() {
+  [[ ! -d $out ]] || find "$out" -name '[._]*' -prune -o -type f -printf '%s\n' | awk '{ sum += $1 } END { printf "%.0f", sum }'
+}
+
+# The medians of each label, in the order in which they were first measured.
+report() {
+  awk -F '\t' '
+    function median(label, field,    n, i, j, v, swap) {
+      n = runs[label]
+      for (i = 1; i <= n; i++) v[i] = value[label, i, field] + 0
+      for (i = 2; i <= n; i++) for (j = i; j > 1 && v[j] < v[j - 1]; j--) { swap = v[j]; v[j] = v[j - 1]; v[j - 1] = swap }
+      return (v[int((n + 1) / 2)] + v[int(n / 2) + 1]) / 2
+    }
+    !($1 in runs) { order[++labels] = $1 }
+    { runs[$1]++; for (field = 2; field <= 5; field++) value[$1, runs[$1], field] = $field }
+    END {
+      print "| Work | Runs | Wall s | CPU s | Peak RSS MB | Output MB |\n|---|---:|---:|---:|---:|---:|"
+      for (i = 1; i <= labels; i++) {
+        label = order[i]
+        printf "| %s | %d | %.1f | %.1f | %d | %.0f |\n", label, runs[label], median(label, 2), median(label, 3), median(label, 4), median(label, 5)
+      }
+    }' "$work/results"
+}

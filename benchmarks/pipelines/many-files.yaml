@@ -1,0 +1,10 @@
+source:
+  url: jdbc:mysql://127.0.0.1:${DB_PORT}/${DB_NAME}
+  user: ${DB_USER}
+  password: ${DB_PASSWORD}
+warehouse:
+  path: ${WAREHOUSE}
+tables:
+  - from: lineitem
+    partition-by: [part]
+    bucket-by: {columns: [l_orderkey], count: 8}

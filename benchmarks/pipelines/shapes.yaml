@@ -1,0 +1,11 @@
+source:
+  url: jdbc:mysql://127.0.0.1:${DB_PORT}/${DB_NAME}
+  user: ${DB_USER}
+  password: ${DB_PASSWORD}
+warehouse:
+  path: ${WAREHOUSE}
+tables:
+  - from: wide
+  - from: blobs
+  - from: skewed
+    partition-by: [part]

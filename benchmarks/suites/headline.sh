@@ -1,0 +1,20 @@
+# lineitem by month and bucket, and flat, beside Spark, Sqoop and a client that only prints the rows.
+# shellcheck shell=bash disable=SC2154
+
+sqoop_import=(benchmarks/peers/sqoop/sqoop import --connect "$jdbc" --table lineitem --split-by l_orderkey -m 2 --target-dir "$out")
+
+prepare() {
+  # The peers build themselves on first use.
+  benchmarks/peers/spark/spark-import "$jdbc" "$out" build
+  benchmarks/peers/sqoop/sqoop version >/dev/null
+}
+
+round() {
+  measure_anew "Headline: Forager" bin/forager run benchmarks/pipelines/headline.yaml
+  measure_anew "Headline: Spark" benchmarks/peers/spark/spark-import "$jdbc" "$out" bucketed
+  measure_anew "Flat text: Forager" bin/forager run benchmarks/pipelines/flat.yaml --set FORMAT=text
+  measure_anew "Flat text: Sqoop" "${sqoop_import[@]}"
+  measure_anew "Flat ORC: Forager" bin/forager run benchmarks/pipelines/flat.yaml --set FORMAT=orc
+  measure_anew "Flat Parquet: Spark" benchmarks/peers/spark/spark-import "$jdbc" "$out" flat
+  measure_anew "The floor: the MySQL client prints the rows" "${client[@]}" --quick -e 'SELECT * FROM tpch.lineitem'
+}
