@@ -9,7 +9,7 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table's rows come from. */
-public sealed interface Input {
+public sealed interface Input permits Input.Tables, Input.Match, Input.Query, Input.Files, Folder {
     /** One table of the pipeline's source. A null database is the one in the source's URL. */
     static Tables table(@Nullable String database, String table) {
         return new Tables(List.of(new Shard(null, database, table)));

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of a table entry that say where its rows come from. */
 final class InputEntry {
-    static final List<String> KINDS = List.of("from", "match", "query", "files");
+    static final List<String> KINDS = List.of("from", "match", "query", "files", "from-folder");
     static final List<String> FILE_KEYS = List.of(
             "file-format",
             "delimiter",
@@ -38,7 +38,7 @@ final class InputEntry {
     static Input read(Section entry, Places places) {
         List<String> kinds = KINDS.stream().filter(entry::states).toList();
         if (kinds.isEmpty()) {
-            throw entry.error("A table needs one of `from`, `match`, `query` and `files`.");
+            throw entry.error("A table needs one of `from`, `match`, `query`, `files` and `from-folder`.");
         }
         String kind = kinds.get(0);
         entry.ruleOut(
@@ -57,6 +57,7 @@ final class InputEntry {
                         value.text(),
                         entry.get("exclude").map(InputEntry::texts).orElse(List.of()));
             case "query" -> new Input.Query(value.sql().replaceFirst(";$", ""));
+            case "from-folder" -> FolderEntry.read(value, places);
             default -> files(entry, places);
         };
     }
@@ -82,7 +83,7 @@ final class InputEntry {
         return shard(Logins.read(shard, places), shard.required("table"));
     }
 
-    private static Input.Shard shard(@Nullable Login login, Value value) {
+    static Input.Shard shard(@Nullable Login login, Value value) {
         Matcher name = TABLE.matcher(value.text());
         if (!name.matches()) {
             throw value.mustBe(

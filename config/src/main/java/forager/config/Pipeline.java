@@ -21,12 +21,14 @@ public record Pipeline(
         long memory,
         @Nullable Path stagingDir,
         List<Path> jars,
-        List<TableJob> tables) {
+        List<TableJob> tables,
+        List<ExportJob> exports) {
     public static final long DEFAULT_MEMORY = 256L << 20;
 
     public Pipeline {
         jars = List.copyOf(jars);
         tables = List.copyOf(tables);
+        exports = List.copyOf(exports);
     }
 
     /** One for each core, but two even on one core since readers wait, and few enough to spare the source. */

@@ -28,7 +28,8 @@ public final class PipelineFile {
             "staging-dir",
             "jars",
             "defaults",
-            "tables");
+            "tables",
+            "exports");
     static final List<String> SOURCE_KEYS = Logins.keysAnd("session-timezone");
     static final List<String> WAREHOUSE_KEYS = List.of("path", "database", "hive-version", "metastore", "state");
 
@@ -74,7 +75,8 @@ public final class PipelineFile {
                 root.get("memory").map(Units::memory).orElse(Pipeline.DEFAULT_MEMORY),
                 root.get("staging-dir").map(places::path).orElse(null),
                 root.get("jars").map(this::jars).orElse(List.of()),
-                tables(root, source != null));
+                tables(root, source != null),
+                exports(root, source != null));
     }
 
     private static String name(Value value) {
@@ -132,7 +134,21 @@ public final class PipelineFile {
         return jars;
     }
 
+    private List<ExportJob> exports(Section root, boolean hasSource) {
+        List<ExportJob> jobs = new ArrayList<>();
+        for (Value item : root.get("exports").map(Value::items).orElse(List.of())) {
+            if (!item.isSection()) {
+                throw item.error("Write each export as `- from: NAME`, with `to` and `mode` below it.");
+            }
+            jobs.add(ExportEntry.read(item.section(ExportEntry.KEYS), places, hasSource));
+        }
+        return jobs;
+    }
+
     private List<TableJob> tables(Section root, boolean hasSource) {
+        if (!root.states("tables") && root.get("exports").filter(list -> !list.items().isEmpty()).isPresent()) {
+            return List.of();
+        }
         Optional<Section> defaults = root.get("defaults").map(value -> value.section(TableEntry.DEFAULT_KEYS));
         Value tables = root.required("tables");
         List<TableJob> jobs = new ArrayList<>();
@@ -154,9 +170,9 @@ public final class PipelineFile {
         return jobs;
     }
 
-    private static boolean needsSource(Input input) {
+    static boolean needsSource(Input input) {
         return input instanceof Input.Tables tables
                 ? tables.shards().stream().anyMatch(shard -> shard.login() == null)
-                : !(input instanceof Input.Files);
+                : !(input instanceof Input.Files || input instanceof Folder);
     }
 }

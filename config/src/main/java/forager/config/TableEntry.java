@@ -53,7 +53,7 @@ final class TableEntry {
     }
 
     private static void fitToInput(Section entry, Input input) {
-        if (input instanceof Input.Files) {
+        if (input instanceof Input.Files || input instanceof Folder) {
             // Leaving out a default filter would load rows that were meant to stay away.
             if (entry.get("where").isPresent() && !entry.states("where")) {
                 throw entry.error(
@@ -86,7 +86,7 @@ final class TableEntry {
                 && entry.get("apply-deletes").map(Value::flag).orElse(false)) {
             entry.ruleOut(List.of("apply-deletes"), "needs `mode: merge`.");
         }
-        if (mode == WriteMode.MERGE && entry.get("key").isEmpty() && (entry.states("query") || entry.states("files"))) {
+        if (mode == WriteMode.MERGE && entry.get("key").isEmpty() && (entry.states("query") || entry.states("files") || entry.states("from-folder"))) {
             throw entry.error("`mode: merge` needs a `key` here, since only a MySQL table has a primary key.");
         }
     }
@@ -114,7 +114,7 @@ final class TableEntry {
         return null;
     }
 
-    private static String condition(Value where) {
+    static String condition(Value where) {
         String sql = where.sql();
         if (sql.matches("(?is)where\\s.*") || sql.endsWith(";")) {
             throw where.mustBe("a condition alone, without the word WHERE or a semicolon.");

@@ -147,7 +147,8 @@ class PipelineFileTest {
                         1536L << 20,
                         folder.resolve("stage"),
                         List.of(folder.resolve("own.jar")),
-                        List.of(job)));
+                        List.of(job),
+                        List.of()));
         assertThat(job.toBuilder().build()).isEqualTo(job);
     }
 

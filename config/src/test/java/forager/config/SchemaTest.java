@@ -48,6 +48,10 @@ class SchemaTest {
                 Arguments.of("/properties/warehouse", PipelineFile.WAREHOUSE_KEYS),
                 Arguments.of("/properties/warehouse/properties/state", Logins.KEYS),
                 Arguments.of("/$defs/table", InputEntry.KINDS),
+                Arguments.of("/$defs/export", ExportEntry.KEYS),
+                Arguments.of("/$defs/export/properties/from-mysql", ExportEntry.MYSQL_KEYS),
+                Arguments.of("/$defs/folder/anyOf/1", FolderEntry.KEYS),
+                Arguments.of("/$defs/field/anyOf/1", FolderEntry.FIELD_KEYS),
                 Arguments.of("/$defs/settings", TableEntry.DEFAULT_KEYS),
                 Arguments.of("/$defs/shard/anyOf/1", InputEntry.SHARD_KEYS),
                 Arguments.of("/$defs/partition/anyOf/1", LayoutEntry.PARTITION_KEYS),
@@ -111,7 +115,7 @@ class SchemaTest {
                             .matcher(read(file))
                             .results()
                             .map(block -> block.group(1))
-                            .filter(yaml -> yaml.lines().anyMatch(line -> line.startsWith("tables:")))
+                            .filter(yaml -> yaml.lines().anyMatch(line -> line.matches("(tables|exports):.*")))
                             .forEach(yaml -> examples.add(Arguments.of(file, completed(yaml))));
                 }
             }

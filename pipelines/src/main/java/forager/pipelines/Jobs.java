@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import forager.config.Folder;
+
 import forager.config.Input;
 import forager.config.Pipeline;
 import forager.config.TableJob;
@@ -22,7 +24,7 @@ final class Jobs {
     static boolean usesPipelineSource(TableJob job) {
         return job.input() instanceof Input.Tables tables
                 ? tables.shards().stream().anyMatch(shard -> shard.login() == null)
-                : !(job.input() instanceof Input.Files);
+                : !(job.input() instanceof Input.Files || job.input() instanceof Folder);
     }
 
     /** @param only names of targets or source tables, or none for all */
