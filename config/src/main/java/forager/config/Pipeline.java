@@ -1,5 +1,6 @@
 package forager.config;
 
+import forager.core.Secret;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.List;
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A set of tables to load, with every variable filled in and every path absolute.
  *
+ * @param onFailure the URL of a webhook, which often holds a token
  * @param source null when every table comes from files or from shards with logins of their own
  * @param memory the bytes that a run may use for rows
  * @param jars where users' own format classes are
@@ -15,6 +17,8 @@ import org.jspecify.annotations.Nullable;
 public record Pipeline(
         String name,
         LocalDate runDate,
+        @Nullable Schedule schedule,
+        @Nullable Secret onFailure,
         @Nullable SourceConfig source,
         WarehouseConfig warehouse,
         int parallelism,

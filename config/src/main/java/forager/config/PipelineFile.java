@@ -4,7 +4,10 @@ import forager.config.yaml.Document;
 import forager.config.yaml.Section;
 import forager.config.yaml.Value;
 import forager.config.yaml.Variables;
+import forager.core.Secret;
 import forager.core.table.TableName;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -20,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class PipelineFile {
     static final List<String> KEYS = List.of(
             "name",
+            "schedule",
             "timezone",
+            "on-failure",
             "source",
             "warehouse",
             "parallelism",
@@ -51,7 +56,13 @@ public final class PipelineFile {
      * @param date the run date, or null for today in the pipeline's time zone
      */
     public static Pipeline load(Path file, Map<String, String> set, Map<String, String> env, @Nullable LocalDate date) {
-        Document document = Document.read(file);
+        return load(Document.read(file), file, set, env, date);
+    }
+
+    /** The same for a document that was read earlier, as if it lay at {@code file}. */
+    public static Pipeline load(
+            Document read, Path file, Map<String, String> set, Map<String, String> env, @Nullable LocalDate date) {
+        Document document = read.fresh();
         ZoneId zone = document.root(new Variables(set, env, null))
                 .section(KEYS)
                 .get("timezone")
@@ -67,6 +78,8 @@ public final class PipelineFile {
         return new Pipeline(
                 root.get("name").map(PipelineFile::name).orElseGet(this::nameOfFile),
                 runDate,
+                root.get("schedule").map(value -> Schedule.read(value, root)).orElse(null),
+                root.get("on-failure").map(PipelineFile::webhook).orElse(null),
                 source,
                 warehouse(root.required("warehouse").section(WAREHOUSE_KEYS)),
                 root.get("parallelism")
@@ -84,6 +97,24 @@ public final class PipelineFile {
             throw value.mustBe("up to 128 letters, digits, spaces, dots, dashes and underscores.");
         }
         return value.text();
+    }
+
+    private static Secret webhook(Value value) {
+        String advice =
+                "`on-failure` must be a webhook's URL, such as https://HOST/PATH, with no user or password before the host.";
+        if (value.isSection()) {
+            throw value.error(advice);
+        }
+        Secret url = value.secret();
+        try {
+            URI parsed = new URI(url.reveal());
+            if (url.reveal().matches("https?://.*") && parsed.getHost() != null && parsed.getUserInfo() == null) {
+                return url;
+            }
+        } catch (URISyntaxException e) {
+            // Its message would quote the URL.
+        }
+        throw value.error(advice);
     }
 
     private String nameOfFile() {

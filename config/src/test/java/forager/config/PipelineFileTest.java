@@ -134,6 +134,8 @@ class PipelineFileTest {
                 .isEqualTo(new Pipeline(
                         "shop",
                         Pipelines.DATE,
+                        null,
+                        null,
                         new SourceConfig(
                                 new Login("jdbc:mysql://127.0.0.1/shop", "etl", new Secret("a$b c\"d ")),
                                 ZoneOffset.ofHours(8)),

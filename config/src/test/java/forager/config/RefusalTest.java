@@ -124,7 +124,9 @@ class RefusalTest {
                 .startsWith("p.yaml:2:")
                 .contains("colon");
         assertThat(pipelines.refusal("name: a\nb: \1")).startsWith("p.yaml:2:").contains("control character");
-        assertThat(pipelines.refusal("name:\u00a0a\nb: c")).startsWith("p.yaml:1:").contains("no-break");
+        assertThat(pipelines.refusal("name:\u00a0a\nb: c"))
+                .startsWith("p.yaml:1:")
+                .contains("no-break");
         assertThat(pipelines.refusal("```yaml\nname: a\n```")).contains("Remove the ```");
         assertThat(pipelines.refusal("# nothing")).contains("is empty");
         assertThat(pipelines.refusal("warehouse: {path: w}\ntables: [{from: t}]"))

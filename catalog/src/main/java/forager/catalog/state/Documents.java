@@ -32,7 +32,9 @@ enum Documents {
     /** By table, and the keys of topic and note with a space between them. */
     NOTES,
     /** By table and the key of the journal's id. */
-    JOURNALS;
+    JOURNALS,
+    /** No owner; the item is the key of the pipeline's name. */
+    SCHEDULES;
 
     private static final Pattern LEGIBLE = Pattern.compile("[!-\"$-~]{1,128}");
 

@@ -7,6 +7,7 @@ import forager.core.table.Location;
 import forager.core.table.TableName;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -204,6 +205,23 @@ final class JdbcStateStore implements StateStore {
     @Override
     public List<TableRun> history(@Nullable String pipeline, @Nullable String table, int limit) {
         return history.latest(pipeline, table, limit);
+    }
+
+    @Override
+    public Optional<ScheduleMark> scheduleMark(String pipeline) {
+        return transactions.read(connection -> Documents.SCHEDULES.get(
+                connection,
+                "",
+                Documents.key(pipeline),
+                mark -> new ScheduleMark(mark.text("schedule"), Instant.parse(mark.text("time")))));
+    }
+
+    @Override
+    public void saveScheduleMark(String pipeline, ScheduleMark mark) {
+        Json stored = new Json()
+                .with("schedule", mark.schedule())
+                .with("time", mark.time().toString());
+        transactions.write(connection -> Documents.SCHEDULES.put(connection, "", Documents.key(pipeline), stored));
     }
 
     @Override

@@ -54,6 +54,10 @@ public interface StateStore extends AutoCloseable {
     /** The latest runs, newest first. A null filter matches all. */
     List<TableRun> history(@Nullable String pipeline, @Nullable String table, int limit);
 
+    Optional<ScheduleMark> scheduleMark(String pipeline);
+
+    void saveScheduleMark(String pipeline, ScheduleMark mark);
+
     @Override
     void close();
 

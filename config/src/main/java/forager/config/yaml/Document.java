@@ -99,8 +99,17 @@ public final class Document {
         return root;
     }
 
+    /** The same document, with nothing counted as read. */
+    public Document fresh() {
+        return new Document(file, root);
+    }
+
     public Value root(Variables variables) {
         return new Value(this, variables, "the pipeline", root, root);
+    }
+
+    Node node() {
+        return root;
     }
 
     Path file() {
@@ -119,7 +128,7 @@ public final class Document {
     }
 
     /** Leaves every scalar a string, so that any other tag was written by the user. */
-    private static final class TextOnly extends Resolver {
+    static final class TextOnly extends Resolver {
         @Override
         protected void addImplicitResolvers() {}
     }
