@@ -3,7 +3,6 @@ package forager.pipelines;
 import static java.util.Objects.requireNonNull;
 
 import forager.config.TableJob;
-import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
 import forager.connectors.Source;
 import forager.core.Cancellation;
@@ -63,8 +62,8 @@ abstract class Attempt implements TableProgress, AutoCloseable {
         return source;
     }
 
-    final void open(Source source, ReadRequest request) {
-        reading = source.open(request);
+    final void open(Reading opened) {
+        reading = opened;
         run.cancellation.check();
         phase = Phase.READING;
     }

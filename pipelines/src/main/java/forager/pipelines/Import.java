@@ -7,6 +7,7 @@ import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
 import forager.connectors.Source;
+import forager.connectors.mysql.MySqlSource;
 import forager.core.ForagerException;
 import forager.core.table.Location;
 import forager.core.table.WriteMode;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 /** The steps of loading one table. */
 final class Import extends Attempt {
     private final boolean full;
+    private final @Nullable Cluster cluster;
     private final Location rejectFile;
     private final Runnable onLocked;
     private @Nullable TableLock lock;
@@ -41,9 +43,10 @@ final class Import extends Attempt {
     private @Nullable LoadResult result;
     private String consistency = "";
 
-    Import(RunContext run, TableJob job, boolean full, String id, Runnable onLocked) {
+    Import(RunContext run, TableJob job, boolean full, @Nullable Cluster cluster, String id, Runnable onLocked) {
         super(run, job);
         this.full = full;
+        this.cluster = cluster;
         this.onLocked = onLocked;
         rejectFile = Warehouse.rejectFile(run.pipeline.warehouse().path(), table(), id);
     }
@@ -66,7 +69,23 @@ final class Import extends Attempt {
                 run.pipeline.name(),
                 job.mode() == null);
         load = lock.load(plan.spec(run.pipeline, guards, warehouse.scratchFolder()));
-        open(source, new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved()));
+        open(readingOf(
+                source, new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved())));
+    }
+
+    private Reading readingOf(Source source, ReadRequest request) {
+        if (cluster != null) {
+            WriteMode mode = planned().mode();
+            boolean matches = mode == WriteMode.MERGE || (mode == WriteMode.APPEND && job.increment() != null);
+            if (source instanceof MySqlSource mysql && !(matches && load().findsFiles())) {
+                return cluster.open(job, mysql, request, load());
+            }
+            run.listener.notice(table() + " is loaded on this machine, since "
+                    + (source instanceof MySqlSource
+                            ? "its rows must be matched with the stored ones."
+                            : "its files are here."));
+        }
+        return source.open(request);
     }
 
     @Override
@@ -153,7 +172,9 @@ final class Import extends Attempt {
     @Override
     public long rowsRead() {
         Load open = load;
-        return open == null ? 0 : open.rowsRead();
+        return open == null
+                ? 0
+                : Math.max(open.rowsRead(), cluster != null && phase == Phase.READING ? cluster.rowsRead() : 0);
     }
 
     @Override

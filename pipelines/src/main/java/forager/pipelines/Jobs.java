@@ -1,7 +1,6 @@
 package forager.pipelines;
 
 import forager.config.Folder;
-
 import forager.config.Input;
 import forager.config.Pipeline;
 import forager.config.TableJob;

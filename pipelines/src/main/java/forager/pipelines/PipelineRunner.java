@@ -54,6 +54,11 @@ public final class PipelineRunner implements AutoCloseable {
      * @param full whether to load anew what would otherwise be loaded in increments
      */
     public RunReport run(Collection<String> only, boolean full) {
+        return run(only, full, null);
+    }
+
+    /** @param cluster takes over the tables that it can, or is null */
+    public RunReport run(Collection<String> only, boolean full, @Nullable Cluster cluster) {
         Instant started = Instant.now();
         String id = ID_TIME.format(started) + "-"
                 + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
@@ -70,6 +75,7 @@ public final class PipelineRunner implements AutoCloseable {
             TableReport report = load(
                     job,
                     full,
+                    cluster,
                     history
                     .new Entry(reports.size() + 1, Jobs.targetOf(pipeline, job).toString()));
             reports.add(report);
@@ -85,9 +91,10 @@ public final class PipelineRunner implements AutoCloseable {
                 id, pipeline.name(), pipeline.runDate(), reports, Duration.between(started, Instant.now()));
     }
 
-    private TableReport load(TableJob job, boolean full, History.Entry entry) {
+    private TableReport load(TableJob job, boolean full, @Nullable Cluster cluster, History.Entry entry) {
         List<Import> attempts = new ArrayList<>();
-        ForagerException failure = attempt(() -> new Import(run, job, full, entry.id, entry::running), attempts);
+        ForagerException failure =
+                attempt(() -> new Import(run, job, full, cluster, entry.id, entry::running), attempts);
         TableReport report = attempts.get(attempts.size() - 1).report(failure, attempts.size(), entry.elapsed());
         entry.ended(report.counts(), report.failure());
         return report;

@@ -40,7 +40,7 @@ final class Verify extends Attempt {
                 .plan(table(), planned, warehouse.state().notes(table(), TablePlan.SOURCE_TYPES));
         LoadSpec.Guards guards = new LoadSpec.Guards(Integer.MAX_VALUE, job.maxBadRows(), null, true, null, false);
         comparison = new Comparison(plan.spec(run.pipeline, guards, warehouse.scratchFolder()), run.cancellation);
-        open(source, new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), null));
+        open(source.open(new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), null)));
     }
 
     @Override

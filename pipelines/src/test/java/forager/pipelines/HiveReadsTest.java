@@ -1,7 +1,5 @@
 package forager.pipelines;
 
-import forager.testing.Sakila;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +7,7 @@ import forager.core.table.Ddl;
 import forager.core.table.Table;
 import forager.core.type.Column;
 import forager.testing.Hive;
+import forager.testing.Sakila;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;

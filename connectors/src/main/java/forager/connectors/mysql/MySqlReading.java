@@ -43,14 +43,15 @@ final class MySqlReading implements Reading {
     private final Pacer pacer;
     private @Nullable List<Split> splits;
 
-    MySqlReading(TableJob job, ReadRequest request, List<ShardScan> shards, Map<String, String> definition) {
+    MySqlReading(
+            TableJob job, ReadRequest request, List<ShardScan> shards, Map<String, String> definition, Peers peers) {
         this.job = job;
         this.request = request;
         this.shards = shards;
         this.definition = definition;
         pacer = new Pacer(job.maxRowsPerSecond(), closed);
-        shards.forEach(
-                shard -> snapshots.computeIfAbsent(shard.relation().server(), server -> new Snapshot(server, closed)));
+        shards.forEach(shard ->
+                snapshots.computeIfAbsent(shard.relation().server(), server -> new Snapshot(server, peers, closed)));
     }
 
     /** Takes the snapshots on first use, so that {@link #close} can already cut that short. */

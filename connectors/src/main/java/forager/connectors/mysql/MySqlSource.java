@@ -140,6 +140,7 @@ public final class MySqlSource implements Source {
 
     @Override
     public List<String> describe(ReadRequest request) {
+        refuseOtherDefinition(request);
         List<String> lines = new ArrayList<>();
         for (ShardScan shard : scans(request)) {
             Relation relation = shard.relation();
@@ -161,10 +162,30 @@ public final class MySqlSource implements Source {
 
     @Override
     public Reading open(ReadRequest request) {
-        return new MySqlReading(job, request, scans(request), definition());
+        refuseOtherDefinition(request);
+        return new MySqlReading(job, request, scans(request), definition(), Peers.ALONE);
+    }
+
+    /**
+     * Opens a part of a reading that another process has opened as a whole: some of its shards, or a share of its only
+     * one. The leader's progress holds the cursors of these shards, and nothing else.
+     */
+    public Reading openPart(ReadRequest request, Peers peers) {
+        return new MySqlReading(job, request, scans(request), Map.of(), peers);
+    }
+
+    /** The connections that could be kept busy with ranges of the first shard. */
+    public int usefulConnections(ReadRequest request) {
+        return new ShardScan(first, job, request.progress()).usefulConnections(request.parallelism());
     }
 
     private List<ShardScan> scans(ReadRequest request) {
+        return relations.stream()
+                .map(relation -> new ShardScan(relation, job, request.progress()))
+                .toList();
+    }
+
+    private void refuseOtherDefinition(ReadRequest request) {
         Map<String, String> saved = request.progress();
         definition().forEach((part, now) -> {
             String before = saved == null ? now : saved.getOrDefault(part, now);
@@ -174,9 +195,6 @@ public final class MySqlSource implements Source {
                                 + "`, so the saved cursor no longer says which rows are loaded. Change it back, or run with --full to load the table anew.");
             }
         });
-        return relations.stream()
-                .map(relation -> new ShardScan(relation, job, saved))
-                .toList();
     }
 
     /** What a saved cursor depends on. */

@@ -68,22 +68,28 @@ final class ShardScan {
 
     List<Reading.Split> splits(Snapshot snapshot, RowReader reader, List<MySqlColumn> watched) {
         String action = "read " + relation.name();
-        List<List<String>> ranges = snapshot.with(action, connection -> ranges(connection, snapshot.connections()));
+        Peers peers = snapshot.peers();
+        List<List<String>> ranges = peers.fromLeader(
+                peers.leads()
+                        ? snapshot.with(action, connection -> ranges(connection, snapshot.connections()))
+                        : List.of());
         List<Reading.Split> splits = new ArrayList<>();
         // Where no snapshot holds from one statement to the next, each one counts the rows that it sent.
         boolean lasting = snapshot.method() != Snapshot.Method.NONE
                 && (relation.kind() == Relation.Kind.TRANSACTIONAL_TABLE || ranges.size() > 1);
-        if (lasting) {
+        if (lasting && peers.leads()) {
             splits.add(sink -> counted.set(
                     snapshot.with(action, connection -> Sql.number(connection, relation.select("COUNT(*)", newRows)))));
         }
-        Cursor column = cursor;
+        Cursor column = peers.leads() ? cursor : null;
         if (column != null && lasting) {
             splits.add(sink -> advance(snapshot, column, watched));
         } else if (column != null) {
             advance(snapshot, column, watched);
         }
-        for (List<String> range : ranges) {
+        // No row may be read before a cursor that has no snapshot to rely on.
+        peers.meet();
+        for (List<String> range : peers.ownOf(ranges)) {
             List<String> conditions =
                     Stream.concat(newRows.stream(), range.stream()).toList();
             splits.add(sink -> snapshot.with(action, connection -> {

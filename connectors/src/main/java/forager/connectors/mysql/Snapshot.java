@@ -33,28 +33,32 @@ final class Snapshot implements AutoCloseable {
     }
 
     private final MySqlServer server;
+    private final Peers peers;
     private final Cancellation closed;
     private final List<Connection> connections = new CopyOnWriteArrayList<>();
     private final BlockingQueue<Connection> idle = new LinkedBlockingQueue<>();
     private final List<Connection> outsiders = new CopyOnWriteArrayList<>();
     private Method method = Method.ONE_CONNECTION;
 
-    Snapshot(MySqlServer server, Cancellation closed) {
+    Snapshot(MySqlServer server, Peers peers, Cancellation closed) {
+        this.peers = peers;
         this.server = server;
         this.closed = closed;
     }
 
-    /** Starts up to {@code wanted} connections. Where they cannot share a snapshot, one is left. */
+    /** Starts up to {@code wanted} connections. Where they cannot share a snapshot, one is left to read. */
     void start(List<Relation> relations, int wanted, Consistency consistency, Reach reach) throws SQLException {
         boolean plain = relations.stream().anyMatch(relation -> relation.kind() == Relation.Kind.PLAIN_TABLE);
-        connect(plain && consistency == Consistency.SNAPSHOT ? 1 : wanted);
-        SnapshotStarter starter = new SnapshotStarter(server, connections);
+        boolean single = plain && consistency == Consistency.SNAPSHOT;
+        connect(single ? 1 : wanted);
+        boolean several = !single && wanted * peers.count() > 1;
+        SnapshotStarter starter = new SnapshotStarter(server, connections, peers);
         if (consistency == Consistency.NONE) {
             method = Method.NONE;
             starter.startEach();
-        } else if (connections.size() > 1 && starter.tryWithoutLock()) {
+        } else if (several && starter.tryWithoutLock()) {
             method = Method.NO_LOCK;
-        } else if (connections.size() > 1 && reach == Reach.THESE_TABLES && starter.tryWithLock(relations)) {
+        } else if (several && reach == Reach.THESE_TABLES && starter.tryWithLock(relations)) {
             method = Method.TABLE_LOCK;
         } else {
             while (connections.size() > 1) {
@@ -76,8 +80,8 @@ final class Snapshot implements AutoCloseable {
             Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
             now = now != null
                     ? now
-                    : Sql.value(connection, "SELECT CAST(@@timestamp AS DECIMAL(20, 6))")
-                            .orElseThrow();
+                    : peers.fromLeader(Sql.value(connection, "SELECT CAST(@@timestamp AS DECIMAL(20, 6))")
+                            .orElseThrow());
             freezeClock(connection, now);
         }
     }
@@ -95,8 +99,15 @@ final class Snapshot implements AutoCloseable {
         return method;
     }
 
+    Peers peers() {
+        return peers;
+    }
+
+    /** The connections that may read, those of the peers included. */
     int connections() {
-        return connections.size();
+        return method == Method.ONE_CONNECTION || method == Method.ONE_STATEMENT
+                ? 1
+                : connections.size() * peers.count();
     }
 
     /** Runs work on the next free connection. One whose work fails is not used again. */

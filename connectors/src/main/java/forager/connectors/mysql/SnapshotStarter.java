@@ -22,8 +22,10 @@ final class SnapshotStarter {
 
     private final MySqlServer server;
     private final List<Connection> connections;
+    private final Peers peers;
 
-    SnapshotStarter(MySqlServer server, List<Connection> connections) {
+    SnapshotStarter(MySqlServer server, List<Connection> connections, Peers peers) {
+        this.peers = peers;
         this.server = server;
         this.connections = connections;
     }
@@ -49,12 +51,16 @@ final class SnapshotStarter {
             return false;
         }
         Instant giveUp = Instant.now().plus(QUIET_PATIENCE);
-        for (int attempt = 0; attempt < QUIET_ATTEMPTS && Instant.now().isBefore(giveUp); attempt++) {
+        for (int attempt = 0;
+                attempt < QUIET_ATTEMPTS && peers.fromLeader(Instant.now().isBefore(giveUp));
+                attempt++) {
             Optional<String> executed =
                     positions ? Optional.empty() : Sql.value(first, "SELECT @@GLOBAL.gtid_executed");
             Map<String, String> redo = redoPosition(first);
             startEach();
-            if (redo.equals(redoPosition(first)) && (positions ? samePosition() : noGtidSince(first, executed))) {
+            boolean quiet =
+                    redo.equals(redoPosition(first)) && (positions ? samePosition() : noGtidSince(first, executed));
+            if (peers.agree(List.of(quiet, redo, positions ? position(first) : executed.orElse(""))) && quiet) {
                 return true;
             }
         }
@@ -96,6 +102,20 @@ final class SnapshotStarter {
      */
     boolean tryWithLock(List<Relation> tables) throws SQLException {
         Connection locker = server.borrow();
+        try {
+            peers.meet();
+            if (!peers.fromLeader(peers.leads() && lock(locker, tables))) {
+                return false;
+            }
+            startEach();
+            peers.meet();
+            return peers.fromLeader(peers.leads() && unlock(locker));
+        } finally {
+            server.discard(locker);
+        }
+    }
+
+    private static boolean lock(Connection locker, List<Relation> tables) {
         try (Statement statement = locker.createStatement()) {
             statement.execute("SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, wait_timeout = 1");
             // The time-out above counts for each table anew.
@@ -104,14 +124,19 @@ final class SnapshotStarter {
                     .map(table -> table.sql() + " READ")
                     .distinct()
                     .collect(joining(", ", "LOCK TABLES ", "")));
-            startEach();
-            // Fails if the session ended, and the lock with it.
-            statement.execute("UNLOCK TABLES");
             return true;
         } catch (SQLException e) {
             return false;
-        } finally {
-            server.discard(locker);
+        }
+    }
+
+    /** Fails if the session ended, and the lock with it. */
+    private static boolean unlock(Connection locker) {
+        try {
+            Sql.execute(locker, "UNLOCK TABLES");
+            return true;
+        } catch (SQLException e) {
+            return false;
         }
     }
 }

@@ -92,11 +92,15 @@ public final class Targets {
                 .toList();
     }
 
-    synchronized int number(List<String> dynamicValues) {
+    int number(List<String> dynamicValues) {
         Iterator<String> dynamic = dynamicValues.iterator();
-        List<String> values = staticValues.stream()
+        return numberOf(staticValues.stream()
                 .map(value -> value != null ? value : dynamic.next())
-                .toList();
+                .toList());
+    }
+
+    /** The number of a partition, which from now on counts as met. */
+    public synchronized int numberOf(List<String> values) {
         Integer known = numbers.get(values);
         if (known != null) {
             return known;

@@ -60,8 +60,8 @@ final class Delta {
         List<Segment> segments = Segment.stored(spec.table(), files, null);
         segments.forEach(segment -> stored.put(files.get(segment.id()).location(), segment));
         storedRows = new long[files.size()];
-        if (intake.staging.rows() > 0) {
-            markSameKeys(segments);
+        if (intake.rows() > 0) {
+            markSameKeys(intake.delivered.isEmpty() ? Segment.staged(intake) : Segment.delivered(intake), segments);
             keepEqualRows(segments.stream()
                     .filter(segment -> !outdated.of(segment.id()).isEmpty())
                     .toList());
@@ -87,7 +87,7 @@ final class Delta {
                 - outdatedIn(file).cardinality();
     }
 
-    private void markSameKeys(List<Segment> segments) throws IOException {
+    private void markSameKeys(List<Segment> incoming, List<Segment> segments) throws IOException {
         int[] key = spec.positionsOf(spec.key());
         Join.Outcome outcome = new Join.Outcome() {
             @Override
@@ -101,12 +101,12 @@ final class Delta {
             @Override
             public void repeated(long staged) {
                 throw ForagerException.invalid(
-                        "Two source rows for " + spec.table().name() + " have " + keyAt(staged, key)
+                        "Two source rows for " + spec.table().name() + " have " + keyAt(incoming, staged, key)
                                 + ", so a merge cannot tell which one counts. Set `key` to columns that identify a row.");
             }
         };
-        try (Join join = scanner.newJoin(intake.staging.rows(), Join.Pairing.ANY, outcome)) {
-            scanner.fingerprint(Segment.staged(intake), key, place -> true, join::add);
+        try (Join join = scanner.newJoin(intake.rows(), Join.Pairing.ANY, outcome)) {
+            scanner.fingerprint(incoming, key, place -> true, join::add);
             scanner.fingerprint(segments, key, place -> true, join::probe);
             join.finish();
         }
@@ -153,8 +153,8 @@ final class Delta {
         storedRows[file] = Math.max(storedRows[file], Fingerprints.row(place) + 1L);
     }
 
-    private String keyAt(long place, int[] key) {
-        Segment segment = Segment.staged(intake).stream()
+    private String keyAt(List<Segment> incoming, long place, int[] key) {
+        Segment segment = incoming.stream()
                 .filter(target -> target.id() == Fingerprints.owner(place))
                 .findFirst()
                 .orElseThrow();

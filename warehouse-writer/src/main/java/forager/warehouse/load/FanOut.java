@@ -31,6 +31,9 @@ final class FanOut {
     private final Cancellation cancellation;
     private final RowOrder order;
     private final Map<Location, Written> written = new ConcurrentHashMap<>();
+    /** The rows of delivered files, which were counted where they were written. */
+    private final Map<Location, Long> counted = new ConcurrentHashMap<>();
+
     private final AtomicInteger started = new AtomicInteger();
 
     FanOut(LoadSpec spec, Intake intake, Delta delta, Cancellation cancellation) {
@@ -47,6 +50,12 @@ final class FanOut {
                 .sorted(Comparator.comparingLong(file -> -intake.staging.bytes(file.target())))
                 .toList();
         Workers.forEach(queue, spec.resources().parallelism(), file -> {
+            LotFile delivered = file.delivered();
+            if (delivered != null) {
+                written.put(file.location(), new Written(delivered.location(), delivered.size()));
+                counted.put(delivered.location(), delivered.rows());
+                return;
+            }
             Location hidden = workFolder.resolve("new-" + started.getAndIncrement() + intake.format.extension());
             write(file, hidden);
             long size = Storage.of(hidden)
@@ -62,7 +71,8 @@ final class FanOut {
         LongAdder rows = new LongAdder();
         Workers.forEach(List.copyOf(written.values()), spec.resources().parallelism(), file -> {
             cancellation.check();
-            rows.add(intake.format.countRows(file.location()));
+            Long known = counted.get(file.location());
+            rows.add(known != null ? known : intake.format.countRows(file.location()));
         });
         return rows.sum();
     }

@@ -43,6 +43,8 @@ final class FilePlanner {
                 stagedPartitions.put(partitions.get(number), number);
             }
         }
+        intake.delivered.forEach((target, files) ->
+                stagedPartitions.put(files.get(0).lot().partition(), target / intake.targets.buckets()));
     }
 
     /**
@@ -133,12 +135,14 @@ final class FilePlanner {
             Deque<DataFile> old = rewrites.getOrDefault(bucket, new ArrayDeque<>());
             Deque<StagingTable.Piece> pieces = new ArrayDeque<>(
                     newRows(target) > 0 ? intake.staging.pieces(target, bucketed ? 1 : fileCount(target)) : List.of());
+            Deque<LotFile> delivered = new ArrayDeque<>(intake.delivered.getOrDefault(target, List.of()));
             // Older readers take a bucket's file by its position, so an empty bucket needs one too.
-            int count = Math.max(Math.max(old.size(), pieces.size()), bucketed && kept.isEmpty() ? 1 : 0);
+            int count = Math.max(
+                    Math.max(old.size(), pieces.size() + delivered.size()), bucketed && kept.isEmpty() ? 1 : 0);
             for (int i = 0; i < count; i++) {
                 String name = DataFile.freeName(bucketed ? bucket : i, taken) + intake.format.extension();
                 files.add(new PartitionPlan.NewFile(
-                        partition.location().resolve(name), old.poll(), target, pieces.poll()));
+                        partition.location().resolve(name), old.poll(), target, pieces.poll(), delivered.poll()));
             }
         }
         return files;

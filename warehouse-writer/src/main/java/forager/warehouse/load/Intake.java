@@ -20,9 +20,12 @@ import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Takes a load's batches from many threads, sets the bad rows aside, and stages the others by target. */
 final class Intake implements RowSink, Closeable {
@@ -34,12 +37,15 @@ final class Intake implements RowSink, Closeable {
     final FileFormat format;
     final StagingTable staging;
     final Rejects rejects;
+    /** By target, the files that other processes wrote. A load has these or staged rows, never both. */
+    final Map<Integer, List<LotFile>> delivered = new TreeMap<>();
 
     private final LoadSpec spec;
     private final Cancellation cancellation;
     /** For each data column, its position in the input, or -1. */
     private final int[] sources;
 
+    private final AtomicLong deliveredRows = new AtomicLong();
     private final List<Check> checks = new ArrayList<>();
     private final Queue<Lane> idleLanes = new ConcurrentLinkedQueue<>();
 
@@ -65,8 +71,20 @@ final class Intake implements RowSink, Closeable {
         }
     }
 
+    /** The good rows. */
+    long rows() {
+        return staging.rows() + deliveredRows.get();
+    }
+
     long rowsRead() {
-        return staging.rows() + rejects.count();
+        return rows() + rejects.count();
+    }
+
+    void deliver(LotFile file) {
+        int target = targets.numberOf(file.lot().partition()) * targets.buckets()
+                + file.lot().bucket();
+        delivered.computeIfAbsent(target, key -> new ArrayList<>()).add(file);
+        deliveredRows.addAndGet(file.rows());
     }
 
     @Override

@@ -43,6 +43,7 @@ public final class Load implements AutoCloseable {
     private final Ownership ownership;
     private @Nullable SourceKeys sourceKeys;
     private volatile List<PartitionPlan> plans = List.of();
+    private @Nullable Location workFolder;
     private boolean checked;
 
     public Load(LoadSpec spec, StateStore state, Destination destination, Cancellation cancellation) {
@@ -59,6 +60,36 @@ public final class Load implements AutoCloseable {
     /** Takes batches of the input columns, from any number of threads. */
     public RowSink sink() {
         return intake;
+    }
+
+    public LoadSpec spec() {
+        return spec;
+    }
+
+    /** Where the new files wait for the publish. It is made on first use. */
+    public Location workFolder() throws IOException {
+        workFolder = workFolder != null ? workFolder : destination.newWorkFolder();
+        return workFolder;
+    }
+
+    /** Whether the table has files, which a merge or {@link #skipRepeats} would have to match the new rows with. */
+    public boolean findsFiles() {
+        try {
+            for (Partition partition : partitions()) {
+                if (intake.targets.covers(intake.targets.onRunDate(partition.values()))
+                        && !DataFile.list(partition).isEmpty()) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException e) {
+            throw ForagerException.io("read " + table.name(), e);
+        }
+    }
+
+    /** In place of feeding the sink: takes files from {@link LotWriter}s. Their rows are not matched with stored ones. */
+    public void deliver(List<LotFile> files) {
+        files.forEach(intake::deliver);
     }
 
     /** Makes a merge delete the rows whose key this sink does not get. Its batches hold just the key. */
@@ -124,7 +155,7 @@ public final class Load implements AutoCloseable {
             plans = new FilePlanner(spec, intake, delta).plan(existing, merged);
             plans.forEach(ownership::refuseForeign);
             refuseEmptying(merged);
-            fanOut.write(plans.stream().flatMap(plan -> plan.added().stream()).toList(), destination.newWorkFolder());
+            fanOut.write(plans.stream().flatMap(plan -> plan.added().stream()).toList(), workFolder());
         } catch (IOException e) {
             throw ForagerException.io("write the files of " + table.name(), e);
         }
@@ -190,7 +221,7 @@ public final class Load implements AutoCloseable {
                 rowsRead(),
                 intake.rejects.count(),
                 unchanged,
-                intake.staging.rows() - unchanged,
+                intake.rows() - unchanged,
                 delta.outdated.count() - delta.deleted(),
                 delta.deleted(),
                 written.size(),
@@ -230,7 +261,7 @@ public final class Load implements AutoCloseable {
     }
 
     private void refuseEmptying(List<DataFile> merged) throws IOException {
-        if (spec.guards().allowEmpty() || intake.staging.rows() > 0) {
+        if (spec.guards().allowEmpty() || intake.rows() > 0) {
             return;
         }
         boolean emptied = delta.deleted() > 0 && merged.stream().allMatch(file -> delta.rowsLeftIn(file) == 0);

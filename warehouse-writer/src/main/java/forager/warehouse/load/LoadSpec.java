@@ -67,6 +67,18 @@ public record LoadSpec(
         new RowOrder(table.columns(), sortBy);
     }
 
+    /** For a process that does a part of the load. Only the whole has a reject file. */
+    public LoadSpec forPart(Resources own) {
+        Guards same = new Guards(
+                guards.maxPartitions(),
+                guards.maxBadRows(),
+                null,
+                guards.allowEmpty(),
+                guards.owner(),
+                guards.ownDataOnly());
+        return new LoadSpec(table, input, partitionBy, mode, format, sortBy, key, same, own);
+    }
+
     Targets newTargets() {
         return new Targets(table, input, partitionBy, guards.maxPartitions());
     }

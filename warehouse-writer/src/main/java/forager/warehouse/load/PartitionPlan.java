@@ -22,8 +22,14 @@ record PartitionPlan(
      * A file to write: what stays of an old file, followed by staged rows. It may have neither.
      *
      * @param target the staged rows' target, which {@code staged} is a piece of
+     * @param delivered the whole file, if another process has written it
      */
-    record NewFile(Location location, @Nullable DataFile old, int target, StagingTable.@Nullable Piece staged) {}
+    record NewFile(
+            Location location,
+            @Nullable DataFile old,
+            int target,
+            StagingTable.@Nullable Piece staged,
+            @Nullable LotFile delivered) {}
 
     List<DataFile> kept() {
         Set<DataFile> gone = new HashSet<>(removed);

@@ -8,6 +8,7 @@ import forager.core.table.Location;
 import forager.formats.storage.Storage;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +18,7 @@ final class Rejects implements Closeable {
     private final @Nullable Location file;
     private @Nullable JsonGenerator json;
     private @Nullable Function<BadRow, ForagerException> refusal;
+    private Consumer<BadRow> listener = row -> {};
     private long count;
 
     Rejects(LoadSpec.Guards guards) {
@@ -30,6 +32,11 @@ final class Rejects implements Closeable {
 
     synchronized void refuseAll(Function<BadRow, ForagerException> error) {
         refusal = error;
+    }
+
+    /** Hands on each bad row that is allowed. */
+    synchronized void copyTo(Consumer<BadRow> receiver) {
+        listener = receiver;
     }
 
     synchronized void add(BadRow row) {
@@ -49,6 +56,7 @@ final class Rejects implements Closeable {
                     + (row.column().isEmpty() ? "" : "choose a type (`types`) or format that can hold it, ")
                     + "or raise `max-bad-rows`.");
         }
+        listener.accept(row);
         if (file != null) {
             try {
                 write(file, row);

@@ -9,7 +9,7 @@ import java.nio.file.Path;
  * @param scratch a local folder for the staging table
  */
 public record Resources(int parallelism, long memory, Path scratch) {
-    long memoryPerThread() {
+    public long memoryPerThread() {
         return memory / parallelism;
     }
 }

@@ -50,6 +50,19 @@ record Segment(int id, List<String> partition, Opener opener) {
                 .toList();
     }
 
+    /** One for each file that another process wrote, numbered by its position. */
+    static List<Segment> delivered(Intake intake) {
+        List<Segment> segments = new ArrayList<>();
+        for (LotFile file :
+                intake.delivered.values().stream().flatMap(List::stream).toList()) {
+            segments.add(new Segment(
+                    segments.size(),
+                    file.lot().partition(),
+                    columns -> intake.format.open(file.location(), columns, null)));
+        }
+        return segments;
+    }
+
     private static FileFormat.Reader select(FileFormat.Reader all, int[] columns) {
         return new FileFormat.Reader() {
             @Override

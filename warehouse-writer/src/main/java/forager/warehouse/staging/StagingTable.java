@@ -1,8 +1,8 @@
 package forager.warehouse.staging;
 
+import forager.core.ForagerException;
 import forager.core.batch.Batch;
 import forager.core.type.Column;
-import forager.core.value.ByteBuilder;
 import forager.formats.FileFormat;
 import java.io.Closeable;
 import java.io.EOFException;
@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -97,12 +98,12 @@ public final class StagingTable implements Closeable {
         return chains.keySet().stream().sorted().toList();
     }
 
-    void append(ByteBuilder buffer, List<Group> groups) throws IOException {
-        ByteBuffer bytes = ByteBuffer.wrap(buffer.array(), 0, buffer.size());
+    void append(byte[] buffer, int length, List<Group> groups) throws IOException {
+        ByteBuffer bytes = ByteBuffer.wrap(buffer, 0, length);
         long position;
         synchronized (this) {
             position = size;
-            size += buffer.size();
+            size += length;
             for (Group group : groups) {
                 Chain chain = chains.computeIfAbsent(group.target(), target -> new Chain());
                 bytes.putLong(group.start(), chain.last.position())
@@ -115,9 +116,8 @@ public final class StagingTable implements Closeable {
             }
         }
         // In slices, since the JDK keeps a native buffer as large as each thread's largest write.
-        while (bytes.position() < buffer.size()) {
-            file.write(
-                    bytes.limit(Math.min(buffer.size(), bytes.position() + BATCH_BYTES)), position + bytes.position());
+        while (bytes.position() < length) {
+            file.write(bytes.limit(Math.min(length, bytes.position() + BATCH_BYTES)), position + bytes.position());
         }
     }
 
@@ -145,6 +145,27 @@ public final class StagingTable implements Closeable {
         }
         pieces.forEach(piece -> Collections.reverse(piece.extents));
         return pieces;
+    }
+
+    /** A piece's groups as they are stored, for {@link #addGroup} of a table with the same columns. */
+    public Stream<byte[]> groups(Piece piece) {
+        return piece.extents.stream().map(extent -> {
+            ByteBuffer group = ByteBuffer.allocate(extent.length());
+            try {
+                read(extent.position(), extent.length(), group);
+            } catch (IOException e) {
+                throw ForagerException.io("read the staged rows", e);
+            }
+            return group.array();
+        });
+    }
+
+    public void addGroup(int target, byte[] group) throws IOException {
+        append(
+                group,
+                group.length,
+                List.of(new Group(
+                        target, 0, group.length, ByteBuffer.wrap(group).getInt(12))));
     }
 
     /** All of a target's rows, in the order in which they were staged. */

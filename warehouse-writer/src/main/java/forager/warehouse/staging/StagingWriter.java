@@ -100,7 +100,7 @@ public final class StagingWriter {
     }
 
     private void flush() throws IOException {
-        table.append(buffer, groups);
+        table.append(buffer.array(), buffer.size(), groups);
         buffer.truncate(0);
         groups.clear();
     }

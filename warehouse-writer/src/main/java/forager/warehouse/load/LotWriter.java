@@ -1,0 +1,69 @@
+package forager.warehouse.load;
+
+import static java.util.Objects.requireNonNull;
+
+import forager.core.Cancellation;
+import forager.core.table.Location;
+import forager.formats.storage.Storage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The writing side of a load that several processes share: gathers parcels in any order, then writes each lot's file. */
+public final class LotWriter implements Closeable {
+    private final Intake intake;
+    private final FanOut fanOut;
+    /** The staging table's target for each lot. */
+    private final Map<Lot, Integer> targets = new LinkedHashMap<>();
+
+    public LotWriter(LoadSpec spec, Cancellation cancellation) {
+        intake = new Intake(spec, cancellation);
+        fanOut = new FanOut(spec, intake, new Delta(spec, new Scanner(spec, cancellation), intake), cancellation);
+    }
+
+    public void add(Lot.Parcel parcel) {
+        int target = targets.computeIfAbsent(parcel.lot(), lot -> targets.size());
+        try {
+            for (byte[] group : parcel.groups()) {
+                intake.staging.addGroup(target, group);
+            }
+        } catch (IOException e) {
+            throw intake.stagingFailure(e);
+        }
+    }
+
+    /** @param folder is empty, and no other writer's */
+    public List<LotFile> write(Location folder) throws IOException {
+        Map<Lot, PartitionPlan.NewFile> files = new LinkedHashMap<>();
+        for (Map.Entry<Lot, Integer> entry : targets.entrySet()) {
+            int target = entry.getValue();
+            // Only the whole load knows a file's final name, so this location merely tells the files apart.
+            files.put(
+                    entry.getKey(),
+                    new PartitionPlan.NewFile(
+                            folder.resolve("lot-" + target),
+                            null,
+                            target,
+                            intake.staging.pieces(target, 1).get(0),
+                            null));
+        }
+        fanOut.write(List.copyOf(files.values()), folder);
+        Storage.of(folder).sync(folder);
+        List<LotFile> done = new ArrayList<>();
+        for (Map.Entry<Lot, PartitionPlan.NewFile> file : files.entrySet()) {
+            FanOut.Written written =
+                    requireNonNull(fanOut.written().get(file.getValue().location()));
+            done.add(new LotFile(
+                    file.getKey(), written.location(), written.size(), intake.format.countRows(written.location())));
+        }
+        return done;
+    }
+
+    @Override
+    public void close() throws IOException {
+        intake.close();
+    }
+}
