@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import forager.core.batch.Batch;
 import forager.core.table.StorageFormat;
 import forager.core.table.Table;
+import forager.core.type.Column;
 import forager.formats.HiveFormats.Variant;
 import forager.testing.Hive;
 import forager.testing.Project;
@@ -22,10 +23,10 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.FieldSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Real Hive in Shanghai exchanges files with Forager in New York. Hive runs once, before the tests. */
@@ -34,6 +35,8 @@ class RealHiveFormatsTest {
     private static final Set<String> ALSO_WRITTEN_BY_HIVE = Set.of("avro_none", "json_none", "csv_none", "base64_none");
     private static final Set<String> ALSO_COMPRESSED_BY_HIVE =
             Set.of("orc_snappy", "orc_zstd", "seq_snappy", "rc_snappy", "avro_snappy");
+
+    static final List<String> ALSO_READ_BY_A_JOB = List.of("orc_zlib", "seq_none", "rc_none", "avro_none");
 
     private static final Map<String, Path> FILES = new HashMap<>();
     private static final Map<String, Hive.Result> RESULTS = new HashMap<>();
@@ -50,9 +53,9 @@ class RealHiveFormatsTest {
             script.add(create(variant, variant.name()));
             script.add("select * from " + variant.name());
         }
+        script.add("set hive.fetch.task.conversion=none");
+        ALSO_READ_BY_A_JOB.forEach(name -> script.add(job(name)));
         script.addAll(List.of(
-                "set hive.fetch.task.conversion=none",
-                "select * from orc_zlib where true",
                 "set hive.fetch.task.conversion=more",
                 "set hive.execution.engine=mr",
                 "set mapreduce.output.fileoutputformat.compress.codec=org.apache.hadoop.io.compress.SnappyCodec",
@@ -86,7 +89,7 @@ class RealHiveFormatsTest {
         Table declared = FileFormats.declare(variant.trial().table(), variant.options());
         return """
                 create external table %s (%s) row format serde '%s' with serdeproperties (%s'unused'='')
-                stored as inputformat '%s' outputformat '%s' location '%s' tblproperties ('orc.compress'='%s')""".formatted(
+                stored as inputformat '%s' outputformat '%s' location '%s' tblproperties (%s'unused'='')""".formatted(
                         name,
                         variant.columns().stream()
                                 .map(column -> column.name() + " " + column.type())
@@ -96,7 +99,9 @@ class RealHiveFormatsTest {
                         storage.inputFormat(),
                         storage.outputFormat(),
                         folder.resolve(name),
-                        declared.properties().getOrDefault("orc.compress", "NONE"));
+                        declared.properties().entrySet().stream()
+                                .map(entry -> "'%s'='%s', ".formatted(entry.getKey(), entry.getValue()))
+                                .collect(joining()));
     }
 
     /** Only the worked example's classes, as a user would hand them to Hive. */
@@ -130,14 +135,19 @@ class RealHiveFormatsTest {
                 RESULTS.get("select * from " + variant.name()).rows(), trial.readSpelled(file));
     }
 
-    @Test
-    void hivesVectorizedReaderAgrees() {
-        // A job's result passes through text, which cannot tell [null] from NULL, so only flat columns compare.
+    /** A job's result passes through text, which cannot tell [null] from NULL, so only flat columns compare. */
+    @ParameterizedTest
+    @FieldSource("ALSO_READ_BY_A_JOB")
+    void hivesVectorizedJobsAgree(String name) {
         HiveFormatsTest.assertSameCells(
-                RESULTS.get("select * from orc_zlib where true").rows(),
-                RESULTS.get("select * from orc_zlib").rows().stream()
+                RESULTS.get(job(name)).rows(),
+                RESULTS.get("select * from " + name).rows().stream()
                         .map(row -> row.subList(0, RandomBatches.FLAT.size()))
                         .toList());
+    }
+
+    private static String job(String name) {
+        return "select " + String.join(",", Column.names(RandomBatches.FLAT)) + " from " + name;
     }
 
     @ParameterizedTest
