@@ -8,6 +8,7 @@ import forager.core.Cancellation;
 import forager.core.ForagerException;
 import forager.core.table.Location;
 import forager.core.table.TableName;
+import forager.formats.storage.Storage;
 import forager.warehouse.publish.PublishStep;
 import forager.warehouse.publish.Publisher;
 import java.io.IOException;
@@ -40,7 +41,8 @@ public final class Warehouse implements AutoCloseable {
     }
 
     /** @param observer is told of each step of each publish, and fails the publish by throwing */
-    public static Warehouse open(StoreSettings settings, Consumer<PublishStep> observer) {
+    public static Warehouse open(StoreSettings given, Consumer<PublishStep> observer) {
+        StoreSettings settings = qualified(given);
         StoreMarker marker =
                 new StoreMarker(settings.warehouse(), settings.warehouse().resolve(OWN_FOLDER));
         StateStore state = StateStores.open(settings);
@@ -54,7 +56,8 @@ public final class Warehouse implements AutoCloseable {
     }
 
     /** Opens a warehouse only to look at its catalog and history. It creates nothing. */
-    public static Optional<Warehouse> openExisting(StoreSettings settings) {
+    public static Optional<Warehouse> openExisting(StoreSettings given) {
+        StoreSettings settings = qualified(given);
         StoreMarker marker =
                 new StoreMarker(settings.warehouse(), settings.warehouse().resolve(OWN_FOLDER));
         Optional<StateStore> state = StateStores.openExisting(settings);
@@ -67,6 +70,10 @@ public final class Warehouse implements AutoCloseable {
             throw e;
         }
         return state.map(store -> new Warehouse(settings.warehouse(), store, step -> {}));
+    }
+
+    private static StoreSettings qualified(StoreSettings given) {
+        return new StoreSettings(Storage.qualified(given.warehouse()), given.state(), given.metastore());
     }
 
     public Location path() {

@@ -4,6 +4,7 @@ import forager.core.ForagerException;
 import forager.core.table.Database;
 import forager.core.table.Location;
 import forager.core.table.Table;
+import forager.formats.storage.Storage;
 import java.util.Map;
 
 /** Refuses the tables whose folders are more than plain files, or more than one table's. */
@@ -29,7 +30,8 @@ public final class Writable {
                     + ", which Forager cannot write. Load a plain external table instead.");
         }
         if (table.location()
-                .contains(Database.in(warehouse, table.name().database()).location())) {
+                .contains(Database.in(Storage.qualified(warehouse), table.name().database())
+                        .location())) {
             throw ForagerException.invalid(table.name() + " is located at " + table.location()
                     + ", which holds other tables too. Give it a folder of its own.");
         }

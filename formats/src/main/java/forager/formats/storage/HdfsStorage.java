@@ -99,8 +99,7 @@ final class HdfsStorage implements Storage {
         }
     }
 
-    @Override
-    public Location qualify(Location location) {
+    Location qualify(Location location) {
         return new Location(name, location.path());
     }
 
@@ -193,7 +192,7 @@ final class HdfsStorage implements Storage {
     @Override
     public void rename(Location from, Location to) throws IOException {
         if (!to.fileSystem().equals(from.fileSystem())
-                && !Storage.of(to).qualify(to).fileSystem().equals(name)) {
+                && !Storage.qualified(to).fileSystem().equals(name)) {
             throw new IOException(from + " and " + to + " are in different file systems");
         }
         // The plain rename moves into a folder that exists, and returns false without saying why.

@@ -47,9 +47,9 @@ public interface Storage {
         };
     }
 
-    /** The location as a metastore would record it: {@code hdfs:///a} gets its namenode. */
-    default Location qualify(Location location) {
-        return location;
+    /** The location as a catalog must record it: {@code hdfs:///a} gets its namenode. */
+    static Location qualified(Location location) {
+        return location.isLocal() || !(of(location) instanceof HdfsStorage hdfs) ? location : hdfs.qualify(location);
     }
 
     Optional<Entry> entry(Location location) throws IOException;

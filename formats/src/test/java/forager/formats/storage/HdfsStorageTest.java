@@ -111,7 +111,7 @@ class HdfsStorageTest extends StorageContract {
                     "dfs.client.failover.proxy.provider.prod",
                             "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider"));
             for (String name : List.of("hdfs://prod", "hdfs://")) {
-                Storage named = HdfsStorage.connect(name, site);
+                HdfsStorage named = HdfsStorage.connect(name, site);
                 Location there = new Location(name, file.path());
                 assertThat(named.entry(there).orElseThrow().size()).isEqualTo(3);
                 assertThat(named.qualify(there)).isEqualTo(new Location("hdfs://prod", file.path()));

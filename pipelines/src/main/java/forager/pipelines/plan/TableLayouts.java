@@ -17,6 +17,7 @@ import forager.core.table.TableName;
 import forager.core.type.Column;
 import forager.formats.FileFormats;
 import forager.formats.FormatOptions;
+import forager.formats.storage.Storage;
 import forager.formats.text.TextLayout;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,8 +51,9 @@ final class TableLayouts {
                         layout.bucketCount(),
                         warehouse.hiveVersion() == 2 ? 1 : 2,
                         layout.sortBy());
-        Location location =
-                Database.in(warehouse.path(), name.database()).location().resolve(name.table());
+        Location location = Database.in(Storage.qualified(warehouse.path()), name.database())
+                .location()
+                .resolve(name.table());
         Table table = new Table(
                 name, Table.Kind.EXTERNAL, columns, partitionColumns, location, storage, bucketing, Map.of(), null);
         return FileFormats.declare(table, new FormatOptions(layout.compression(), warehouse.hiveVersion()));
