@@ -109,21 +109,15 @@ class LauncherTest {
         return builder.start();
     }
 
-    private static Outcome finish(Process process) throws IOException, InterruptedException {
-        String out = new String(process.getInputStream().readAllBytes(), UTF_8);
-        return new Outcome(
-                process.waitFor(), out, new String(process.getErrorStream().readAllBytes(), UTF_8));
-    }
-
     @Test
     void argumentsPathsPartitionsAndOutputMayBeAnyText() throws Exception {
         pipeline(
                 "数据 é/p.yaml", "from: t, mode: replace, format: text, where: \"city = '${CITY}'\", partition-by: city");
-        Outcome run = finish(start("run '数据 é/p.yaml' --set CITY=杭州")).succeeded();
+        Outcome run = Outcome.of(start("run '数据 é/p.yaml' --set CITY=杭州")).succeeded();
         assertThat(run.err().lines()).allMatch(line -> line.startsWith("default.t: "));
         assertThat(Files.readString(inFolder("数据 é/w/t/city=杭州/000000_0"))).isEqualTo("1\n");
 
-        Outcome verify = finish(start("verify '数据 é/p.yaml' --set CITY=Köln"));
+        Outcome verify = Outcome.of(start("verify '数据 é/p.yaml' --set CITY=Köln"));
         assertThat(verify.exitCode()).as(verify.err()).isEqualTo(3);
         assertThat(verify.out()).contains("city=Köln", "city=杭州");
     }
@@ -132,7 +126,7 @@ class LauncherTest {
     void anUnwritableFolderIsOneError() throws Exception {
         pipeline("p.yaml", "from: t");
         readOnly(Files.createDirectory(folder.resolve("w")));
-        finish(start("run p.yaml"))
+        Outcome.of(start("run p.yaml"))
                 .failedWith(
                         2, "permission denied", folder.toRealPath().resolve("w").toString());
         assertThat(folder.resolve("w")).isEmptyDirectory();
@@ -162,11 +156,11 @@ class LauncherTest {
     void concurrentFirstStartsLeaveOneArchiveThatLaterStartsUse() throws Exception {
         Path cache = folder.resolve("the cache");
         env.put("XDG_CACHE_HOME", cache.toString());
-        finish(start("completion --wrong")).failedWith(2, "--wrong");
+        Outcome.of(start("completion --wrong")).failedWith(2, "--wrong");
         assertThat(filesIn(cache)).isEmpty();
 
         for (Process process : List.of(start("completion"), start("completion"), start("completion"))) {
-            assertThat(finish(process).succeeded().err()).isEmpty();
+            assertThat(Outcome.of(process).succeeded().err()).isEmpty();
         }
         for (int i = 0; i < 1200 && !filesIn(cache).equals(List.of("completion.jsa")); i++) {
             Thread.sleep(100);
@@ -175,7 +169,7 @@ class LauncherTest {
 
         // With -Xshare:on, Java does not start unless it can use the archive.
         env.put("FORAGER_JAVA_OPTS", "-Xmx200m -Xshare:on -Xlog:cds:file=cds.log");
-        finish(start("completion")).succeeded();
+        Outcome.of(start("completion")).succeeded();
         assertThat(Files.readString(folder.resolve("cds.log")))
                 .contains("completion.jsa");
     }

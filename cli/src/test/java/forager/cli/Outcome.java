@@ -1,5 +1,8 @@
 package forager.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.IOException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.PrintWriter;
@@ -17,6 +20,12 @@ record Outcome(int exitCode, String out, String err) {
         int exitCode =
                 Forager.run(terminal, Stream.of(arguments).map(String::valueOf).toArray(String[]::new));
         return new Outcome(exitCode, out.toString(), err.toString());
+    }
+
+    static Outcome of(Process process) throws IOException, InterruptedException {
+        String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+        return new Outcome(
+                process.waitFor(), out, new String(process.getErrorStream().readAllBytes(), UTF_8));
     }
 
     Outcome succeeded() {
