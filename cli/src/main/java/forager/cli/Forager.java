@@ -1,14 +1,13 @@
 package forager.cli;
 
-import java.nio.file.Files;
-import java.nio.file.Path;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import forager.core.ForagerException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -75,7 +74,9 @@ public final class Forager {
         if (terminal.out().checkError() && exitCode == 0) {
             // A pipe that closes early, as with `| head`, needs no message.
             ForagerException failure = ForagerException.failed("Cannot write to standard output. Is the disk full?");
-            return Files.isRegularFile(Path.of("/dev/stdout")) ? Failures.report(failure, terminal) : failure.kind().exitCode();
+            return Files.isRegularFile(Path.of("/dev/stdout"))
+                    ? Failures.report(failure, terminal)
+                    : failure.kind().exitCode();
         }
         return exitCode;
     }

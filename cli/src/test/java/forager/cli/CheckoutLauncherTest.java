@@ -1,17 +1,17 @@
 package forager.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import forager.testing.Project;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 
+import forager.testing.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Checks when bin/forager builds, in a tiny checkout with a stand-in for Maven. */
 class CheckoutLauncherTest {
@@ -28,7 +28,8 @@ class CheckoutLauncherTest {
 
     private Path write(String name, String text) throws IOException {
         Files.createDirectories(folder.resolve(name).getParent());
-        return Files.setPosixFilePermissions(Files.writeString(folder.resolve(name), text), PosixFilePermissions.fromString("rwx------"));
+        return Files.setPosixFilePermissions(
+                Files.writeString(folder.resolve(name), text), PosixFilePermissions.fromString("rwx------"));
     }
 
     private Outcome forager() throws IOException, InterruptedException {
@@ -38,7 +39,10 @@ class CheckoutLauncherTest {
         // File times are too coarse to tell a build from an edit right after it.
         try (Stream<Path> files = Files.walk(folder.resolve("my checkout"))) {
             for (Path file : files.toList()) {
-                Files.setLastModifiedTime(file, FileTime.from(Files.getLastModifiedTime(file).toInstant().minusSeconds(60)));
+                Files.setLastModifiedTime(
+                        file,
+                        FileTime.from(
+                                Files.getLastModifiedTime(file).toInstant().minusSeconds(60)));
             }
         }
         return outcome;
@@ -50,7 +54,9 @@ class CheckoutLauncherTest {
         for (String name : List.of("pom.xml", "cli/pom.xml", "cli/src/dist/x", "cli/src/main/A.java")) {
             write("my checkout/" + name, "");
         }
-        Files.createSymbolicLink(folder.resolve("link"), write("my checkout/bin/forager", Files.readString(Project.path("bin/forager"))));
+        Files.createSymbolicLink(
+                folder.resolve("link"),
+                write("my checkout/bin/forager", Files.readString(Project.path("bin/forager"))));
         Outcome built = new Outcome(0, "[a b][*]", "Building Forager ...\n");
 
         assertThat(forager()).isEqualTo(built);

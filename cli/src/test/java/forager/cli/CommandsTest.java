@@ -1,8 +1,5 @@
 package forager.cli;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.ParameterizedTest;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -24,6 +21,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class CommandsTest {
     private static final String PASSWORD = "a$b c\"d";
@@ -155,7 +154,8 @@ class CommandsTest {
     @ParameterizedTest
     @CsvSource({"replace, 3", "append, 2"})
     void filesPlanRunAndVerify(String mode, int rows) throws IOException {
-        Path file = pipeline("files: 'in/*', to: sales, mode: " + mode + ", types: {tags: array<int>}, partition-by: city");
+        Path file =
+                pipeline("files: 'in/*', to: sales, mode: " + mode + ", types: {tags: array<int>}, partition-by: city");
         Path in = Files.createDirectory(folder.resolve("in"));
         Files.copy(Files.writeString(in.resolve("a.csv"), "Tags;City\n[1];Bonn\n"), in.resolve("copy.csv"));
         Files.writeString(in.resolve("b.jsonl"), "{\"city\": \"Graz\", \"tags\": [2, 3]}");

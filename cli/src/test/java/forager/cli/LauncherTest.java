@@ -170,8 +170,7 @@ class LauncherTest {
         // With -Xshare:on, Java does not start unless it can use the archive.
         env.put("FORAGER_JAVA_OPTS", "-Xmx200m -Xshare:on -Xlog:cds:file=cds.log");
         Outcome.of(start("completion")).succeeded();
-        assertThat(Files.readString(folder.resolve("cds.log")))
-                .contains("completion.jsa");
+        assertThat(Files.readString(folder.resolve("cds.log"))).contains("completion.jsa");
     }
 
     private static List<String> filesIn(Path cache) {

@@ -1,10 +1,9 @@
 package forager.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.IOException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.Map;
