@@ -97,6 +97,8 @@
                   <rules>
                     <banDuplicateClasses>
                       <findAllDuplicates>true</findAllDuplicates>
+                      <!-- Each Parquet jar bundles the same relocated helpers. -->
+                      <ignoreWhenIdentical>true</ignoreWhenIdentical>
                       <scopes>
                         <scope>compile</scope>
                         <scope>runtime</scope>
