@@ -1,5 +1,9 @@
 package forager.warehouse.layout;
 
+import java.time.format.DateTimeFormatter;
+import java.time.LocalDate;
+import java.util.Locale;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -58,6 +62,8 @@ class HiveLayoutTest {
                     type,
                     vector,
                     type.equals(HiveType.FLOAT) ? (Object) Float.valueOf(text) : (Object) Double.valueOf(text));
+        } else if (type.equals(HiveType.DATE)) {
+            Values.add(type, vector, LocalDate.parse(text, DateTimeFormatter.ofPattern("u-M-d", Locale.ROOT)));
         } else if (type.kind() == HiveType.Kind.DECIMAL) {
             Values.add(type, vector, new BigDecimal(text).setScale(type.scale(), RoundingMode.HALF_UP));
         } else {
