@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import static java.util.Objects.requireNonNull;
+
 import forager.core.ForagerException;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
@@ -70,7 +72,7 @@ final class Routes implements AutoCloseable {
                     .split(new ExpressionAdapter() {
                         @Override
                         public Object evaluate(Exchange exchange) {
-                            return exchange.getIn().getBody(Attempt.class).divided();
+                            return requireNonNull(exchange.getIn().getBody(Attempt.class)).divided();
                         }
                     })
                     .executorService(readers)
@@ -113,7 +115,7 @@ final class Routes implements AutoCloseable {
     }
 
     private void announceRetry(Exchange exchange) {
-        int failures = exchange.getIn().getHeader(Exchange.REDELIVERY_COUNTER, 0, Integer.class);
+        int failures = requireNonNull(exchange.getIn().getHeader(Exchange.REDELIVERY_COUNTER, 0, Integer.class));
         if (failures <= RETRIES) {
             run.listener.notice(
                     failureOf(exchange).getMessage() + " Trying again (" + failures + " of " + RETRIES + ").");

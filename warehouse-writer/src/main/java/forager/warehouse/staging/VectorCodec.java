@@ -49,7 +49,7 @@ final class VectorCodec {
         } else if (vector instanceof ListVector list) {
             long[] lengths = scratch(rows);
             for (int i = 0; i < rows; i++) {
-                lengths[i] = list.end(from + i) - list.start(from + i);
+                lengths[i] = (long) list.end(from + i) - list.start(from + i);
             }
             pack(lengths, 0, rows, out);
             write(list.elements(), list.start(from), list.start(to), out);
