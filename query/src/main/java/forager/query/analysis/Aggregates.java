@@ -1,6 +1,5 @@
 package forager.query.analysis;
 
-import forager.core.type.HiveType;
 import forager.query.engine.Sql;
 import forager.query.function.Calls;
 import forager.query.function.Expr;
@@ -8,6 +7,7 @@ import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.RowFunctions;
 import forager.query.function.Types;
+import forager.query.plan.Steps;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -78,11 +78,7 @@ record Aggregates(Measures measures, String over, String order, boolean distinct
             return measures.add(type, Sql.wrap(call("sum", "%s"), type), List.of(value));
         }
         if (type instanceof DecimalTypeInfo) {
-            // Through text, as DuckDB's sum can pass 38 digits and a cast to its own type checks nothing.
-            String sum = ((DecimalTypeInfo) type).precision() < HiveType.MAX_PRECISION
-                    ? call("sum", "%s")
-                    : "CAST(" + call("sum", "%s") + " AS VARCHAR)";
-            return measures.add(type, "TRY_CAST(" + sum + " AS " + type + ")", List.of(value));
+            return measures.add(type, "TRY_CAST(" + call("sum", "%s") + " AS " + type + ")", List.of(value));
         }
         return measures.add(type, call("sum", "%s"), List.of(Calls.cast(value, type)));
     }
@@ -111,7 +107,10 @@ record Aggregates(Measures measures, String over, String order, boolean distinct
 
     private Expr inJava(String name, List<Expr> args) throws HiveException {
         String ordered = distinct || !name.startsWith("collect_") ? "" : order;
-        String rows = call("string_agg", "%s, '" + RowFunctions.ROW_SEPARATOR + "'" + ordered);
+        boolean set = name.equals("collect_set") && !distinct && order.isEmpty() && over.isEmpty();
+        String rows = call(
+                "string_agg",
+                (set ? Steps.Measure.DISTINCT_IF_LARGE : "") + "%s, '" + RowFunctions.ROW_SEPARATOR + "'" + ordered);
         return RowFunctions.aggregate(name, args, measures.add(Types.STRING, rows, List.of(RowFunctions.pack(args))));
     }
 }

@@ -83,7 +83,7 @@ public final class Analysis {
             throw ForagerException.invalid(
                     "Forager does not support hive.default.nulls.last=false. Write NULLS FIRST in the ORDER BY.");
         }
-        return new SelectBlock(withCommonTables(query), query, insert, null).analyse();
+        return new SelectBlock(withCommonTables(query), query, insert, null, true).analyse();
     }
 
     public List<Rendering.Nested> subqueries() {
@@ -114,7 +114,7 @@ public final class Analysis {
                 || Ast.child(destination, TOK_TMP_FILE).isEmpty()) {
             throw error(node, "A subquery cannot insert.");
         }
-        return new SelectBlock(withCommonTables(node), node, inserts.get(0), outer).analyse();
+        return new SelectBlock(withCommonTables(node), node, inserts.get(0), outer, false).analyse();
     }
 
     private Analysis withCommonTables(ASTNode query) {

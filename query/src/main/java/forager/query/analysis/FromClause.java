@@ -50,9 +50,7 @@ final class FromClause {
             }
             case TOK_SUBQUERY -> {
                 String alias = claim(node, Ast.name(Ast.at(node, 1)));
-                Relation inner = analysis.query(Ast.at(node, 0), outer);
-                // The parser wraps a set operation in a subquery of its own.
-                yield (alias.startsWith("__u") ? inner : distinctNames(analysis, Ast.at(node, 1), inner)).as(alias);
+                yield analysis.query(Ast.at(node, 0), outer).as(alias);
             }
             case TOK_LATERAL_VIEW, TOK_LATERAL_VIEW_OUTER -> lateralView(node);
             case TOK_JOIN, TOK_CROSSJOIN -> join(node, Join.Kind.INNER);
@@ -64,17 +62,6 @@ final class FromClause {
             case TOK_UNIQUEJOIN -> throw analysis.unsupported(node, "UNIQUEJOIN");
             default -> throw analysis.unsupported(node, "partitioned table functions");
         };
-    }
-
-    static Relation distinctNames(Analysis analysis, ASTNode at, Relation relation) {
-        Set<String> names = new HashSet<>();
-        for (Relation.Named column : relation.columns()) {
-            if (!names.add(column.name())) {
-                throw analysis.error(
-                        at, "This subquery has two columns named `" + column.name() + "`. Rename one with AS.");
-            }
-        }
-        return relation;
     }
 
     private String claim(ASTNode node, String alias) {
@@ -112,10 +99,6 @@ final class FromClause {
                     throw analysis.error(on, "Hive takes no subquery in ON. Move it to WHERE or to FROM.");
                 }
             });
-        } else if (analysis.context.isStrict("cartesian.product")) {
-            throw analysis.error(
-                    Ast.at(node, 1),
-                    "Strict mode refuses a join without ON. Add one, or SET hive.mapred.mode=nonstrict.");
         }
         Plan plan = new Join(kind, side(left), side(right), condition);
         return new Relation(plan, kind.filters() ? left.columns() : columns, List.of());

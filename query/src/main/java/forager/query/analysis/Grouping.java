@@ -6,11 +6,13 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_GROUPBY;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_GROUPING_SETS;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_GROUPING_SETS_EXPRESSION;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_HAVING;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_ORDERBY;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_QUERY;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_ROLLUP_GROUPBY;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_SELECT;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_SELECTDI;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WINDOWSPEC;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WITHIN_GROUP;
 
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
@@ -68,7 +70,8 @@ final class Grouping {
                 || Ast.child(insert, TOK_HAVING).isPresent()
                 || Ast.child(insert, TOK_SELECT, TOK_SELECTDI)
                         .filter(Grouping::aggregates)
-                        .isPresent();
+                        .isPresent()
+                || Ast.child(insert, TOK_ORDERBY).filter(Grouping::aggregates).isPresent();
     }
 
     private static Optional<ASTNode> clause(ASTNode insert) {
@@ -165,7 +168,7 @@ final class Grouping {
 
     Expr aggregate(ASTNode call, List<Expr> args) {
         String name = Ast.name(Ast.at(call, 0));
-        if (Windows.needsWindow(name)) {
+        if (Windows.needsWindow(name) && Ast.child(call, TOK_WITHIN_GROUP).isEmpty()) {
             throw analysis.error(call, "`" + name + "` needs OVER.");
         }
         Aggregates aggregates =

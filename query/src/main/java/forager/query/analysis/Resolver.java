@@ -25,6 +25,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
@@ -132,6 +133,9 @@ final class Resolver {
         String name = Ast.name(Ast.at(node, 0));
         if (name.equals("grouping__id") && grouping != null) {
             return grouping.bits(node, List.of());
+        }
+        if (name.equals("block__offset__inside__file") || name.equals("row__id")) {
+            throw analysis.unsupported(node, name.toUpperCase(Locale.ROOT));
         }
         Expr alias = aliases.get(name);
         if (alias != null
@@ -242,10 +246,16 @@ final class Resolver {
         if (node.getType() == TOK_FUNCTIONSTAR) {
             scope.all(node).forEach(column -> args.add(column.field()));
         }
-        List<String> names = arguments.stream()
-                .filter(argument -> argument.getType() == TOK_ALIAS)
-                .map(alias -> Ast.name(Ast.at(alias, 0)))
-                .toList();
+        // The first row of VALUES names the cells of them all.
+        ASTNode parent = (ASTNode) node.getParent();
+        boolean row = name.equals("struct")
+                && isCall(parent)
+                && Ast.name(Ast.at(parent, 0)).equals("array");
+        List<String> names = (row ? Ast.children(Ast.at(parent, 1)) : arguments)
+                .stream()
+                        .filter(argument -> argument.getType() == TOK_ALIAS)
+                        .map(alias -> Ast.name(Ast.at(alias, 0)))
+                        .toList();
         Optional<Expr> ofSession = args.isEmpty() ? Literals.ofSession(analysis, name) : Optional.empty();
         return ofSession.orElseGet(
                 () -> analysis.at(node, () -> names.isEmpty() ? Calls.of(name, args) : Calls.struct(names, args)));

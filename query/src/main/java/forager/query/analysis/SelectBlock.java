@@ -19,6 +19,7 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLE_OR_COL;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TRANSFORM;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WHERE;
 
+import forager.query.function.Calls;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Field;
 import forager.query.function.Types;
@@ -51,8 +52,10 @@ final class SelectBlock {
     private final Relation from;
     private final Scope scope;
     private final Projection projection;
+    private final boolean outermost;
 
-    SelectBlock(Analysis analysis, ASTNode query, ASTNode insert, Scope.@Nullable Outer outer) {
+    SelectBlock(Analysis analysis, ASTNode query, ASTNode insert, Scope.@Nullable Outer outer, boolean outermost) {
+        this.outermost = outermost;
         this.analysis = analysis;
         this.insert = insert;
         this.select = Ast.child(insert, TOK_SELECT, TOK_SELECTDI)
@@ -201,7 +204,9 @@ final class SelectBlock {
         Map<Expr, Field> computed = new HashMap<>();
         for (Item item : selected) {
             boolean reusable = item.value instanceof Field own && scope.owns(own) && !computed.containsKey(own);
-            Field field = reusable ? (Field) item.value : projection.copy(item.value);
+            Field field = reusable
+                    ? (Field) item.value
+                    : projection.copy(outermost ? analysis.at(select, () -> Calls.asResult(item.value)) : item.value);
             computed.putIfAbsent(item.value, field);
             columns.add(new Relation.Named("", item.name, field, false));
         }

@@ -89,10 +89,7 @@ final class Tables {
         if (names.size() > relation.columns().size()) {
             throw analysis.error(names.get(0), "WITH names more columns than its query has.");
         }
-        return FromClause.distinctNames(
-                analysis,
-                reference,
-                renamed(relation, names.stream().map(Ast::name).toList()));
+        return renamed(relation, names.stream().map(Ast::name).toList());
     }
 
     private static Relation renamed(Relation relation, List<String> names) {

@@ -192,7 +192,7 @@ final class Windows {
         Ordering.Key key = order.get(0);
         TypeInfo type = key.value().type();
         if (!Types.isNumber(type) && !type.equals(Types.DATE) && !type.equals(Types.TIMESTAMP)) {
-            throw analysis.error(frame, "RANGE with a distance needs a number, date or timestamp to order by.");
+            throw analysis.unsupported(frame, "RANGE with a distance over a key of type " + type);
         }
         // Distances are days for a date and seconds for a timestamp. Integers are widened, so that none overflows.
         String value = type.equals(Types.TIMESTAMP)
@@ -203,7 +203,7 @@ final class Windows {
                 ? "CAST(" + value + " - DATE '1970-01-01' AS HUGEINT)"
                 : Types.bits(type) > 0 ? "CAST(" + value + " AS HUGEINT)" : value;
         return " ORDER BY " + measured + key.on(key(key.value())).direction() + " RANGE BETWEEN "
-                + (type.equals(Types.TIMESTAMP) ? bounds.replaceAll("\\d+", "$0000000000") : bounds);
+                + (type.equals(Types.TIMESTAMP) ? bounds.replaceAll("(\\d+) ", "$1\\000000000 ") : bounds);
     }
 
     private String bounds(ASTNode frame) {

@@ -115,6 +115,12 @@ public final class Database implements AutoCloseable {
         } catch (RuntimeException e) {
             failure.compareAndSet(null, e);
             throw e;
+        } catch (StackOverflowError e) {
+            failure.compareAndSet(
+                    null,
+                    ForagerException.invalid(
+                            "A function of the query overflows the stack. A regular expression that repeats a group can do so on long text."));
+            throw e;
         } catch (OutOfMemoryError e) {
             failure.compareAndSet(
                     null, ForagerException.failed("A function of the query needs more memory than Java has."));
@@ -158,6 +164,9 @@ public final class Database implements AutoCloseable {
         }
         if (message.contains("More than one row returned by a subquery")) {
             return ForagerException.invalid("A subquery that stands for one value gave more than one row.");
+        }
+        if (message.contains("Overflow in SUM") || message.contains("Overflow in HUGEINT")) {
+            return ForagerException.invalid("A sum of decimals passes 38 digits. Cast the values to double.");
         }
         if (message.contains("expression depth")) {
             return ParsedStatement.tooDeep();

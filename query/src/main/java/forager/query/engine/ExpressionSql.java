@@ -17,6 +17,9 @@ import org.apache.hadoop.hive.serde2.io.TimestampWritableV2;
 
 /** Writes expressions as DuckDB's SQL. Calls with no {@link Templates template} become Java functions. */
 public final class ExpressionSql {
+    /** DuckDB limits the depth of an expression, so what lies deeper is left to Java. */
+    private static final int DEEPEST = 40;
+
     private final Database database;
     private final IntFunction<String> subqueries;
     private final Templates templates = new Templates();
@@ -34,6 +37,10 @@ public final class ExpressionSql {
     }
 
     public String of(Expr expr) {
+        return of(expr, 0);
+    }
+
+    private String of(Expr expr, int depth) {
         if (expr instanceof Field field) {
             return templates.micros.contains(field) ? Templates.toNanos(field.name()) : field.name();
         }
@@ -45,15 +52,23 @@ public final class ExpressionSql {
             return "(" + operand + query.test() + " (" + subqueries.apply(query.id()) + "))";
         }
         Call call = (Call) expr;
-        String template = templates.of(call);
-        if (template == null) {
-            return java(call);
+        String template = depth < DEEPEST ? templates.of(call) : null;
+        if (template != null) {
+            return fill(template, call, depth);
         }
+        Templates.Shortcut shortcut = Templates.shortcut(call);
+        return shortcut == null
+                ? java(call, depth)
+                : "(CASE WHEN " + shortcut.test() + " THEN " + fill(shortcut.template(), call, depth) + " ELSE "
+                        + java(call, depth) + " END)";
+    }
+
+    private String fill(String template, Call call, int depth) {
         boolean micros = templates.takesMicros(call);
         Object[] args = new Object[call.args().size()];
         for (int i = 0; i < args.length; i++) {
             Expr arg = call.args().get(i);
-            args[i] = micros ? micros(arg) : of(arg);
+            args[i] = micros ? micros(arg) : of(arg, depth + 1);
         }
         return "(" + String.format(Locale.ROOT, template, args) + ")";
     }
@@ -69,23 +84,24 @@ public final class ExpressionSql {
         return ((Field) timestamp).name();
     }
 
-    private String java(Call call) {
+    private String java(Call call, int depth) {
         List<Expr> passed = new ArrayList<>();
         List<Field> inputs = new ArrayList<>();
-        Expr body = call.mapArgs(arg -> fuse(arg, passed, inputs));
+        Expr body = call.mapArgs(arg -> fuse(arg, depth + 1, passed, inputs));
         // Two calls of rand(1) each start their own series.
         String name = body.isPure() ? registered.get(body) : null;
         if (name == null) {
             name = JavaFunction.register(database, body, inputs);
             registered.put(body, name);
         }
-        return name + "(" + list(passed) + ")";
+        return passed.stream().map(input -> of(input, depth + 1)).collect(joining(", ", name + "(", ")"));
     }
 
     /** Keeps constants and further Java calls inside the function, and makes inputs of the rest. */
-    private Expr fuse(Expr expr, List<Expr> passed, List<Field> inputs) {
-        if (expr instanceof Constant || (expr instanceof Call call && templates.of(call) == null)) {
-            return expr.mapArgs(arg -> fuse(arg, passed, inputs));
+    private Expr fuse(Expr expr, int depth, List<Expr> passed, List<Field> inputs) {
+        if (expr instanceof Constant
+                || (expr instanceof Call call && (depth >= DEEPEST || templates.of(call) == null))) {
+            return expr.mapArgs(arg -> fuse(arg, depth + 1, passed, inputs));
         }
         Field input = new Field(inputs.size(), expr.type());
         passed.add(expr);

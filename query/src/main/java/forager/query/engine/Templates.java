@@ -15,6 +15,7 @@ import java.util.Set;
 import org.apache.hadoop.hive.serde2.io.TimestampWritableV2;
 import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.io.IntWritable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 final class Templates {
     /** Up to here a decimal's digits and its power of ten are both exact doubles, so their quotient is the nearest. */
     private static final int DIGITS_OF_DOUBLE = 15;
+
+    /** A distance in days or characters that nothing overflows with. */
+    private static final int SMALL = 1_000_000;
 
     /** The timestamp columns that are still in Parquet's form. */
     final Set<Field> micros = new HashSet<>();
@@ -67,7 +71,7 @@ final class Templates {
             case "<=>" -> when(areComparable(types), "%s IS NOT DISTINCT FROM %s");
             case "in" -> when(areComparable(types), "%s IN (" + repeat(count - 1, ", ") + ")");
             case "if", "when" -> choice(call);
-            case "coalesce" ->
+            case "coalesce", "nvl" ->
                 when(types.stream().allMatch(call.type()::equals), "coalesce(" + repeat(count, ", ") + ")");
             case "+", "-", "*" -> arithmetic(call);
             case "/" -> when(call.type().equals(Types.DOUBLE), "%s / nullif(%s, 0)");
@@ -82,9 +86,48 @@ final class Templates {
                 when(first.equals(Types.DATE) || takesMicros(call), "CAST(" + call.name() + "(%s) AS INTEGER)");
             case "hour", "minute", "second" -> when(takesMicros(call), "CAST(" + call.name() + "(%s) AS INTEGER)");
             case "to_date" -> when(takesMicros(call), "CAST(%s AS DATE)");
+            case "date_add", "date_sub" ->
+                when(
+                        first.equals(Types.DATE) && isSmall(call.args().get(1), -SMALL),
+                        call.name().equals("date_add") ? "%s + %s" : "%s - %s");
             case "datediff" -> when(types.stream().allMatch(Types.DATE::equals), "CAST(%s - %s AS INTEGER)");
             default -> null;
         };
+    }
+
+    /** A template for the usual values of a column, and the test for them. The others go to Java. */
+    record Shortcut(String test, String template) {}
+
+    static @Nullable Shortcut shortcut(Call call) {
+        if (call.args().isEmpty() || !(call.args().get(0) instanceof Field column)) {
+            return null;
+        }
+        if (call.name().equals("cast")
+                && column.type().equals(Types.DATE)
+                && call.type().equals(Types.STRING)) {
+            return new Shortcut(
+                    column.name() + " BETWEEN DATE '0001-01-01' AND DATE '9999-12-31'", "CAST(%s AS VARCHAR)");
+        }
+        int count = call.args().size();
+        String template = switch (call.name()) {
+            case "upper", "lower" -> call.name() + "(%s)";
+            case "substr", "substring" ->
+                when(
+                        call.args().stream().skip(1).allMatch(arg -> isSmall(arg, 1)),
+                        "substr(" + repeat(count, ", ") + ")");
+            default -> null;
+        };
+        // Beyond ASCII, Hive counts UTF-16 units and follows Java's rules of case.
+        return template == null || !column.type().equals(Types.STRING)
+                ? null
+                : new Shortcut("strlen(" + column.name() + ") = length(" + column.name() + ")", template);
+    }
+
+    private static boolean isSmall(Expr expr, int least) {
+        return expr instanceof Constant constant
+                && constant.value() instanceof IntWritable number
+                && number.get() >= least
+                && number.get() <= SMALL;
     }
 
     private static @Nullable String when(boolean applies, String template) {

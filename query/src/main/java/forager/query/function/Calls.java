@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
 import org.apache.hadoop.hive.serde2.SerDeException;
@@ -39,8 +40,6 @@ public final class Calls {
             "%",
             "is_not_distinct_from",
             "<=>",
-            "nvl",
-            "coalesce",
             "dayofmonth",
             "day",
             "char_length",
@@ -62,7 +61,7 @@ public final class Calls {
             case "in" -> Comparisons.in(args.get(0), args.subList(1, args.size()));
             case "between" -> Comparisons.between(args.get(1), args.get(2), args.get(3));
             case "+", "-", "*", "/", "%", "pmod" -> arithmetic(name, args);
-            case "if", "when", "coalesce" -> choice(name, args);
+            case "if", "when", "coalesce", "nvl" -> choice(name, args);
             case "index" -> index(args);
             case "positive" -> args.size() == 1 ? args.get(0) : plain(name, args);
             case "concat", "substring" -> plain(name, withFirst(args, Types::isText, Types.STRING));
@@ -203,25 +202,52 @@ public final class Calls {
         }
         List<Expr> operands = new ArrayList<>();
         for (Expr arg : args) {
-            operands.add(cast(
-                    arg,
-                    call.type() instanceof DecimalTypeInfo && Types.isNumber(arg.type())
-                            ? HiveDecimalUtils.getDecimalTypeForPrimitiveCategory((PrimitiveTypeInfo) arg.type())
-                            : call.type()));
+            boolean keepsDigits = call.type() instanceof DecimalTypeInfo && Types.isNumber(arg.type());
+            operands.add(keepsDigits ? asDecimal(arg) : cast(arg, call.type()));
         }
-        return fold(new Call(name, call.type(), operands, call.routine()));
+        return plain(name, operands);
+    }
+
+    /** An integer literal has just its own digits, and any other integer those of its type. */
+    private static Expr asDecimal(Expr number) throws HiveException {
+        if (Types.bits(number.type()) > 0
+                && number instanceof Constant constant
+                && !constant.computed()
+                && constant.value() != null) {
+            return Comparisons.decimal(HiveDecimal.create(constant.value().toString()));
+        }
+        return cast(number, HiveDecimalUtils.getDecimalTypeForPrimitiveCategory((PrimitiveTypeInfo) number.type()));
     }
 
     /** The operands of "if" and "when" alternate between condition and result, and may end with one more result. */
     private static Expr choice(String name, List<Expr> args) throws HiveException {
         Call call = typed(name, args);
         List<Expr> operands = new ArrayList<>();
+        List<Expr> narrowed = new ArrayList<>();
+        boolean narrows = call.type() instanceof DecimalTypeInfo && !name.equals("nvl");
         for (int i = 0; i < args.size(); i++) {
             Expr arg = args.get(i);
-            boolean result = name.equals("coalesce") || i % 2 == 1 || i == args.size() - 1;
-            boolean converted = Types.isNested(arg.type());
-            operands.add(converted ? arg : cast(arg, result ? call.type() : Types.BOOLEAN));
+            boolean result = name.equals("coalesce") || name.equals("nvl") || i % 2 == 1 || i == args.size() - 1;
+            operands.add(Types.isNested(arg.type()) ? arg : cast(arg, result ? call.type() : Types.BOOLEAN));
+            narrows &= !(arg instanceof Constant && (i == 0 || !result));
+            narrowed.add(narrows && result && Types.isNumber(arg.type()) ? asDecimal(arg) : arg);
         }
-        return fold(new Call(name, call.type(), operands, call.routine()));
+        Routine routine =
+                new Choice(call.routine(), narrows ? typed(name, narrowed).type() : call.type());
+        return fold(new Call(name, call.type(), operands, routine));
+    }
+
+    /** A select item as Hive reports it: {@code coalesce(price, 0)} has an int's digits only inside a larger expression. */
+    public static Expr asResult(Expr item) throws HiveException {
+        return item instanceof Call call && call.routine() instanceof Choice choice
+                ? cast(item, choice.asResult)
+                : item;
+    }
+
+    private record Choice(Routine function, TypeInfo asResult) implements Routine {
+        @Override
+        public Bound bind(ObjectInspector[] args) throws HiveException, SerDeException {
+            return function.bind(args);
+        }
     }
 }

@@ -34,7 +34,10 @@ public final class Evaluator {
         Evaluator evaluator = new Evaluator(expr, List.of());
         Object value = ObjectInspectorUtils.copyToStandardObject(
                 evaluator.evaluate(), evaluator.inspector(), ObjectInspectorUtils.ObjectInspectorCopyOption.WRITABLE);
-        return new Constant(expr.type(), value);
+        return new Constant(
+                expr.type(),
+                value,
+                !(expr.isCall("negative") && expr.args().get(0) instanceof Constant signless && !signless.computed()));
     }
 
     public void set(int input, @Nullable Object value) {

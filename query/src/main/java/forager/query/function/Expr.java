@@ -33,8 +33,15 @@ public sealed interface Expr {
         }
     }
 
-    /** @param value in the form of {@link Types#inspector} */
-    record Constant(TypeInfo type, @Nullable Object value) implements Expr {
+    /**
+     * @param value in the form of {@link Types#inspector}
+     * @param computed whether it is the result of a call. Hive types {@code x / 3} and {@code x / (1 + 2)} differently.
+     */
+    record Constant(TypeInfo type, @Nullable Object value, boolean computed) implements Expr {
+        public Constant(TypeInfo type, @Nullable Object value) {
+            this(type, value, false);
+        }
+
         public static Constant of(int value) {
             return new Constant(Types.INT, new IntWritable(value));
         }

@@ -134,6 +134,7 @@ public final class RowFunctions {
         }
 
         @Override
+        @SuppressWarnings("deprecation") // The type that every aggregate still returns.
         public Bound bind(ObjectInspector[] args) throws HiveException {
             ObjectInspector[] inspectors = Calls.inspectors(signature);
             GenericUDAFEvaluator function = create(name, inspectors);

@@ -45,6 +45,14 @@ public record Join(
     @Override
     public String sql(Demand demand, Rendering rendering) {
         Expr on = condition == null ? Expr.TRUE : condition;
+        if (condition == null
+                && rendering.context.isStrict("cartesian.product")
+                && demand.hints().stream()
+                        .map(Demand.Hint::condition)
+                        .noneMatch(test -> test.isCall("=") && test.fields().size() > 1)) {
+            throw ForagerException.invalid("Strict mode refuses to join " + left.name() + " with " + right.name()
+                    + " without a condition. Add one, or SET hive.mapred.mode=nonstrict.");
+        }
         Demand shared = withEquals(demand.reading(List.of(on)), on);
         Demand matched = withEquals(shared.requiring(on), on);
         Demand padded =

@@ -13,6 +13,7 @@ import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.BooleanObjectInspector;
 import org.apache.hadoop.io.Text;
@@ -23,6 +24,7 @@ final class PartitionFilter {
     private final Table table;
     private final List<Field> keys;
     private final List<Evaluator> tests = new ArrayList<>();
+    private final BitSet required = new BitSet();
     private boolean narrowed;
 
     PartitionFilter(Table table, List<Field> keys, List<Demand.Hint> hints) {
@@ -30,6 +32,10 @@ final class PartitionFilter {
         this.keys = keys;
         for (Demand.Hint hint : keys.isEmpty() ? List.<Demand.Hint>of() : hints) {
             Expr condition = weaken(hint.condition());
+            // Hive reads a text column's default partition as a name, and yet leaves it out for IS NOT NULL.
+            if (condition.isCall("isnotnull") && condition.args().get(0) instanceof Field key) {
+                required.set(keys.indexOf(key));
+            }
             if (!condition.fields().isEmpty()) {
                 narrowed = true;
                 Evaluator test = new Evaluator(condition, keys);
@@ -56,7 +62,10 @@ final class PartitionFilter {
         return values;
     }
 
-    boolean accepts(List<Constant> values) {
+    boolean accepts(Partition partition, List<Constant> values) {
+        if (required.stream().anyMatch(i -> partition.values().get(i).equals(PartitionNames.DEFAULT))) {
+            return false;
+        }
         for (Evaluator test : tests) {
             for (int i = 0; i < values.size(); i++) {
                 test.set(i, values.get(i).value());

@@ -68,7 +68,7 @@ public final class Scan implements Plan {
         int partitionsRead = 0;
         for (Partition partition : source.partitions()) {
             List<Constant> values = partitions.values(partition);
-            if (partitions.accepts(values)) {
+            if (partitions.accepts(partition, values)) {
                 partitionsRead++;
                 StorageFormat storage = Objects.requireNonNullElse(partition.storage(), table.storage());
                 buckets.select(source.files(partition)).forEach(file -> parts.add(new Part(file, storage, values)));
@@ -119,7 +119,7 @@ public final class Scan implements Plan {
         }
         list.add(byFile(
                 demand.fields().contains(fileName) ? parts : List.of(),
-                part -> Constant.of(part.file().location().qualified().replaceFirst("^file:", "file://")),
+                part -> Constant.of(part.file().location().qualified()),
                 fileName));
         return "SELECT " + String.join(", ", list) + " FROM "
                 + (direct ? DirectParquet.source(parts) : throughFormats(parts, used, database));

@@ -79,10 +79,18 @@ public final class Steps {
      * @param template a format string that takes the arguments
      */
     public record Measure(Field field, String template, List<Expr> args) {
-        String sql(Rendering rendering) {
+        /** Stands where DISTINCT would save memory, and change nothing but the order of a set. */
+        public static final String DISTINCT_IF_LARGE = "{distinct}";
+
+        /** Above this Hive splits its input, and the order in which it meets values is chance. */
+        private static final long LARGE_BYTES = 16 << 20;
+
+        String sql(Plan input, Rendering rendering) {
+            String chosen =
+                    template.replace(DISTINCT_IF_LARGE, input.bytes(rendering) > LARGE_BYTES ? "DISTINCT " : "");
             return String.format(
                             Locale.ROOT,
-                            template,
+                            chosen,
                             args.stream().map(rendering::sql).toArray()) + " AS " + field.name();
         }
 
@@ -108,7 +116,7 @@ public final class Steps {
             String from = input.sql(below, rendering);
             List<String> columns =
                     new ArrayList<>(keys.stream().map(Field::name).toList());
-            measures.forEach(measure -> columns.add(measure.sql(rendering)));
+            measures.forEach(measure -> columns.add(measure.sql(input, rendering)));
             String by = sets.isEmpty()
                     ? names(keys)
                     : sets.stream().map(Group::names).collect(joining(", ", "GROUPING SETS (", ")"));
@@ -134,7 +142,9 @@ public final class Steps {
                             .filter(hint -> shared.containsAll(hint.condition().fields()))
                             .toList());
             String from = input.sql(below, rendering);
-            return measures.stream().map(measure -> measure.sql(rendering)).collect(joining(", ", "SELECT *, ", ""))
+            return measures.stream()
+                            .map(measure -> measure.sql(input, rendering))
+                            .collect(joining(", ", "SELECT *, ", ""))
                     + " FROM (" + from + ")";
         }
     }

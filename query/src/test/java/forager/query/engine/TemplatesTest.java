@@ -1,0 +1,308 @@
+package forager.query.engine;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import forager.query.function.Calls;
+import forager.query.function.Evaluator;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Constant;
+import forager.query.function.Expr.Field;
+import forager.query.function.HiveSession;
+import forager.query.function.Types;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
+import org.duckdb.DuckDBDataChunkReader;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each call that DuckDB answers itself must give what Hive's own code gives, for extreme and for random values. */
+class TemplatesTest {
+    private static final HiveSession SESSION = HiveSession.of(name -> Optional.empty());
+    private static final int VALUES = 24;
+    private static final List<String> WORDS = List.of(
+            "",
+            " ",
+            "a",
+            "A",
+            "ab ",
+            "  a b  ",
+            "a%",
+            "a_b",
+            "a\nb",
+            "\ta\t",
+            "\u00a0a\u3000",
+            "é",
+            "e\u0301",
+            "ß",
+            "İ",
+            "中文",
+            "😀",
+            "\uffff",
+            "a\0b",
+            "Hello World",
+            "7",
+            "'");
+    private static final List<String> INTEGERS = List.of("tinyint", "smallint", "int", "bigint");
+    private static final List<String> DECIMALS = List.of(
+            "decimal(1,0)",
+            "decimal(4,4)",
+            "decimal(9,2)",
+            "decimal(15,2)",
+            "decimal(18,0)",
+            "decimal(18,9)",
+            "decimal(19,3)",
+            "decimal(32,4)",
+            "decimal(38,0)",
+            "decimal(38,6)",
+            "decimal(38,38)");
+
+    private final Random random = new Random(11);
+    private Database database;
+
+    @BeforeEach
+    void open(@TempDir Path scratch) {
+        database = new Database(SESSION, 128 << 20, scratch);
+    }
+
+    @AfterEach
+    void close() {
+        database.close();
+    }
+
+    @Test
+    void arithmetic() {
+        for (String operator : List.of("+", "-", "*", "/")) {
+            for (String type : List.of("tinyint", "smallint", "int", "bigint", "float", "double")) {
+                agree(in -> Calls.of(operator, in), type, type);
+            }
+        }
+        for (String type : INTEGERS) {
+            agree(in -> Calls.of("%", in.get(0), Constant.of(7)), type);
+        }
+        for (String type : List.of("float", "double", "decimal(9,2)", "decimal(38,6)")) {
+            agree(in -> Calls.of("negative", in), type);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"+", "-", "*", "<", "="})
+    void decimals(String operator) {
+        for (int i = 0; i < DECIMALS.size(); i++) {
+            for (int j = i % 2; j < DECIMALS.size(); j += 2) {
+                agree(in -> Calls.of(operator, in), DECIMALS.get(i), DECIMALS.get(j));
+            }
+        }
+    }
+
+    @Test
+    void comparisons() {
+        for (String type : List.of(
+                "boolean",
+                "bigint",
+                "float",
+                "double",
+                "string",
+                "char(3)",
+                "varchar(3)",
+                "binary",
+                "date",
+                "timestamp")) {
+            for (String operator : List.of("=", "<", ">=", "<=>")) {
+                agree(in -> Calls.of(operator, in), type, type);
+            }
+        }
+    }
+
+    @Test
+    void casts() {
+        List<String> sources = Stream.of(INTEGERS, DECIMALS, List.of("float", "date", "char(3)", "varchar(3)"))
+                .flatMap(List::stream)
+                .toList();
+        for (String from : sources) {
+            List<String> targets = from.equals("date")
+                    ? List.of("string", "timestamp")
+                    : List.of("bigint", "double", "string", "decimal(4,2)", "decimal(18,9)", "decimal(38,10)");
+            for (String to : targets) {
+                agree(in -> Calls.cast(in.get(0), TypeInfoFactory.getPrimitiveTypeInfo(to)), from);
+            }
+        }
+    }
+
+    @Test
+    void text() {
+        for (String function : List.of("length", "character_length", "trim", "ltrim", "rtrim", "upper", "lower")) {
+            agree(in -> Calls.of(function, in), "string");
+        }
+        agree(in -> Calls.of("concat", in), "string", "string");
+        for (String pattern : List.of("", "_", "%", "a%", "%b", "%a%", "a_b", "_%_", "a%b", "% %", "__")) {
+            agree(in -> Calls.of("like", in.get(0), Constant.of(pattern)), "string");
+        }
+        for (int start : new int[] {1, 2, 3, 12}) {
+            agree(in -> Calls.of("substr", in.get(0), Constant.of(start)), "string");
+            agree(in -> Calls.of("substr", in.get(0), Constant.of(start), Constant.of(2)), "string");
+        }
+    }
+
+    @Test
+    void dates() {
+        for (String function : List.of("year", "quarter", "month", "day")) {
+            agree(in -> Calls.of(function, in), "date");
+        }
+        agree(in -> Calls.of("datediff", in), "date", "date");
+        agree(in -> Calls.of("date_add", in.get(0), Constant.of(400)), "date");
+        agree(in -> Calls.of("date_sub", in.get(0), Constant.of(400)), "date");
+    }
+
+    @Test
+    void timestampsInMicroseconds() {
+        for (String function : List.of("year", "quarter", "month", "day", "hour", "minute", "second", "to_date")) {
+            agree(in -> Calls.of(function, in), "timestamp");
+        }
+        agree(in -> Calls.cast(in.get(0), Types.DATE), "timestamp");
+    }
+
+    private interface Builder {
+        Expr build(List<Expr> inputs) throws HiveException;
+    }
+
+    private void agree(Builder builder, String... types) {
+        SESSION.call(() -> {
+            try {
+                compare(builder, types);
+                return true;
+            } catch (HiveException e) {
+                throw new IllegalStateException(e);
+            }
+        });
+    }
+
+    private void compare(Builder builder, String... types) throws HiveException {
+        ExpressionSql sql = new ExpressionSql(database, id -> "");
+        List<Field> fields = new ArrayList<>();
+        List<List<Constant>> values = new ArrayList<>();
+        List<String> tables = new ArrayList<>();
+        for (String type : types) {
+            Field field = new Field(fields.size(), TypeInfoFactory.getPrimitiveTypeInfo(type));
+            List<Constant> column = values(field.type());
+            String form = "%s";
+            if (type.equals("timestamp")) {
+                sql.keepInMicros(field);
+                form = "make_timestamp(CAST(%s // 1000 AS BIGINT))";
+            }
+            String cell = form;
+            tables.add(IntStream.range(0, column.size())
+                    .mapToObj(i -> "(" + i + ", " + cell.formatted(Sql.literal(column.get(i))) + ")")
+                    .collect(joining(
+                            ", ", "(VALUES ", ") t" + field.id() + "(i" + field.id() + ", " + field.name() + ")")));
+            fields.add(field);
+            values.add(column);
+        }
+        Expr expr = builder.build(List.copyOf(fields));
+        Evaluator hive = new Evaluator(expr, fields);
+        Carrier expected = new Carrier(expr.type(), hive.inspector());
+        Carrier actual = new Carrier(expr.type(), Types.inspector(expr.type()));
+        String query = "SELECT " + sql.of(expr)
+                + fields.stream().map(field -> ", i" + field.id()).collect(joining()) + " FROM "
+                + String.join(", ", tables);
+        int rows = 0;
+        try (Chunks chunks = new Chunks(database, query)) {
+            for (DuckDBDataChunkReader chunk = chunks.next(); chunk != null; chunk = chunks.next()) {
+                for (int row = 0; row < chunk.rowCount(); row++, rows++) {
+                    List<Object> inputs = new ArrayList<>();
+                    for (int i = 0; i < fields.size(); i++) {
+                        inputs.add(values.get(i)
+                                .get(chunk.vector(i + 1).getInt(row))
+                                .value());
+                        hive.set(i, inputs.get(i));
+                    }
+                    assertThat(actual.encode(actual.read(chunk.vector(0), row)))
+                            .as(() -> sql.of(expr) + " of " + inputs + " as " + List.of(types))
+                            .isEqualTo(expected.encode(hive.evaluate()));
+                }
+            }
+        }
+        assertThat(rows).isGreaterThan(2);
+    }
+
+    private List<Constant> values(TypeInfo type) throws HiveException {
+        List<Constant> values = new ArrayList<>(List.of(new Constant(type, null)));
+        for (String text : texts(type)) {
+            values.add((Constant) Calls.cast(Constant.of(text), type));
+        }
+        return values;
+    }
+
+    private List<String> texts(TypeInfo type) {
+        if (Types.bits(type) > 0) {
+            int shift = Long.SIZE - Types.bits(type);
+            return filled(
+                    () -> "" + (random.nextLong() >> shift),
+                    "0",
+                    "1",
+                    "-1",
+                    "" + (Long.MIN_VALUE >> shift),
+                    "" + (Long.MAX_VALUE >> shift));
+        }
+        if (type instanceof DecimalTypeInfo decimal) {
+            Function<BigInteger, String> scaled = digits -> new BigDecimal(digits, decimal.scale()).toPlainString();
+            BigInteger limit = BigInteger.TEN.pow(decimal.precision());
+            String largest = scaled.apply(limit.subtract(BigInteger.ONE));
+            return filled(
+                    () -> (random.nextBoolean() ? "-" : "")
+                            + scaled.apply(new BigInteger(1 + random.nextInt(limit.bitLength()), random).mod(limit)),
+                    "0",
+                    scaled.apply(BigInteger.ONE),
+                    largest,
+                    "-" + largest);
+        }
+        Supplier<String> day =
+                () -> LocalDate.ofEpochDay(random.nextInt(-719_162, 2_932_896)).toString();
+        return switch (Types.kind(type)) {
+            case BOOLEAN -> List.of("true", "false");
+            case FLOAT, DOUBLE ->
+                filled(
+                        () -> "" + random.nextGaussian() * 1000,
+                        "0",
+                        "-0.0",
+                        "1e38",
+                        "1e308",
+                        "1e-320",
+                        "Infinity",
+                        "-Infinity",
+                        "NaN");
+            case DATE -> filled(day, "0001-01-01", "1582-10-10", "1969-12-31", "2020-02-29", "9999-12-31");
+            case TIMESTAMP ->
+                filled(
+                        () -> day.get() + " 23:07:" + random.nextInt(10, 60) + ".5",
+                        "0001-01-01 00:00:00",
+                        "1969-12-31 23:59:59.999999",
+                        "9999-12-31 23:59:59.999999");
+            default -> WORDS;
+        };
+    }
+
+    private static List<String> filled(Supplier<String> more, String... first) {
+        return Stream.concat(Stream.of(first), Stream.generate(more))
+                .limit(VALUES)
+                .toList();
+    }
+}
