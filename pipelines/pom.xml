@@ -27,6 +27,10 @@
       <artifactId>forager-warehouse-writer</artifactId>
     </dependency>
     <dependency>
+      <groupId>forager</groupId>
+      <artifactId>forager-query</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.camel</groupId>
       <artifactId>camel-core-engine</artifactId>
       <version>${camel.version}</version>

@@ -1,5 +1,7 @@
 package forager.cli;
 
+import forager.pipelines.AfterReport;
+
 import forager.core.ForagerException;
 import forager.core.table.TableName;
 import forager.pipelines.RunListener;
@@ -39,6 +41,14 @@ public final class ProgressDisplay implements RunListener, AutoCloseable {
     public synchronized void notice(String message) {
         erase();
         terminal.say(message);
+    }
+
+    @Override
+    public synchronized void finished(AfterReport report) {
+        ForagerException failure = report.failure();
+        if (failure != null) {
+            Failures.report(failure, terminal);
+        }
     }
 
     @Override

@@ -1,5 +1,7 @@
 package forager.cli;
 
+import forager.pipelines.AfterReport;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import forager.core.ForagerException;
 import forager.pipelines.RunReport;
@@ -15,6 +17,18 @@ public final class RunSummary {
     private RunSummary() {}
 
     public static void show(RunReport report, Terminal terminal) {
+        if (!report.tables().isEmpty()) {
+            showTables(report, terminal);
+        }
+        AfterReport after = report.after();
+        if (after != null) {
+            terminal.show("After the tables, " + Words.count(after.statements(), "statement") + " wrote "
+                    + Words.count(after.rowsWritten(), "row") + " in " + Words.time(after.duration()) + "."
+                    + (after.failure() == null ? "" : " The rest did not succeed."));
+        }
+    }
+
+    private static void showTables(RunReport report, Terminal terminal) {
         TextTable table = new TextTable(2, 3, 4, 5, 6, 7)
                 .row("TABLE", "MODE", "READ", "WRITTEN", "PARTITIONS", "FILES", "SIZE", "TIME");
         List<String> remarks = new ArrayList<>();
@@ -80,9 +94,17 @@ public final class RunSummary {
         json.writeNumberField("millis", report.duration().toMillis());
         json.writeArrayFieldStart("tables");
         for (TableReport table : report.tables()) {
-            write(table, json);
+            write(table, json); } json.writeEndArray();
+        AfterReport after = report.after();
+        if (after != null) {
+            ForagerException failure = after.failure();
+            json.writeObjectFieldStart("after");
+            json.writeStringField("status", failure == null ? "succeeded" : "failed");
+            json.writeNumberField("millis", after.duration().toMillis());
+            JsonOutput.writeCounts(json, after.counts());
+            json.writeStringField("error", failure == null ? null : failure.getMessage());
+            json.writeEndObject();
         }
-        json.writeEndArray();
         json.writeEndObject();
     }
 

@@ -56,7 +56,7 @@ final class ExportEntry {
         Value value = entry.required(kind);
         return switch (kind) {
             case "from" -> table(value, entry);
-            case "query" -> new ExportInput.Query(value.sql().replaceFirst(";$", ""));
+            case "query" -> new ExportInput.Query(value.hiveQl().strip().replaceFirst(";$", ""));
             case "from-folder" -> FolderEntry.read(value, places);
             default -> mysql(value.section(MYSQL_KEYS), places);
         };

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param source null when every table comes from files or from shards with logins of their own
  * @param memory the bytes that a run may use for rows
  * @param jars where users' own format classes are
+ * @param after runs between the tables and the exports
  */
 public record Pipeline(
         String name,
@@ -26,13 +27,20 @@ public record Pipeline(
         @Nullable Path stagingDir,
         List<Path> jars,
         List<TableJob> tables,
-        List<ExportJob> exports) {
+        List<ExportJob> exports, List<HiveScript> after) {
     public static final long DEFAULT_MEMORY = 256L << 20;
 
     public Pipeline {
         jars = List.copyOf(jars);
         tables = List.copyOf(tables);
         exports = List.copyOf(exports);
+        after = List.copyOf(after);
+    }
+
+    /** A pipeline that runs no HiveQL. */
+    public Pipeline(String name, LocalDate runDate, @Nullable Schedule schedule, @Nullable Secret onFailure, @Nullable SourceConfig source,
+            WarehouseConfig warehouse, int parallelism, long memory, @Nullable Path stagingDir, List<Path> jars, List<TableJob> tables, List<ExportJob> exports) {
+        this(name, runDate, schedule, onFailure, source, warehouse, parallelism, memory, stagingDir, jars, tables, exports, List.of());
     }
 
     /** One for each core, but two even on one core since readers wait, and few enough to spare the source. */

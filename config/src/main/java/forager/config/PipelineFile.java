@@ -1,5 +1,8 @@
 package forager.config;
 
+import forager.core.table.Location;
+import java.util.stream.Stream;
+
 import forager.config.yaml.Document;
 import forager.config.yaml.Section;
 import forager.config.yaml.Value;
@@ -33,8 +36,7 @@ public final class PipelineFile {
             "staging-dir",
             "jars",
             "defaults",
-            "tables",
-            "exports");
+            "tables", "after", "exports");
     static final List<String> SOURCE_KEYS = Logins.keysAnd("session-timezone");
     static final List<String> WAREHOUSE_KEYS = List.of("path", "database", "hive-version", "metastore", "state");
 
@@ -89,7 +91,7 @@ public final class PipelineFile {
                 root.get("staging-dir").map(places::path).orElse(null),
                 root.get("jars").map(this::jars).orElse(List.of()),
                 tables(root, source != null),
-                exports(root, source != null));
+                exports(root, source != null), root.get("after").map(this::after).orElse(List.of()));
     }
 
     private static String name(Value value) {
@@ -153,6 +155,11 @@ public final class PipelineFile {
         return value.text();
     }
 
+    private List<HiveScript> after(Value value) {
+        Path folder = Location.of(file.toAbsolutePath()).parent().toPath();
+        return value.items().stream().map(item -> new HiveScript(item.origin(), item.hiveQl(), folder)).toList();
+    }
+
     private List<Path> jars(Value value) {
         List<Path> jars = new ArrayList<>();
         for (Value item : value.items()) {
@@ -177,7 +184,7 @@ public final class PipelineFile {
     }
 
     private List<TableJob> tables(Section root, boolean hasSource) {
-        if (!root.states("tables") && root.get("exports").filter(list -> !list.items().isEmpty()).isPresent()) {
+        if (!root.states("tables") && Stream.of("after", "exports").flatMap(key -> root.get(key).stream()).anyMatch(list -> !list.items().isEmpty())) {
             return List.of();
         }
         Optional<Section> defaults = root.get("defaults").map(value -> value.section(TableEntry.DEFAULT_KEYS));

@@ -37,6 +37,7 @@ public final class PipelineRunner implements AutoCloseable {
     private final Pipeline pipeline;
     private @Nullable Routes routes;
     private volatile @Nullable Attempt current;
+    private volatile @Nullable After after;
 
     public PipelineRunner(Pipeline pipeline, RunListener listener) {
         this(pipeline, listener, step -> {});
@@ -87,8 +88,22 @@ public final class PipelineRunner implements AutoCloseable {
                 break;
             }
         }
-        return new RunReport(
-                id, pipeline.name(), pipeline.runDate(), reports, Duration.between(started, Instant.now()));
+        AfterReport transformed = after(only, reports, history);
+        return new RunReport(id, pipeline.name(), pipeline.runDate(), reports, transformed, Duration.between(started, Instant.now()));
+    }
+
+    /** Null if the pipeline has no HiveQL, or if not all of its tables were loaded. */
+    private @Nullable AfterReport after(Collection<String> only, List<TableReport> tables, History history) {
+        if (pipeline.after().isEmpty()) {
+            return null;
+        }
+        if (!only.isEmpty() || tables.stream().anyMatch(table -> table.failure() != null)) {
+            run.listener.notice("`after` was skipped, since not every table was loaded.");
+            return null;
+        }
+        After statements = new After(run);
+        after = statements;
+        return statements.run(history.new Entry(tables.size() + 1, "after"));
     }
 
     private TableReport load(TableJob job, boolean full, @Nullable Cluster cluster, History.Entry entry) {
@@ -115,8 +130,10 @@ public final class PipelineRunner implements AutoCloseable {
 
     /** Validates, connects and plans, and writes nothing. */
     public List<Preview> preview(Collection<String> only) {
-        List<TableJob> jobs = jobs(only);
-        try (Previewer previewer = new Previewer(run)) {
+        if (!pipeline.after().isEmpty()) {
+ After.checkSyntax(pipeline);
+}
+List<TableJob> jobs = jobs(only); try (Previewer previewer = new Previewer(run)) {
             return jobs.stream().map(previewer::preview).toList();
         }
     }
@@ -124,6 +141,10 @@ public final class PipelineRunner implements AutoCloseable {
     /** Makes the run end within seconds, from any thread. A publish that is under way is undone or completed. */
     public void stop() {
         run.cancellation.request();
+        After statements = after;
+        if (statements != null) {
+            statements.stop();
+        }
         Attempt attempt = current;
         if (attempt != null) {
             attempt.releaseSource();

@@ -12,5 +12,7 @@ public interface RunListener {
 
     default void finished(TableReport report) {}
 
+    default void finished(AfterReport report) {}
+
     default void verified(Verification verification) {}
 }

@@ -1,16 +1,22 @@
 package forager.pipelines;
 
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+
 import java.time.Duration;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Objects;
 
-/** How a run ended. After a stop, the tables that were not begun are missing. */
-public record RunReport(String id, String pipeline, LocalDate runDate, List<TableReport> tables, Duration duration) {
-    /** 0 if every table was loaded. Otherwise 1 if a retry may help any of them, else 2, else 4. */
+/**
+ * How a run ended. After a stop, the tables that were not begun are missing.
+ *
+ * @param after null if no HiveQL was run
+ */
+public record RunReport(String id, String pipeline, LocalDate runDate, List<TableReport> tables, @Nullable AfterReport after, Duration duration) {
+    /** 0 if nothing failed. Otherwise 1 if a retry may help any of them, else 2, else 4. */
     public int exitCode() {
-        return tables.stream()
-                .map(TableReport::failure)
+        return Stream.concat(tables.stream().map(TableReport::failure), Stream.ofNullable(after).map(AfterReport::failure))
                 .filter(Objects::nonNull)
                 .mapToInt(failure -> failure.kind().exitCode())
                 .min()

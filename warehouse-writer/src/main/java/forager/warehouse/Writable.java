@@ -11,7 +11,8 @@ import java.util.Map;
 public final class Writable {
     private Writable() {}
 
-    public static void check(Table table, Location warehouse) {
+    /** Refuses a table whose folder only its own engine may change. */
+    public static void checkPlain(Table table) {
         Map<String, String> properties = table.properties();
         String handler = properties.get("storage_handler");
         String kind = null;
@@ -29,6 +30,10 @@ public final class Writable {
             throw ForagerException.invalid(table.name() + " is " + kind
                     + ", which Forager cannot write. Load a plain external table instead.");
         }
+    }
+
+    public static void check(Table table, Location warehouse) {
+        checkPlain(table);
         if (table.location()
                 .contains(Database.in(Storage.qualified(warehouse), table.name().database())
                         .location())) {

@@ -5,24 +5,30 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Fills variables into MySQL text so that a value can never become a piece of the statement. */
+/** Fills variables into MySQL or HiveQL text so that a value can never become a piece of the statement. */
 final class SqlTemplate {
     private static final Pattern NUMBER_OR_WORD = Pattern.compile("-?\\d+(\\.\\d+)?|[\\p{L}\\p{N}_]+");
 
     private final String template;
     private final Variables variables;
+    private final boolean hive;
     private final Matcher reference;
     private final StringBuilder sql = new StringBuilder();
     private int position;
 
-    private SqlTemplate(String template, Variables variables) {
+    private SqlTemplate(String template, Variables variables, boolean hive) {
+ this.hive = hive;
         this.template = template;
         this.variables = variables;
         this.reference = Variables.REFERENCE.matcher(template);
     }
 
     static String fill(String template, Variables variables) {
-        return new SqlTemplate(template, variables).statement();
+        return new SqlTemplate(template, variables, /* hive= */ false).statement();
+    }
+
+    static String fillHiveQl(String template, Variables variables) {
+        return new SqlTemplate(template, variables, /* hive= */ true).statement();
     }
 
     private String statement() {
@@ -30,9 +36,9 @@ final class SqlTemplate {
             char next = template.charAt(position);
             if (next == '\'' || next == '"' || next == '`') {
                 quoted(next);
-            } else if (next == '#' || (at("--") && isSpaceOrEnd(position + 2))) {
+            } else if (hive ? at("--") : next == '#' || (at("--") && isSpaceOrEnd(position + 2))) {
                 copyThrough("\n", 1);
-            } else if (at("/*") && !at("/*!") && !at("/*M!")) {
+            } else if (at("/*") && (hive || (!at("/*!") && !at("/*M!")))) {
                 copyThrough("*/", 2);
             } else if (!fillReference(this::bare)) {
                 copy(1);
@@ -55,8 +61,12 @@ final class SqlTemplate {
         copy(1);
     }
 
-    private static String escaped(String value, char quote) {
+    private String escaped(String value, char quote) {
         String mark = String.valueOf(quote);
+        if (hive && quote != '`') {
+            // To Hive, a doubled quote ends one literal and begins another.
+            return value.replace("\\", "\\\\").replace(mark, "\\" + mark).replace("\n", "\\n").replace("\r", "\\r");
+        }
         return (quote == '`' ? value : value.replace("\\", "\\\\")).replace(mark, mark + mark);
     }
 
@@ -66,8 +76,8 @@ final class SqlTemplate {
                     reference.group() + " stands outside quotes in SQL, so it may hold only a number"
                             + " or one word. For text or a date, write '" + reference.group() + "'.");
         }
-        return value;
-    }
+        // After a minus, a negative number would begin one of Hive's comments.
+        return hive && value.startsWith("-") ? " " + value : value; }
 
     private boolean fillReference(UnaryOperator<String> safe) {
         if (!at("$") || !reference.region(position, template.length()).lookingAt()) {

@@ -115,6 +115,12 @@ public final class Value {
         return filled(located(() -> SqlTemplate.fill(written, variables))).strip();
     }
 
+    /** The same for HiveQL. */
+    public String hiveQl() {
+        String written = written();
+        return filled(located(() -> SqlTemplate.fillHiveQl(written, variables)));
+    }
+
     private String filled(String text) {
         if (text.isBlank()) {
             throw error(label + " has no value." + (isBlank() ? " A value that starts with # needs quotes." : ""));

@@ -86,7 +86,8 @@ public final class Ddl {
                         + (column.comment() == null ? "" : " COMMENT " + text(column.comment()))));
     }
 
-    private static String type(HiveType type) {
+    /** With the fields of structs quoted. */
+    public static String type(HiveType type) {
         return switch (type.kind()) {
             case ARRAY -> "array<" + type(type.child(0)) + ">";
             case MAP -> "map<" + type(type.child(0)) + "," + type(type.child(1)) + ">";

@@ -142,6 +142,11 @@ public final class ParsedStatement {
         return ForagerException.invalid(message);
     }
 
+    /** Whether the error shows a place in a statement. */
+    public static boolean hasPosition(ForagerException error) {
+        return error.getMessage().endsWith(" ^");
+    }
+
     /** Nodes that the grammar makes up have no place in the text. */
     private static @Nullable Token firstToken(ASTNode node) {
         if (node.getToken() != null && node.getToken().getLine() > 0) {

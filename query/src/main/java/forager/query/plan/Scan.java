@@ -63,7 +63,8 @@ public final class Scan implements Plan {
                     + String.join(" or ", Column.names(table.partitionColumns()))
                     + ". Add one, or SET hive.mapred.mode=nonstrict.");
         }
-        BucketFilter buckets = new BucketFilter(table, columns, demand.hints(), sample);
+        boolean prunes = rendering.context.flag("hive.tez.bucket.pruning", true);
+        BucketFilter buckets = new BucketFilter(table, columns, prunes ? demand.hints() : List.of(), sample);
         List<Part> parts = new ArrayList<>();
         int partitionsRead = 0;
         for (Partition partition : source.partitions()) {

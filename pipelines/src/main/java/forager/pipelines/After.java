@@ -1,0 +1,87 @@
+package forager.pipelines;
+
+import forager.core.table.Database;
+import forager.core.ForagerException;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import forager.config.Pipeline;
+import forager.query.select.Query;
+import forager.query.context.Result;
+import forager.query.session.Script;
+import forager.query.session.Session;
+import forager.query.context.SessionOptions;
+import forager.query.context.Settings;
+import forager.query.session.Statement;
+import forager.warehouse.Warehouse;
+
+/** Runs the HiveQL under {@code after} in one session, up to its first error. Only this class loads Hive's parser. */
+final class After {
+    private final RunContext run;
+    private volatile @Nullable Session session;
+    private long statements;
+    private long rows;
+
+    After(RunContext run) {
+        this.run = run;
+    }
+
+    private static List<Statement> statementsOf(Pipeline pipeline) {
+        return pipeline.after().stream()
+                .flatMap(script -> Script.split(script.text(), "`after` at " + script.origin()).stream())
+                .toList();
+    }
+
+    static void checkSyntax(Pipeline pipeline) {
+        statementsOf(pipeline).forEach(Script::checkSyntax);
+    }
+
+    AfterReport run(History.Entry entry) {
+        ForagerException failure = null;
+        try {
+            Query.warmUp();
+            // A slip in the last statement should not show only once the others have changed tables.
+            checkSyntax(run.pipeline);
+            Warehouse warehouse = run.warehouse();
+            entry.running();
+            execute(warehouse);
+        } catch (ForagerException e) {
+            failure = e;
+        } catch (RuntimeException e) {
+            failure = new ForagerException(ForagerException.Kind.FAILED, "`after` failed unexpectedly with " + e + ".", e);
+        }
+        AfterReport report = new AfterReport(statements, rows, failure, entry.elapsed());
+        entry.ended(report.counts(), failure);
+        run.listener.finished(report);
+        return report;
+    }
+
+    private void execute(Warehouse warehouse) {
+        Pipeline pipeline = run.pipeline;
+        warehouse.catalog().createDatabase(Database.in(warehouse.path(), pipeline.warehouse().database()));
+        SessionOptions options = new SessionOptions(pipeline.memory(), pipeline.after().get(0).folder(), Map.of(), false);
+        try (Session opened = new Session(warehouse, options, run.listener::notice)) {
+            session = opened;
+            opened.use(pipeline.warehouse().database());
+            opened.set(Settings.HIVE_VERSION, Integer.toString(pipeline.warehouse().hiveVersion()));
+            // The variables are filled in already, and what they held must stay text.
+            opened.set(Settings.SUBSTITUTE, "false");
+            for (Statement statement : statementsOf(pipeline)) {
+                run.cancellation.check();
+                try (Result result = opened.execute(statement)) {
+                    // A query's rows go nowhere, but it runs, since it may be a check with assert_true.
+                    while (result.next() != null) {
+                        run.cancellation.check();
+                    }
+                    rows += result.rowsWritten().orElse(0);
+                }
+                statements++;
+            }
+        }
+    }
+
+    void stop() {
+        Optional.ofNullable(session).ifPresent(Session::stop);
+    }
+}

@@ -1,0 +1,145 @@
+package forager.query.context;
+
+import static java.util.Objects.requireNonNull;
+
+import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.core.table.Database;
+import forager.core.table.Location;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.query.parse.Ast;
+import forager.query.parse.ParsedStatement;
+import forager.query.select.Query;
+import forager.query.select.Rows;
+import forager.warehouse.Warehouse;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.jspecify.annotations.Nullable;
+
+/** One statement at work. Any thread may cancel it. */
+public final class Execution {
+    private final Workspace workspace;
+    private final Consumer<String> notices;
+    private final Cancellation cancellation = new Cancellation();
+    private final Reads reads;
+    private @Nullable ParsedStatement statement;
+    private volatile @Nullable Rows running;
+
+    public Execution(Workspace workspace, Consumer<String> notices) {
+        this.workspace = workspace;
+        this.notices = notices;
+        reads = new Reads(workspace, cancellation);
+    }
+
+    /** Commands such as SET are not parsed. */
+    public void parsed(ParsedStatement parsed) {
+        statement = parsed;
+    }
+
+    public ParsedStatement statement() {
+        return requireNonNull(statement);
+    }
+
+    public Workspace workspace() {
+        return workspace;
+    }
+
+    public Settings settings() {
+        return workspace.settings();
+    }
+
+    public Reads reads() {
+        return reads;
+    }
+
+    public Cancellation cancellation() {
+        return cancellation;
+    }
+
+    public void notice(String message) {
+        notices.accept(message);
+    }
+
+    public void cancel() {
+        cancellation.request();
+        Optional.ofNullable(running).ifPresent(Rows::cancel);
+    }
+
+    /** Runs a query that {@link #cancel} can stop. */
+    public Rows start(Query query) {
+        Rows rows = query.execute();
+        running = rows;
+        if (cancellation.isRequested()) {
+            rows.cancel();
+        }
+        return rows;
+    }
+
+    public ForagerException error(ASTNode node, String message) {
+        return statement().error(node, message);
+    }
+
+    public ForagerException unsupported(ASTNode node, String what) {
+        return error(node, "Forager does not support " + what + ".");
+    }
+
+    /** Runs a step whose complaints know no place in the statement, and points them at a node. */
+    public <T> T at(ASTNode node, Supplier<T> step) {
+        try {
+            return step.get();
+        } catch (ForagerException e) {
+            throw e.kind() == ForagerException.Kind.INVALID ? error(node, e.getMessage()) : e;
+        }
+    }
+
+    public TableName name(ASTNode tableName) {
+        return at(tableName, () -> Ast.tableName(tableName, workspace.database()));
+    }
+
+    /** The table or view that a {@code TOK_TABNAME} names. */
+    public Table table(ASTNode tableName) {
+        return table(name(tableName), tableName);
+    }
+
+    public Table table(TableName name, ASTNode node) {
+        return workspace.table(name).orElseThrow(() -> missing(node, name));
+    }
+
+    private ForagerException missing(ASTNode node, TableName name) {
+        List<String> others =
+                workspace.tables(name.database()).stream().map(TableName::table).toList();
+        return error(node, "There is no table " + name + "." + Spelling.hint(name.table(), others));
+    }
+
+    public Database database(String name, ASTNode node) {
+        return at(node, () -> workspace.database(name))
+                .orElseThrow(() -> error(
+                        node,
+                        "There is no database " + name + "."
+                                + Spelling.hint(
+                                        name,
+                                        workspace.databases().stream()
+                                                .map(Database::name)
+                                                .toList())));
+    }
+
+    /** The path in a string literal. */
+    public Location location(ASTNode literal, boolean local) {
+        return at(literal, () -> workspace.locate(Ast.string(literal), local));
+    }
+
+    /** Becomes the writer of a table or view that exists. */
+    public LockedTable lock(ASTNode tableName) {
+        TableName name = table(tableName).name();
+        return lock(workspace.homeOf(name), name);
+    }
+
+    public LockedTable lock(Warehouse home, TableName name) {
+        return new LockedTable(home, name, home.lock(name, cancellation));
+    }
+}

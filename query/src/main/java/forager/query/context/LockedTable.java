@@ -1,0 +1,63 @@
+package forager.query.context;
+
+import forager.catalog.CatalogRules;
+import forager.catalog.TableChange;
+import forager.catalog.state.Notes;
+import forager.core.ForagerException;
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.warehouse.TableLock;
+import forager.warehouse.Warehouse;
+import forager.warehouse.publish.Edit;
+import java.io.IOException;
+import java.util.List;
+
+/** A table that this statement alone may change. Each change is whole or not at all. */
+public record LockedTable(Warehouse home, TableName name, TableLock lock) implements AutoCloseable {
+    /** Where pipelines keep their cursors and the files that they have loaded. */
+    private static final String PROGRESS = "progress";
+
+    public boolean exists() {
+        return lock.table().isPresent();
+    }
+
+    public Table table() {
+        return lock.table().orElseThrow(() -> CatalogRules.missingTable(name));
+    }
+
+    /** An unpartitioned table has one, with no values. */
+    public List<Partition> partitions() {
+        return lock.table()
+                .map(table -> table.isPartitioned()
+                        ? home.catalog().partitions(name)
+                        : List.of(Partition.in(table, List.of())))
+                .orElse(List.of());
+    }
+
+    /** Makes pipelines load the table anew. */
+    public Notes forgetProgress() {
+        return new Notes(home.state().notes(name, PROGRESS).keySet().stream()
+                .map(key -> new Notes.Note(PROGRESS, key, null))
+                .toList());
+    }
+
+    /** Changes the definition alone. The table's own folder may be missing or read-only. */
+    public void redefine(TableChange change) {
+        publish(change, List.of(), Notes.NONE);
+    }
+
+    public void publish(TableChange change, List<Edit.Folder> folders, Notes notes) {
+        try {
+            lock.newWorkFolder(folders.isEmpty() ? home.path().resolve(name.table()) : table().location());
+        } catch (IOException e) {
+            throw ForagerException.io("change " + name, e);
+        }
+        lock.publish(new Edit(change, folders, notes));
+    }
+
+    @Override
+    public void close() {
+        lock.close();
+    }
+}

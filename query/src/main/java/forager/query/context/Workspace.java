@@ -1,0 +1,202 @@
+package forager.query.context;
+
+import static java.util.Objects.requireNonNull;
+
+import forager.catalog.Catalog;
+import forager.catalog.state.StateStores;
+import forager.catalog.state.StoreSettings;
+import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.table.Database;
+import forager.core.table.Location;
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.formats.storage.Storage;
+import forager.warehouse.Warehouse;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What a session sees and remembers. It makes no warehouse until something is written. For one thread at a time. */
+public final class Workspace implements AutoCloseable {
+    private final Location path;
+    private final @Nullable StoreSettings store;
+    private final SessionOptions options;
+    private final Settings settings = new Settings();
+    private final Set<Path> resources = new LinkedHashSet<>();
+    private String database = TableName.DEFAULT_DATABASE;
+    private @Nullable Warehouse warehouse;
+    private @Nullable Catalog loneMetastore;
+    private @Nullable TemporaryTables temporary;
+
+    public Workspace(StoreSettings given, SessionOptions options) {
+        path = Storage.qualified(given.warehouse());
+        store = new StoreSettings(path, given.state(), given.metastore());
+        this.options = options;
+    }
+
+    /** Shares a warehouse that its caller closes. */
+    public Workspace(Warehouse warehouse, SessionOptions options) {
+        path = warehouse.path();
+        store = null;
+        this.warehouse = warehouse;
+        this.options = options;
+    }
+
+    public Location path() {
+        return path;
+    }
+
+    public SessionOptions options() {
+        return options;
+    }
+
+    public Settings settings() {
+        return settings;
+    }
+
+    /** The files of ADD FILE. */
+    public Set<Path> resources() {
+        return resources;
+    }
+
+    public String database() {
+        return database;
+    }
+
+    public void use(String name) {
+        database = name;
+    }
+
+    /** The warehouse, which is made if it is new. */
+    public Warehouse warehouse() {
+        if (warehouse == null) {
+            warehouse = Warehouse.open(requireNonNull(store));
+            if (!options.restricted()) {
+                warehouse.recover(new Cancellation());
+            }
+        }
+        return warehouse;
+    }
+
+    /** Even a reader opens it for writing, since it may have to undo a publish that was cut short. */
+    private Optional<Warehouse> existingWarehouse() {
+        if (warehouse == null) {
+            Optional<Warehouse> found = Warehouse.openExisting(requireNonNull(store));
+            if (found.isEmpty()) {
+                return Optional.empty();
+            }
+            found.get().close();
+        }
+        return Optional.of(warehouse());
+    }
+
+    private Optional<Catalog> catalog() {
+        return existingWarehouse().map(Warehouse::catalog).or(() -> {
+            String uris = requireNonNull(store).metastore();
+            loneMetastore = loneMetastore != null || uris == null ? loneMetastore : StateStores.metastore(uris);
+            return Optional.ofNullable(loneMetastore);
+        });
+    }
+
+    public Warehouse temporaryWarehouse() {
+        temporary = temporary != null ? temporary : new TemporaryTables(scratch());
+        return temporary.warehouse;
+    }
+
+    public Path scratch() {
+        return existingWarehouse().map(Warehouse::scratchFolder).orElse(Path.of(System.getProperty("java.io.tmpdir")));
+    }
+
+    public List<Database> databases() {
+        return catalog().map(Catalog::databases).orElse(List.of(Database.in(path, TableName.DEFAULT_DATABASE)));
+    }
+
+    /** The tables of {@code default} go directly under the warehouse's path, whatever a metastore says. */
+    public Optional<Database> database(String name) {
+        return name.equals(TableName.DEFAULT_DATABASE)
+                ? Optional.of(Database.in(path, name))
+                : catalog().flatMap(catalog -> catalog.database(name));
+    }
+
+    public boolean isTemporary(TableName name) {
+        return temporary != null && temporary.warehouse.catalog().table(name).isPresent();
+    }
+
+    /** The warehouse that holds the table of this name. */
+    public Warehouse homeOf(TableName name) {
+        return isTemporary(name) ? temporaryWarehouse() : warehouse();
+    }
+
+    private Optional<Catalog> catalogOf(TableName name) {
+        return isTemporary(name) ? Optional.of(temporaryWarehouse().catalog()) : catalog();
+    }
+
+    /** A temporary table hides a permanent one. */
+    public Optional<Table> table(TableName name) {
+        return catalogOf(name).flatMap(catalog -> catalog.table(name));
+    }
+
+    public List<Partition> partitions(TableName name) {
+        return catalogOf(name).map(catalog -> catalog.partitions(name)).orElse(List.of());
+    }
+
+    /** Permanent and temporary tables and views, by name. */
+    public List<TableName> tables(String database) {
+        return catalogs().stream()
+                .flatMap(catalog -> catalog.tables(database).stream())
+                .distinct()
+                .sorted(Comparator.comparing(TableName::table))
+                .toList();
+    }
+
+    public List<TableName> temporaryTables() {
+        if (temporary == null) {
+            return List.of();
+        }
+        Catalog catalog = temporary.warehouse.catalog();
+        return catalog.databases().stream()
+                .flatMap(each -> catalog.tables(each.name()).stream())
+                .toList();
+    }
+
+    List<Catalog> catalogs() {
+        return Stream.concat(catalog().stream(), Stream.ofNullable(temporary).map(own -> own.warehouse.catalog()))
+                .toList();
+    }
+
+    /** Empty where there is no state store yet, and so no publish to hold off. */
+    Optional<Warehouse> readableHomeOf(TableName name) {
+        return isTemporary(name) ? Optional.of(temporaryWarehouse()) : existingWarehouse();
+    }
+
+    /** Reads a path in a statement. One without a scheme is in the warehouse's file system, unless it is LOCAL. */
+    public Location locate(String text, boolean local) {
+        if (text.isBlank()) {
+            throw ForagerException.invalid("The path is empty.");
+        }
+        Location base = local || path.isLocal()
+                ? Location.of(options.folder())
+                : new Location(path.fileSystem(), "/user/" + System.getProperty("user.name"));
+        Location location = Location.parse(text, base);
+        if (local && !location.isLocal()) {
+            throw ForagerException.invalid(location + " is not a local path.");
+        }
+        return Storage.qualified(location);
+    }
+
+    @Override
+    public void close() {
+        Optional.ofNullable(temporary).ifPresent(TemporaryTables::close);
+        Optional.ofNullable(loneMetastore).ifPresent(Catalog::close);
+        if (store != null && warehouse != null) {
+            warehouse.close();
+        }
+    }
+}

@@ -1,0 +1,167 @@
+package forager.query.ddl;
+
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_PARTSPEC;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABNAME;
+
+import forager.core.ForagerException;
+import forager.core.table.Bucketing;
+import forager.core.table.Database;
+import forager.core.table.Partition;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+import forager.core.type.Column;
+import forager.query.context.Execution;
+import forager.query.context.Listing;
+import forager.query.context.PartitionSpec;
+import forager.query.context.Result;
+import forager.query.parse.Ast;
+import forager.query.select.Query;
+import forager.warehouse.layout.DataFile;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.HiveParser;
+import org.jspecify.annotations.Nullable;
+
+/** The DESCRIBE statements, in Hive's layout. */
+public final class Describe {
+    private final Table table;
+    private final Listing rows = Listing.of("col_name", "data_type", "comment");
+
+    private Describe(Table table) {
+        this.table = table;
+    }
+
+    public static Result database(Execution run, ASTNode statement) {
+        ASTNode node = Ast.at(statement, 0);
+        Database database = run.database(Databases.name(run, node), node);
+        return Listing.of("db_name", "comment", "location")
+                .add(database.name(), database.comment(), database.location().qualified());
+    }
+
+    public static Result function(Execution run, ASTNode statement) {
+        ASTNode node = Ast.at(statement, 0);
+        String name = node.getType() == HiveParser.StringLiteral ? Ast.string(node) : node.getText();
+        List<String> lines = run.at(node, () -> Query.describeFunction(name));
+        return Listing.lines(
+                "tab_name",
+                lines.stream()
+                        .limit(statement.getChildCount() > 1 ? lines.size() : 1)
+                        .toList());
+    }
+
+    public static Result table(Execution run, ASTNode statement) {
+        ASTNode subject = Ast.at(statement, 0);
+        Table table = run.table(Ast.at(subject, 0));
+        Partition partition = Ast.child(subject, TOK_PARTSPEC)
+                .map(node -> PartitionSpec.of(run, table, node)
+                        .existing(run, node, run.workspace().partitions(table.name())))
+                .orElse(null);
+        Describe description = new Describe(table);
+        ASTNode last = Ast.last(subject);
+        if (last.getType() != TOK_TABNAME && last.getType() != TOK_PARTSPEC) {
+            int position = Column.indexOf(table.allColumns(), Ast.name(last));
+            if (position < 0) {
+                throw run.error(
+                        last,
+                        table.name() + " has no column `" + run.statement().textOf(last) + "`.");
+            }
+            description.columns(List.of(table.allColumns().get(position)));
+        } else if (statement.getChildCount() == 1) {
+            description.columns(table.allColumns());
+            description.partitionColumns();
+        } else {
+            description.formatted(partition);
+        }
+        return description.rows;
+    }
+
+    private void columns(List<Column> columns) {
+        columns.forEach(column -> rows.add(column.name(), column.type().toString(), column.comment()));
+    }
+
+    private void partitionColumns() {
+        if (table.isPartitioned()) {
+            rows.add().add("# Partition Information").add("# col_name", "data_type", "comment");
+            columns(table.partitionColumns());
+        }
+    }
+
+    private void formatted(@Nullable Partition partition) {
+        rows.add("# col_name", "data_type", "comment");
+        columns(table.columns());
+        partitionColumns();
+        boolean view = table.kind() == Table.Kind.VIEW;
+        if (partition == null) {
+            rows.add()
+                    .add("# Detailed Table Information")
+                    .add("Database:", table.name().database());
+            if (!view) {
+                rows.add("Location:", table.location().qualified());
+            }
+            rows.add("Table Type:", view ? "VIRTUAL_VIEW" : "EXTERNAL_TABLE").add("Table Parameters:");
+            Map<String, String> properties = TableProperties.shown(table);
+            if (!view && !table.isPartitioned()) {
+                properties.putAll(sizes(Partition.in(table, List.of())));
+            }
+            pairs(properties);
+        } else {
+            rows.add()
+                    .add("# Detailed Partition Information")
+                    .add("Partition Value:", partition.values().toString())
+                    .add("Database:", table.name().database())
+                    .add("Table:", table.name().table())
+                    .add("Location:", partition.location().qualified())
+                    .add("Partition Parameters:");
+            pairs(sizes(partition));
+        }
+        if (view) {
+            rows.add().add("# View Information").add("Expanded Query:", table.viewText());
+        } else {
+            storage(Optional.ofNullable(partition).map(Partition::storage).orElse(table.storage()));
+        }
+    }
+
+    private Map<String, String> sizes(Partition partition) {
+        try {
+            List<DataFile> files = DataFile.list(partition);
+            return new TreeMap<>(Map.of(
+                    "numFiles",
+                    Integer.toString(files.size()),
+                    "totalSize",
+                    Long.toString(files.stream().mapToLong(DataFile::size).sum())));
+        } catch (IOException e) {
+            throw ForagerException.io("list the files of " + table.name(), e);
+        }
+    }
+
+    private void storage(StorageFormat storage) {
+        Bucketing buckets = Objects.requireNonNullElse(table.bucketing(), new Bucketing(List.of(), -1, 2, List.of()));
+        rows.add()
+                .add("# Storage Information")
+                .add("SerDe Library:", storage.serde())
+                .add("InputFormat:", storage.inputFormat())
+                .add("OutputFormat:", storage.outputFormat())
+                .add("Compressed:", "No")
+                .add("Num Buckets:", Integer.toString(buckets.count()))
+                .add("Bucket Columns:", buckets.columns().toString())
+                .add(
+                        "Sort Columns:",
+                        buckets.sortedBy().stream()
+                                .map(key -> "Order(col:" + key.column() + ", order:" + (key.descending() ? 0 : 1) + ")")
+                                .toList()
+                                .toString());
+        Optional.ofNullable(table.properties().get(TableProperties.SKEWED))
+                .ifPresent(clause -> rows.add("Skewed:", clause));
+        rows.add("Storage Desc Params:");
+        pairs(storage.serdeProperties());
+    }
+
+    private void pairs(Map<String, String> properties) {
+        properties.forEach((key, value) -> rows.add("", key, Declaration.escaped(value)));
+    }
+}

@@ -1,0 +1,197 @@
+package forager.query.ddl;
+
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DROPVIEW;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FORCE;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_IFEXISTS;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABCOLNAME;
+
+import forager.catalog.TableChange;
+import forager.catalog.state.Notes;
+import forager.core.table.Location;
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.formats.storage.Storage;
+import forager.query.context.Execution;
+import forager.query.context.Folders;
+import forager.query.context.LockedTable;
+import forager.query.context.PartitionSpec;
+import forager.query.parse.Ast;
+import forager.warehouse.Writable;
+import forager.warehouse.publish.Edit;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+
+/** DROP and TRUNCATE. Files go only if they are the table's own, and in no other table's folder. */
+public final class Removal {
+    private final Execution run;
+    private final LockedTable target;
+    private final Table table;
+    private final Folders folders;
+
+    Removal(Execution run, LockedTable target) {
+        this.run = run;
+        this.target = target;
+        table = target.table();
+        folders = new Folders(run.workspace(), target);
+    }
+
+    /** DROP TABLE or DROP VIEW. As in Hive, a name that does not exist is no error. */
+    public static void drop(Execution run, ASTNode statement) {
+        ASTNode node = Ast.at(statement, 0);
+        TableName name = run.name(node);
+        boolean ifExists = Ast.child(statement, TOK_IFEXISTS).isPresent();
+        Optional<Table> table = run.workspace().table(name);
+        if (table.isEmpty()) {
+            if (!ifExists) {
+                run.notice("There is no " + name + " to drop.");
+            }
+            return;
+        }
+        boolean view = table.get().kind() == Table.Kind.VIEW;
+        if (view == (statement.getType() == TOK_DROPVIEW)) {
+            drop(run, name);
+        } else if (!ifExists) {
+            throw run.error(node, name + (view ? " is a view. Say DROP VIEW." : " is a table. Say DROP TABLE."));
+        }
+    }
+
+    public static void drop(Execution run, TableName name) {
+        try (LockedTable target = run.lock(run.workspace().homeOf(name), name)) {
+            if (target.exists()) {
+                new Removal(run, target).dropTable();
+            }
+        }
+    }
+
+    private void dropTable() {
+        List<Edit.Folder> edits = new ArrayList<>();
+        if (Folders.ownsFiles(table)) {
+            Writable.checkPlain(table);
+            Set<Location> places = new TreeSet<>(Comparator.comparing(Location::toString));
+            places.add(table.location());
+            target.partitions().stream()
+                    .map(Partition::location)
+                    .filter(place -> !table.location().contains(place))
+                    .forEach(places::add);
+            for (Location place : places) {
+                if (!hasParentIn(place, places) && isDeletable(place)) {
+                    edits.add(new Edit.Folder(place.parent(), List.of(place), List.of(), false));
+                }
+            }
+        }
+        target.publish(TableChange.drop(table.name()), edits, Notes.NONE);
+    }
+
+    private static boolean hasParentIn(Location place, Set<Location> places) {
+        return !place.path().equals("/") && (places.contains(place.parent()) || hasParentIn(place.parent(), places));
+    }
+
+    /** The definition goes in any case, or two tables on one folder could never be dropped. */
+    private boolean isDeletable(Location folder) {
+        if (!Folders.exists(folder)) {
+            return false;
+        }
+        Optional<String> obstacle = folder.fileSystem().equals(table.location().fileSystem())
+                ? folders.obstacle(folder)
+                : Optional.of("is on another file system than the table");
+        obstacle.ifPresent(reason ->
+                run.notice("The files of " + table.name() + " in " + folder + " were kept, since it " + reason + "."));
+        return obstacle.isEmpty();
+    }
+
+    void dropPartitions(List<Partition> all, Set<Partition> dropped) {
+        List<Edit.Folder> edits = new ArrayList<>();
+        if (Folders.ownsFiles(table)) {
+            Writable.checkPlain(table);
+            SharedFolders kept = new SharedFolders(all, dropped);
+            Set<Location> places = dropped.stream().map(Partition::location).collect(Collectors.toSet());
+            for (Location place : places) {
+                if (kept.overlap(place)) {
+                    run.notice("The files in " + place + " were kept, since another partition uses them.");
+                } else if (!hasParentIn(place, places) && isDeletable(place)) {
+                    edits.add(new Edit.Folder(place, Folders.contents(place), List.of(), true));
+                }
+            }
+        }
+        List<List<String>> values = dropped.stream().map(Partition::values).toList();
+        target.publish(
+                new TableChange(table.name(), table, List.of(), values),
+                edits,
+                dropped.size() == all.size() ? target.forgetProgress() : Notes.NONE);
+    }
+
+    /** The folders of the partitions that stay. */
+    private static final class SharedFolders {
+        private final Set<Location> folders = new HashSet<>();
+        private final Set<Location> withParents = new HashSet<>();
+
+        SharedFolders(List<Partition> all, Set<Partition> leaving) {
+            all.stream().filter(partition -> !leaving.contains(partition)).forEach(partition -> {
+                Location level = partition.location();
+                folders.add(level);
+                while (withParents.add(level)) {
+                    level = level.parent();
+                }
+            });
+        }
+
+        boolean overlap(Location place) {
+            return withParents.contains(place) || hasParentIn(place, folders);
+        }
+    }
+
+    public static void truncate(Execution run, ASTNode statement) {
+        Ast.child(statement, TOK_TABCOLNAME).ifPresent(node -> {
+            throw run.unsupported(node, "TRUNCATE of single columns");
+        });
+        ASTNode place = Ast.at(statement, 0);
+        try (LockedTable target = run.lock(Ast.at(place, 0))) {
+            Table table = target.table();
+            Writable.check(table, target.home().path());
+            if (!Folders.ownsFiles(table) && Ast.child(statement, TOK_FORCE).isEmpty()) {
+                throw run.error(
+                        place,
+                        table.name()
+                                + " is an external table, whose files are not its own. Add FORCE to delete them all the same.");
+            }
+            new Removal(run, target).truncate(place, PartitionSpec.in(run, table, place));
+        }
+    }
+
+    private void truncate(ASTNode place, PartitionSpec spec) {
+        List<Partition> all = target.partitions();
+        List<Partition> emptied = spec.isComplete()
+                ? List.of(spec.existing(run, place, all))
+                : all.stream().filter(spec::covers).toList();
+        folders.checkReplaceable(table, emptied);
+        SharedFolders kept = new SharedFolders(all, Set.copyOf(emptied));
+        Set<Location> places = emptied.stream().map(Partition::location).collect(Collectors.toSet());
+        List<Edit.Folder> edits = new ArrayList<>();
+        for (Location folder : places) {
+            if (kept.overlap(folder)) {
+                throw run.error(place, "Another partition uses the files in " + folder + " too.");
+            }
+            if (!hasParentIn(folder, places)) {
+                edits.add(new Edit.Folder(
+                        folder,
+                        Folders.visible(folder).stream()
+                                .map(Storage.Entry::location)
+                                .toList(),
+                        List.of(),
+                        false));
+            }
+        }
+        target.publish(
+                new TableChange(table.name(), table, table.isPartitioned() ? emptied : List.of(), List.of()),
+                edits,
+                emptied.size() == all.size() ? target.forgetProgress() : Notes.NONE);
+    }
+}

@@ -1,0 +1,156 @@
+package forager.query.insert;
+
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DESTINATION;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DIR;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_INSERT;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TMP_FILE;
+
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.core.type.Column;
+import forager.query.context.Execution;
+import forager.query.context.Listing;
+import forager.query.context.LockedTable;
+import forager.query.context.PartitionSpec;
+import forager.query.context.Result;
+import forager.query.parse.Ast;
+import forager.query.select.Query;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+
+/** INSERT with one or more destinations. All their rows are staged before the first is published. */
+public final class Insert implements AutoCloseable {
+    private record Branch(LockedTable target, Destination destination, Query query) {}
+
+    private final Execution run;
+    private final ASTNode statement;
+    private final Map<TableName, LockedTable> locks = new HashMap<>();
+    private final Deque<Runnable> cleanUp = new ArrayDeque<>();
+
+    private Insert(Execution run, ASTNode statement) {
+        this.run = run;
+        this.statement = statement;
+    }
+
+    /** Whether a {@code TOK_QUERY} writes anywhere. */
+    public static boolean isInsert(ASTNode query) {
+        return branches(query).stream().anyMatch(branch -> !givesRows(branch));
+    }
+
+    private static List<ASTNode> branches(ASTNode query) {
+        return Ast.children(query).stream()
+                .filter(child -> child.getType() == TOK_INSERT)
+                .toList();
+    }
+
+    private static ASTNode place(ASTNode branch) {
+        return Ast.at(Ast.at(branch, 0), 0);
+    }
+
+    private static boolean givesRows(ASTNode branch) {
+        return Ast.child(place(branch), TOK_TMP_FILE).isPresent();
+    }
+
+    public static Result run(Execution run, ASTNode statement) {
+        try (Insert insert = new Insert(run, statement)) {
+            return Listing.wrote(insert.write());
+        }
+    }
+
+    public static List<String> explain(Execution run, ASTNode statement) {
+        List<String> lines = new ArrayList<>();
+        for (ASTNode branch : branches(statement)) {
+            lines.addAll(Query.compile(run.statement(), statement, branch, run.reads())
+                    .explain());
+            ASTNode place = place(branch);
+            if (!givesRows(branch)) {
+                lines.add((Ast.at(branch, 0).getType() == TOK_DESTINATION ? "Overwrite " : "Append to ")
+                        + (place.getType() == TOK_DIR
+                                ? Directory.location(run, place)
+                                : run.table(Ast.at(place, 0)).name()));
+            }
+        }
+        return lines;
+    }
+
+    private long write() {
+        List<Branch> branches = new ArrayList<>();
+        for (ASTNode node : branches(statement)) {
+            if (givesRows(node)) {
+                throw run.error(node, "Each SELECT of a multi-insert needs an INSERT.");
+            }
+            Branch branch = place(node).getType() == TOK_DIR ? toDirectory(node) : toTable(node);
+            if (branches.stream().anyMatch(other -> other.destination().conflictsWith(branch.destination()))) {
+                throw run.error(
+                        node,
+                        "Another INSERT of this statement writes the same part of "
+                                + branch.target().name() + ".");
+            }
+            branches.add(branch);
+        }
+        List<TableWrite> writes = new ArrayList<>();
+        for (Branch branch : branches) {
+            Destination to = branch.destination();
+            if (!to.unlessPresent() || branch.target().partitions().stream().noneMatch(to.spec()::covers)) {
+                TableWrite write = new TableWrite(run, branch.target(), to.spec(), to.input(), to.overwrite());
+                cleanUp.push(write::close);
+                write.add(branch.query());
+                writes.add(write);
+            }
+        }
+        run.reads().close();
+        long rows = 0;
+        for (TableWrite write : writes) {
+            rows += write.publish();
+        }
+        return rows;
+    }
+
+    private Branch toTable(ASTNode branch) {
+        ASTNode name = Ast.at(place(branch), 0);
+        LockedTable target = locks.computeIfAbsent(run.name(name), unused -> closedLater(run.lock(name)));
+        Destination destination = Destination.of(run, target.table(), Ast.at(branch, 0));
+        Query query = Query.compile(run.statement(), statement, branch, run.reads());
+        List<Column> input = destination.input();
+        if (query.columns().size() != input.size()) {
+            throw run.error(
+                    name,
+                    "The query gives " + query.columns().size() + " columns, but " + target.name() + " needs "
+                            + input.size() + ": " + String.join(", ", Column.names(input)) + ".");
+        }
+        return new Branch(
+                target,
+                destination,
+                query.castTo(input.stream().map(Column::type).toList()));
+    }
+
+    private Branch toDirectory(ASTNode branch) {
+        Query query = Query.compile(run.statement(), statement, branch, run.reads());
+        LockedTable target = closedLater(run.lock(run.workspace().temporaryWarehouse(), Directory.newName()));
+        cleanUp.push(() -> Directory.forget(target));
+        Table table = Directory.declare(run, target, place(branch), query);
+        PartitionSpec whole = new PartitionSpec(table, Map.of(), List.of());
+        return new Branch(target, new Destination(whole, table.columns(), true, false), query);
+    }
+
+    private LockedTable closedLater(LockedTable target) {
+        cleanUp.push(target::close);
+        return target;
+    }
+
+    @Override
+    public void close() {
+        if (!cleanUp.isEmpty()) {
+            try {
+                cleanUp.pop().run();
+            } finally {
+                close();
+            }
+        }
+    }
+}

@@ -1,0 +1,184 @@
+package forager.query.insert;
+
+import static java.util.Objects.requireNonNull;
+
+import forager.catalog.TableChange;
+import forager.catalog.state.Notes;
+import forager.core.ForagerException;
+import forager.core.batch.BadRow;
+import forager.core.batch.Batch;
+import forager.core.batch.RowSink;
+import forager.core.table.Location;
+import forager.core.table.Partition;
+import forager.core.table.PartitionRule;
+import forager.core.table.Table;
+import forager.core.table.WriteMode;
+import forager.core.type.Column;
+import forager.formats.FileFormat;
+import forager.query.context.Execution;
+import forager.query.context.Folders;
+import forager.query.context.LockedTable;
+import forager.query.context.PartitionSpec;
+import forager.query.select.Query;
+import forager.query.select.Rows;
+import forager.warehouse.Writable;
+import forager.warehouse.load.Load;
+import forager.warehouse.load.LoadSpec;
+import forager.warehouse.load.Resources;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** Rows on their way into one table, within the limits that SET gives. Add them, then publish. */
+public final class TableWrite implements AutoCloseable {
+    private static final String MOST_PARTITIONS = "hive.exec.max.dynamic.partitions";
+    private static final String MOST_PER_NODE = MOST_PARTITIONS + ".pernode";
+    private static final String MOST_FILES = "hive.exec.max.created.files";
+    private static final long MOST_MEMORY = 256L << 20;
+
+    private final Execution run;
+    private final LockedTable target;
+    private final PartitionSpec spec;
+    private final boolean overwrite;
+    private final Load load;
+    private final Batch pending;
+    private int[] everyRow = new int[0];
+    private String source = "the query";
+    private long sourceRows;
+    private long rows;
+
+    /** @param input the columns of the rows, which include the partition columns that have no value in the spec */
+    public TableWrite(Execution run, LockedTable target, PartitionSpec spec, List<Column> input, boolean overwrite) {
+        this.run = run;
+        this.target = target;
+        this.spec = spec;
+        this.overwrite = overwrite;
+        Table table = spec.table();
+        Writable.check(table, target.home().path());
+        List<Partition> covered =
+                target.partitions().stream().filter(spec::covers).toList();
+        if (overwrite && !covered.isEmpty()) {
+            new Folders(run.workspace(), target).checkReplaceable(table, covered);
+        }
+        List<PartitionRule> rules = Column.names(table.partitionColumns()).stream()
+                .<PartitionRule>map(name -> spec.values().containsKey(name)
+                        ? new PartitionRule.Static(
+                                name, requireNonNull(spec.values().get(name)), false)
+                        : new PartitionRule.Dynamic(name, name, null))
+                .toList();
+        WriteMode mode =
+                !overwrite ? WriteMode.APPEND : spec.isComplete() ? WriteMode.REPLACE : WriteMode.REPLACE_PARTITIONS;
+        long memory = Math.min(
+                run.workspace().options().memory(),
+                Math.min(MOST_MEMORY, Runtime.getRuntime().maxMemory() / 2));
+        int threads = Math.min(8, Runtime.getRuntime().availableProcessors());
+        load = target.lock()
+                .load(new LoadSpec(
+                        run.settings().appliedTo(table),
+                        input,
+                        rules,
+                        mode,
+                        OutputCompression.of(run, table),
+                        List.of(),
+                        List.of(),
+                        new LoadSpec.Guards(Integer.MAX_VALUE, 0, null, true, null, false),
+                        new Resources(threads, memory, run.workspace().scratch())));
+        load.refuseBadRows(this::refusal);
+        pending = Batch.of(input);
+    }
+
+    private ForagerException refusal(BadRow row) {
+        return ForagerException.invalid(
+                "`" + row.column() + "` is `" + row.value().replace("\r", "\\r").replace("\n", "\\n")
+                        + "` in " + row.key() + " of " + row.source() + "; " + row.reason()
+                        + ". Change the value, or use a table that can hold it, such as one STORED AS PARQUET.");
+    }
+
+    public void add(Query query) {
+        try (Rows result = run.start(query)) {
+            for (Batch batch = result.next(); batch != null; batch = result.next()) {
+                add(batch);
+            }
+        }
+        flush();
+    }
+
+    void add(Location file, FileFormat.Reader reader) throws IOException {
+        source = file.toString();
+        sourceRows = 0;
+        for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
+            add(batch);
+        }
+        flush();
+    }
+
+    /** The staging table groups each batch by file, so small batches would scatter it. */
+    private void add(Batch batch) {
+        if (everyRow.length < batch.size()) {
+            everyRow = IntStream.range(0, batch.size()).toArray();
+        }
+        pending.gather(batch, everyRow, 0, batch.size());
+        if (pending.size() >= RowSink.BATCH_ROWS
+                || pending.bytes() >= load.sink().batchBytes()) {
+            flush();
+        }
+    }
+
+    private void flush() {
+        int size = pending.size();
+        if (size > 0) {
+            load.sink().accept(pending, new Origin(source, sourceRows));
+        }
+        rows += size;
+        sourceRows += size;
+        pending.clear();
+        if (!spec.isComplete()) {
+            checkLimit(load.partitionsMet(), "dynamic partitions", MOST_PER_NODE, 100);
+            checkLimit(load.partitionsMet(), "dynamic partitions", MOST_PARTITIONS, 1_000);
+            if (rows == 0 && run.settings().flag("hive.error.on.empty.partition", false)) {
+                throw ForagerException.invalid("The statement creates no partitions in " + target.name()
+                        + ". To allow that, SET hive.error.on.empty.partition=false.");
+            }
+        }
+    }
+
+    private record Origin(String source, long before) implements RowSink.Origin {
+        @Override
+        public String key(int row) {
+            return "row " + (before + row + 1);
+        }
+    }
+
+    private void checkLimit(int count, String what, String setting, int otherwise) {
+        int limit = run.settings().count(setting, otherwise);
+        if (count > limit) {
+            throw ForagerException.invalid(target.name() + " would get at least " + count + " " + what + ", and "
+                    + setting + " allows " + limit + ". Raise it with SET, or partition by something coarser.");
+        }
+    }
+
+    /** Returns the number of rows. The statement's reads must be closed, or it would wait for itself. */
+    public long publish() {
+        Table table = spec.table();
+        load.fanOut();
+        checkLimit(load.filesPlanned(), "new files", MOST_FILES, 100_000);
+        load.check(rows);
+        load.publishAs(table, overwrite && !table.isPartitioned() ? target.forgetProgress() : Notes.NONE);
+        if (rows == 0
+                && table.isPartitioned()
+                && spec.isComplete()
+                && target.partitions().stream().noneMatch(spec::covers)) {
+            // As in Hive, a static partition comes to be even without rows.
+            Partition empty =
+                    Partition.in(table, spec.complete(run, run.statement().tree()));
+            Folders.create(empty.location());
+            target.redefine(new TableChange(table.name(), table, List.of(empty), List.of()));
+        }
+        return rows;
+    }
+
+    @Override
+    public void close() {
+        load.close();
+    }
+}

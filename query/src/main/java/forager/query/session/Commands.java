@@ -1,0 +1,115 @@
+package forager.query.session;
+
+import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.formats.UserJars;
+import forager.query.context.Execution;
+import forager.query.context.Listing;
+import forager.query.context.Result;
+import forager.query.context.Settings;
+import forager.query.context.Workspace;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.apache.hadoop.hive.conf.HiveConf;
+
+/** What Hive's shell runs by itself: SET, RESET, ADD, LIST and dfs. */
+final class Commands {
+    private static final Pattern WORD = Pattern.compile("'([^']*)'|\"([^\"]*)\"|(\\S+)");
+
+    private Commands() {}
+
+    static Result run(Execution run, String command, String rest) {
+        if (!command.endsWith("set") && run.workspace().options().restricted()) {
+            throw ForagerException.invalid(Dispatch.READ_ONLY);
+        }
+        return switch (command) {
+            case "set" -> set(run, rest);
+            case "reset" -> reset(run.settings(), words(rest));
+            case "add" -> add(run.workspace(), words(rest));
+            case "list" -> list(run.workspace(), rest);
+            default -> new Dfs(run, words(rest)).run();
+        };
+    }
+
+    private static List<String> words(String text) {
+        return WORD.matcher(text)
+                .results()
+                .map(word ->
+                        word.group(1) != null ? word.group(1) : word.group(2) != null ? word.group(2) : word.group(3))
+                .toList();
+    }
+
+    private static Result set(Execution run, String rest) {
+        Settings settings = run.settings();
+        if (rest.isEmpty() || rest.equals("-v")) {
+            return Listing.lines(
+                    "set",
+                    settings.all().entrySet().stream()
+                            .map(entry -> entry.getKey() + "=" + entry.getValue())
+                            .toList());
+        }
+        String[] parts = rest.split("=", 2);
+        String name = parts[0].strip();
+        if (!name.matches("\\S+")) {
+            throw ForagerException.invalid("Write SET name=value, and end it with a semicolon.");
+        }
+        if (parts.length == 1) {
+            return Listing.of("set")
+                    .add(name
+                            + Substitution.lookUp(run.workspace(), name)
+                                    .map(value -> "=" + value)
+                                    .orElse(" is undefined"));
+        }
+        if (name.startsWith("env:") || name.startsWith("system:")) {
+            throw ForagerException.invalid("SET cannot change the process's own variables. Use hivevar:.");
+        }
+        String value = parts[1].strip();
+        // Otherwise the statement after a forgotten semicolon would vanish into the value.
+        if (value.contains("\n") && !name.startsWith(Settings.VARIABLE)) {
+            throw ForagerException.invalid(
+                    "The value of " + name + " goes on over several lines. Is a semicolon missing?");
+        }
+        String setting = name.replaceFirst("^hiveconf:", "");
+        if (setting.startsWith("hive.") && HiveConf.getConfVars(setting) == null) {
+            Spelling.nearest(setting, Settings.known())
+                    .ifPresent(meant -> run.notice(
+                            setting + " is not a setting of Hive 4, and has no effect. Did you mean " + meant + "?"));
+        }
+        settings.set(setting, value);
+        return Listing.none();
+    }
+
+    private static Result reset(Settings settings, List<String> names) {
+        settings.reset(name -> names.isEmpty() ? !name.startsWith(Settings.VARIABLE) : names.contains(name));
+        return Listing.none();
+    }
+
+    private static Result add(Workspace workspace, List<String> words) {
+        String kind = words.isEmpty() ? "" : words.get(0).toLowerCase(Locale.ROOT);
+        if (words.size() < 2 || !kind.matches("jars?|files?")) {
+            throw ForagerException.invalid("Write ADD JAR or ADD FILE, and one or more local paths.");
+        }
+        for (String word : words.subList(1, words.size())) {
+            Path path = workspace.locate(word, true).toPath();
+            if (kind.startsWith("jar")) {
+                UserJars.add(List.of(path));
+            } else if (Files.exists(path)) {
+                workspace.resources().add(path);
+            } else {
+                throw ForagerException.invalid(path + " does not exist.");
+            }
+        }
+        return Listing.none();
+    }
+
+    private static Result list(Workspace workspace, String kind) {
+        if (!kind.matches("(?i)files?")) {
+            throw ForagerException.invalid("Forager supports only LIST FILES.");
+        }
+        return Listing.lines(
+                "resource", workspace.resources().stream().map(Path::toString).toList());
+    }
+}

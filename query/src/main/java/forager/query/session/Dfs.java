@@ -1,0 +1,214 @@
+package forager.query.session;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import forager.formats.storage.Storage;
+import forager.query.context.Execution;
+import forager.query.context.FileSet;
+import forager.query.context.Folders;
+import forager.query.context.Listing;
+import forager.query.context.Result;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** The everyday {@code dfs} commands. Hadoop's own shell would leave checksum files, and delete whatever it is told. */
+final class Dfs {
+    private static final long MOST_SHOWN = 16 << 20;
+    private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm", Locale.ROOT);
+    private static final Map<String, String> FLAGS = new TreeMap<>(Map.of(
+            "-ls",
+            "-R -C -d",
+            "-cat",
+            "",
+            "-put",
+            "",
+            "-copyFromLocal",
+            "",
+            "-get",
+            "",
+            "-cp",
+            "",
+            "-mkdir",
+            "-p",
+            "-touchz",
+            "",
+            "-rm",
+            "-r -R -f -skipTrash"));
+
+    private final Execution run;
+    private final String command;
+    private final List<String> flags;
+    private final List<String> paths;
+    private final List<String> lines = new ArrayList<>();
+    private long shown;
+
+    Dfs(Execution run, List<String> words) {
+        this.run = run;
+        command = words.isEmpty() ? "" : words.get(0);
+        flags = words.stream().skip(1).takeWhile(word -> word.startsWith("-")).toList();
+        paths = words.stream().skip(1L + flags.size()).toList();
+    }
+
+    Result run() {
+        String allowed = FLAGS.get(command);
+        if (allowed == null) {
+            throw ForagerException.invalid(
+                    "Forager supports these dfs commands: " + String.join(", ", FLAGS.keySet()) + ".");
+        }
+        if (!List.of(allowed.split(" ")).containsAll(flags) || paths.isEmpty()) {
+            throw ForagerException.invalid(
+                    "dfs " + command + " takes " + (allowed.isEmpty() ? "" : allowed + " and ") + "paths.");
+        }
+        try {
+            if (command.matches("-put|-copyFromLocal|-get|-cp")) {
+                copy(!command.matches("-get|-cp"), command.equals("-get"));
+            } else {
+                for (String path : paths) {
+                    apply(run.workspace().locate(path, false));
+                }
+            }
+        } catch (IOException e) {
+            throw ForagerException.io("run dfs " + command, e);
+        }
+        return command.matches("-ls|-cat") ? Listing.lines("dfs_output", lines) : Listing.none();
+    }
+
+    private void apply(Location path) throws IOException {
+        Storage storage = Storage.of(path);
+        switch (command) {
+            case "-mkdir" -> {
+                if (flags.isEmpty() && (Folders.exists(path) || !Folders.exists(path.parent()))) {
+                    throw ForagerException.invalid(path + " exists, or its parent does not. Add -p.");
+                }
+                storage.createFolders(path);
+            }
+            case "-touchz" -> {
+                if (storage.entry(path)
+                        .filter(entry -> !entry.isFolder() && entry.size() == 0)
+                        .isEmpty()) {
+                    storage.create(path).close();
+                }
+            }
+            default -> {
+                for (Storage.Entry entry : flags.contains("-f") ? FileSet.matching(path) : existing(path)) {
+                    switch (command) {
+                        case "-ls" -> list(entry);
+                        case "-cat" -> print(entry);
+                        default -> remove(entry);
+                    }
+                }
+            }
+        }
+    }
+
+    private static List<Storage.Entry> existing(Location path) {
+        List<Storage.Entry> found = FileSet.matching(path);
+        if (found.isEmpty()) {
+            throw ForagerException.invalid(path + " does not exist.");
+        }
+        return found;
+    }
+
+    private void list(Storage.Entry entry) {
+        if (!entry.isFolder() || flags.contains("-d")) {
+            describe(entry);
+            return;
+        }
+        run.cancellation().check();
+        for (Storage.Entry child : Folders.list(entry.location())) {
+            // Forager's state and work folders are no part of the warehouse that Hive knows.
+            if (!child.location().name().startsWith(".forager")) {
+                describe(child);
+                if (child.isFolder() && flags.contains("-R")) {
+                    list(child);
+                }
+            }
+        }
+    }
+
+    private void describe(Storage.Entry entry) {
+        lines.add(
+                flags.contains("-C")
+                        ? entry.location().toString()
+                        : String.format(
+                                Locale.ROOT,
+                                "%s %12d %s %s",
+                                entry.isFolder() ? "d" : "-",
+                                entry.isFolder() ? 0 : entry.size(),
+                                TIME.format(Instant.ofEpochMilli(entry.modifiedMillis())
+                                        .atZone(ZoneId.systemDefault())),
+                                entry.location()));
+    }
+
+    private void print(Storage.Entry file) throws IOException {
+        shown += file.size();
+        if (shown > MOST_SHOWN) {
+            throw ForagerException.invalid(
+                    "dfs -cat shows up to " + (MOST_SHOWN >> 20) + " MB. Use SELECT, or dfs -get.");
+        }
+        try (BufferedReader reader = new BufferedReader(new InputStreamReader(FileSet.open(file.location()), UTF_8))) {
+            for (String line = reader.readLine(); line != null; line = reader.readLine()) {
+                lines.add(line);
+            }
+        }
+    }
+
+    private void remove(Storage.Entry entry) throws IOException {
+        Location path = entry.location();
+        if (entry.isFolder() && !flags.contains("-r") && !flags.contains("-R")) {
+            throw ForagerException.invalid(path + " is a folder. Add -r.");
+        }
+        Folders folders = new Folders(run.workspace(), null);
+        (entry.isFolder() ? folders.holdsMoreThanFiles(path) : folders.reserved(path)).ifPresent(reason -> {
+            throw ForagerException.invalid("dfs does not remove " + path + ": it " + reason + ".");
+        });
+        Storage.of(path).delete(path);
+    }
+
+    private void copy(boolean fromLocal, boolean toLocal) throws IOException {
+        if (paths.size() < 2) {
+            throw ForagerException.invalid("dfs " + command + " takes files and a destination.");
+        }
+        Location destination = run.workspace().locate(paths.get(paths.size() - 1), toLocal);
+        boolean intoFolder =
+                Folders.entry(destination).filter(Storage.Entry::isFolder).isPresent();
+        for (String path : paths.subList(0, paths.size() - 1)) {
+            for (Storage.Entry file : existing(run.workspace().locate(path, fromLocal))) {
+                if (file.isFolder()) {
+                    throw ForagerException.invalid(
+                            file.location() + " is a folder. Name its files, as in " + file.location() + "/*.");
+                }
+                copy(
+                        file.location(),
+                        intoFolder ? destination.resolve(file.location().name()) : destination);
+            }
+        }
+    }
+
+    /** Through a hidden name, so that no query reads half of it. */
+    private void copy(Location from, Location to) throws IOException {
+        if (!Folders.exists(to.parent())) {
+            throw ForagerException.invalid("The folder " + to.parent() + " does not exist.");
+        }
+        Location hidden = to.parent().resolve(".forager-copy." + UUID.randomUUID());
+        Storage storage = Storage.of(to);
+        try {
+            FileSet.copy(from, hidden, run.cancellation());
+            storage.rename(hidden, to);
+        } finally {
+            storage.delete(hidden);
+        }
+    }
+}

@@ -1,0 +1,108 @@
+package forager.query.session;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.antlr.runtime.Token;
+import org.apache.hadoop.hive.ql.parse.GenericHiveLexer;
+import org.apache.hadoop.hive.ql.parse.HiveParser;
+
+/** Splits a script at the semicolons that Hive's lexer finds. */
+public final class Script {
+    /** These are not HiveQL: a path such as {@code /data/*} would open a comment for the lexer. */
+    static final Pattern COMMAND = Pattern.compile("(?i)(set|reset|dfs|add|list)(?=\\s|;|$)");
+
+    private Script() {}
+
+    /** The statements, without the comments between them. The last one needs no semicolon. */
+    public static List<Statement> split(String text, String origin) {
+        // Only a lone CR changes, since a string literal may hold a CRLF.
+        String script = (text.startsWith("\uFEFF") ? text.substring(1) : text).replaceAll("\r(?!\n)", "\n");
+        GenericHiveLexer lexer = GenericHiveLexer.of(script, null);
+        Matcher command = COMMAND.matcher(script);
+        List<Statement> statements = new ArrayList<>();
+        for (int start = skipBlanks(script, 0); start < script.length(); ) {
+            int end = command.region(start, script.length()).lookingAt()
+                    ? endOfCommand(script, start)
+                    : endOfSql(lexer, script, start);
+            if (end > start) {
+                statements.add(new Statement(script, origin, start, end));
+            }
+            start = skipBlanks(script, end + 1);
+        }
+        return statements;
+    }
+
+    /** Throws if Hive's grammar does not take a statement that has no variables. */
+    public static void checkSyntax(Statement statement) {
+        if (!COMMAND.matcher(statement.text()).lookingAt()) {
+            new Substitution(statement, null).parse();
+        }
+    }
+
+    /** Passes white space and closed comments. */
+    private static int skipBlanks(String script, int from) {
+        int at = from;
+        while (at < script.length()) {
+            if (Character.isWhitespace(script.charAt(at)) || script.charAt(at) == '\uFEFF') {
+                at++;
+            } else if (script.startsWith("--", at)) {
+                int lineEnd = script.indexOf('\n', at);
+                at = lineEnd < 0 ? script.length() : lineEnd;
+            } else if (script.startsWith("/*", at) && script.indexOf("*/", at + 2) >= 0) {
+                at = script.indexOf("*/", at + 2) + 2;
+            } else {
+                break;
+            }
+        }
+        return at;
+    }
+
+    private static int endOfSql(GenericHiveLexer lexer, String script, int start) {
+        lexer.getCharStream().seek(start);
+        for (Token token = lexer.nextToken(); token.getType() != Token.EOF; token = lexer.nextToken()) {
+            if (token.getType() == HiveParser.SEMICOLON) {
+                return lexer.getCharIndex() - 1;
+            }
+        }
+        return script.length();
+    }
+
+    /** The first semicolon outside quotes. A quote that its line does not close is just a character. */
+    private static int endOfCommand(String script, int start) {
+        for (int at = start; at < script.length(); at++) {
+            char character = script.charAt(at);
+            if (character == ';') {
+                return at;
+            }
+            if (character == '\'' || character == '"') {
+                at = closing(script, at);
+            }
+        }
+        return script.length();
+    }
+
+    private static int closing(String script, int opening) {
+        for (int at = opening + 1; at < script.length() && script.charAt(at) != '\n'; at++) {
+            if (script.charAt(at) == script.charAt(opening)) {
+                return at;
+            }
+            at += script.charAt(at) == '\\' ? 1 : 0;
+        }
+        return opening;
+    }
+
+    /** The characters of a statement that are in its comments. */
+    static BitSet comments(String statement) {
+        BitSet comments = new BitSet();
+        GenericHiveLexer lexer = GenericHiveLexer.of(statement, null);
+        for (Token token = lexer.nextToken(); token.getType() != Token.EOF; token = lexer.nextToken()) {
+            if (token.getChannel() == Token.HIDDEN_CHANNEL) {
+                comments.set(lexer.getCharIndex() - token.getText().length(), lexer.getCharIndex());
+            }
+        }
+        return comments;
+    }
+}

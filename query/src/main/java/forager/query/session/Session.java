@@ -1,0 +1,205 @@
+package forager.query.session;
+
+import forager.core.batch.Batch;
+import forager.core.type.Column;
+import java.util.OptionalLong;
+import forager.query.context.Reads;
+
+import forager.catalog.state.StoreSettings;
+import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.table.Database;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.query.context.Execution;
+import forager.query.context.Result;
+import forager.query.context.SessionOptions;
+import forager.query.context.Workspace;
+import forager.query.ddl.Removal;
+import forager.query.parse.ParsedStatement;
+import forager.warehouse.Warehouse;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A conversation in HiveQL, with its own settings, current database and temporary tables. One thread at a time runs
+ * statements, and any may cancel them. Sessions do not disturb each other, but they share the jars of ADD JAR.
+ */
+public final class Session implements AutoCloseable {
+    private final Workspace workspace;
+    private final Consumer<String> notices;
+    private @Nullable Result open;
+    private volatile @Nullable Execution current;
+    private volatile boolean stopped;
+
+    /**
+     * Opens the warehouse when a statement needs it, and makes it only for one that writes.
+     *
+     * @param notices takes what the user should know besides results and errors
+     */
+    public Session(StoreSettings store, SessionOptions options, Consumer<String> notices) {
+        workspace = new Workspace(store, options);
+        this.notices = notices;
+    }
+
+    /** Works on a warehouse that its caller has opened and recovered, and will close. */
+    public Session(Warehouse warehouse, SessionOptions options, Consumer<String> notices) {
+        workspace = new Workspace(warehouse, options);
+        this.notices = notices;
+    }
+
+    /** As SET does, but the value is taken as it is. A variable's name starts with {@code hivevar:}. */
+    public void set(String name, String value) {
+        workspace.settings().set(name, value);
+    }
+
+    /** Makes a database the current one, whether or not it exists yet. */
+    public void use(String database) {
+        workspace.use(TableName.checked(database));
+    }
+
+    public String database() {
+        return workspace.database();
+    }
+
+    public List<Database> databases() {
+        return workspace.databases();
+    }
+
+    public List<TableName> tables(String database) {
+        return workspace.tables(database);
+    }
+
+    public Optional<Table> table(TableName name) {
+        return workspace.table(name);
+    }
+
+    /** Runs a text that holds exactly one statement. */
+    public Result execute(String sql) {
+        List<Statement> statements = Script.split(sql, "");
+        if (statements.size() != 1) {
+            throw ForagerException.invalid("Give one statement at a time. This text holds " + statements.size() + ".");
+        }
+        return execute(statements.get(0));
+    }
+
+    /**
+     * Runs a statement, after closing the last one's result. A change is complete when this returns. A query does its
+     * work as its rows are read, and holds off publishes to its tables until the last is read or the result is closed.
+     */
+    public Result execute(Statement statement) {
+        closeResult();
+        Execution run = new Execution(workspace, notices);
+        current = run;
+        if (stopped) {
+            throw Cancellation.stopped();
+        }
+        try {
+            open = new Answer(run(run, statement), run, statement);
+            return open;
+        } catch (ForagerException e) {
+            run.reads().close();
+            throw located(e, run, statement);
+        } catch (RuntimeException | Error e) {
+            run.reads().close();
+            throw e;
+        }
+    }
+
+    /** An error without a place of its own gets the statement's. */
+    private static ForagerException located(ForagerException error, Execution run, Statement statement) {
+        return run.cancellation().isRequested() || ParsedStatement.hasPosition(error)
+                ? error
+                : new ForagerException(error.kind(), statement.error(0, error.getMessage()).getMessage(), error);
+    }
+
+    /** Gives up the statement's tables as soon as its last row is read. */
+    private record Answer(Result result, Execution run, Statement statement) implements Result {
+        @Override
+        public List<Column> columns() {
+            return result.columns();
+        }
+
+        @Override
+        public List<String> typeNames() {
+            return result.typeNames();
+        }
+
+        @Override
+        public OptionalLong rowsWritten() {
+            return result.rowsWritten();
+        }
+
+        @Override
+        public @Nullable Batch next() {
+            try {
+                Batch batch = result.next();
+                if (batch == null) {
+                    run.reads().close();
+                }
+                return batch;
+            } catch (ForagerException e) {
+                throw located(e, run, statement);
+            }
+        }
+
+        @Override
+        public void close() {
+            try (Reads unused = run.reads()) {
+                result.close();
+            }
+        }
+    }
+
+    private Result run(Execution run, Statement statement) {
+        Substitution filled = new Substitution(statement, workspace);
+        Matcher command = Script.COMMAND.matcher(filled.text());
+        if (command.lookingAt()) {
+            return Commands.run(
+                    run,
+                    command.group().toLowerCase(Locale.ROOT),
+                    filled.text().substring(command.end()).strip());
+        }
+        run.parsed(filled.parse());
+        return Dispatch.run(run);
+    }
+
+    /** Makes the statement at work, or the reading of its rows, fail soon. A publish is undone or completed. */
+    public void cancel() {
+        Optional.ofNullable(current).ifPresent(Execution::cancel);
+    }
+
+    /** Cancels the statement at work and every later one. */
+    public void stop() {
+        stopped = true;
+        cancel();
+    }
+
+    private void closeResult() {
+        Result last = open;
+        open = null;
+        if (last != null) {
+            last.close();
+        }
+    }
+
+    @Override
+    public void close() {
+        try (workspace) {
+            closeResult();
+            // The others go with the session's scratch folder.
+            for (TableName name : workspace.temporaryTables()) {
+                if (workspace
+                        .table(name)
+                        .filter(table -> !workspace.temporaryWarehouse().path().contains(table.location()))
+                        .isPresent()) {
+                    Removal.drop(new Execution(workspace, notices), name);
+                }
+            }
+        }
+    }
+}

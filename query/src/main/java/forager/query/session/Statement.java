@@ -1,0 +1,37 @@
+package forager.query.session;
+
+import forager.core.ForagerException;
+import forager.query.parse.ParsedStatement;
+
+/**
+ * One statement of a script, without its semicolon.
+ *
+ * @param origin names the script in errors, or is empty
+ * @param start the statement's first character in the script
+ */
+public record Statement(String script, String origin, int start, int end) {
+    public String text() {
+        return script.substring(start, end);
+    }
+
+    /** Whether a semicolon ends it. */
+    public boolean isTerminated() {
+        return end < script.length();
+    }
+
+    /** An error that gives the line and column, in the script, of one of the statement's characters. */
+    public ForagerException error(int offset, String message) {
+        int at = Math.min(end, start + offset);
+        int line = 1
+                + (int) script.chars()
+                        .limit(at)
+                        .filter(character -> character == '\n')
+                        .count();
+        return ParsedStatement.positioned(script, origin, line, at - script.lastIndexOf('\n', at - 1) - 1, message);
+    }
+
+    @Override
+    public String toString() {
+        return text();
+    }
+}

@@ -1,0 +1,5 @@
+/** Runs HiveQL scripts, one statement at a time. */
+@NullMarked
+package forager.query.session;
+
+import org.jspecify.annotations.NullMarked;
