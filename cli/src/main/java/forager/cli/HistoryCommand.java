@@ -78,7 +78,7 @@ final class HistoryCommand implements Callable<Integer> {
     private @Nullable String qualifiedTable() {
         return table == null
                 ? null
-                : ((table.contains(".") ? "" : TableName.DEFAULT_DATABASE + ".") + table).toLowerCase(Locale.ROOT);
+                : ((table.matches(".*[.:].*") ? "" : TableName.DEFAULT_DATABASE + ".") + table).toLowerCase(Locale.ROOT);
     }
 
     private void show(List<TableRun> runs) {

@@ -1,5 +1,7 @@
 package forager.cli;
 
+import forager.pipelines.ExportPreview;
+
 import forager.config.Increment;
 import forager.config.Pipeline;
 import forager.core.table.PartitionRule;
@@ -30,10 +32,12 @@ final class PlanCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Pipeline pipeline = options.load(terminal.env());
-        List<Preview> previews = Runs.watch(pipeline, terminal, runner -> runner.preview(options.tables()));
-        previews.forEach(this::show);
+        record Plans(List<Preview> tables, List<ExportPreview> exports) {}
+        Plans plans = Runs.watch(pipeline, terminal, runner -> new Plans(runner.preview(options.tables()), runner.previewExports(options.tables())));
+        plans.tables().forEach(this::show);
+        plans.exports().forEach(this::show);
         terminal.show("A run of " + pipeline.name() + " for " + pipeline.runDate() + " would load "
-                + Words.count(previews.size(), "table") + ". Nothing was written.");
+                + Words.count(plans.tables().size(), "table") + (plans.exports().isEmpty() ? "" : " and export to " + Words.count(plans.exports().size(), "MySQL table")) + ". Nothing was written.");
         return 0;
     }
 
@@ -43,7 +47,7 @@ final class PlanCommand implements Callable<Integer> {
         Increment increment = plan.job().increment();
         TextTable facts =
                 new TextTable().row("mode", plan.mode() + (increment == null ? "" : ", cursor " + increment.cursor()));
-        add(facts, "key", plan.key().isEmpty() ? List.of() : List.of(String.join(", ", plan.key())));
+        add(facts, "key", joined(plan.key()));
         add(
                 facts,
                 "partitions",
@@ -52,6 +56,20 @@ final class PlanCommand implements Callable<Integer> {
         add(facts, "notice", plan.notices());
         facts.lines().forEach(line -> terminal.show("  " + line));
         terminal.show("\n" + preview.ddl().indent(2));
+    }
+
+    private void show(ExportPreview preview) {
+        terminal.show(preview.source() + " -> " + preview.target());
+        TextTable facts = new TextTable().row("mode", preview.mode().toString());
+        add(facts, "key", joined(preview.key()));
+        add(facts, "columns", joined(preview.columns()));
+        add(facts, "notice", preview.notices());
+        facts.lines().forEach(line -> terminal.show("  " + line));
+        terminal.show("");
+    }
+
+    private static List<String> joined(List<String> names) {
+        return names.isEmpty() ? List.of() : List.of(String.join(", ", names));
     }
 
     private static void add(TextTable facts, String label, List<String> values) {

@@ -1,6 +1,7 @@
 package forager.cli;
 
 import forager.pipelines.AfterReport;
+import forager.pipelines.ExportReport;
 
 import forager.core.ForagerException;
 import forager.core.table.TableName;
@@ -34,7 +35,7 @@ public final class ProgressDisplay implements RunListener, AutoCloseable {
     public synchronized void started(TableProgress progress) {
         line = new ProgressLine(progress);
         lastLogged = now();
-        log(progress.table() + ": started");
+        log(progress.target() + ": started");
     }
 
     @Override
@@ -54,7 +55,7 @@ public final class ProgressDisplay implements RunListener, AutoCloseable {
     @Override
     public synchronized void finished(TableReport report) {
         report.notices().forEach(notice -> notice(report.table() + ": " + notice));
-        ended(report.table(), report.failure());
+        ended(report.table().toString(), report.failure());
         if (report.result() != null) {
             log(report.table() + ": done, " + Words.count(report.result().read(), "row") + " in "
                     + Words.time(report.duration()) + " (" + report.consistency() + ")");
@@ -62,11 +63,20 @@ public final class ProgressDisplay implements RunListener, AutoCloseable {
     }
 
     @Override
-    public synchronized void verified(Verification verification) {
-        ended(verification.table(), verification.failure());
+    public synchronized void finished(ExportReport report) {
+        report.notices().forEach(notice -> notice(report.target() + ": " + notice));
+        ended(report.target(), report.failure());
+        if (report.failure() == null) {
+            log(report.target() + ": done, " + Words.count(report.read(), "row") + " in " + Words.time(report.duration()));
+        }
     }
 
-    private void ended(TableName table, @Nullable ForagerException failure) {
+    @Override
+    public synchronized void verified(Verification verification) {
+        ended(verification.table().toString(), verification.failure());
+    }
+
+    private void ended(String table, @Nullable ForagerException failure) {
         erase();
         line = null;
         if (failure != null) {

@@ -32,7 +32,7 @@ final class ProgressLine {
             phase = current;
             phaseStart = now;
         }
-        String head = progress.table() + ": " + current.name().toLowerCase(Locale.ROOT);
+        String head = progress.target() + ": " + current.name().toLowerCase(Locale.ROOT);
         Duration spent = now.minus(phaseStart);
         return switch (current) {
             case READING -> line(head, progress.rowsRead(), progress.rowsExpected(), "row", spent, columns);

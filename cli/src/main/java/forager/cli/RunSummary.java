@@ -1,6 +1,11 @@
 package forager.cli;
 
 import forager.pipelines.AfterReport;
+import forager.core.table.Location;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+import forager.pipelines.ExportReport;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import forager.core.ForagerException;
@@ -17,7 +22,7 @@ public final class RunSummary {
     private RunSummary() {}
 
     public static void show(RunReport report, Terminal terminal) {
-        if (!report.tables().isEmpty()) {
+        if (!report.tables().isEmpty() || !report.exports().isEmpty()) {
             showTables(report, terminal);
         }
         AfterReport after = report.after();
@@ -56,14 +61,30 @@ public final class RunSummary {
                 remarks.add(load.table() + ": " + remark + ".");
             }
         }
+        for (ExportReport export : report.exports()) {
+            if (export.failure() != null) {
+                table.row(export.target(), export.mode().toString(), export.attempts() == 0 ? "skipped" : "failed");
+                failed++;
+                continue;
+            }
+            written += export.written();
+            table.row(export.target(), export.mode().toString(), Words.number(export.read()), Words.number(export.written()), "", "", "", Words.time(export.duration()));
+            List<String> parts = new ArrayList<>();
+            add(parts, export.deleted(), "old row", "removed");
+            add(parts, export.rejected(), "bad row", "set aside in " + export.rejectFile());
+            if (!parts.isEmpty()) {
+                remarks.add(export.target() + ": " + String.join(", ", parts) + ".");
+            }
+        }
+        int targets = report.tables().size() + report.exports().size();
         // Where every table failed, the errors have said it all.
-        if (failed > 0 && failed == report.tables().size()) {
+        if (failed > 0 && failed == targets) {
             return;
         }
         table.lines().forEach(terminal::show);
         remarks.forEach(terminal::show);
         terminal.show("Wrote " + Words.count(written, "row") + " to "
-                + Words.count(report.tables().size() - failed, "table") + " in " + Words.time(report.duration()) + "."
+                + Words.count(targets - failed, "table") + " in " + Words.time(report.duration()) + "."
                 + (failed == 0 ? "" : " " + Words.count(failed, "table") + " failed."));
     }
 
@@ -105,24 +126,43 @@ public final class RunSummary {
             json.writeStringField("error", failure == null ? null : failure.getMessage());
             json.writeEndObject();
         }
+json.writeArrayFieldStart("exports");
+for (ExportReport export : report.exports()) {
+write(export, json);
+}
+json.writeEndArray();
         json.writeEndObject();
     }
 
     private static void write(TableReport table, JsonGenerator json) throws IOException {
-        ForagerException failure = table.failure();
+        
         json.writeStartObject();
         json.writeStringField("table", table.table().toString());
         json.writeStringField("source", table.source());
         json.writeStringField("mode", table.mode().toString());
-        json.writeStringField("status", failure == null ? "succeeded" : "failed");
+        
         json.writeStringField("consistency", table.consistency());
         json.writeNumberField("attempts", table.attempts());
         json.writeNumberField("millis", table.duration().toMillis());
-        JsonOutput.writeCounts(json, table.counts());
-        json.writeStringField("reject-file", Objects.toString(table.rejectFile(), null));
+        writeOutcome(json, table.counts(), table.rejectFile(), table.notices(), table.failure());
+    }
+
+    private static void write(ExportReport export, JsonGenerator json) throws IOException {
+        json.writeStartObject();
+        json.writeStringField("table", export.target());
+        json.writeStringField("source", export.source());
+        json.writeStringField("mode", export.mode().toString());
+        json.writeNumberField("attempts", export.attempts());
+        json.writeNumberField("millis", export.duration().toMillis());
+        writeOutcome(json, export.counts(), export.rejectFile(), export.notices(), export.failure());
+    }
+
+    private static void writeOutcome(JsonGenerator json, Map<String, Long> counts, @Nullable Location rejectFile, List<String> notices, @Nullable ForagerException failure) throws IOException {
+        json.writeStringField("status", failure == null ? "succeeded" : "failed");
+        JsonOutput.writeCounts(json, counts);
+        json.writeStringField("reject-file", Objects.toString(rejectFile, null));
         json.writeFieldName("notices");
-        json.writeArray(
-                table.notices().toArray(String[]::new), 0, table.notices().size());
+        json.writeArray(notices.toArray(String[]::new), 0, notices.size());
         json.writeStringField("error", failure == null ? null : failure.getMessage());
         json.writeEndObject();
     }
@@ -135,6 +175,8 @@ public final class RunSummary {
         json.writeStringField("error", failure.getMessage());
         json.writeArrayFieldStart("tables");
         json.writeEndArray();
+json.writeArrayFieldStart("exports");
+json.writeEndArray();
         json.writeEndObject();
     }
 }

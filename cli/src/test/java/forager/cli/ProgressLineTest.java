@@ -2,14 +2,13 @@ package forager.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import forager.core.table.TableName;
 import forager.pipelines.TableProgress;
 import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ProgressLineTest {
-    private record Reading(TableName table, Phase phase, long rowsRead, long rowsExpected) implements TableProgress {}
+    private record Reading(String target, Phase phase, long rowsRead, long rowsExpected) implements TableProgress {}
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
@@ -21,7 +20,7 @@ class ProgressLineTest {
             """)
     void showsRowsRateAndTimeLeftWithinTheWidth(long read, long expected, int columns, String text) {
         ProgressLine line = new ProgressLine(
-                new Reading(new TableName("ods", "orders"), TableProgress.Phase.READING, read, expected));
+                new Reading("ods.orders", TableProgress.Phase.READING, read, expected));
         line.at(Duration.ofSeconds(5), columns);
         assertThat(line.at(Duration.ofSeconds(15), columns)).isEqualTo(text);
     }

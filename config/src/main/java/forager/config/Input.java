@@ -1,5 +1,7 @@
 package forager.config;
 
+import java.util.function.Predicate;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import forager.core.Login;
@@ -38,15 +40,18 @@ public sealed interface Input permits Input.Tables, Input.Match, Input.Query, In
 
         /** Letter case is ignored, as it is in the warehouse. */
         public boolean matches(String table) {
-            return fits(glob, table) && excludes.stream().noneMatch(exclude -> fits(exclude, table));
+            String name = table.toLowerCase(Locale.ROOT);
+Predicate<String> fitting = pattern -> fits(pattern.toLowerCase(Locale.ROOT), name);
+return fitting.test(glob) && excludes.stream().noneMatch(fitting);
         }
 
-        private static boolean fits(String glob, String name) {
+        /** Whether a name fits a glob, letter for letter. */
+public static boolean fits(String glob, String name) {
             // fitting[n] tells whether the glob so far fits the first n characters. A regex could backtrack for long.
-            int[] letters = name.toLowerCase(Locale.ROOT).codePoints().toArray();
+            int[] letters = name.codePoints().toArray();
             boolean[] fitting = new boolean[letters.length + 1];
             fitting[0] = true;
-            for (int sign : glob.toLowerCase(Locale.ROOT).codePoints().toArray()) {
+            for (int sign : glob.codePoints().toArray()) {
                 boolean[] next = new boolean[fitting.length];
                 next[0] = sign == '*' && fitting[0];
                 for (int n = 1; n < next.length; n++) {

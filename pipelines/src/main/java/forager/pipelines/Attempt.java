@@ -113,7 +113,11 @@ abstract class Attempt implements TableProgress, AutoCloseable {
     }
 
     @Override
-    public final TableName table() {
+public String target() {
+return table.toString();
+}
+
+final TableName table() {
         return table;
     }
 

@@ -46,7 +46,7 @@ final class Jobs {
                 jobs.add(job);
             }
         }
-        List<String> known = jobs.stream().flatMap(Jobs::names).toList();
+        List<String> known = Stream.concat(jobs.stream().flatMap(Jobs::names), pipeline.exports().stream().map(export -> export.to().table())).toList();
         for (String name : only) {
             if (known.stream().noneMatch(name::equalsIgnoreCase)) {
                 throw ForagerException.invalid(
@@ -71,6 +71,9 @@ final class Jobs {
 
     /** What to call the input before it is looked up. */
     static String describeInput(TableJob job) {
+if (job.input() instanceof Folder folder) {
+return folder.paths().get(0).toString();
+}
         return job.input() instanceof Input.Files files
                 ? files.glob()
                 : job.input() instanceof Input.Tables tables

@@ -35,6 +35,7 @@ public final class PipelineRunner implements AutoCloseable {
 
     private final RunContext run;
     private final Pipeline pipeline;
+private final Exports exports;
     private @Nullable Routes routes;
     private volatile @Nullable Attempt current;
     private volatile @Nullable After after;
@@ -48,6 +49,7 @@ public final class PipelineRunner implements AutoCloseable {
         this.pipeline = pipeline;
         UserJars.add(pipeline.jars());
         run = new RunContext(pipeline, listener, observer);
+exports = new Exports(run);
     }
 
     /**
@@ -89,7 +91,9 @@ public final class PipelineRunner implements AutoCloseable {
             }
         }
         AfterReport transformed = after(only, reports, history);
-        return new RunReport(id, pipeline.name(), pipeline.runDate(), reports, transformed, Duration.between(started, Instant.now()));
+        boolean fresh = reports.stream().allMatch(report -> report.failure() == null) && (transformed == null || transformed.failure() == null);
+List<ExportReport> exported = exports.run(only, routes(), history, reports.size() + (transformed == null ? 0 : 1), fresh);
+return new RunReport(id, pipeline.name(), pipeline.runDate(), reports, transformed, exported, Duration.between(started, Instant.now()));
     }
 
     /** Null if the pipeline has no HiveQL, or if not all of its tables were loaded. */
@@ -138,13 +142,18 @@ List<TableJob> jobs = jobs(only); try (Previewer previewer = new Previewer(run))
         }
     }
 
-    /** Makes the run end within seconds, from any thread. A publish that is under way is undone or completed. */
+    public List<ExportPreview> previewExports(Collection<String> only) {
+return exports.preview(only);
+}
+
+/** Makes the run end within seconds, from any thread. A publish that is under way is undone or completed. */
     public void stop() {
         run.cancellation.request();
         After statements = after;
         if (statements != null) {
             statements.stop();
         }
+exports.stop();
         Attempt attempt = current;
         if (attempt != null) {
             attempt.releaseSource();

@@ -24,7 +24,8 @@ final class Routes implements AutoCloseable {
     private static final long FIRST_DELAY_MILLIS = 1000;
     private static final String RETRYING = "direct:retrying";
     private static final String IMPORT = "direct:import";
-    private static final String VERIFY = "direct:verify";
+    private static final String EXPORT = "direct:export";
+private static final String VERIFY = "direct:verify";
 
     private final RunContext run;
     private final CamelContext camel = new DefaultCamelContext();
@@ -61,6 +62,12 @@ final class Routes implements AutoCloseable {
                     .process(step(Import.class, Import::fanOut))
                     .process(step(Import.class, Import::check))
                     .process(step(Import.class, Import::publish));
+
+            from(EXPORT).errorHandler(noErrorHandler())
+                    .process(step(Export.class, export -> export.plan(run::existingWarehouse)))
+                    .process(step(Export.class, Export::write))
+                    .process(step(Export.class, Export::check))
+                    .process(step(Export.class, Export::commit));
 
             planAndRead(from(VERIFY)).process(step(Verify.class, Verify::compare));
         }
@@ -106,7 +113,13 @@ final class Routes implements AutoCloseable {
         }
     }
 
-    private void send(String route, Object body) {
+    void send(Export export) {
+try (export) {
+send(EXPORT, export);
+}
+}
+
+private void send(String route, Object body) {
         Exchange exchange = new DefaultExchange(camel);
         exchange.getIn().setBody(body);
         if (producer.send(route, exchange).getException() != null) {

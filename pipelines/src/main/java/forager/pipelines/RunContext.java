@@ -1,5 +1,8 @@
 package forager.pipelines;
 
+import forager.config.Folder;
+import forager.pipelines.input.FolderFiles;
+
 import forager.catalog.state.StoreSettings;
 import forager.config.Input;
 import forager.config.Pipeline;
@@ -43,6 +46,10 @@ final class RunContext implements AutoCloseable {
 
     /** @param progress spares a file source from opening the files that are loaded */
     Source sourceOf(TableJob job, Supplier<@Nullable Map<String, String>> progress) {
+        if (job.input() instanceof Folder folder) {
+            FolderFiles files = new FolderFiles(folder);
+            return files.lacksNames() ? files.byPosition(job.columns(), /* mayHaveMore= */ false) : files.byName();
+        }
         return job.input() instanceof Input.Files files
                 ? new FileSource(files, job, Objects.requireNonNullElse(progress.get(), Map.of()))
                 : new MySqlSource(servers, job);

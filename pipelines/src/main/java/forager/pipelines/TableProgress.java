@@ -12,7 +12,8 @@ public interface TableProgress {
         COMPARING
     }
 
-    TableName table();
+    /** Where the rows go, for people to read. */
+ String target();
 
     Phase phase();
 

@@ -1,5 +1,7 @@
 package forager.connectors.mysql;
 
+import forager.core.value.Utf8Text;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -69,11 +71,7 @@ final class Decoders {
 
     private static ValueParser validUtf8(ValueParser next) {
         return (text, from, to, out) -> {
-            try {
-                UTF_8.newDecoder().decode(ByteBuffer.wrap(text, from, to - from));
-            } catch (CharacterCodingException e) {
-                throw new BadValue("its bytes are not UTF-8 text");
-            }
+            Utf8Text.decode(text, from, to);
             next.parse(text, from, to, out);
         };
     }

@@ -1,5 +1,7 @@
 package forager.connectors.mysql;
 
+import java.util.Objects;
+
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
@@ -138,6 +140,11 @@ public final class MySqlServer implements AutoCloseable {
         pool.evictConnection(connection);
     }
 
+    /** Closes a connection whose session is no longer as the pool set it up. */
+    void retire(Connection connection) {
+        pool.evictConnection(connection);
+    }
+
     /** @param action completes "Cannot …" */
     <T> T with(String action, Work<T> work) {
         try (Connection connection = borrow()) {
@@ -145,6 +152,14 @@ public final class MySqlServer implements AutoCloseable {
         } catch (SQLException e) {
             throw explain(action, e);
         }
+    }
+
+    /** For statements that do not read a table, to which the usual advice does not apply. */
+    ForagerException explainOwn(String action, SQLException failure) {
+        if (!Objects.toString(failure.getSQLState()).startsWith("42")) {
+            return explain(action, failure);
+        }
+        return new ForagerException(ForagerException.Kind.INVALID, "Cannot " + action + ": " + failure.getMessage() + ".", failure);
     }
 
     ForagerException explain(String action, Exception failure) {

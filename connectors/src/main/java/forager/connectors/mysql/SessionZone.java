@@ -63,7 +63,7 @@ record SessionZone(
                 .get(0);
     }
 
-    private static String spelled(ZoneOffset offset) {
+    static String spelled(ZoneOffset offset) {
         return offset.equals(ZoneOffset.UTC) ? "+00:00" : offset.getId();
     }
 

@@ -1,5 +1,9 @@
 package forager.formats.orc;
 
+import forager.core.type.Column;
+import java.util.stream.IntStream;
+import java.util.List;
+
 import forager.core.batch.TimestampVector;
 import forager.core.table.Compression;
 import forager.core.table.Location;
@@ -84,6 +88,16 @@ public final class OrcFormat implements FileFormat {
     public long countRows(Location file) throws IOException {
         try (org.apache.orc.Reader reader = openFile(file)) {
             return reader.getNumberOfRows();
+        }
+    }
+
+    /** The columns that a file stores. */
+    public static List<Column> columnsOf(Location file) throws IOException {
+        try (org.apache.orc.Reader reader = openFile(file)) {
+            TypeDescription schema = reader.getSchema();
+            return IntStream.range(0, schema.getChildren().size())
+                    .mapToObj(i -> new Column(schema.getFieldNames().get(i), HiveType.parse(schema.getChildren().get(i).toString())))
+                    .toList();
         }
     }
 

@@ -1,5 +1,10 @@
 package forager.formats.serde;
 
+import java.nio.channels.Channels;
+import forager.formats.codec.Damage;
+import java.io.InputStream;
+import java.util.Map;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import forager.core.ForagerException;
@@ -7,6 +12,9 @@ import forager.core.batch.Batch;
 import forager.core.table.Compression;
 import forager.core.table.Format;
 import forager.core.table.Location;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
 import forager.core.table.StorageFormat;
 import forager.core.table.Table;
 import forager.core.type.Column;
@@ -55,6 +63,16 @@ public final class SerDeFormat implements FileFormat {
                         field.getFieldName(),
                         HiveType.parse(field.getFieldObjectInspector().getTypeName())))
                 .toList();
+    }
+
+    /** The properties of a table that has the schema of this Avro file. */
+    public static Map<String, String> avroPropertiesOf(Location file) throws IOException {
+        try (InputStream in = Channels.newInputStream(Storage.of(file).open(file));
+                DataFileStream<Object> records = new DataFileStream<>(in, new GenericDatumReader<>())) {
+            return Map.of(AvroFiles.SCHEMA, records.getSchema().toString());
+        } catch (AvroRuntimeException e) {
+            throw Damage.in(file, e);
+        }
     }
 
     @Override

@@ -13,8 +13,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Counts bad rows, writes them to the reject file as JSON Lines, and stops the load at one too many. */
-final class Rejects implements Closeable {
+public final class Rejects implements Closeable {
     private final long allowed;
+ private final String cure;
     private final @Nullable Location file;
     private @Nullable JsonGenerator json;
     private @Nullable Function<BadRow, ForagerException> refusal;
@@ -22,11 +23,17 @@ final class Rejects implements Closeable {
     private long count;
 
     Rejects(LoadSpec.Guards guards) {
-        allowed = guards.maxBadRows();
-        file = guards.rejectFile();
+        this(guards.maxBadRows(), guards.rejectFile(), "choose a type (`types`) or format that can hold it");
     }
 
-    synchronized long count() {
+    /** @param cure what else the user can do about a value that does not fit */
+    public Rejects(long allowed, @Nullable Location file, String cure) {
+        this.allowed = allowed;
+        this.file = file;
+        this.cure = cure;
+    }
+
+    public synchronized long count() {
         return count;
     }
 
@@ -39,7 +46,7 @@ final class Rejects implements Closeable {
         listener = receiver;
     }
 
-    synchronized void add(BadRow row) {
+    public synchronized void add(BadRow row) {
         if (refusal != null) {
             throw refusal.apply(row);
         }
@@ -53,7 +60,7 @@ final class Rejects implements Closeable {
                             ? row.source() + " has"
                             : "`" + row.column() + "` in " + row.source() + " is")
                     + " `" + value + "` at " + row.key() + "; " + row.reason() + "." + limit + "\nCorrect the row, "
-                    + (row.column().isEmpty() ? "" : "choose a type (`types`) or format that can hold it, ")
+                    + (row.column().isEmpty() ? "" : cure + ", ")
                     + "or raise `max-bad-rows`.");
         }
         listener.accept(row);

@@ -1,0 +1,176 @@
+package forager.connectors.mysql;
+
+import static java.util.Objects.requireNonNull;
+import forager.core.batch.BadRow;
+import forager.core.batch.Batch;
+import forager.core.type.Column;
+import java.sql.Connection;
+import java.util.function.Consumer;
+import forager.config.ExportJob;
+import forager.config.ExportMode;
+import forager.core.ForagerException;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import forager.core.batch.RowSink;
+import java.sql.SQLException;
+
+/** One export's transaction. Only {@link #abort} may be called from another thread. */
+public final class MySqlExport implements AutoCloseable {
+    /** Zero stays zero in an AUTO_INCREMENT column, and what would be cut is an error or at least a warning. */
+    private static final String STRICT = "SET NAMES utf8mb4, @forager_mode = @@sql_mode, sql_notes = 1, unique_checks = 1,"
+            + " sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'";
+
+    private final TargetTable table;
+    private final ExportJob job;
+    private final List<Column> input;
+    private final List<TargetColumn> columns;
+    private final List<Literals> literals;
+    private final RowStatements statements;
+    private final UserStatements userSql;
+    private final @Nullable ZoneShift shift;
+    private @Nullable Connection connection;
+    private @Nullable RowWriter writer;
+    private @Nullable ForeignKeys foreignKeys;
+    private long deleted;
+    private boolean committing;
+
+    /**
+     * Checks that the export can work, and changes nothing.
+     *
+     * @param names the column of the table that each column of the input goes to
+     * @param zone the zone in which the input's TIMESTAMP values were read from MySQL, if that is known
+     */
+    public MySqlExport(TargetTable table, ExportJob job, List<Column> input, List<String> names, @Nullable String zone) {
+        this.table = table;
+        this.job = job;
+        this.input = input;
+        columns = names.stream().map(table::column).toList();
+        statements = new RowStatements(table, columns, job.mode(), job.key());
+        userSql = UserStatements.of(job.statements());
+        shift = columns.stream().filter(column -> column.base().family() == MySqlColumn.Family.TIMESTAMP).findFirst()
+                .map(column -> ZoneShift.of(table, column, zone)).orElse(null);
+        literals = IntStream.range(0, columns.size()).mapToObj(i -> new Literals(input.get(i), columns.get(i), shift)).toList();
+    }
+
+    /** The columns that find a row to change, or none if the mode changes no row. */
+    public List<String> key() {
+        return statements.changesRows() ? statements.key().stream().map(i -> columns.get(i).name()).toList() : List.of();
+    }
+
+    public void begin(Consumer<BadRow> rejects) {
+        try {
+            Connection opened = table.server.borrow();
+            synchronized (this) {
+                connection = opened;
+            }
+            // Under a weaker level, two replaces at once would each leave their rows.
+            Sql.execute(opened, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+            Sql.execute(opened, "SET sql_safe_updates = 0");
+            run(userSql.setUp());
+            Sql.execute(opened, "START TRANSACTION");
+            run(userSql.before());
+            if (shift != null) {
+                shift.setUp(opened);
+            }
+            Sql.execute(opened, STRICT);
+            if (job.mode() == ExportMode.REPLACE) {
+                foreignKeys = new ForeignKeys(opened, table);
+                deleted = foreignKeys.empty();
+            }
+            writer = new RowWriter(opened, statements, columns, input, literals, rejects);
+        } catch (SQLException e) {
+            throw explain(e);
+        }
+    }
+
+    public void write(Batch batch, RowSink.Origin origin) {
+        try {
+            requireNonNull(writer).write(batch, origin);
+        } catch (SQLException e) {
+            throw explain(e);
+        }
+    }
+
+    /** The rows that were inserted, or found by their key. */
+    public long written() {
+        return writer == null ? 0 : writer.written();
+    }
+
+    public long deleted() {
+        return deleted;
+    }
+
+    /** The last steps that can still be rolled back. */
+    public void check() {
+        if (deleted > 0 && written() == 0 && !job.allowEmpty()) {
+            throw ForagerException.invalid("There are no rows to export, so " + table.name() + " would lose all of its " + deleted + ". If that is meant, set `allow-empty: true`.");
+        }
+        try {
+            if (foreignKeys != null) {
+                foreignKeys.check();
+            }
+            Sql.execute(connection(), "SET sql_mode = @forager_mode");
+            run(userSql.after());
+        } catch (SQLException e) {
+            throw explain(e);
+        }
+    }
+
+    /** Its failures say what became of the rows, and are never passing: a second try could add them twice. */
+    public void commit() {
+        synchronized (this) {
+            committing = true;
+        }
+        try {
+            Sql.execute(connection(), "COMMIT");
+        } catch (SQLException e) {
+            throw new ForagerException(ForagerException.Kind.FAILED, table.server.explain("commit to " + table.name(), e).getMessage()
+                    + "\nThe table has either all of the export or none of it. Look before you run it again.", e);
+        }
+        try {
+            run(userSql.afterCommit());
+        } catch (ForagerException e) {
+            throw new ForagerException(ForagerException.Kind.INVALID, e.getMessage() + "\nThe rows were committed before that statement, so do not append them again.", e);
+        }
+    }
+
+    private void run(List<String> statements) {
+        for (String sql : statements) {
+            try {
+                Sql.execute(connection(), sql);
+            } catch (SQLException e) {
+                throw table.server.explainOwn("run `" + BadRow.shortened(sql) + "`", e);
+            }
+        }
+    }
+
+    private ForagerException explain(SQLException failure) {
+        return table.server.explainOwn("write to " + table.name(), failure);
+    }
+
+    private synchronized Connection connection() {
+        return requireNonNull(connection);
+    }
+
+    /** Cuts the connection, which makes the server roll back. A commit that has begun goes on. */
+    public synchronized void abort() {
+        if (connection != null && !committing) {
+            table.server.discard(connection);
+        }
+    }
+
+    /** Rolls back what is not committed. The session was changed, so it is not used again. */
+    @Override
+    public synchronized void close() {
+        if (connection != null) {
+            try {
+                Sql.execute(connection, "ROLLBACK");
+            } catch (SQLException e) {
+                // The server rolls back when a connection ends.
+            }
+            table.server.retire(connection);
+            connection = null;
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package forager.formats;
+
+import java.nio.channels.Channels;
+import forager.core.type.Column;
+import forager.core.ForagerException;
+import forager.core.table.Format;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import forager.core.table.Location;
+import java.util.Map;
+import java.nio.channels.SeekableByteChannel;
+import forager.formats.storage.Storage;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+
+import forager.formats.orc.OrcFormat;
+import forager.formats.parquet.StoredColumns;
+import forager.formats.serde.SerDeFormat;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+/** Finds out what a file holds when no table describes it. */
+public final class FileSchemas {
+    private static final int MAGIC_BYTES = 4;
+
+    private FileSchemas() {}
+
+    /** Text, unless the file starts as another format does. */
+    public static Format formatOf(Location file) throws IOException {
+        try (SeekableByteChannel channel = Storage.of(file).open(file)) {
+            String head = magicAt(channel, 0);
+            return switch (head) {
+                case "Obj\1" -> Format.AVRO;
+                case "SEQ\6" -> Format.SEQUENCEFILE;
+                case "RCF\1" -> Format.RCFILE;
+                // These two are letters that text may start with, but they end the file as well.
+                default -> {
+                    String tail = magicAt(channel, Math.max(0, channel.size() - MAGIC_BYTES));
+                    yield head.equals("PAR1") && tail.equals(head) ? Format.PARQUET : head.startsWith("ORC") && tail.startsWith("ORC") ? Format.ORC : Format.TEXT;
+                }
+            };
+        }
+    }
+
+    private static String magicAt(SeekableByteChannel channel, long position) throws IOException {
+        return new String(Channels.newInputStream(channel.position(position)).readNBytes(MAGIC_BYTES), ISO_8859_1);
+    }
+
+    /** A table with the columns of a Parquet, ORC or Avro file, to read it with. */
+    public static Table tableOf(Location file, Format format) throws IOException {
+        Table bare = new Table(new TableName("plain", "file"), Table.Kind.EXTERNAL, List.of(), List.of(), file.parent(), format.storage(), null, Map.of(), null);
+        List<Column> columns;
+        switch (format) {
+            case PARQUET -> columns = StoredColumns.of(file);
+            case ORC -> columns = OrcFormat.columnsOf(file);
+            case AVRO -> {
+                bare = bare.withProperties(SerDeFormat.avroPropertiesOf(file));
+                columns = SerDeFormat.columns(bare);
+            }
+            default -> throw ForagerException.invalid(file + " is a " + format + ", which does not say what its columns are. Create a table over it, and read that.");
+        }
+        return bare.withColumns(columns.stream().map(column -> new Column(column.name().toLowerCase(Locale.ROOT), column.type())).toList());
+    }
+}

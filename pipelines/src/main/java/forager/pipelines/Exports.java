@@ -1,0 +1,93 @@
+package forager.pipelines;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.time.Duration;
+import forager.config.ExportJob;
+import forager.core.ForagerException;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import forager.config.Pipeline;
+import forager.warehouse.Warehouse;
+
+/** The exports of one run. They go one after another, and one's failure does not stop the next. */
+final class Exports {
+    private final RunContext run;
+    private volatile @Nullable Export current;
+
+    Exports(RunContext run) {
+        this.run = run;
+    }
+
+    /** @param only names of tables, or none for all */
+    static List<ExportJob> selected(Pipeline pipeline, Collection<String> only) {
+        return pipeline.exports().stream().filter(job -> only.isEmpty() || only.stream().anyMatch(job.to().table()::equalsIgnoreCase)).toList();
+    }
+
+    /**
+     * @param before the number of history entries that the run has made
+     * @param inputsAreFresh false if an earlier step failed, so that an export could hand on old rows as new
+     */
+    List<ExportReport> run(Collection<String> only, Routes routes, History history, int before, boolean inputsAreFresh) {
+        List<ExportReport> reports = new ArrayList<>();
+        for (ExportJob job : selected(run.pipeline, only)) {
+            if (run.cancellation.isRequested() && (!inputsAreFresh || reports.stream().anyMatch(report -> report.failure() != null))) {
+                break;
+            }
+            History.Entry entry = history.new Entry(before + reports.size() + 1, Export.targetOf(job).toLowerCase(Locale.ROOT));
+            ExportReport report = inputsAreFresh ? export(job, routes, entry)
+                    : ExportReport.failed(ExportFeed.describe(job.input()), job, ForagerException.failed("Not exported, because an earlier step of the run failed."), 0, Duration.ZERO);
+            entry.ended(report.counts(), report.failure());
+            run.listener.finished(report);
+            reports.add(report);
+        }
+        return reports;
+    }
+
+    private ExportReport export(ExportJob job, Routes routes, History.Entry entry) {
+        List<Export> attempts = new ArrayList<>();
+        ForagerException failure = null;
+        entry.running();
+        try {
+            routes.retrying(() -> {
+                Export attempt = new Export(run, job, entry.id);
+                attempts.add(attempt);
+                current = attempt;
+                run.listener.started(attempt);
+                routes.send(attempt);
+            });
+        } catch (ForagerException e) {
+            failure = e;
+        }
+        return attempts.get(attempts.size() - 1).report(failure, attempts.size(), entry.elapsed());
+    }
+
+    List<ExportPreview> preview(Collection<String> only) {
+        List<ExportJob> jobs = selected(run.pipeline, only);
+        Optional<Warehouse> warehouse = jobs.isEmpty() ? Optional.empty() : Warehouse.openExisting(run.settings);
+        try {
+            return jobs.stream().map(job -> preview(job, warehouse)).toList();
+        } finally {
+            warehouse.ifPresent(Warehouse::close);
+        }
+    }
+
+    private ExportPreview preview(ExportJob job, Optional<Warehouse> warehouse) {
+        Export export = new Export(run, job, "plan");
+        try (export) {
+            export.plan(() -> warehouse);
+            return export.preview();
+        } catch (ForagerException e) {
+            if (!export.lacksInput() || (run.pipeline.tables().isEmpty() && run.pipeline.after().isEmpty())) {
+                throw new ForagerException(e.kind(), job.origin() + ": " + e.getMessage(), e);
+            }
+            return new ExportPreview(ExportFeed.describe(job.input()), Export.targetOf(job), job.mode(), List.of(), List.of(),
+                    List.of("Its input is checked once the run has made it. For now: " + e.getMessage()));
+}}
+
+    void stop() {
+        Optional.ofNullable(current).ifPresent(Export::stop);
+    }
+}

@@ -1,0 +1,60 @@
+package forager.pipelines.input;
+
+import java.util.ArrayList;
+import forager.core.type.Column;
+import forager.config.Folder;
+import forager.core.ForagerException;
+import java.io.IOException;
+import java.util.function.IntFunction;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.core.batch.RowSink;
+import forager.connectors.Source;
+
+/**
+ * A list of files as a source. Each is a split.
+ *
+ * @param properties as {@link Source#properties}
+ */
+public record FilesSource(String name, List<Column> columns, List<Part> parts, Map<String, String> properties) implements Source {
+    /** @param fields gives the field of this file for a position in the source's columns, or null where that is NULL */
+    record Part(InputFile file, IntFunction<Folder.@Nullable Field> fields) {}
+
+    @Override
+    public List<String> key() {
+        return List.of();
+    }
+
+    @Override
+    public Map<String, String> properties(List<Column> read) {
+        return properties;
+    }
+
+    @Override
+    public List<String> describe(ReadRequest request) {
+        return parts.stream().map(part -> part.file().location().toString()).toList();
+    }
+
+    @Override
+    public Reading open(ReadRequest request) {
+        PlainReading reading = new PlainReading("files", () -> {});
+        parts.forEach(part -> reading.add(sink -> read(part, request.columns(), sink)));
+        return reading;
+    }
+
+    private long read(Part part, List<Column> wanted, RowSink sink) {
+        List<Folder.@Nullable Field> fields = new ArrayList<>();
+        wanted.forEach(column -> fields.add(part.fields().apply(Column.indexOf(columns, column.name()))));
+        Output output = new Output(part.file().location(), wanted, sink);
+        try {
+            part.file().read(fields, output);
+        } catch (IOException e) {
+            throw ForagerException.io("read " + part.file().location(), e);
+        }
+        output.flush();
+        return output.rows();
+    }
+}

@@ -1,0 +1,15 @@
+package forager.pipelines.input;
+
+import forager.config.Folder;
+import java.io.IOException;
+import java.util.List;
+import forager.core.table.Location;
+import org.jspecify.annotations.Nullable;
+
+/** One file of a source. */
+interface InputFile {
+    Location location();
+
+    /** @param fields where each of the output's columns comes from; null for a column that is NULL */
+    void read(List<Folder.@Nullable Field> fields, Output output) throws IOException;
+}

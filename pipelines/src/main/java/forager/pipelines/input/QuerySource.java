@@ -1,0 +1,104 @@
+package forager.pipelines.input;
+
+import java.util.ArrayList;
+import forager.core.batch.Batch;
+import forager.core.type.Column;
+import java.util.function.Consumer;
+import forager.core.ForagerException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import forager.config.Pipeline;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.core.batch.RowSink;
+import forager.connectors.Source;
+import forager.warehouse.Warehouse;
+
+import forager.query.context.Result;
+import forager.query.context.SessionOptions;
+import forager.query.context.Settings;
+import forager.query.select.Query;
+import forager.query.session.Session;
+
+/** The result of a HiveQL query. No other source loads Hive's parser or the query engine. */
+public final class QuerySource implements Source, AutoCloseable {
+    private final Session session;
+    private final Result result;
+    private final List<Column> columns = new ArrayList<>();
+
+    /** Compiles the query, in a session that can change nothing. */
+    public QuerySource(Warehouse warehouse, Pipeline pipeline, String hiveQl, Consumer<String> notices) {
+        Query.warmUp();
+        session = new Session(warehouse, SessionOptions.readOnly(pipeline.memory()), notices);
+        try {
+            session.use(pipeline.warehouse().database());
+            // The variables are filled in already, and what they held must stay text.
+            session.set(Settings.SUBSTITUTE, "false");
+            result = session.execute(hiveQl);
+            if (result.columns().isEmpty()) {
+                throw ForagerException.invalid("`query` gives no rows. It must be a SELECT.");
+            }
+        } catch (RuntimeException e) {
+            session.close();
+            throw e;
+        }
+        for (Column column : result.columns()) {
+            String name = column.name().toLowerCase(Locale.ROOT);
+            columns.add(new Column(Column.indexOf(columns, name) < 0 ? name : name + " (" + (columns.size() + 1) + ")", column.type()));
+        }
+    }
+
+    @Override
+    public String name() {
+        return "query";
+    }
+
+    @Override
+    public List<Column> columns() {
+        return columns;
+    }
+
+    @Override
+    public List<String> key() {
+        return List.of();
+    }
+
+    @Override
+    public Map<String, String> properties(List<Column> read) {
+        return Map.of();
+    }
+
+    @Override
+    public List<String> describe(ReadRequest request) {
+        return List.of("all rows");
+    }
+
+    /** The request must ask for the query's own types. */
+    @Override
+    public Reading open(ReadRequest request) {
+        int[] wanted = request.columns().stream().mapToInt(columns::indexOf).toArray();
+        PlainReading reading = new PlainReading("one query", session::stop);
+        reading.add(sink -> {
+            long rows = 0;
+            for (Batch batch = result.next(); batch != null; batch = result.next()) {
+                sink.accept(batch.select(wanted), new Numbered(name(), rows));
+                rows += batch.size();
+            }
+            return rows;
+        });
+        return reading;
+    }
+
+    private record Numbered(String source, long before) implements RowSink.Origin {
+        @Override
+        public String key(int row) {
+            return "row " + (before + row + 1);
+        }
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}
