@@ -12,6 +12,7 @@
   <properties>
     <!-- bin/forager asks for "dir", which is much quicker to make. -->
     <forager.package>tar.gz</forager.package>
+    <jline.version>4.6.0</jline.version>
   </properties>
 
   <dependencies>
@@ -19,6 +20,17 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-reader</artifactId>
+      <version>${jline.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jline</groupId>
+      <artifactId>jline-terminal-jni</artifactId>
+      <version>${jline.version}</version>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

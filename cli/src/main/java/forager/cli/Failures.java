@@ -6,7 +6,7 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns whatever went wrong into one message and an exit code. */
-final class Failures {
+public final class Failures {
     private static final int FAILED = ForagerException.Kind.FAILED.exitCode();
     private static final int INVALID = ForagerException.Kind.INVALID.exitCode();
 
@@ -16,7 +16,7 @@ final class Failures {
         return !terminal.env().getOrDefault("FORAGER_DEBUG", "").isEmpty();
     }
 
-    static int report(Throwable failure, Terminal terminal) {
+    public static int report(Throwable failure, Terminal terminal) {
         terminal.say("error: " + message(failure));
         trace(failure, terminal);
         return failure instanceof ForagerException known ? known.kind().exitCode() : FAILED;

@@ -1,5 +1,7 @@
 package forager.cli;
 
+import forager.cli.sql.SqlCommand;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -56,6 +58,7 @@ public final class Forager {
         commands.put("plan", () -> new PlanCommand(terminal));
         commands.put("run", () -> new RunCommand(terminal));
         commands.put("verify", () -> new VerifyCommand(terminal));
+        commands.put("sql", () -> new SqlCommand(terminal));
         commands.put("history", () -> new HistoryCommand(terminal));
         commands.put("completion", () -> new CompletionCommand(terminal));
         return commands;

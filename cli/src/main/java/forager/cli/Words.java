@@ -5,7 +5,7 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Spells figures for people. */
-final class Words {
+public final class Words {
     private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
 
     private Words() {}
@@ -14,7 +14,7 @@ final class Words {
         return String.format(Locale.ROOT, "%,d", number);
     }
 
-    static String count(long number, String noun) {
+    public static String count(long number, String noun) {
         return number(number) + " " + noun + (number == 1 ? "" : "s");
     }
 
@@ -44,7 +44,7 @@ final class Words {
                 : time.toHours() + " h " + time.toMinutesPart() + " min";
     }
 
-    static String printable(String text) {
+    public static String printable(String text) {
         return CONTROL.matcher(text)
                 .replaceAll(
                         found -> String.format("\\\\x%02x", (int) found.group().charAt(0)));

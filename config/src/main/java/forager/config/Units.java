@@ -16,24 +16,13 @@ import java.util.regex.Pattern;
 
 /** Reads sizes, zones and other values that have a spelling of their own. */
 final class Units {
-    private static final long LEAST_MEMORY = 16L << 20;
-    private static final Pattern SIZE = Pattern.compile("(?i)(\\d{1,6}(?:\\.\\d{1,3})?) ?([kmgt])i?b?");
     private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?(s|m|h|d)");
     private static final Pattern CODE = Pattern.compile("\\\\(?:([0-3][0-7]{2})|x(\\p{XDigit}{2})|u(\\p{XDigit}{4}))");
 
     private Units() {}
 
     static long memory(Value value) {
-        Matcher size = SIZE.matcher(value.text());
-        if (!size.matches()) {
-            throw value.mustBe("a size with a unit, such as 512m or 2GB.");
-        }
-        int power = "kmgt".indexOf(size.group(2).toLowerCase(Locale.ROOT)) + 1;
-        long bytes = (long) (Double.parseDouble(size.group(1)) * (double) (1L << (10 * power)));
-        if (bytes < LEAST_MEMORY) {
-            throw value.mustBe("at least " + (LEAST_MEMORY >> 20) + "m.");
-        }
-        return bytes;
+        return Memory.bytes(value.text()).orElseThrow(() -> value.mustBe(Memory.FORM));
     }
 
     static Increment increment(String cursor, Value lookback) {

@@ -1,0 +1,64 @@
+package forager.cli.sql;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Arrays;
+import java.util.Base64;
+import java.nio.ByteBuffer;
+import forager.core.value.ByteBuilder;
+import forager.query.session.Cells;
+import java.util.function.Function;
+import java.util.HexFormat;
+import forager.core.type.HiveType;
+import forager.core.value.ValuePrinter;
+import forager.core.batch.Vector;
+
+import java.nio.CharBuffer;
+import java.nio.charset.CharsetDecoder;
+import java.nio.charset.CoderResult;
+
+/** Spells the cells of one column. */
+final class CellText {
+    private final ValuePrinter printer;
+    private final ByteBuilder bytes = new ByteBuilder();
+    private final boolean binary;
+    private final Function<String, String> text;
+    private final Function<byte[], String> data;
+
+    /** @param data spells a binary value, and {@code text} any other */
+    CellText(HiveType type, Function<String, String> text, Function<byte[], String> data) {
+        printer = Cells.printer(type);
+        binary = type.equals(HiveType.BINARY);
+        this.text = text;
+        this.data = data;
+    }
+
+    String of(Vector vector, int row) {
+        bytes.truncate(0);
+        printer.print(vector, row, bytes);
+        return binary ? data.apply(Arrays.copyOf(bytes.array(), bytes.size())) : text.apply(bytes.toString());
+    }
+
+    static String escaped(String text) {
+        return text.replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n").replace("\r", "\\r");
+    }
+
+    /** As text, with {@code \xNN} for each byte that is not UTF-8. */
+    static String escaped(byte[] value) {
+        CharsetDecoder decoder = UTF_8.newDecoder();
+        ByteBuffer in = ByteBuffer.wrap(value);
+        CharBuffer run = CharBuffer.allocate(value.length);
+        StringBuilder out = new StringBuilder();
+        while (in.hasRemaining()) {
+            CoderResult result = decoder.decode(in, run.clear(), true);
+            out.append(escaped(run.flip().toString()));
+            if (result.isError()) {
+                out.append("\\x").append(HexFormat.of().toHexDigits(in.get()));
+            }
+        }
+        return out.toString();
+    }
+
+    static String base64(byte[] value) {
+        return value.length == 0 ? "\"\"" : Base64.getEncoder().encodeToString(value);
+    }
+}

@@ -1,0 +1,47 @@
+package forager.cli.sql;
+
+import forager.cli.Words;
+
+import forager.core.batch.Batch;
+import forager.core.ForagerException;
+import java.io.IOException;
+import java.util.OptionalLong;
+import forager.query.context.Result;
+import forager.query.session.Session;
+import forager.query.session.Statement;
+import java.io.UncheckedIOException;
+
+import forager.cli.Terminal;
+
+/** Runs statements and prints their rows. */
+record StatementRunner(Session session, Terminal terminal, OutputFormat format, boolean header) {
+    /** Returns what the statement did, such as "3 rows". */
+    String run(Statement statement) {
+        try (Result result = session.execute(statement)) {
+            if (result.columns().isEmpty()) {
+                OptionalLong written = result.rowsWritten();
+                return written.isPresent() ? "Wrote " + Words.count(written.getAsLong(), "row") : "Done";
+            }
+            // Read first, so that a query which fails at once prints no header.
+            Batch batch = result.next();
+            OutputFormat.Printer printer = format.open(result.columns(), header, terminal.out());
+            long rows = 0;
+            for (; batch != null; batch = result.next()) {
+                printer.print(batch);
+                rows += batch.size();
+                flush();
+            }
+            printer.finish();
+            flush();
+            return Words.count(rows, "row");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void flush() {
+        if (terminal.out().checkError()) {
+            throw ForagerException.failed("Cannot write to standard output.");
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** The {@code sql} command and its shell. */
+@NullMarked
+package forager.cli.sql;
+
+import org.jspecify.annotations.NullMarked;
