@@ -54,10 +54,10 @@ public final class ProgressDisplay implements RunListener, AutoCloseable {
 
     @Override
     public synchronized void finished(TableReport report) {
-        report.notices().forEach(notice -> notice(report.table() + ": " + notice));
-        ended(report.table().toString(), report.failure());
+        report.notices().forEach(notice -> notice(report.target() + ": " + notice));
+        ended(report.target(), report.failure());
         if (report.result() != null) {
-            log(report.table() + ": done, " + Words.count(report.result().read(), "row") + " in "
+            log(report.target() + ": done, " + Words.count(report.result().read(), "row") + " in "
                     + Words.time(report.duration()) + " (" + report.consistency() + ")");
         }
     }

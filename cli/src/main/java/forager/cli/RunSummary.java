@@ -42,13 +42,13 @@ public final class RunSummary {
         for (TableReport load : report.tables()) {
             LoadResult result = load.result();
             if (result == null) {
-                table.row(load.table().toString(), load.mode().toString(), "failed");
+                table.row(load.target(), load.mode().toString(), "failed");
                 failed++;
                 continue;
             }
             written += result.written();
             table.row(
-                    load.table().toString(),
+                    load.target(),
                     load.mode().toString(),
                     Words.number(result.read()),
                     Words.number(result.written()),
@@ -58,7 +58,7 @@ public final class RunSummary {
                     Words.time(load.duration()));
             String remark = remark(load, result);
             if (!remark.isEmpty()) {
-                remarks.add(load.table() + ": " + remark + ".");
+                remarks.add(load.target() + ": " + remark + ".");
             }
         }
         for (ExportReport export : report.exports()) {
@@ -137,7 +137,7 @@ json.writeEndArray();
     private static void write(TableReport table, JsonGenerator json) throws IOException {
         
         json.writeStartObject();
-        json.writeStringField("table", table.table().toString());
+        json.writeStringField("table", table.target());
         json.writeStringField("source", table.source());
         json.writeStringField("mode", table.mode().toString());
         

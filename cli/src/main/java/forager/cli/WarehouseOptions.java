@@ -1,5 +1,8 @@
 package forager.cli;
 
+import forager.warehouse.FolderOwners;
+import java.util.Optional;
+
 import forager.config.WarehouseConfig;
 import forager.core.ForagerException;
 import forager.core.Login;
@@ -33,13 +36,21 @@ public final class WarehouseOptions {
     private @Nullable String state;
 
     public WarehouseConfig config(Map<String, String> env) {
+    return config(env, null);
+}
+
+/** @param folder what a job reads or writes. If no warehouse is stated, the one that this lies in is taken */
+public WarehouseConfig config(Map<String, String> env, @Nullable Location folder) {
+    Location path = Optional.ofNullable(setting(warehouse, env, "FORAGER_WAREHOUSE")).map(Location::parse)
+            .or(() -> Optional.ofNullable(folder).flatMap(FolderOwners::warehouseAround))
+            .orElseGet(() -> Location.parse("warehouse"));
         String stateUrl = setting(state, env, "FORAGER_STATE");
         if (stateUrl != null && !stateUrl.startsWith("jdbc:mysql:")) {
             throw ForagerException.invalid(
                     "--state and FORAGER_STATE must look like jdbc:mysql://HOST:3306/DATABASE?user=NAME.");
         }
         return new WarehouseConfig(
-                Location.parse(Objects.requireNonNullElse(setting(warehouse, env, "FORAGER_WAREHOUSE"), "warehouse")),
+                path,
                 TableName.DEFAULT_DATABASE,
                 WarehouseConfig.DEFAULT_HIVE_VERSION,
                 setting(metastore, env, "FORAGER_METASTORE"),

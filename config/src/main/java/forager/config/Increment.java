@@ -9,11 +9,15 @@ import org.jspecify.annotations.Nullable;
  * @param cursor an integer or time column that grows as rows are added or changed
  * @param lookbackTime how far before the last value of a time cursor to read again
  * @param lookbackCount how far before the last value of an integer cursor to read again
+ * @param window set to go by last values, as Sqoop does
  */
 public record Increment(
         String cursor,
         @Nullable Duration lookbackTime,
-        @Nullable Long lookbackCount) {
+        @Nullable Long lookbackCount, @Nullable Window window) {
+    public Increment(String cursor, @Nullable Duration lookbackTime, @Nullable Long lookbackCount) {
+        this(cursor, lookbackTime, lookbackCount, null);
+    }
     public Increment(String cursor) {
         this(cursor, null, null);
     }

@@ -66,7 +66,10 @@ final class LayoutEntry {
                         .orElse(Layout.DEFAULT_MAX_PARTITIONS));
     }
 
-    private static Section buckets(Value value) {
+    /** The SerDe property that a key of {@code text} sets. */
+static String propertyOf(String textKey) { return CHARACTER_PROPERTIES.getOrDefault(textKey, "serialization.null.format"); }
+
+private static Section buckets(Value value) {
         if (!value.isSection()) {
             throw value.error("Write `bucket-by` like {columns: [user_id], count: 8}.");
         }
@@ -103,7 +106,7 @@ final class LayoutEntry {
             }
             properties.put(property, character);
         }
-        text.verbatim("null-marker").ifPresent(marker -> properties.put("serialization.null.format", marker.literal()));
+        text.verbatim("null-marker").ifPresent(marker -> properties.put(propertyOf("null-marker"), marker.literal()));
         return properties;
     }
 

@@ -19,7 +19,7 @@ final class TableEntry {
     private static final List<String> OTHER_KEYS = List.of(
             "to", "mode", "exclude", "columns", "where", "types", "key", "shard-column", "allow-empty", "max-bad-rows");
 
-    static final List<String> DEFAULT_KEYS = Stream.of(OTHER_KEYS, MYSQL_KEYS, LayoutEntry.KEYS, InputEntry.FILE_KEYS)
+    static final List<String> DEFAULT_KEYS = Stream.of(OTHER_KEYS, MYSQL_KEYS, TargetEntry.KEYS, LayoutEntry.KEYS, InputEntry.FILE_KEYS)
             .flatMap(List::stream)
             .toList();
     static final List<String> KEYS =
@@ -33,8 +33,8 @@ final class TableEntry {
                 entry.get("mode").map(value -> value.oneOf(WriteMode.values())).orElse(null);
         fitToInput(entry, input);
         fitToMode(entry, mode);
-        TableJob.Builder job =
-                TableJob.builder(entry.origin(), input).mode(mode).to(target(entry, input));
+        FolderTarget folder = TargetEntry.folder(entry, places);
+TableJob.Builder job = TableJob.builder(entry.origin(), input).mode(mode).to(folder == null ? target(entry, input) : null).folder(folder).conventions(TargetEntry.conventions(entry));
         entry.get("columns").map(Units::columns).ifPresent(job::columns);
         entry.get("where").map(TableEntry::condition).ifPresent(job::where);
         entry.get("types").map(TableEntry::types).ifPresent(job::types);
@@ -74,13 +74,14 @@ final class TableEntry {
         if (mode == null && entry.get("cursor").isPresent()) {
             throw entry.error("A table with a `cursor` needs `mode: append` or `mode: merge`.");
         }
-        if (mode != WriteMode.APPEND && mode != WriteMode.MERGE) {
+        // A window may also replace, for a table that is to hold only the latest rows.
+if (mode != WriteMode.APPEND && mode != WriteMode.MERGE && !entry.states("window")) {
             entry.ruleOut(
                     List.of("cursor"),
                     "needs `mode: append` or `mode: merge`. Otherwise new rows would replace the old.");
         }
         if (entry.get("cursor").isEmpty()) {
-            entry.ruleOut(List.of("lookback"), "needs a `cursor`.");
+            entry.ruleOut(List.of("lookback", "window"), "needs a `cursor`.");
         }
         if (mode != WriteMode.MERGE
                 && entry.get("apply-deletes").map(Value::flag).orElse(false)) {
@@ -138,8 +139,9 @@ final class TableEntry {
     }
 
     private static Increment increment(String cursor, Section entry) {
-        return entry.get("lookback")
+        Increment plain = entry.get("lookback")
                 .map(value -> Units.increment(cursor, value))
                 .orElseGet(() -> new Increment(cursor));
+return new Increment(cursor, plain.lookbackTime(), plain.lookbackCount(), TargetEntry.window(entry));
     }
 }

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param key the columns that identify a row, or none for the primary key
  * @param shardColumn a string column to add, which gets the name of each row's shard
  * @param maxRowsPerSecond 0 for no limit
+ * @param folder where to write in place of a table
  */
 public record TableJob(
         String origin,
@@ -34,8 +35,7 @@ public record TableJob(
         @Nullable Increment increment,
         boolean applyDeletes,
         boolean allowEmpty,
-        long maxBadRows,
-        Layout layout) {
+        long maxBadRows, Layout layout, @Nullable FolderTarget folder, Conventions conventions) {
     public TableJob {
         columns = List.copyOf(columns);
         types = Collections.unmodifiableMap(new LinkedHashMap<>(types));
@@ -63,8 +63,7 @@ public record TableJob(
                 .applyDeletes(applyDeletes)
                 .allowEmpty(allowEmpty)
                 .maxBadRows(maxBadRows)
-                .layout(layout);
-    }
+                .layout(layout).folder(folder).conventions(conventions); }
 
     /** Sets a job's components by name. */
     public static final class Builder {
@@ -85,6 +84,8 @@ public record TableJob(
         private boolean allowEmpty;
         private long maxBadRows;
         private Layout layout = Layout.UNSTATED;
+private @Nullable FolderTarget folder;
+private Conventions conventions = Conventions.NONE;
 
         private Builder(String origin, Input input) {
             this.origin = origin;
@@ -171,7 +172,11 @@ public record TableJob(
             return this;
         }
 
-        public TableJob build() {
+        public Builder folder(@Nullable FolderTarget folder) { this.folder = folder; return this; }
+
+public Builder conventions(Conventions conventions) { this.conventions = conventions; return this; }
+
+public TableJob build() {
             return new TableJob(
                     origin,
                     input,
@@ -188,8 +193,7 @@ public record TableJob(
                     increment,
                     applyDeletes,
                     allowEmpty,
-                    maxBadRows,
-                    layout);
+                    maxBadRows, layout, folder, conventions);
         }
     }
 }

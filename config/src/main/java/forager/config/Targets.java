@@ -1,5 +1,7 @@
 package forager.config;
 
+import java.util.Objects;
+
 import forager.core.ForagerException;
 import forager.core.table.PartitionRule;
 import java.util.HashMap;
@@ -18,7 +20,10 @@ public final class Targets {
         Map<String, Map<List<String>, TableJob>> writersBelow = new HashMap<>();
         for (TableJob job : jobs) {
             String table = job.to();
-            if (table == null && job.input() instanceof Input.Tables tables) {
+            FolderTarget folder = job.folder();
+if (folder != null) {
+    table = job.input() instanceof Input.Match ? null : folder.path().resolve(Objects.toString(folder.fileName(), "")).toString();
+} else if (table == null && job.input() instanceof Input.Tables tables) {
                 table = tables.shards().get(0).table().toLowerCase(Locale.ROOT);
             }
             if (table != null) {

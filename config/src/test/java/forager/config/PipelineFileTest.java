@@ -129,7 +129,7 @@ class PipelineFileTest {
                 true,
                 true,
                 5,
-                layout);
+                layout, null, Conventions.NONE);
         assertThat(pipeline)
                 .isEqualTo(new Pipeline(
                         "shop",

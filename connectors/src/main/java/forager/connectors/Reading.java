@@ -8,8 +8,16 @@ import org.jspecify.annotations.Nullable;
 
 /** One pass over a source. Its splits may run at the same time, each once. */
 public interface Reading extends AutoCloseable {
-    @FunctionalInterface
-    interface Split {
+    /** In the {@link #progress} of a window: the value that the next run goes on from. */
+    String LAST_VALUE = "last-value";
+    /** The position from which the next run reads again. Without this entry, it reads no row twice. */
+    String WINDOW_MARK = "window-mark";
+    /** The position of the last value. */
+    String WINDOW_REACH = "window-reach";
+    /** {@code true} if there are rows without a position, which every run reads again. */
+    String WINDOW_UNDATED = "window-undated";
+
+    @FunctionalInterface interface Split {
         void read(RowSink sink);
     }
 
@@ -18,7 +26,7 @@ public interface Reading extends AutoCloseable {
      *
      * @param lowest no row read has a lower cursor; boxed as by {@code Values}, and null if unknown
      */
-    record Overlap(String cursor, @Nullable Object lowest) {}
+    record Overlap(@Nullable Object lowest) {}
 
     List<Split> splits();
 
@@ -46,6 +54,11 @@ public interface Reading extends AutoCloseable {
     /** Once all splits are read: the all-zero dates that became NULL. */
     default long zeroDates() {
         return 0;
+    }
+
+    /** Once all splits are read: what the user should know. */
+    default List<String> notices() {
+        return List.of();
     }
 
     /** Releases the source. From another thread, it makes running splits fail soon. */

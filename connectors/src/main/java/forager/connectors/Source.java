@@ -22,4 +22,14 @@ public interface Source {
     List<String> describe(ReadRequest request);
 
     Reading open(ReadRequest request);
+
+    /** A column's name as the source spells it. */
+    default String label(String column) {
+        return column;
+    }
+
+    /** Whether a column of type string holds text, and not such a thing as a time of day. */
+    default boolean holdsText(String column) {
+        return true;
+    }
 }

@@ -1,5 +1,8 @@
 package forager.formats;
 
+import forager.core.table.Delimited;
+import forager.formats.delimited.DelimitedFormat;
+
 import static java.util.stream.Collectors.joining;
 
 import forager.core.ForagerException;
@@ -28,8 +31,8 @@ public final class FileFormats {
     public static FileFormat of(Table table, StorageFormat storage, FormatOptions options) {
         Format format = storage.format().orElse(null);
         Compression codec = compression(table, storage, options);
-        if (format == Format.PARQUET) {
-            return new ParquetFormat(table, codec, options.hiveVersion());
+        if (storage.serde().equals(Delimited.SERDE)) { return new DelimitedFormat(table, Delimited.of(storage), codec); }
+if (format == Format.PARQUET) { return new ParquetFormat(table, codec, options.hiveVersion());
         }
         if (Format.TEXT.storage().equals(storage.withSerdeProperties(Map.of()))) {
             return new TextFormat(table, storage, codec);
@@ -96,7 +99,7 @@ public final class FileFormats {
         return switch (format) {
             case PARQUET -> List.of(Compression.SNAPPY, Compression.ZSTD, Compression.GZIP, Compression.NONE);
             case ORC -> List.of(Compression.ZLIB, Compression.SNAPPY, Compression.ZSTD, Compression.NONE);
-            case TEXT -> List.of(Compression.NONE, Compression.GZIP, Compression.BZIP2, Compression.ZSTD);
+            case TEXT -> List.of(Compression.NONE, Compression.GZIP, Compression.BZIP2, Compression.ZSTD, Compression.SNAPPY, Compression.ZLIB);
             // Hive cannot read its own RCFiles back from bzip2.
             case RCFILE -> List.of(Compression.NONE, Compression.ZLIB, Compression.GZIP, Compression.SNAPPY);
             case SEQUENCEFILE ->

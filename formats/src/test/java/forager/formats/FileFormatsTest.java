@@ -25,7 +25,7 @@ class FileFormatsTest {
         "PARQUET, ZSTD,   3, 'Hive 3 cannot read zstd. Set `compression` to one of snappy, gzip, none.'",
         "TEXT,    ZSTD,   2, Hive 2 cannot read zstd",
         "PARQUET, BZIP2,  4, parquet files cannot be compressed with bzip2",
-        "TEXT,    SNAPPY, 4, text files cannot be compressed with snappy"
+        "ORC,     GZIP,   4, orc files cannot be compressed with gzip"
     })
     void refusesWhatCannotWork(Format format, Compression codec, int hiveVersion, String message) {
         assertThatThrownBy(() -> Trial.of(COLUMNS, format.storage(), Map.of(), new FormatOptions(codec, hiveVersion)))

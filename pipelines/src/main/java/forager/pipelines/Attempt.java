@@ -114,7 +114,7 @@ abstract class Attempt implements TableProgress, AutoCloseable {
 
     @Override
 public String target() {
-return table.toString();
+return Jobs.describeTarget(run.pipeline, job);
 }
 
 final TableName table() {

@@ -1,5 +1,8 @@
 package forager.pipelines;
 
+import forager.config.Conventions;
+import java.util.Locale;
+
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.state.Notes;
@@ -70,12 +73,13 @@ final class Import extends Attempt {
                 job.mode() == null);
         load = lock.load(plan.spec(run.pipeline, guards, warehouse.scratchFolder()));
         open(readingOf(
-                source, new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved())));
+                plan.source(), new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved())));
     }
 
     private Reading readingOf(Source source, ReadRequest request) {
-        if (cluster != null) {
-            WriteMode mode = planned().mode();
+        if (cluster != null && (job.folder() != null || !job.conventions().equals(Conventions.NONE) || requireNonNull(progress).hasWindow())) {
+run.listener.notice(Jobs.describeTarget(run.pipeline, job) + " is loaded on this machine, as are plain folders, windows and all jobs from other tools.");
+} else if (cluster != null) { WriteMode mode = planned().mode();
             boolean matches = mode == WriteMode.MERGE || (mode == WriteMode.APPEND && job.increment() != null);
             if (source instanceof MySqlSource mysql && !(matches && load().findsFiles())) {
                 return cluster.open(job, mysql, request, load());
@@ -93,7 +97,7 @@ final class Import extends Attempt {
         List<Task> tasks = new ArrayList<>(tasksOf(reading().splits(), load().sink()));
         if (job.applyDeletes()
                 && planned().mode() == WriteMode.MERGE
-                && planned().exists()) {
+                && (planned().exists() || table().isFolder())) {
             tasks.addAll(0, tasksOf(reading().keySplits(), load().keySink()));
         }
         return tasks;
@@ -105,13 +109,13 @@ final class Import extends Attempt {
         phase = Phase.WRITING;
         Optional<Reading.Overlap> overlap = reading().overlap();
         if (overlap.isPresent() && job.mode() == WriteMode.APPEND) {
-            String cursor = overlap.get().cursor();
+            String cursor = requireNonNull(planned().job().increment()).cursor().toLowerCase(Locale.ROOT);
             List<String> identity = requireNonNull(progress).identity(planned(), cursor);
             int column = Column.indexOf(planned().table().columns(), cursor);
             Object lowest = overlap.get().lowest();
             if (planned().mode() == WriteMode.APPEND) {
                 load().skipRepeats(
-                                identity, lowest == null || column < 0 ? null : new FileFormat.Floor(column, lowest));
+                                identity, lowest == null || column < 0 ? null : new FileFormat.Floor(column, lowest), progress::mayRepeat);
             }
         }
         load().fanOut();
@@ -130,23 +134,19 @@ final class Import extends Attempt {
                 .map(column -> new Notes.Note(TablePlan.SOURCE_TYPES, column, types.get(column)))
                 .toList();
         result = load().publish(
-                        requireNonNull(progress).after(reading().progress()).and(new Notes(typeNotes)));
+                        requireNonNull(progress).after(reading(), load().newFiles()).and(new Notes(typeNotes)));
     }
 
     TableReport report(@Nullable ForagerException failure, int attempts, Duration duration) {
         WriteMode mode = TablePlanner.modeOf(job, full);
         if (result != null) {
             return new TableReport(
-                    sourceName,
-                    table(),
-                    mode,
-                    result,
+                    sourceName, table(), Jobs.describeTarget(run.pipeline, job), mode, result,
                     null,
                     consistency,
                     reading().zeroDates(),
                     result.rejected() > 0 ? rejectFile : null,
-                    planned().notices(),
-                    attempts,
+                    Stream.concat(planned().notices().stream(), reading().notices().stream()).toList(), reading().progress().get(Reading.LAST_VALUE), attempts,
                     duration);
         }
         ForagerException cause = requireNonNull(failure);
@@ -158,7 +158,7 @@ final class Import extends Attempt {
                         : "";
         ForagerException explained = new ForagerException(cause.kind(), place + cause.getMessage() + state, cause);
         return new TableReport(
-                sourceName, table(), mode, null, explained, consistency, 0, null, List.of(), attempts, duration);
+                sourceName, table(), Jobs.describeTarget(run.pipeline, job), mode, null, explained, consistency, 0, null, List.of(), null, attempts, duration);
     }
 
     private TablePlan planned() {

@@ -1,5 +1,8 @@
 package forager.pipelines;
 
+import forager.config.FolderTarget;
+import java.util.Objects;
+
 import forager.config.Folder;
 import forager.config.Input;
 import forager.config.Pipeline;
@@ -40,8 +43,7 @@ final class Jobs {
                 // A table's own entry wins over a pattern.
                 found.stream()
                         .filter(table -> !named.contains(table))
-                        .forEach(table -> jobs.add(
-                                job.toBuilder().input(Input.table(null, table)).build()));
+                        .forEach(table -> jobs.add(oneOf(job, table)));
             } else {
                 jobs.add(job);
             }
@@ -60,7 +62,27 @@ final class Jobs {
         return jobs;
     }
 
-    static TableName targetOf(Pipeline pipeline, TableJob job) {
+    private static TableJob oneOf(TableJob match, String table) {
+    FolderTarget folder = match.folder();
+    if (folder != null && (table.contains("/") || table.startsWith("."))) {
+        throw ForagerException.invalid(match.origin() + ": `" + table + "` cannot name a folder. Give it a job of its own, or exclude it.");
+    }
+    return match.toBuilder().input(Input.table(null, table)).folder(folder == null ? null : folder.at(folder.path().resolve(table))).build();
+}
+
+/** What to call the target: a table's name, or a plain folder's path. */
+static String describeTarget(Pipeline pipeline, TableJob job) {
+    FolderTarget folder = job.folder();
+    return folder != null && job.to() == null ? folder.path().toString() : targetOf(pipeline, job).toString();
+}
+
+static TableName targetOf(Pipeline pipeline, TableJob job) {
+    FolderTarget folder = job.folder();
+    if (folder != null) {
+        // See FolderJobs.
+        String[] known = Objects.toString(job.to(), "").split("\\.", 2);
+        return known.length == 2 ? new TableName(known[0], known[1]) : TableName.ofFolder(folder.path(), pipeline.warehouse().path());
+    }
         String name = names(job).findFirst().orElseThrow();
         if (!TableName.isValid(name)) {
             throw ForagerException.invalid(job.origin() + ": Hive cannot name a table `" + name

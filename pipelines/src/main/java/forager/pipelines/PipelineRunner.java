@@ -80,7 +80,7 @@ exports = new Exports(run);
                     full,
                     cluster,
                     history
-                    .new Entry(reports.size() + 1, Jobs.targetOf(pipeline, job).toString()));
+                    .new Entry(reports.size() + 1, Jobs.describeTarget(pipeline, job)));
             reports.add(report);
             if (report.failure() != null && run.warehouseFailed()) {
                 throw report.failure();
@@ -194,9 +194,7 @@ exports.stop();
         List<TableJob> jobs =
                 Jobs.expand(pipeline, only, () -> run.servers.get(null).tables());
         if (jobs.stream().anyMatch(Jobs::usesPipelineSource)) {
-            run.servers.get(null);
-        }
-        return jobs;
+            run.servers.get(null); } return FolderJobs.resolve(run, jobs);
     }
 
     private Routes routes() {

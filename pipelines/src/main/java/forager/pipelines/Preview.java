@@ -1,5 +1,8 @@
 package forager.pipelines;
 
+import static java.util.stream.Collectors.joining;
+import forager.core.table.Table;
+
 import forager.core.table.Ddl;
 import forager.pipelines.plan.TablePlan;
 import java.util.List;
@@ -11,6 +14,7 @@ import java.util.List;
  */
 public record Preview(String source, TablePlan plan, List<String> splits) {
     public String ddl() {
-        return Ddl.create(plan.table());
+        Table table = plan.table();
+return table.name().isFolder() ? table.columns().stream().map(column -> column.name() + " " + column.type()).collect(joining("\n")) : Ddl.create(table);
     }
 }

@@ -47,7 +47,7 @@ final class Previewer implements AutoCloseable {
             return new Preview(
                     source.name(),
                     plan,
-                    source.describe(
+                    plan.source().describe(
                             new ReadRequest(plan.input(), plan.key(), pipeline.parallelism(), progress.saved())));
         } catch (ForagerException e) {
             throw new ForagerException(e.kind(), job.origin() + ": " + e.getMessage(), e);
@@ -55,7 +55,8 @@ final class Previewer implements AutoCloseable {
     }
 
     private Optional<Table> table(TableName name) {
-        String metastore = run.settings.metastore();
+        if (name.isFolder()) { return Optional.empty(); }
+String metastore = run.settings.metastore();
         if (warehouse.isEmpty() && metastore != null) {
             try (Catalog catalog = StateStores.metastore(metastore)) {
                 return catalog.table(name);

@@ -1,5 +1,9 @@
 package forager.pipelines;
 
+import forager.config.Increment;
+import forager.core.table.Location;
+import forager.connectors.Reading;
+
 import static java.util.stream.Collectors.joining;
 
 import forager.catalog.state.Notes;
@@ -27,6 +31,7 @@ final class Progress {
     private static final String IDENTITY = "identity";
 
     private final TableJob job;
+private final @Nullable WindowFiles windowFiles;
     private final String prefix;
     private final Map<String, String> stored = new HashMap<>();
 
@@ -50,16 +55,28 @@ final class Progress {
                 stored.put(key.substring(prefix.length()), value);
             }
         });
-        if (TablePlanner.modeOf(job, full) == WriteMode.REPLACE) {
+        if (hasWindow() && !full && job.mode() != WriteMode.APPEND && job.mode() != WriteMode.MERGE) {
+    stored.remove(Reading.WINDOW_MARK);
+} else if (TablePlanner.modeOf(job, full) == WriteMode.REPLACE) {
             forgotten.addAll(stored.keySet());
-            stored.clear();
-        }
-    }
+            stored.clear(); }
+    windowFiles = hasWindow() && job.mode() == WriteMode.APPEND ? new WindowFiles(stored) : null;
+}
+
+boolean hasWindow() {
+    Increment increment = job.increment();
+    return increment != null && increment.window() != null;
+}
+
+/** Whether a file can hold rows that this run reads again. */
+boolean mayRepeat(Location file) {
+    return windowFiles == null || windowFiles.has(file);
+}
 
     /** For {@code ReadRequest.progress}. */
     @Nullable
     Map<String, String> saved() {
-        return TablePlanner.isIncremental(job) ? stored : null;
+        return windowFiles != null ? windowFiles.usable() : TablePlanner.isIncremental(job) ? stored : null;
     }
 
     /**
@@ -80,11 +97,13 @@ final class Progress {
                 .toList();
     }
 
-    Notes after(Map<String, String> reached) {
+    Notes after(Reading reading, List<Location> newFiles) {
+Map<String, String> reached = reading.progress();
         Map<String, @Nullable String> changes = new HashMap<>();
         forgotten.forEach(key -> changes.put(key, null));
         changes.putAll(own);
         changes.putAll(reached);
+if (windowFiles != null) { changes.putAll(windowFiles.changes(reached, newFiles, reading.overlap().isPresent())); }
         return new Notes(changes.entrySet().stream()
                 .map(change -> new Notes.Note(TOPIC, prefix + change.getKey(), change.getValue()))
                 .toList());

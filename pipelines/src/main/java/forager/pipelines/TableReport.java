@@ -19,14 +19,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableReport(
         String source,
-        TableName table,
+        TableName table, String target,
         WriteMode mode,
         @Nullable LoadResult result,
         @Nullable ForagerException failure,
         String consistency,
         long zeroDates,
         @Nullable Location rejectFile,
-        List<String> notices,
+        List<String> notices, @Nullable String lastValue,
         int attempts,
         Duration duration) {
     /** The figures by name, as the history keeps them. */

@@ -1,5 +1,8 @@
 package forager.pipelines;
 
+import forager.core.table.Partition;
+import forager.catalog.state.StateStore;
+
 import static java.util.Objects.requireNonNull;
 
 import forager.config.TableJob;
@@ -33,14 +36,13 @@ final class Verify extends Attempt {
     void plan() {
         Source source = lookUpSource(() -> null);
         Warehouse warehouse = run.existingWarehouse().orElseThrow(this::notLoaded);
-        try (TableSnapshot snapshot = snapshot()) {
-            planned = snapshot.table();
-        }
+        if (!table().isFolder()) { try (TableSnapshot snapshot = snapshot()) { planned = snapshot.table(); } }
         TablePlan plan = new TablePlanner(run.pipeline, job, source, /* full= */ false)
                 .plan(table(), planned, warehouse.state().notes(table(), TablePlan.SOURCE_TYPES));
         LoadSpec.Guards guards = new LoadSpec.Guards(Integer.MAX_VALUE, job.maxBadRows(), null, true, null, false);
         comparison = new Comparison(plan.spec(run.pipeline, guards, warehouse.scratchFolder()), run.cancellation);
-        open(source.open(new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), null)));
+        planned = table().isFolder() ? plan.table() : planned;
+open(plan.source().open(new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), null)));
     }
 
     @Override
@@ -56,8 +58,13 @@ final class Verify extends Attempt {
             throw ForagerException.failed(
                     sourceName + " counts " + reading().countedRows() + " rows, but " + rowsRead() + " were read.");
         }
-        try (TableSnapshot snapshot = snapshot()) {
-            if (!snapshot.table().allColumns().equals(requireNonNull(planned).allColumns())) {
+        if (table().isFolder()) {
+    try (StateStore.Lock unused = run.warehouse().readFolder(table(), run.cancellation)) {
+        differences = requireNonNull(comparison).compare(List.of(Partition.in(requireNonNull(planned), List.of())), /* acrossRunDates= */ false);
+    }
+    return;
+}
+try (TableSnapshot snapshot = snapshot()) { if (!snapshot.table().allColumns().equals(requireNonNull(planned).allColumns())) {
                 throw new ForagerException(
                         ForagerException.Kind.PASSING,
                         "The columns of " + table() + " changed while its source was read.",

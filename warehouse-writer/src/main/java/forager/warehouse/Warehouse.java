@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 
 /** A warehouse folder together with its state store and catalog. Safe for many threads. */
 public final class Warehouse implements AutoCloseable {
-    private static final String OWN_FOLDER = ".forager";
+    public static final String OWN_FOLDER = ".forager";
     private static final int LOCK_ATTEMPTS = 10;
 
     private final Location path;
@@ -109,6 +109,15 @@ public final class Warehouse implements AutoCloseable {
             if (snapshot.isEmpty()) {
                 seat.close();
             }
+        }
+    }
+
+    /** Holds off publishes to a plain folder until the lock is closed. */
+    public StateStore.Lock readFolder(TableName folder, Cancellation cancellation) {
+        try {
+            return publisher.beginReading(folder, cancellation);
+        } catch (IOException e) {
+            throw ForagerException.io("undo an interrupted publish", e);
         }
     }
 

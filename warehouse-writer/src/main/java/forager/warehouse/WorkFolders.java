@@ -1,5 +1,8 @@
 package forager.warehouse;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
+
 import forager.core.ForagerException;
 import forager.core.table.Location;
 import forager.core.table.TableName;
@@ -12,7 +15,7 @@ import java.util.regex.Pattern;
 
 /** A table's work folder lies beside the table's own: on the same file system, and out of its readers' sight. */
 final class WorkFolders {
-    private static final String PREFIX = ".forager-work.";
+    static final String PREFIX = ".forager-work.";
     private static final Pattern NAME =
             Pattern.compile(Pattern.quote(PREFIX) + "([a-z0-9_]{1,128})\\.([a-z0-9_]{1,128})");
 
@@ -20,6 +23,15 @@ final class WorkFolders {
 
     static Location of(TableName name, Location tableLocation) {
         return tableLocation.parent().resolve(PREFIX + name);
+    }
+
+    /**
+     * Inside a plain folder that exists, since its parent may be another's or on another disk. Runs of two warehouses
+     * share no lock, so each has a name of its own and never clears away what the other still needs.
+     */
+    static Location ofPlain(Location folder, String storeId) throws IOException {
+        String name = PREFIX + UUID.nameUUIDFromBytes((storeId + folder).getBytes(UTF_8));
+        return (Storage.of(folder).entry(folder).isPresent() ? folder : folder.parent()).resolve(name);
     }
 
     /** The work folders in a warehouse's root and in its databases' folders. */

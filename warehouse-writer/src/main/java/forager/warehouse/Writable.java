@@ -34,8 +34,7 @@ public final class Writable {
 
     public static void check(Table table, Location warehouse) {
         checkPlain(table);
-        if (table.location()
-                .contains(Database.in(Storage.qualified(warehouse), table.name().database())
+        if (!table.name().isFolder() && table.location().contains(Database.in(Storage.qualified(warehouse), table.name().database())
                         .location())) {
             throw ForagerException.invalid(table.name() + " is located at " + table.location()
                     + ", which holds other tables too. Give it a folder of its own.");

@@ -28,7 +28,15 @@ final class Decoders {
 
     private Decoders() {}
 
-    static ValueParser of(MySqlColumn source, HiveType wanted, SessionZone zone, LongAdder zeroDates) {
+    static ValueParser of(MySqlColumn source, HiveType wanted, SessionZone zone, LongAdder zeroDates, OldToolValues oldTool) {
+        ValueParser special = oldTool.decoder(source, wanted, type -> usual(source, type, zone, zeroDates));
+        if (special == null) {
+            return usual(source, wanted, zone, zeroDates);
+        }
+        return source.isTime() ? zeroAsNull(special, zeroDates) : special;
+    }
+
+    private static ValueParser usual(MySqlColumn source, HiveType wanted, SessionZone zone, LongAdder zeroDates) {
         if (wanted.isNested()) {
             throw ForagerException.invalid(
                     "`" + source.sqlName() + "` cannot be read as " + wanted + ". Load it as string.");
@@ -47,9 +55,10 @@ final class Decoders {
         ValueParser parser = source.family() == MySqlColumn.Family.TIMESTAMP && shift != null
                 ? shifted(exact, ZoneOffset.of(requireNonNull(zone.setting())), shift)
                 : exact;
-        if (!source.isTime() || wanted.isText()) {
-            return parser;
-        }
+        return !source.isTime() || wanted.isText() ? parser : zeroAsNull(parser, zeroDates);
+}
+
+private static ValueParser zeroAsNull(ValueParser parser, LongAdder zeroDates) {
         return (text, from, to, out) -> {
             if (isZero(text, from, to)) {
                 zeroDates.increment();

@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
  * @param sqlName as the server spells it
  * @param column with the Hive type that holds every value
  */
-record MySqlColumn(String sqlName, Family family, Column column, boolean nullable) {
+record MySqlColumn(String sqlName, Family family, Column column, boolean nullable, Quirk quirk) {
+    /** Types that JDBC tools treat unlike the rest of their family. */
+    enum Quirk { NONE, TINYINT_1, TIME }
     /** Types that are read, compared and spelled alike. */
     enum Family {
         INTEGER,
@@ -37,7 +39,14 @@ record MySqlColumn(String sqlName, Family family, Column column, boolean nullabl
     static MySqlColumn of(Field field, int precision, @Nullable String comment) {
         Family family = familyOf(field);
         Column column = new Column(field.getName().toLowerCase(Locale.ROOT), typeOf(field, family, precision), comment);
-        return new MySqlColumn(field.getName(), family, column, !field.isNotNull());
+        return new MySqlColumn(field.getName(), family, column, !field.isNotNull(), quirkOf(field));
+    }
+
+    private static Quirk quirkOf(Field field) {
+        if (field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TINY && field.getLength() == 1 && !field.isUnsigned()) {
+            return Quirk.TINYINT_1;
+        }
+        return field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TIME ? Quirk.TIME : Quirk.NONE;
     }
 
     private static Family familyOf(Field field) {
@@ -113,7 +122,9 @@ record MySqlColumn(String sqlName, Family family, Column column, boolean nullabl
         };
     }
 
-    boolean isTime() {
+    boolean holdsText() { return family == Family.TEXT || (family == Family.OTHER_TEXT && quirk != Quirk.TIME); }
+
+boolean isTime() {
         return family == Family.DATE || family == Family.DATETIME || family == Family.TIMESTAMP;
     }
 

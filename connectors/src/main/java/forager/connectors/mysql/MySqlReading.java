@@ -41,6 +41,7 @@ final class MySqlReading implements Reading {
     private final Map<MySqlServer, Snapshot> snapshots = new LinkedHashMap<>();
     private final LongAdder zeroDates = new LongAdder();
     private final Pacer pacer;
+private final OldToolValues oldTool;
     private @Nullable List<Split> splits;
 
     MySqlReading(
@@ -49,7 +50,8 @@ final class MySqlReading implements Reading {
         this.request = request;
         this.shards = shards;
         this.definition = definition;
-        pacer = new Pacer(job.maxRowsPerSecond(), closed);
+        oldTool = new OldToolValues(job, shards.get(0).relation().server().login().url());
+pacer = new Pacer(job.maxRowsPerSecond(), closed);
         shards.forEach(shard ->
                 snapshots.computeIfAbsent(shard.relation().server(), server -> new Snapshot(server, peers, closed)));
     }
@@ -67,9 +69,7 @@ final class MySqlReading implements Reading {
                         request.columns(),
                         request.key(),
                         job.shardColumn(),
-                        pacer,
-                        zeroDates,
-                        batches);
+                        pacer, zeroDates, oldTool, batches);
                 byServer.computeIfAbsent(shard.relation().server(), server -> new ArrayDeque<>())
                         .addAll(shard.splits(snapshotOf(shard), reader, watched(shard.relation())));
             }
@@ -137,8 +137,7 @@ final class MySqlReading implements Reading {
                                 request.key(),
                                 job.shardColumn(),
                                 pacer,
-                                new LongAdder(),
-                                batches)))
+                                new LongAdder(), oldTool, batches)))
                 .toList();
     }
 
@@ -149,13 +148,13 @@ final class MySqlReading implements Reading {
     @Override
     public Optional<Overlap> overlap() {
         Increment increment = job.increment();
-        if (increment == null || request.progress() == null) {
+        if (increment == null || request.progress() == null || (increment.window() != null && shards.get(0).mark() == null)) {
             return Optional.empty();
         }
         Column cursor = request.columns().get(Column.indexOf(request.columns(), increment.cursor()));
         Optional<ShardScan> furthestBack = shards.stream()
                 .min(Comparator.comparing(ShardScan::mark, Comparator.nullsFirst(Comparator.naturalOrder())));
-        return Optional.of(new Overlap(cursor.name(), furthestBack.orElseThrow().lowestRead(cursor.type())));
+        return Optional.of(new Overlap( furthestBack.orElseThrow().lowestRead(cursor.type())));
     }
 
     @Override
@@ -180,12 +179,20 @@ final class MySqlReading implements Reading {
     @Override
     public Map<String, String> progress() {
         Map<String, String> progress = new HashMap<>(definition);
-        shards.forEach(shard -> shard.progress().ifPresent(mark -> progress.put(mark.getKey(), mark.getValue())));
+        shards.forEach(shard -> progress.putAll(shard.progress()));
         return progress;
     }
 
     @Override
-    public long zeroDates() {
+public List<String> notices() {
+    List<String> notices = new ArrayList<>(shards.get(0).notices());
+    if (oldTool.cleanedValues.sum() > 0) {
+        notices.add("Values in which line breaks or U+0001 were replaced, as asked: " + oldTool.cleanedValues.sum() + ".");
+    }
+    return notices;
+}
+
+@Override public long zeroDates() {
         return zeroDates.sum();
     }
 

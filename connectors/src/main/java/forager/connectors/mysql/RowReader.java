@@ -45,7 +45,7 @@ final class RowReader {
             List<String> key,
             @Nullable String shardColumn,
             Pacer pacer,
-            LongAdder zeroDates,
+            LongAdder zeroDates, OldToolValues oldTool,
             Queue<Batch> idleBatches) {
         this.relation = relation;
         this.columns = columns;
@@ -66,7 +66,7 @@ final class RowReader {
                 MySqlColumn source = relation.column(column.name());
                 selected.add(source.selected());
                 decoders[i] =
-                        Decoders.of(source, column.type(), relation.server().zone(), zeroDates);
+                        Decoders.of(source, column.type(), relation.server().zone(), zeroDates, oldTool);
             }
         }
         list = selected.toString();

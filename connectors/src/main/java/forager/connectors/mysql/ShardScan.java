@@ -1,5 +1,7 @@
 package forager.connectors.mysql;
 
+import forager.config.Window;
+
 import forager.config.Increment;
 import forager.config.TableJob;
 import forager.connectors.Reading;
@@ -24,7 +26,8 @@ final class ShardScan {
     private final List<String> newRows;
     private final @Nullable Cursor cursor;
     private final @Nullable BigInteger mark;
-    private final long estimate;
+    private final @Nullable CursorWindow window;
+private final long estimate;
 
     private final AtomicLong counted = new AtomicLong(-1);
     private final AtomicLong sent = new AtomicLong();
@@ -33,19 +36,32 @@ final class ShardScan {
     /** @param progress null to read all rows, whatever the job's cursor */
     ShardScan(Relation relation, TableJob job, @Nullable Map<String, String> progress) {
         this.relation = relation;
-        planner = new SplitPlanner(relation, job.splitBy());
+        planner = new SplitPlanner(relation, splitColumn(relation, job));
         filter = Stream.ofNullable(job.where()).toList();
         Increment increment = job.increment();
         cursor = increment == null || progress == null ? null : new Cursor(relation, increment);
+        Window stated = increment == null ? null : increment.window();
+        window = cursor == null || stated == null || progress == null ? null : new CursorWindow(relation, cursor, stated, progress);
         String saved = progress == null ? null : progress.get(markKey());
-        mark = saved == null ? null : new BigInteger(saved);
+        mark = window != null ? window.mark() : saved == null ? null : new BigInteger(saved);
         nextMark = mark;
-        newRows = cursor == null || mark == null ? filter : Sql.and(filter, cursor.rowsFrom(mark));
+        if (window != null) {
+            newRows = Stream.concat(filter.stream(), window.lowerBounds().stream()).toList();
+        } else {
+            newRows = cursor == null || mark == null ? filter : Sql.and(filter, cursor.rowsFrom(mark));
+        }
         estimate =
                 relation.server().with("read " + relation.name(), connection -> planner.estimate(connection, newRows));
     }
 
-    Relation relation() {
+    /** The old tools take columns that are not selected or do not split well. The rows are the same without them. */
+private static @Nullable String splitColumn(Relation relation, TableJob job) {
+    String stated = job.splitBy();
+    boolean usable = job.conventions().like() == null || relation.columns().stream().anyMatch(column -> column.sqlName().equalsIgnoreCase(stated) && column.canSplit());
+    return usable ? stated : null;
+}
+
+Relation relation() {
         return relation;
     }
 
@@ -73,15 +89,16 @@ final class ShardScan {
                 peers.leads()
                         ? snapshot.with(action, connection -> ranges(connection, snapshot.connections()))
                         : List.of());
-        List<Reading.Split> splits = new ArrayList<>();
+        List<String> wanted = window == null ? newRows : Sql.and(newRows, window.upperBound(snapshot, filter, watched));
+List<Reading.Split> splits = new ArrayList<>();
         // Where no snapshot holds from one statement to the next, each one counts the rows that it sent.
         boolean lasting = snapshot.method() != Snapshot.Method.NONE
                 && (relation.kind() == Relation.Kind.TRANSACTIONAL_TABLE || ranges.size() > 1);
         if (lasting && peers.leads()) {
             splits.add(sink -> counted.set(
-                    snapshot.with(action, connection -> Sql.number(connection, relation.select("COUNT(*)", newRows)))));
+                    snapshot.with(action, connection -> Sql.number(connection, relation.select("COUNT(*)", wanted)))));
         }
-        Cursor column = peers.leads() ? cursor : null;
+        Cursor column = peers.leads() && window == null ? cursor : null;
         if (column != null && lasting) {
             splits.add(sink -> advance(snapshot, column, watched));
         } else if (column != null) {
@@ -91,7 +108,7 @@ final class ShardScan {
         peers.meet();
         for (List<String> range : peers.ownOf(ranges)) {
             List<String> conditions =
-                    Stream.concat(newRows.stream(), range.stream()).toList();
+                    Stream.concat(wanted.stream(), range.stream()).toList();
             splits.add(sink -> snapshot.with(action, connection -> {
                 reader.read(connection, conditions, sink);
                 return lasting ? 0 : sent.addAndGet(Sql.number(connection, "SELECT FOUND_ROWS()"));
@@ -143,9 +160,12 @@ final class ShardScan {
         return counted.get() >= 0 ? counted.get() : sent.get();
     }
 
-    Optional<Map.Entry<String, String>> progress() {
-        return Optional.ofNullable(nextMark).map(position -> Map.entry(markKey(), position.toString()));
-    }
+    Map<String, String> progress() {
+    BigInteger reached = nextMark;
+    return window != null ? window.progress() : reached == null ? Map.of() : Map.of(markKey(), reached.toString());
+}
+
+List<String> notices() { return window == null ? List.of() : window.notices(); }
 
     /** The lowest cursor value that is read, as it would be stored. Null if any may be. */
     @Nullable

@@ -43,6 +43,11 @@ public record Table(
         return Stream.concat(columns.stream(), partitionColumns.stream()).toList();
     }
 
+    /** What to call it in a message: its name, or the path of a plain folder. */
+    public String label() {
+        return name.isFolder() ? location.toString() : name.toString();
+    }
+
     public boolean isPartitioned() {
         return !partitionColumns.isEmpty();
     }

@@ -1,5 +1,8 @@
 package forager.core.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.UUID;
+
 import forager.core.ForagerException;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -8,7 +11,8 @@ import java.util.regex.Pattern;
 public record TableName(String database, String table) {
     public static final String DEFAULT_DATABASE = "default";
 
-    private static final Pattern VALID = Pattern.compile("[a-z0-9_]{1,128}");
+    private static final String FOLDERS = "_folder";
+ private static final Pattern VALID = Pattern.compile("[a-z0-9_]{1,128}");
 
     public TableName {
         database = checked(database);
@@ -31,5 +35,15 @@ public record TableName(String database, String table) {
     @Override
     public String toString() {
         return database + "." + table;
+    }
+
+    /** What stands for a plain folder wherever a table's lock, journal and notes go by name. No catalog holds it. */
+    public static TableName ofFolder(Location folder, Location warehouse) {
+        String place = warehouse.contains(folder) ? "." + folder.path().substring(warehouse.path().length()) : folder.qualified();
+        return new TableName(FOLDERS, UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString().replace("-", ""));
+    }
+
+    public boolean isFolder() {
+        return database.equals(FOLDERS) && table.matches("\\p{XDigit}{32}");
     }
 }

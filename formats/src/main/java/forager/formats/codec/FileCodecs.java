@@ -1,5 +1,8 @@
 package forager.formats.codec;
 
+import java.util.zip.DeflaterOutputStream;
+import org.xerial.snappy.SnappyHadoopCompatibleOutputStream;
+
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
@@ -28,7 +31,8 @@ public final class FileCodecs {
             case GZIP -> ".gz";
             case BZIP2 -> ".bz2";
             case ZSTD -> ".zst";
-            case SNAPPY, ZLIB -> throw neverWritten(codec);
+            case SNAPPY -> ".snappy";
+case ZLIB -> ".deflate";
         };
     }
 
@@ -39,7 +43,8 @@ public final class FileCodecs {
             case GZIP -> new GzipCompressorOutputStream(new BufferedOutputStream(file, BUFFER_BYTES));
             case BZIP2 -> new BZip2CompressorOutputStream(new BufferedOutputStream(file, BUFFER_BYTES));
             case ZSTD -> new ZstdOutputStreamNoFinalizer(file, RecyclingBufferPool.INSTANCE).setChecksum(true);
-            case SNAPPY, ZLIB -> throw neverWritten(codec);
+            case SNAPPY -> new SnappyHadoopCompatibleOutputStream(file, BUFFER_BYTES);
+case ZLIB -> new DeflaterOutputStream(new BufferedOutputStream(file, BUFFER_BYTES));
         };
     }
 
@@ -67,7 +72,4 @@ public final class FileCodecs {
         return new BufferedInputStream(file, BUFFER_BYTES);
     }
 
-    private static IllegalArgumentException neverWritten(Compression codec) {
-        return new IllegalArgumentException("Whole files are never written with " + codec);
-    }
 }

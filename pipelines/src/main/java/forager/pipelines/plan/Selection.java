@@ -35,12 +35,16 @@ final class Selection {
         return new Column(own.name(), job.types().getOrDefault(own.name(), own.type()), own.comment());
     }
 
-    /** The columns to load, in order. */
-    List<Column> loaded() {
+    /** The columns that the job asks for, in order. */
+List<Column> selected() {
         Set<String> names = new LinkedHashSet<>(job.columns().isEmpty() ? Column.names(offered) : job.columns());
         Optional.ofNullable(job.shardColumn()).ifPresent(names::add);
-        List<Column> columns =
-                names.stream().map(name -> column(name, "columns")).distinct().toList();
+        return names.stream().map(name -> column(name, "columns")).distinct().toList();
+}
+
+/** The same, if a table can have their names. */
+List<Column> loaded() {
+    List<Column> columns = selected();
         for (Column column : columns) {
             if (column.name().matches("(?s).*[.:,\\p{Cntrl}].*|")) {
                 throw ForagerException.invalid("Hive cannot name a column `" + column.name()

@@ -1,5 +1,7 @@
 package forager.pipelines.plan;
 
+import forager.connectors.Source;
+
 import forager.config.Pipeline;
 import forager.config.TableJob;
 import forager.core.table.PartitionRule;
@@ -24,8 +26,7 @@ import java.util.Objects;
  * @param notices what the user should know, such as a column that is added
  */
 public record TablePlan(
-        TableJob job,
-        Table table,
+        TableJob job, Source source, Table table,
         boolean exists,
         WriteMode mode,
         List<Column> input,
@@ -52,6 +53,6 @@ public record TablePlan(
         Resources resources = new Resources(
                 pipeline.parallelism(), pipeline.memory(), Objects.requireNonNullElse(pipeline.stagingDir(), scratch));
         return new LoadSpec(
-                table, input, partitionBy, mode, format, job.layout().sortBy(), storedKey(), guards, resources);
+                table, input, partitionBy, mode, format, job.layout().sortBy(), storedKey(), guards, resources, FolderLayouts.placement(job, table, mode));
     }
 }

@@ -61,6 +61,13 @@ public final class TablePlanner {
 
     /** @param typesBefore the notes under {@link TablePlan#SOURCE_TYPES} */
     public TablePlan plan(TableName name, @Nullable Table existing, Map<String, String> typesBefore) {
+    Fitting fitting = Fitting.of(job, source, existing);
+    TablePlanner fitted = new TablePlanner(pipeline, fitting.job(), fitting.source(), full);
+    fitted.notices.addAll(fitting.notices());
+    return fitted.planFitted(name, existing, typesBefore);
+}
+
+private TablePlan planFitted(TableName name, @Nullable Table existing, Map<String, String> typesBefore) {
         List<Column> loaded = selection.loaded();
         List<PartitionRule> rules = job.layout().partitionBy();
         if (existing != null) {
@@ -76,8 +83,7 @@ public final class TablePlanner {
         WriteMode mode = modeOf(job, full);
         boolean replacesAll =
                 mode == WriteMode.REPLACE && rules.stream().noneMatch(PartitionRule.Static.class::isInstance);
-        Table table = existing == null
-                ? TableLayouts.create(name, job.layout(), pipeline.warehouse(), data, partitionColumns)
+        Table table = name.isFolder() ? FolderLayouts.table(name, job, source, data) : existing == null ? TableLayouts.create(name, job.layout(), pipeline.warehouse(), data, partitionColumns)
                 : followDrift(existing, loaded, data, typesBefore, full && replacesAll);
         List<String> key = selection.key();
         List<Column> input = inputOf(table, loaded, rules, key);
@@ -88,7 +94,7 @@ public final class TablePlanner {
                 .filter(Selection::movesColumn)
                 .forEach(rule -> sourceTypes.put(
                         rule.name(), selection.partitionColumn(rule).type().toString()));
-        TablePlan plan = new TablePlan(job, table, existing != null, mode, input, key, rules, sourceTypes, notices);
+        TablePlan plan = new TablePlan(job, source, table, existing != null, mode, input, key, rules, sourceTypes, notices);
         checkNames(plan);
         return plan;
     }
@@ -138,7 +144,7 @@ public final class TablePlanner {
             Map<String, String> typesBefore,
             boolean mayRedefine) {
         // A file's columns have no types of their own, and another's table is not changed to suit its first load.
-        boolean tableDecides = typesBefore.isEmpty() || job.input() instanceof Input.Files;
+        boolean tableDecides = typesBefore.isEmpty() || job.folder() != null || job.conventions().like() != null || job.input() instanceof Input.Files;
         SchemaDrift drift = new SchemaDrift(
                 existing,
                 loaded,
@@ -229,8 +235,7 @@ public final class TablePlanner {
                             : "A merge finds rows by " + plan.key() + ". Add those to `columns`.");
         }
         Increment increment = job.increment();
-        if (increment != null) {
-            String cursor = selection.column(increment.cursor(), "cursor").name();
+        if (increment != null && increment.window() == null) { String cursor = selection.column(increment.cursor(), "cursor").name();
             if (!plan.stores(List.of(cursor))) {
                 throw ForagerException.invalid("The cursor `" + cursor
                         + "` must be among `columns`, so that rows which are read twice can be recognised.");

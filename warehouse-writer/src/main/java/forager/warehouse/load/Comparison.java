@@ -76,7 +76,7 @@ public final class Comparison implements AutoCloseable {
                         acrossRunDates ? intake.targets.onRunDate(partition.values()) : partition.values();
                 if (intake.targets.covers(values)
                         && (spec.mode() != WriteMode.REPLACE_PARTITIONS || source.containsKey(values))) {
-                    stored.computeIfAbsent(values, key -> new ArrayList<>()).addAll(DataFile.list(partition));
+                    stored.computeIfAbsent(values, key -> new ArrayList<>()).addAll(spec.filesOf(partition));
                 }
             }
             Queue<Difference> found = new ConcurrentLinkedQueue<>();

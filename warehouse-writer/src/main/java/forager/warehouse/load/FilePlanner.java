@@ -74,10 +74,12 @@ final class FilePlanner {
     }
 
     private PartitionPlan plan(Partition partition, boolean registered) throws IOException {
-        List<DataFile> before = DataFile.list(partition);
+        List<DataFile> before = spec.filesOf(partition);
         boolean gotRows = stagedPartitions.containsKey(partition.values());
         if (spec.mode() == WriteMode.REPLACE || (spec.mode() == WriteMode.REPLACE_PARTITIONS && gotRows)) {
-            if (!gotRows && intake.targets.onlyPartition().isEmpty()) {
+            if (spec.placement().sharesFolder()) {
+    refuseUnfit(partition, /* registered= */ true, before);
+} else if (!gotRows && intake.targets.onlyPartition().isEmpty()) {
                 return dropped(partition, before);
             }
             Partition inTableFormat = new Partition(partition.values(), partition.location(), null);
@@ -89,7 +91,7 @@ final class FilePlanner {
                 .collect(Collectors.partitioningBy(
                         file -> !delta.outdatedIn(file).isEmpty()));
         List<DataFile> changed = byChange.getOrDefault(true, List.of());
-        if (!gotRows && table.isPartitioned() && before.stream().allMatch(file -> delta.rowsLeftIn(file) == 0)) {
+        if (!gotRows && table.isPartitioned() && !spec.placement().sharesFolder() && before.stream().allMatch(file -> delta.rowsLeftIn(file) == 0)) {
             return dropped(partition, before);
         }
         List<PartitionPlan.NewFile> added = gotRows || !changed.isEmpty()
@@ -136,11 +138,11 @@ final class FilePlanner {
             Deque<StagingTable.Piece> pieces = new ArrayDeque<>(
                     newRows(target) > 0 ? intake.staging.pieces(target, bucketed ? 1 : fileCount(target)) : List.of());
             Deque<LotFile> delivered = new ArrayDeque<>(intake.delivered.getOrDefault(target, List.of()));
-            // Older readers take a bucket's file by its position, so an empty bucket needs one too.
+            // Older readers take a bucket's file by its position, so an empty bucket needs one too. So does a folder that is marked as done.
             int count = Math.max(
-                    Math.max(old.size(), pieces.size() + delivered.size()), bucketed && kept.isEmpty() ? 1 : 0);
+                    Math.max(old.size(), pieces.size() + delivered.size()), (bucketed || spec.placement().marksSuccess()) && kept.isEmpty() ? 1 : 0);
             for (int i = 0; i < count; i++) {
-                String name = DataFile.freeName(bucketed ? bucket : i, taken) + intake.format.extension();
+                String name = spec.placement().names().next(bucketed ? bucket : i, taken) + intake.format.extension();
                 files.add(new PartitionPlan.NewFile(
                         partition.location().resolve(name), old.poll(), target, pieces.poll(), delivered.poll()));
             }

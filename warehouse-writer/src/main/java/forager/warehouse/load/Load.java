@@ -1,5 +1,7 @@
 package forager.warehouse.load;
 
+import java.util.function.Predicate;
+
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.TableChange;
@@ -41,6 +43,7 @@ public final class Load implements AutoCloseable {
     private final Delta delta;
     private final FanOut fanOut;
     private final Ownership ownership;
+private final Surroundings surroundings;
     private @Nullable SourceKeys sourceKeys;
     private volatile List<PartitionPlan> plans = List.of();
     private @Nullable Location workFolder;
@@ -52,6 +55,8 @@ public final class Load implements AutoCloseable {
         this.state = state;
         this.destination = destination;
         ownership = new Ownership(spec, state);
+surroundings = new Surroundings(spec, state);
+surroundings.refuseUsed();
         intake = new Intake(spec, cancellation);
         delta = new Delta(spec, new Scanner(spec, cancellation), intake);
         fanOut = new FanOut(spec, intake, delta, cancellation);
@@ -77,13 +82,13 @@ public final class Load implements AutoCloseable {
         try {
             for (Partition partition : partitions()) {
                 if (intake.targets.covers(intake.targets.onRunDate(partition.values()))
-                        && !DataFile.list(partition).isEmpty()) {
+                        && !spec.filesOf(partition).isEmpty()) {
                     return true;
                 }
             }
             return false;
         } catch (IOException e) {
-            throw ForagerException.io("read " + table.name(), e);
+            throw ForagerException.io("read " + table.label(), e);
         }
     }
 
@@ -121,6 +126,11 @@ public final class Load implements AutoCloseable {
         return plans.stream().mapToInt(plan -> plan.added().size()).sum();
     }
 
+    /** Where the new files will be, once they are written. */
+    public List<Location> newFiles() {
+        return List.copyOf(fanOut.written().keySet());
+    }
+
     public int filesWritten() {
         return fanOut.written().size();
     }
@@ -130,14 +140,14 @@ public final class Load implements AutoCloseable {
      *
      * @param identity the columns in which two rows must agree to be the same
      */
-    public void skipRepeats(List<String> identity, FileFormat.@Nullable Floor floor) {
+    public void skipRepeats(List<String> identity, FileFormat.@Nullable Floor floor, Predicate<Location> among) {
         try {
             List<Partition> earlier = partitions().stream()
                     .filter(partition -> intake.targets.covers(intake.targets.onRunDate(partition.values())))
                     .toList();
-            delta.findRepeats(filesOf(earlier), identity, floor);
+            delta.findRepeats(filesOf(earlier).stream().filter(file -> among.test(file.location())).toList(), identity, floor);
         } catch (IOException e) {
-            throw ForagerException.io("read " + table.name(), e);
+            throw ForagerException.io("read " + table.label(), e);
         }
     }
 
@@ -157,7 +167,7 @@ public final class Load implements AutoCloseable {
             refuseEmptying(merged);
             fanOut.write(plans.stream().flatMap(plan -> plan.added().stream()).toList(), workFolder());
         } catch (IOException e) {
-            throw ForagerException.io("write the files of " + table.name(), e);
+            throw ForagerException.io("write the files of " + table.label(), e);
         }
     }
 
@@ -174,11 +184,11 @@ public final class Load implements AutoCloseable {
         try {
             found = fanOut.countRows();
         } catch (IOException e) {
-            throw ForagerException.io("count the rows in the new files of " + table.name(), e);
+            throw ForagerException.io("count the rows in the new files of " + table.label(), e);
         }
         if (found != expected) {
             throw ForagerException.failed(
-                    "The new files of " + table.name() + " hold " + found + " rows, and should hold " + expected
+                    "The new files of " + table.label() + " hold " + found + " rows, and should hold " + expected
                             + ": the source counts " + sourceRows + ", and " + rowsRead() + " were read.");
         }
         checked = true;
@@ -211,7 +221,7 @@ public final class Load implements AutoCloseable {
                 .map(plan -> plan.partition().values())
                 .toList();
         destination.publish(new Edit(
-                new TableChange(table.name(), definition, written, dropped), folders, notes.and(new Notes(owners))));
+                new TableChange(table.name(), definition, written, dropped), surroundings.around(folders, this::workFolder), notes.and(new Notes(owners))));
 
         long unchanged = delta.unchanged.count();
         long bytes = fanOut.written().values().stream()
@@ -244,18 +254,18 @@ public final class Load implements AutoCloseable {
     }
 
     private List<Partition> partitions() {
-        if (table.isPartitioned()) {
-            return state.catalog().partitions(table.name());
+        if (table.name().isFolder()) { return List.of(Partition.in(table, List.of())); }
+if (table.isPartitioned()) { return state.catalog().partitions(table.name());
         }
         return state.catalog().table(table.name()).stream()
                 .map(known -> Partition.in(table, List.of()))
                 .toList();
     }
 
-    private static List<DataFile> filesOf(List<Partition> partitions) throws IOException {
+    private List<DataFile> filesOf(List<Partition> partitions) throws IOException {
         List<DataFile> files = new ArrayList<>();
         for (Partition partition : partitions) {
-            files.addAll(DataFile.list(partition));
+            files.addAll(spec.filesOf(partition));
         }
         return files;
     }
@@ -272,7 +282,7 @@ public final class Load implements AutoCloseable {
             }
         }
         if (emptied) {
-            throw ForagerException.invalid("The source gave no rows, which would empty " + table.name()
+            throw ForagerException.invalid("The source gave no rows, which would empty " + table.label()
                     + ". If that is right, set `allow-empty: true`.");
         }
     }

@@ -1,5 +1,9 @@
 package forager.warehouse.load;
 
+import forager.warehouse.layout.DataFile;
+import java.io.IOException;
+import forager.core.table.Partition;
+
 import forager.core.table.Bucketing;
 import forager.core.table.Location;
 import forager.core.table.PartitionRule;
@@ -35,7 +39,11 @@ public record LoadSpec(
         List<SortKey> sortBy,
         List<String> key,
         Guards guards,
-        Resources resources) {
+        Resources resources, Placement placement) {
+
+    public LoadSpec(Table table, List<Column> input, List<PartitionRule> partitionBy, WriteMode mode, FormatOptions format, List<SortKey> sortBy, List<String> key, Guards guards, Resources resources) {
+        this(table, input, partitionBy, mode, format, sortBy, key, guards, resources, Placement.HIVE);
+    }
     /**
      * What stops a load.
      *
@@ -76,7 +84,11 @@ public record LoadSpec(
                 guards.allowEmpty(),
                 guards.owner(),
                 guards.ownDataOnly());
-        return new LoadSpec(table, input, partitionBy, mode, format, sortBy, key, same, own);
+        return new LoadSpec(table, input, partitionBy, mode, format, sortBy, key, same, own, placement);
+    }
+
+    List<DataFile> filesOf(Partition partition) throws IOException {
+        return placement.files(table.name(), partition);
     }
 
     Targets newTargets() {

@@ -97,6 +97,7 @@ public final class Publisher {
 
     private Journal journalOf(Edit edit, Location workFolder) throws IOException {
         List<Journal.Move> moves = new ArrayList<>();
+Set<Location> taken = new HashSet<>();
         Set<Location> newFolders = new LinkedHashSet<>();
         for (Edit.Folder folder : edit.folders()) {
             if (!folder.location().fileSystem().equals(workFolder.fileSystem())) {
@@ -104,7 +105,7 @@ public final class Publisher {
                         + edit.change().name() + ", so it cannot be published to by renaming.");
             }
             for (Location removed : withChecksums(folder)) {
-                moves.add(new Journal.Move(removed, workFolder.resolve("old-" + moves.size())));
+                if (taken.add(removed)) { moves.add(new Journal.Move(removed, workFolder.resolve("old-" + moves.size()))); }
             }
             moves.addAll(folder.added());
             if (!folder.dropped()) {
@@ -121,12 +122,12 @@ public final class Publisher {
     }
 
     /** Hadoop's local file system keeps a checksum file beside each file, and a stale one makes Hive refuse the new file. */
-    private static List<Location> withChecksums(Edit.Folder folder) throws IOException {
+    private static Set<Location> withChecksums(Edit.Folder folder) throws IOException {
         Set<String> stale = Stream.concat(
                         folder.removed().stream(), folder.added().stream().map(Journal.Move::to))
                 .map(file -> "." + file.name() + ".crc")
                 .collect(Collectors.toSet());
-        List<Location> removed = new ArrayList<>(folder.removed());
+        Set<Location> removed = new LinkedHashSet<>(folder.removed());
         if (folder.location().isLocal() && !stale.isEmpty()) {
             Storage.of(folder.location()).list(folder.location()).stream()
                     .map(Storage.Entry::location)
@@ -158,7 +159,7 @@ public final class Publisher {
     }
 
     private TableChange inverse(TableChange change) {
-        Optional<Table> before = state.catalog().table(change.name());
+        Optional<Table> before = change.name().isFolder() ? Optional.empty() : state.catalog().table(change.name());
         if (before.isEmpty()) {
             return TableChange.drop(change.name());
         }
@@ -227,7 +228,7 @@ public final class Publisher {
             storage.deleteIfEmpty(journal.newFolders().get(i));
         }
         syncFolders(journal);
-        state.catalog().apply(journal.undo());
+        if (!journal.table().isFolder()) { state.catalog().apply(journal.undo()); }
         state.abandon(journal);
     }
 

@@ -1,0 +1,267 @@
+package forager.config;
+
+import static java.util.stream.Collectors.joining;
+import forager.core.table.Delimited;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import forager.core.Login;
+import java.util.Map;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Optional;
+import forager.core.table.PartitionRule;
+import java.util.regex.Pattern;
+import forager.core.Secret;
+import java.util.stream.Stream;
+import forager.core.table.TableName;
+
+import org.yaml.snakeyaml.DumperOptions;
+import org.yaml.snakeyaml.Yaml;
+
+/** Prints a translated job as the YAML that loads into the same records, with each password as a variable. */
+public final class PipelinePrinter {
+    private static final Pattern URL_PASSWORD = Pattern.compile("(?i)([?&;(,]password\\d?=)([^&;,)]+)");
+
+    /** The variable of each password, in the order met. */
+    private final Map<Secret, String> variables = new LinkedHashMap<>();
+
+    private PipelinePrinter() {}
+
+    /** The first password is {@code MYSQL_PASSWORD}, and any other {@code MYSQL_PASSWORD_2} and so on. */
+    public static String print(Pipeline pipeline) {
+        DumperOptions options = new DumperOptions();
+        options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
+        options.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
+        options.setIndicatorIndent(2);
+        options.setIndentWithIndicator(true);
+        options.setSplitLines(false);
+        options.setDereferenceAliases(true);
+        return new Yaml(options).dump(new PipelinePrinter().pipeline(pipeline).values);
+    }
+
+    private Keys pipeline(Pipeline pipeline) {
+        SourceConfig source = pipeline.source();
+        Keys sourceKeys = source == null ? null : login(source.login()).with("session-timezone", source.sessionTimezone());
+        WarehouseConfig warehouse = pipeline.warehouse();
+        Login state = warehouse.state();
+        return new Keys()
+                .with("name", pipeline.name())
+                .with("source", sourceKeys)
+                .with("warehouse", new Keys()
+                        .with("path", warehouse.path())
+                        .unless(TableName.DEFAULT_DATABASE, "database", warehouse.database())
+                        .unless(WarehouseConfig.DEFAULT_HIVE_VERSION, "hive-version", warehouse.hiveVersion())
+                        .with("metastore", warehouse.metastore())
+                        .with("state", state == null ? null : login(state)))
+                .unless(Pipeline.defaultParallelism(), "parallelism", pipeline.parallelism())
+                .unless((Pipeline.DEFAULT_MEMORY >> 20) + "m", "memory", (pipeline.memory() >> 20) + "m")
+                .with("staging-dir", pipeline.stagingDir())
+                .with("jars", pipeline.jars())
+                .with("tables", pipeline.tables().stream().map(this::table).toList())
+                .with("exports", pipeline.exports().stream().map(this::export).toList());
+    }
+
+    private Keys login(Login login) {
+        Keys keys = new Keys();
+        keys.values.put("url", URL_PASSWORD.matcher(Keys.escaped(login.url())).replaceAll(found -> Matcher.quoteReplacement(found.group(1) + variable(new Secret(found.group(2))))));
+        keys.with("user", login.user());
+        if (!login.password().equals(Secret.NONE)) {
+            keys.values.put("password", variable(login.password()));
+        }
+        return keys;
+    }
+
+    private String variable(Secret password) {
+        return variables.computeIfAbsent(password, unused -> "${MYSQL_PASSWORD" + (variables.isEmpty() ? "" : "_" + (variables.size() + 1)) + "}");
+    }
+
+    private Keys table(TableJob job) {
+        Keys types = new Keys();
+        job.types().forEach(types::with);
+        FolderTarget folder = job.folder();
+        Conventions conventions = job.conventions();
+        Keys keys = reading(job)
+                .with("to", job.to())
+                .with("to-folder", folder == null ? null : folderTarget(folder))
+                .with("mode", job.mode())
+                .with("types", types)
+                .with("key", job.key())
+                .with("split-by", job.splitBy())
+                .with("shard-column", job.shardColumn())
+                .unless(Consistency.SNAPSHOT, "consistency", job.consistency());
+        Optional.ofNullable(job.increment()).ifPresent(increment -> increment(increment, keys));
+        return layout(job.layout(), keys)
+                .with("apply-deletes", job.applyDeletes())
+                .with("allow-empty", job.allowEmpty())
+                .unless(0L, "max-bad-rows", job.maxBadRows())
+                .with("like", conventions.like())
+                .with("by-position", conventions.byPosition())
+                .with("must-be-new", conventions.mustBeNew())
+                .with("replace-breaks", conventions.breakReplacement());
+    }
+
+    private Keys reading(TableJob job) {
+        Keys keys = new Keys();
+        if (job.input() instanceof Input.Tables tables) {
+            List<Object> shards = tables.shards().stream().map(this::shard).toList();
+            keys.with("from", shards.size() == 1 ? shards.get(0) : shards);
+        } else if (job.input() instanceof Input.Match match) {
+            keys.with("match", match.glob()).with("exclude", match.excludes());
+        } else if (job.input() instanceof Input.Query query) {
+            keys.with("query", query.sql());
+        } else if (job.input() instanceof Folder folder) {
+            keys.with("from-folder", folderInput(folder));
+        } else {
+            throw new IllegalArgumentException("No tool's job is translated to " + job.input());
+        }
+        return keys.with("columns", job.columns()).with("where", job.where()).unless(0L, "max-rows-per-second", job.maxRowsPerSecond());
+    }
+
+    private Object shard(Input.Shard shard) {
+        String name = qualified(shard.database(), shard.table());
+        Login login = shard.login();
+        return login == null ? name : login(login).with("table", name);
+    }
+
+    private static String qualified(@Nullable String database, String table) {
+        return Stream.concat(Stream.ofNullable(database), Stream.of(table)).map(name -> name.matches("(?s).*[.,*].*") ? "`" + name + "`" : name).collect(joining("."));
+    }
+
+    private static void increment(Increment increment, Keys keys) {
+        Duration time = increment.lookbackTime();
+        keys.with("cursor", increment.cursor()).with("lookback", time != null ? time.toSeconds() + "s" : increment.lookbackCount());
+        Window window = increment.window();
+        if (window != null) {
+            keys.with("window", new Keys().with("until", window.until()).with("last-value", window.lastValue()).unless(true, "resume", window.resume()));
+        }
+    }
+
+    private static Keys layout(Layout layout, Keys keys) {
+        Keys text = new Keys();
+        LayoutEntry.TEXT_KEYS.forEach(key -> text.with(key, layout.textProperties().get(LayoutEntry.propertyOf(key))));
+        return keys.with("format", layout.format())
+                .with("compression", layout.compression())
+                .with("text", text)
+                .with("partition-by", layout.partitionBy().stream().map(PipelinePrinter::partition).toList())
+                .with("bucket-by", new Keys().with("columns", layout.bucketColumns()).unless(0, "count", layout.bucketCount()))
+                .with("sort-by", layout.sortBy().stream().map(key -> key.column() + (key.descending() ? " desc" : "")).toList())
+                .unless(Layout.DEFAULT_MAX_PARTITIONS, "max-partitions", layout.maxPartitions());
+    }
+
+    private static Keys partition(PartitionRule rule) {
+        Keys keys = new Keys().with("name", rule.name());
+        return rule instanceof PartitionRule.Dynamic dynamic
+                ? keys.unless(rule.name(), "column", dynamic.column()).with("pattern", dynamic.pattern())
+                : keys.with("value", ((PartitionRule.Static) rule).value());
+    }
+
+    private static Keys folderTarget(FolderTarget folder) {
+        Delimited text = folder.text();
+        Delimited usual = Delimited.DEFAULT;
+        return new Keys()
+                .with("path", folder.path())
+                .with("file-name", folder.fileName())
+                .unless("", "suffix", folder.suffix())
+                .with("columns", folder.columns().stream().map(field -> field.type() == null ? field.name() : new Keys().with("name", field.name()).with("type", field.type())).toList())
+                .unless(usual.delimiter(), "delimiter", text.delimiter())
+                .unless(usual.lineEnd(), "line-end", text.lineEnd())
+                .with("quote", text.quote())
+                .with("quote-all", text.quoteAll())
+                .with("escape", text.escape())
+                .unless(usual.nullString(), "null-string", text.nullString())
+                .unless(text.nullString(), "null-non-string", text.nullNonString())
+                .with("header", text.header())
+                .unless(usual.encoding(), "encoding", text.encoding())
+                .with("date-format", text.dateFormat());
+    }
+
+    private static Keys folderInput(Folder folder) {
+        Folder.Text text = folder.text();
+        Folder.Text usual = Folder.Text.DEFAULT;
+        return new Keys()
+                .with("path", folder.paths().size() == 1 ? folder.paths().get(0) : folder.paths())
+                .with("format", folder.format())
+                .with("fields", folder.fields().stream().map(PipelinePrinter::field).toList())
+                .with("epoch-zone", folder.epochZone())
+                .unless(usual.delimiter(), "delimiter", text.delimiter())
+                .unless(usual.lineEnd(), "line-end", text.lineEnd())
+                .with("quote", text.quote())
+                .with("escape", text.escape())
+                .unless(usual.nullString(), "null-string", text.nullString())
+                .unless(text.nullString(), "null-non-string", text.nullNonString())
+                .unless(usual.encoding(), "encoding", text.encoding())
+                .with("header", text.header())
+                .with("hex-binary", text.hexBinary());
+    }
+
+    private static Object field(Folder.Field field) {
+        if (field instanceof Folder.Position position) {
+            return position.dateFormat() == null ? position.index() : new Keys().with("index", position.index()).with("date-format", position.dateFormat());
+        }
+        return new Keys().with("value", ((Folder.Constant) field).value());
+    }
+
+    private Keys export(ExportJob job) {
+        Keys keys = new Keys();
+        if (job.input() instanceof ExportInput.Table table) {
+            Keys partition = new Keys();
+            table.partition().forEach(partition::with);
+            keys.with("from", qualified(table.database(), table.table())).with("partition", partition);
+        } else if (job.input() instanceof ExportInput.Query query) {
+            keys.with("query", query.hiveQl());
+        } else if (job.input() instanceof ExportInput.MySql mysql) {
+            keys.with("from-mysql", reading(mysql.read()));
+        } else {
+            keys.with("from-folder", folderInput((Folder) job.input()));
+        }
+        Login target = job.to().login();
+        return keys.with("to", qualified(job.to().database(), job.to().table()))
+                .with("target", target == null ? null : login(target))
+                .with("mode", job.mode())
+                .with("columns", job.columns())
+                .with("by-position", job.byPosition())
+                .with("key", job.key())
+                .with("allow-empty", job.allowEmpty())
+                .unless(0L, "max-bad-rows", job.maxBadRows())
+                .with("session-sql", job.statements().session())
+                .with("pre-sql", job.statements().before())
+                .with("post-sql", job.statements().after());
+    }
+
+    /** A mapping that leaves out what goes without saying. */
+    private static final class Keys {
+        final Map<String, @Nullable Object> values = new LinkedHashMap<>();
+
+        /** Adds a key, unless its value is null, false or empty. */
+        Keys with(String key, @Nullable Object value) {
+            Object plain = value == null ? null : plain(value);
+            if (plain != null && !List.of(false, List.of(), Map.of()).contains(plain)) {
+                values.put(key, plain);
+            }
+            return this;
+        }
+
+        Keys unless(@Nullable Object usual, String key, @Nullable Object value) {
+            if (!Objects.equals(usual, value)) {
+                values.put(key, value == null ? null : plain(value));
+            }
+            return this;
+        }
+
+        private static Object plain(Object value) {
+            if (value instanceof Keys keys) {
+                return keys.values;
+            }
+            if (value instanceof List<?> list) {
+                return list.stream().map(Keys::plain).toList();
+            }
+            return value instanceof Number || value instanceof Boolean ? value : escaped(value.toString());
+        }
+
+        static String escaped(String text) {
+            return text.replace("${", "$${");
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package forager.config;
+
+import forager.config.yaml.DatePatterns;
+import forager.core.table.Delimited;
+import forager.core.ForagerException;
+import forager.core.type.HiveType;
+import java.util.List;
+import forager.core.table.Location;
+import org.jspecify.annotations.Nullable;
+import forager.config.yaml.Section;
+import java.util.function.Supplier;
+import forager.config.yaml.Value;
+
+/** Reads the keys of a table entry that name a plain folder, or keep another tool's ways. */
+final class TargetEntry {
+    static final List<String> KEYS = List.of("to-folder", "like", "by-position", "must-be-new", "replace-breaks", "window");
+    static final List<String> FOLDER_KEYS = List.of("path", "file-name", "suffix", "columns", "delimiter", "line-end", "quote", "quote-all", "escape",
+            "null-string", "null-non-string", "header", "encoding", "date-format");
+    static final List<String> FIELD_KEYS = List.of("name", "type");
+    static final List<String> WINDOW_KEYS = List.of("until", "last-value", "resume");
+
+    private TargetEntry() {}
+
+    static Conventions conventions(Section entry) {
+        return new Conventions(entry.get("like").map(value -> value.oneOf(Tool.values())).orElse(null), flag(entry, "by-position"), flag(entry, "must-be-new"),
+                entry.get("replace-breaks").map(Value::literal).orElse(null));
+    }
+
+    static @Nullable FolderTarget folder(Section entry, Places places) {
+        Value value = entry.get("to-folder").orElse(null);
+        if (value == null) {
+            return null;
+        }
+        entry.ruleOut(List.of("to", "text", "partition-by", "bucket-by"), "applies to a table, and cannot stand beside `to-folder`.");
+        if (entry.get("mode").isEmpty()) {
+            throw entry.error("`to-folder` needs a `mode`: `replace` deletes what the folder holds, and `append` keeps it.");
+        }
+        if (!value.isSection()) {
+            return new FolderTarget(places.location(value), null, "", List.of(), Delimited.DEFAULT);
+        }
+        Section folder = value.section(FOLDER_KEYS);
+        Location path = places.location(folder.required("path"));
+        String fileName = folder.get("file-name").map(Value::text).orElse(null);
+        String suffix = folder.get("suffix").map(Value::literal).orElse("");
+        List<FolderTarget.Field> columns = items(folder, "columns").stream().map(TargetEntry::field).toList();
+        Delimited text = text(folder);
+        return located(folder, () -> new FolderTarget(path, fileName, suffix, columns, text));
+    }
+
+    /** A folder's files are often moved on, so what was read is always kept as a window. */
+    static @Nullable Window window(Section entry) {
+        Section window = entry.get("window").map(value -> value.section(WINDOW_KEYS)).orElse(null);
+        if (window == null) {
+            return entry.get("to-folder").isPresent() ? new Window(Window.Until.HIGHEST, null, true) : null;
+        }
+        return new Window(window.get("until").map(value -> value.oneOf(Window.Until.values())).orElse(Window.Until.HIGHEST),
+                window.get("last-value").map(Value::text).orElse(null), window.get("resume").map(Value::flag).orElse(true));
+    }
+
+    private static FolderTarget.Field field(Value item) {
+        if (!item.isSection()) {
+            return new FolderTarget.Field(item.text(), null);
+        }
+        Section field = item.section(FIELD_KEYS);
+        return new FolderTarget.Field(field.required("name").text(), field.get("type").map(type -> type.parsed(HiveType::parse)).orElse(null));
+    }
+
+    private static Delimited text(Section folder) {
+        Delimited usual = Delimited.DEFAULT;
+        String delimiter = folder.get("delimiter").map(TargetEntry::separator).orElse(usual.delimiter());
+        String lineEnd = folder.get("line-end").map(TargetEntry::separator).orElse(usual.lineEnd());
+        Character quote = folder.get("quote").map(TargetEntry::character).orElse(null);
+        Character escape = folder.get("escape").map(TargetEntry::character).orElse(null);
+        boolean quoteAll = flag(folder, "quote-all");
+        String nullString = folder.verbatim("null-string").map(Value::literal).orElse(usual.nullString());
+        String nullNonString = folder.verbatim("null-non-string").map(Value::literal).orElse(nullString);
+        List<String> header = items(folder, "header").stream().map(Value::literal).toList();
+        java.nio.charset.Charset encoding = folder.get("encoding").map(Units::encoding).orElse(usual.encoding());
+        folder.get("date-format").ifPresent(pattern -> pattern.parsed(DatePatterns::ofDateTime));
+        String dateFormat = folder.get("date-format").map(Value::text).orElse(null);
+        if (quoteAll && quote == null) {
+            throw folder.error("`quote-all` needs a `quote`.");
+        }
+        return located(folder, () -> new Delimited(delimiter, lineEnd, quote, quoteAll, escape, nullString, nullNonString, header, encoding, dateFormat));
+    }
+
+    private static String separator(Value value) {
+        String text = value.literal().replace("\\n", "\n").replace("\\r", "\r");
+        return text.matches("[\r\n]+") ? text : Units.delimiter(value);
+    }
+
+    private static Character character(Value value) {
+        String text = Units.delimiter(value);
+        if (text.length() != 1) {
+            throw value.mustBe("one character.");
+        }
+        return text.charAt(0);
+    }
+
+    private static List<Value> items(Section section, String key) {
+        return section.get(key).map(Value::items).orElse(List.of());
+    }
+
+    private static boolean flag(Section section, String key) {
+        return section.get(key).map(Value::flag).orElse(false);
+    }
+
+    private static <T> T located(Section section, Supplier<T> record) {
+        try {
+            return record.get();
+        } catch (ForagerException e) {
+            throw section.error(e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,161 @@
+package forager.connectors.mysql;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import forager.core.value.BadValue;
+import forager.core.batch.BytesVector;
+import forager.core.type.Column;
+import java.time.DateTimeException;
+import forager.config.FolderTarget;
+import forager.core.table.Format;
+import java.util.function.Function;
+import forager.core.type.HiveType;
+import java.time.LocalDateTime;
+import java.util.concurrent.atomic.LongAdder;
+import forager.core.batch.LongVector;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+import java.util.regex.Pattern;
+import forager.config.SqoopZone;
+import forager.config.TableJob;
+import forager.config.Tool;
+import forager.core.value.ValueParser;
+import java.time.ZoneId;
+
+/** The types and spellings that Sqoop and DataX give to MySQL's values, where those lose nothing. */
+final class OldToolValues {
+    private static final int SECONDS_LENGTH = "2000-01-01 00:00:00".length();
+    private static final int NANOS_PER_MILLI = 1_000_000;
+
+    private final TableJob job;
+    private final String url;
+    final LongAdder cleanedValues = new LongAdder();
+
+    OldToolValues(TableJob job, String url) {
+        this.job = job;
+        this.url = url;
+    }
+
+    Column column(MySqlColumn source) {
+        Tool tool = job.conventions().like();
+        Column own = source.column();
+        return tool == null ? own : new Column(own.name(), tool == Tool.SQOOP ? sqoopType(source) : dataxType(source), own.comment());
+    }
+
+    private HiveType sqoopType(MySqlColumn source) {
+        HiveType type = source.column().type();
+        if (source.quirk() == MySqlColumn.Quirk.TINYINT_1 && !url.matches("(?is).*[?&]tinyInt1isBit=(false|no).*")) {
+            return HiveType.BOOLEAN;
+        }
+        Format format = job.layout().format();
+        // HCatalog, which goes by name, has types of its own. Every other Parquet file is written from Avro records.
+        boolean asAvro = (format == Format.AVRO || format == Format.PARQUET) && job.conventions().byPosition();
+        if (asAvro && (source.isTime() || source.quirk() == MySqlColumn.Quirk.TIME)) {
+            return HiveType.BIGINT;
+        }
+        if (asAvro && type.kind() == HiveType.Kind.DECIMAL) {
+            return HiveType.STRING;
+        }
+        if (asAvro && (type.equals(HiveType.TINYINT) || type.equals(HiveType.SMALLINT))) {
+            return HiveType.INT;
+        }
+        boolean inPlainText = job.folder() != null && (format == null || format == Format.TEXT);
+        return source.isTime() && !inPlainText ? HiveType.STRING : type;
+    }
+
+    private HiveType dataxType(MySqlColumn source) {
+        FolderTarget folder = job.folder();
+        Format format = job.layout().format();
+        HiveType type = source.column().type();
+        boolean asString = folder != null && (format == null || format == Format.TEXT)
+                && (type.equals(HiveType.BINARY) || (type.equals(HiveType.TIMESTAMP) && folder.text().dateFormat() == null));
+        return asString ? HiveType.STRING : type;
+    }
+
+    /** Null where the usual decoder serves. {@code usual} gives that one for any type. */
+    @Nullable ValueParser decoder(MySqlColumn source, HiveType wanted, Function<HiveType, ValueParser> usual) {
+        Tool tool = job.conventions().like();
+        String replacement = job.conventions().breakReplacement();
+        if (replacement != null && source.holdsText()) {
+            return withoutBreaks(replacement, usual.apply(wanted));
+        }
+        if (tool != null && source.isTime() && wanted.isText()) {
+            return respelled(usual.apply(HiveType.STRING), ValueParser.of(wanted), text -> javaSpelling(text, tool));
+        }
+        if (tool != Tool.SQOOP) {
+            return null;
+        }
+        if (wanted.equals(HiveType.BIGINT) && (source.isTime() || source.quirk() == MySqlColumn.Quirk.TIME)) {
+            ZoneId zone = SqoopZone.of(url);
+            return respelled(usual.apply(HiveType.STRING), ValueParser.of(wanted), text -> millis(text, source, zone));
+        }
+        if (wanted.equals(HiveType.DOUBLE) && source.column().type().equals(HiveType.FLOAT)) {
+            // Hive read the float's shortest digits as a double.
+            return (text, from, to, out) -> ((LongVector) out).addDouble(Double.parseDouble(Float.toString((float) Double.parseDouble(new String(text, from, to - from, US_ASCII)))));
+        }
+        if (wanted.equals(HiveType.BOOLEAN) && source.quirk() == MySqlColumn.Quirk.TINYINT_1) {
+            return (text, from, to, out) -> {
+                if (to - from != 1 || text[from] > '1') {
+                    throw new BadValue("Sqoop takes TINYINT(1) for true or false. To keep the number, add tinyInt1isBit=false to the URL, or give --map-column-java " + source.sqlName() + "=Integer");
+                }
+                ((LongVector) out).add(text[from] - '0');
+            };
+        }
+        return null;
+    }
+
+    private ValueParser withoutBreaks(String replacement, ValueParser next) {
+        Pattern breaks = Pattern.compile("[\\n\\r\\x01]");
+        return (text, from, to, out) -> {
+            for (int i = from; i < to; i++) {
+                if (text[i] == '\n' || text[i] == '\r' || text[i] == 1) {
+                    cleanedValues.increment();
+                    next.parse(breaks.matcher(new String(text, from, to - from, UTF_8)).replaceAll(Matcher.quoteReplacement(replacement)), out);
+                    return;
+                }
+            }
+            next.parse(text, from, to, out);
+        };
+    }
+
+    private interface Respelling {
+        String apply(String time) throws BadValue;
+    }
+
+    /** {@code asText} gives the time in the session's zone. An all-zero one becomes NULL before this is called. */
+    private static ValueParser respelled(ValueParser asText, ValueParser next, Respelling respelling) {
+        ThreadLocal<BytesVector> scratch = ThreadLocal.withInitial(BytesVector::new);
+        return (text, from, to, out) -> {
+            BytesVector time = scratch.get();
+            time.truncate(0);
+            asText.parse(text, from, to, time);
+            next.parse(respelling.apply(time.getString(0)), out);
+        };
+    }
+
+    private static String javaSpelling(String time, Tool tool) {
+        if (time.length() < SECONDS_LENGTH) {
+            return time;
+        }
+        int end = time.length();
+        while (end > SECONDS_LENGTH && (time.charAt(end - 1) == '0' || time.charAt(end - 1) == '.')) {
+            end--;
+        }
+        return time.substring(0, end) + (end == SECONDS_LENGTH && tool == Tool.SQOOP ? ".0" : "");
+    }
+
+    private static String millis(String text, MySqlColumn source, ZoneId zone) throws BadValue {
+        String remedy = ". To keep it, give --map-column-java " + source.sqlName() + "=String";
+        try {
+            LocalDateTime time = LocalDateTime.parse(source.family() == MySqlColumn.Family.DATE ? text + "T00:00" : source.isTime() ? text.replace(' ', 'T') : "1970-01-01T" + text);
+            java.time.ZonedDateTime instant = time.atZone(zone);
+            boolean skipped = source.family() != MySqlColumn.Family.DATE && !instant.toLocalDateTime().equals(time);
+            if (skipped || time.getNano() % NANOS_PER_MILLI != 0) {
+                throw new BadValue("Sqoop's milliseconds since 1970 in " + zone + " cannot hold it" + remedy);
+            }
+            return Long.toString(instant.toInstant().toEpochMilli());
+        } catch (DateTimeException e) {
+            throw new BadValue("it is no date or time of day, so it has no milliseconds since 1970" + remedy);
+        }
+    }
+}

@@ -1,0 +1,262 @@
+package forager.formats.delimited;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Arrays;
+import forager.core.value.BadValue;
+import forager.core.batch.Batch;
+import forager.core.value.ByteBuilder;
+import java.nio.channels.Channels;
+import forager.core.type.Column;
+import forager.core.table.Compression;
+import forager.formats.codec.Damage;
+import forager.core.table.Delimited;
+import forager.formats.codec.FileCodecs;
+import forager.formats.FileFormat;
+import forager.core.ForagerException;
+import forager.core.type.HiveType;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import forager.core.table.Location;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.io.OutputStream;
+import java.nio.channels.SeekableByteChannel;
+import java.util.Set;
+import forager.formats.storage.Storage;
+import java.util.stream.Stream;
+import forager.core.table.Table;
+import forager.core.value.ValueParser;
+import forager.core.value.ValuePrinter;
+
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.io.OutputStreamWriter;
+import java.nio.charset.CharsetEncoder;
+import org.apache.commons.io.input.ReaderInputStream;
+import org.apache.commons.io.output.WriterOutputStream;
+
+/** The text files of a plain folder. Unlike Hive's, they are read strictly, because a merge writes back what it reads. */
+public final class DelimitedFormat implements FileFormat {
+    /** The table property that lists the string columns which hold something else, such as a time of day. */
+    public static final String NON_STRINGS = "forager.non-strings";
+
+    private static final int FLUSH_BYTES = 128 << 10;
+    private static final int BATCH_ROWS = 4096;
+    private static final int BATCH_BYTES = 1 << 20;
+    /** Nobody chose these as a stand-in for NULL, so a value that looks like one would be damaged. */
+    private static final Set<String> RESERVED_MARKERS = Set.of("null", "\\N");
+
+    private final List<Column> columns;
+    private final Delimited text;
+    private final Framing framing;
+    private final Compression compression;
+    private final ValuePrinter[] printers;
+    private final byte[][] nullMarkers;
+
+    public DelimitedFormat(Table table, Delimited text, Compression compression) {
+        this.columns = table.columns();
+        this.text = text;
+        this.compression = compression;
+        framing = new Framing(text);
+        List<String> nonStrings = List.of(table.properties().getOrDefault(NON_STRINGS, "").split(",", -1));
+        printers = columns.stream().map(column -> Spellings.printer(column.type(), text.dateFormat())).toArray(ValuePrinter[]::new);
+        nullMarkers = columns.stream()
+                .map(column -> column.type().isText() && !nonStrings.contains(column.name()) ? text.nullString() : text.nullNonString())
+                .map(marker -> marker.getBytes(UTF_8))
+                .toArray(byte[][]::new);
+        for (String fixed : Stream.concat(Stream.of(text.nullString(), text.nullNonString()), text.header().stream()).toList()) {
+            try {
+                byte[] bytes = fixed.getBytes(UTF_8);
+                checkField(bytes, 0, bytes.length);
+            } catch (BadValue e) {
+                throw ForagerException.invalid("`" + fixed + "` cannot stand for NULL or be in the header: " + e.getMessage() + ".");
+            }
+        }
+    }
+
+    @Override
+    public String extension() {
+        return FileCodecs.extension(compression);
+    }
+
+    /** A value that equals a marker of the user's choice becomes NULL here, as it will be for whoever reads it. */
+    @Override
+    public Optional<ValueCheck> check(int column) {
+        HiveType type = columns.get(column).type();
+        byte[] marker = nullMarkers[column];
+        String spelled = new String(marker, UTF_8);
+        boolean reserved = RESERVED_MARKERS.contains(spelled);
+        if (!type.isText() && reserved && text.dateFormat() == null && framing.ignores(Spellings.ALPHABET)) {
+            return Optional.empty();
+        }
+        ThreadLocal<ByteBuilder> scratch = ThreadLocal.withInitial(ByteBuilder::new);
+        return Optional.of((vector, row) -> {
+            if (vector.isNull(row)) {
+                return;
+            }
+            ByteBuilder field = scratch.get();
+            field.truncate(0);
+            printers[column].print(vector, row, field);
+            checkField(field.array(), 0, field.size());
+            if (Arrays.equals(field.array(), 0, field.size(), marker, 0, marker.length)) {
+                if (reserved) {
+                    throw new BadValue("it would be read as NULL. Let other text stand for NULL (Sqoop: --null-string; DataX: nullFormat)");
+                }
+                vector.setNull(row);
+            }
+        });
+    }
+
+    private void checkField(byte[] field, int from, int to) throws BadValue {
+        framing.check(field, from, to);
+        if (!text.encoding().equals(UTF_8) && !text.encoding().newEncoder().canEncode(new String(field, from, to - from, UTF_8))) {
+            throw new BadValue(text.encoding() + " lacks one of its characters. Set another `encoding`");
+        }
+    }
+
+    @Override
+    public FileFormat.Writer create(Location file, long memory) throws IOException {
+        OutputStream out = FileCodecs.compressing(compression, Storage.of(file).create(file));
+        return new RowWriter(text.encoding().equals(UTF_8)
+                ? out
+                : WriterOutputStream.builder().setWriter(new OutputStreamWriter(out, text.encoding().newEncoder())).setCharset(UTF_8).get());
+    }
+
+    @Override
+    public FileFormat.Reader open(Location file, int[] wanted, @Nullable Floor floor) throws IOException {
+        return new RowReader(file, wanted);
+    }
+
+    @Override
+    public long countRows(Location file) throws IOException {
+        long count = 0;
+        try (Records records = recordsOf(file)) {
+            while (records.next()) {
+                count++;
+            }
+        } catch (IOException e) {
+            throw Damage.in(file, e);
+        }
+        return text.header().isEmpty() ? count : Math.max(0, count - 1);
+    }
+
+    private Records recordsOf(Location file) throws IOException {
+        SeekableByteChannel channel = Storage.of(file).open(file);
+        try {
+            InputStream raw = Channels.newInputStream(channel);
+            InputStream in = channel.size() == 0 ? raw : FileCodecs.restoring(file.name(), raw);
+            return new Records(text.encoding().equals(UTF_8)
+                    ? in
+                    : ReaderInputStream.builder().setReader(new InputStreamReader(in, text.encoding().newDecoder())).setCharset(UTF_8).get(), framing);
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    private final class RowWriter implements FileFormat.Writer {
+        private final OutputStream out;
+        private final ByteBuilder lines = new ByteBuilder();
+        private final ByteBuilder field = new ByteBuilder();
+
+        RowWriter(OutputStream out) {
+            this.out = out;
+            for (int i = 0; i < text.header().size(); i++) {
+                byte[] name = text.header().get(i).getBytes(UTF_8);
+                framing.write(name, 0, name.length, lines);
+                lines.add(i == text.header().size() - 1 ? framing.lineEnd : framing.delimiter);
+            }
+        }
+
+        @Override
+        public void write(Batch batch) throws IOException {
+            for (int row = 0; row < batch.size(); row++) {
+                for (int column = 0; column < printers.length; column++) {
+                    field.truncate(0);
+                    if (batch.vector(column).isNull(row)) {
+                        field.add(nullMarkers[column]);
+                    } else {
+                        printers[column].print(batch.vector(column), row, field);
+                    }
+                    framing.write(field.array(), 0, field.size(), lines);
+                    lines.add(column == printers.length - 1 ? framing.lineEnd : framing.delimiter);
+                }
+                if (lines.size() >= FLUSH_BYTES) {
+                    out.write(lines.array(), 0, lines.size());
+                    lines.truncate(0);
+                }
+            }
+        }
+
+        @Override
+        public void close() throws IOException {
+            try (out) {
+                out.write(lines.array(), 0, lines.size());
+            }
+        }
+    }
+
+    private final class RowReader implements FileFormat.Reader {
+        private final Location file;
+        private final int[] wanted;
+        private final ValueParser[] parsers;
+        private final Batch batch;
+        private final Records records;
+        private long rowNumber;
+
+        RowReader(Location file, int[] wanted) throws IOException {
+            List<Column> chosen = Arrays.stream(wanted).mapToObj(columns::get).toList();
+            this.file = file;
+            this.wanted = wanted.clone();
+            parsers = chosen.stream().map(column -> Spellings.parser(column.type(), text.dateFormat())).toArray(ValueParser[]::new);
+            batch = Batch.of(chosen);
+            records = recordsOf(file);
+        }
+
+        @Override
+        public @Nullable Batch next() throws IOException {
+            batch.clear();
+            try {
+                for (long bytes = 0; batch.size() < BATCH_ROWS && bytes < BATCH_BYTES && records.next(); bytes += records.end(records.fields() - 1)) {
+                    if (++rowNumber > 1 || text.header().isEmpty()) {
+                        addRow();
+                    }
+                }
+            } catch (IOException e) {
+                throw Damage.in(file, e);
+            }
+            return batch.size() == 0 ? null : batch;
+        }
+
+        private void addRow() {
+            if (records.fields() != columns.size()) {
+                throw unfit("it has " + records.fields() + " fields, and the job has " + columns.size() + " columns");
+            }
+            for (int i = 0; i < wanted.length; i++) {
+                int from = records.start(wanted[i]);
+                int to = records.end(wanted[i]);
+                byte[] marker = nullMarkers[wanted[i]];
+                try {
+                    if (Arrays.equals(records.bytes(), from, to, marker, 0, marker.length)) {
+                        batch.vector(i).addNull();
+                    } else {
+                        parsers[i].parse(records.bytes(), from, to, batch.vector(i));
+                    }
+                } catch (BadValue e) {
+                    throw unfit("its field " + (wanted[i] + 1) + " is no `" + columns.get(wanted[i]).name() + "`, as " + e.getMessage());
+                }
+            }
+        }
+
+        private ForagerException unfit(String reason) {
+            return ForagerException.invalid("Row " + rowNumber + " of " + file + " does not fit the job: " + reason
+                    + ". Give the delimiters and null strings that the file was written with, or load the folder anew.");
+        }
+
+        @Override
+        public void close() throws IOException {
+            records.close();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Delimited text as Sqoop and DataX write it into plain folders. */
+@NullMarked
+package forager.formats.delimited;
+
+import org.jspecify.annotations.NullMarked;

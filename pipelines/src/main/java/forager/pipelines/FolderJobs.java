@@ -1,0 +1,59 @@
+package forager.pipelines;
+
+import static java.util.Objects.requireNonNull;
+import forager.catalog.Catalog;
+import forager.warehouse.FolderOwners;
+import forager.config.FolderTarget;
+import java.util.stream.IntStream;
+import forager.config.Layout;
+import java.util.List;
+import forager.core.table.Location;
+import java.util.Map;
+import forager.core.table.PartitionRule;
+import forager.catalog.state.StateStores;
+import forager.formats.storage.Storage;
+import forager.core.table.Table;
+import forager.config.TableJob;
+import forager.warehouse.Warehouse;
+import forager.core.table.WriteMode;
+
+/** Checks the folders that jobs write to, and turns a job into a table's load where the catalog knows its folder. */
+final class FolderJobs {
+    private FolderJobs() {}
+
+    /** A job that has a folder and comes back with a {@code to} as well writes that table, under the folder's file names. */
+    static List<TableJob> resolve(RunContext run, List<TableJob> jobs) {
+        if (jobs.stream().allMatch(job -> job.folder() == null)) {
+            return jobs;
+        }
+        String metastore = run.settings.metastore();
+        try (Warehouse warehouse = Warehouse.openExisting(run.settings).orElse(null);
+                Catalog alone = warehouse == null && metastore != null ? StateStores.metastore(metastore) : null) {
+            FolderOwners owners = new FolderOwners(warehouse != null ? warehouse.catalog() : alone, run.settings.warehouse());
+            return jobs.stream().map(job -> job.folder() == null ? job : resolve(run, job, owners)).toList();
+        }
+    }
+
+    private static TableJob resolve(RunContext run, TableJob job, FolderOwners owners) {
+        FolderTarget folder = requireNonNull(job.folder());
+        Location path = Storage.qualified(folder.path());
+        owners.refuseForeign(path);
+        FolderOwners.Owner owner = owners.of(path).orElse(null);
+        // A run with --full replaces what it would otherwise merge or append to.
+        if (folder.fileName() == null && (job.mode() != WriteMode.APPEND || job.increment() != null)) {
+            owners.refuseEmptying(path, owner == null ? null : owner.table().name());
+        }
+        if (owner == null) {
+            return job.toBuilder().folder(folder.at(path)).build();
+        }
+        Table table = owner.table();
+        List<PartitionRule> rules = IntStream.range(0, owner.values().size())
+                .<PartitionRule>mapToObj(i -> new PartitionRule.Static(table.partitionColumns().get(i).name(), owner.values().get(i), false))
+                .toList();
+        run.listener.notice(path + " is the location of " + (rules.isEmpty() ? "" : "a partition of ") + "the table " + table.name()
+                + ", so it is written in the table's own format, whatever delimiters and types the job names.");
+        Layout stated = job.layout();
+        Layout layout = new Layout(stated.format(), null, stated.compression(), Map.of(), rules, List.of(), 0, stated.sortBy(), stated.maxPartitions());
+        return job.toBuilder().folder(folder.at(path)).to(table.name().toString()).layout(layout).build();
+    }
+}

@@ -1,0 +1,74 @@
+package forager.pipelines.plan;
+
+import static java.util.stream.Collectors.joining;
+import static java.util.Objects.requireNonNull;
+import forager.core.type.Column;
+import forager.core.table.Compression;
+import forager.formats.delimited.DelimitedFormat;
+import forager.warehouse.layout.FileNames;
+import forager.config.FolderTarget;
+import forager.core.ForagerException;
+import forager.core.table.Format;
+import java.util.HashMap;
+import forager.config.Input;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import forager.warehouse.load.Placement;
+import forager.connectors.Source;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+import forager.config.TableJob;
+import forager.core.table.TableName;
+import forager.formats.text.TextLayout;
+import forager.config.Tool;
+import forager.core.table.WriteMode;
+
+/** How the files of a plain folder, or of another tool's job, are written and named. */
+final class FolderLayouts {
+    private FolderLayouts() {}
+
+    /** The folder as a table that no catalog holds. */
+    static Table table(TableName name, TableJob job, Source source, List<Column> columns) {
+        FolderTarget folder = requireNonNull(job.folder());
+        Format format = Objects.requireNonNullElse(job.layout().format(), Format.TEXT);
+        StorageFormat storage = Objects.requireNonNullElseGet(job.layout().customFormat(), () -> switch (format) {
+            case TEXT -> folder.text().storage();
+            case SEQUENCEFILE -> format.storage().withSerdeProperties(TextLayout.LOSSLESS.serdeProperties());
+            default -> format.storage();
+        });
+        String nonStrings = columns.stream().map(Column::name).filter(column -> !source.holdsText(column) && !job.types().containsKey(column)).map(source::label).collect(joining(","));
+        List<Column> labelled = columns.stream().map(column -> new Column(source.label(column.name()), column.type())).toList();
+        Map<String, String> properties = new HashMap<>(Map.of(DelimitedFormat.NON_STRINGS, nonStrings));
+        String record = job.input() instanceof Input.Tables tables ? tables.shards().get(0).table() : "QueryResult";
+        properties.put("avro.schema.name", record.replaceAll("\\W", "_").replaceFirst("^(?=\\d)", "_"));
+        return new Table(name, Table.Kind.EXTERNAL, labelled, List.of(), folder.path(), storage, null, properties, null);
+    }
+
+    static Placement placement(TableJob job, Table table, WriteMode mode) {
+        FolderTarget folder = job.folder();
+        if (folder == null) {
+            return job.conventions().like() == Tool.SQOOP && table.bucketing() == null ? new Placement(new FileNames.Parts(""), false, false) : Placement.HIVE;
+        }
+        boolean mustBeNew = job.conventions().mustBeNew();
+        String fileName = folder.fileName();
+        boolean marksSuccess = fileName == null && (mode != WriteMode.APPEND || mustBeNew);
+        if (table.bucketing() != null) {
+            if (fileName != null && (mode != WriteMode.APPEND || mustBeNew)) {
+                throw ForagerException.invalid(table.name() + " is bucketed, so its files are named by bucket and this job's cannot be told from others. Append to it, or load it as a table.");
+            }
+            return new Placement(FileNames.HIVE, marksSuccess, mustBeNew);
+        }
+        String suffix = folder.suffix() + formatSuffix(job, table, fileName != null);
+        return new Placement(fileName == null ? new FileNames.Parts(suffix) : new FileNames.Prefixed(fileName, suffix), marksSuccess, mustBeNew);
+    }
+
+    private static String formatSuffix(TableJob job, Table table, boolean namesCodec) {
+        Format format = table.storage().format().orElse(null);
+        Compression codec = job.layout().compression();
+        if (format == Format.PARQUET) {
+            return (!namesCodec || codec == null || codec == Compression.NONE ? "" : codec == Compression.GZIP ? ".gz" : "." + codec) + ".parquet";
+        }
+        return format == Format.AVRO ? ".avro" : "";
+    }
+}

@@ -1,0 +1,58 @@
+package forager.warehouse.layout;
+
+import java.util.Locale;
+import forager.core.table.Location;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.UUID;
+
+/** How a load names its files, and so which of a folder's files are its to replace. */
+public sealed interface FileNames {
+    FileNames HIVE = new Hive();
+
+    /**
+     * A name that is not taken, and then is.
+     *
+     * @param taken names without their extensions
+     */
+    String next(int number, Set<String> taken);
+
+    default boolean owns(Location file) {
+        return true;
+    }
+
+    /** {@code 000000_0}, with {@code _copy_1} and so on for appends. */
+    record Hive() implements FileNames {
+        @Override
+        public String next(int number, Set<String> taken) {
+            return DataFile.freeName(number, taken);
+        }
+    }
+
+    /** MapReduce's {@code part-m-00000}. Numbers go on from the highest, so that no name comes twice while older files are moved on. */
+    record Parts(String suffix) implements FileNames {
+        private static final Pattern NAME = Pattern.compile("part-[mr]-(\\d{1,9})");
+
+        @Override
+        public String next(int number, Set<String> taken) {
+            int highest = taken.stream().map(NAME::matcher).filter(Matcher::matches).mapToInt(name -> Integer.parseInt(name.group(1))).max().orElse(-1);
+            String name = String.format(Locale.ROOT, "part-m-%05d", highest + 1);
+            taken.add(name);
+            return name + suffix;
+        }
+    }
+
+    /** DataX's {@code name__uuid}, by which several jobs share a folder. */
+    record Prefixed(String name, String suffix) implements FileNames {
+        @Override
+        public String next(int number, Set<String> taken) {
+            return name + "__" + UUID.randomUUID().toString().replace('-', '_') + suffix;
+        }
+
+        @Override
+        public boolean owns(Location file) {
+            return file.name().startsWith(name + "__");
+        }
+    }
+}

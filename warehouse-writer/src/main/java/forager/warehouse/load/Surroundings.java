@@ -1,0 +1,81 @@
+package forager.warehouse.load;
+
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import forager.warehouse.publish.Edit;
+import forager.core.ForagerException;
+import java.util.HashSet;
+import java.io.IOException;
+import forager.catalog.state.Journal;
+import java.util.List;
+import forager.core.table.Location;
+import forager.core.table.Partition;
+import forager.core.table.PartitionNames;
+import forager.core.table.PartitionRule;
+import java.util.Set;
+import forager.catalog.state.StateStore;
+import forager.formats.storage.Storage;
+import java.util.stream.Stream;
+import forager.core.table.Table;
+import forager.core.table.WriteMode;
+
+/** What a load's {@link Placement} does to its folder beside the data files. */
+final class Surroundings {
+    private static final String MARKER = "_SUCCESS";
+
+    interface WorkFolder {
+        Location get() throws IOException;
+    }
+
+    private final LoadSpec spec;
+    private final StateStore state;
+
+    Surroundings(LoadSpec spec, StateStore state) {
+        this.spec = spec;
+        this.state = state;
+    }
+
+    void refuseUsed() {
+        try {
+            if (spec.placement().mustBeNew()) {
+                spec.placement().refuseUsed(folder());
+            }
+        } catch (IOException e) {
+            throw ForagerException.io("list " + folder(), e);
+        }
+    }
+
+    /** Adds the marker's moves, and the removal of whatever else lies in a plain folder that is replaced. */
+    List<Edit.Folder> around(List<Edit.Folder> edits, WorkFolder work) {
+        if (!spec.placement().marksSuccess()) {
+            return edits;
+        }
+        Location folder = folder();
+        Location marker = folder.resolve(MARKER);
+        try {
+            Location fresh = work.get().resolve(MARKER);
+            Storage.of(fresh).create(fresh).close();
+            boolean emptied = spec.table().name().isFolder() && spec.mode() == WriteMode.REPLACE;
+            List<Location> removed = Storage.of(folder).list(folder).stream()
+                    .map(Storage.Entry::location)
+                    .filter(entry -> entry.equals(marker) || (emptied &&  !entry.name().startsWith(".forager-work.")))
+                    .sorted(Comparator.comparing(entry -> !entry.equals(marker)))
+                    .toList();
+            List<Edit.Folder> all = new ArrayList<>(edits);
+            all.add(0, new Edit.Folder(folder, removed, List.of(), false));
+            all.add(new Edit.Folder(folder, List.of(), List.of(new Journal.Move(fresh, marker)), false));
+            return all;
+        } catch (IOException e) {
+            throw ForagerException.io("write " + marker, e);
+        }
+    }
+
+    /** The folder of the static partition values. */
+    private Location folder() {
+        Table table = spec.table();
+        List<String> values = spec.partitionBy().stream().flatMap(rule -> rule instanceof PartitionRule.Static fixed ? Stream.of(fixed.value()) : Stream.empty()).toList();
+        Location usual = table.location().resolve(PartitionNames.path(table.partitionColumns().subList(0, values.size()), values));
+        return values.isEmpty() ? usual : state.catalog().partitions(table.name()).stream().filter(partition -> partition.values().equals(values)).map(Partition::location).findFirst().orElse(usual);
+    }
+}
