@@ -1,0 +1,39 @@
+package forager.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.nio.file.Files;
+import java.io.IOException;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import forager.testing.Project;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.TreeSet;
+
+/** Modules use one another in one direction only, also through the dependencies that Maven passes on. */
+class ModulesTest {
+    private static final Pattern USED_PACKAGE = Pattern.compile("(?m)^import (?:static )?forager\\.(\\w+)\\.");
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            core             | core
+            config           | core config
+            formats          | core formats
+            catalog          | core catalog
+            connectors       | core config connectors
+            warehouse-writer | core formats catalog warehouse
+            query            | core formats catalog warehouse query
+            pipelines        | core config formats catalog connectors warehouse query pipelines
+            """)
+    void moduleUsesOnlyThoseBelowIt(String module, String allowed) throws IOException {
+        Set<String> used = new TreeSet<>();
+        try (Stream<Path> files = Files.walk(Project.path(module + "/src/main/java"))) {
+            for (Path file : files.filter(Files::isRegularFile).toList()) {
+                USED_PACKAGE.matcher(Files.readString(file)).results().forEach(match -> used.add(match.group(1)));
+            }
+        }
+        assertThat(used).isNotEmpty().isSubsetOf(allowed.split(" ", -1));
+    }
+}
