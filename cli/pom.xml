@@ -42,6 +42,12 @@
       <artifactId>forager-pipelines</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.fabric8</groupId>
+      <artifactId>kubernetes-client-api</artifactId>
+      <version>7.9.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>forager</groupId>
       <artifactId>forager-testing</artifactId>
       <scope>test</scope>

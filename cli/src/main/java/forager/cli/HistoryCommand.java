@@ -90,7 +90,7 @@ final class HistoryCommand implements Callable<Integer> {
                     run.pipeline(),
                     run.table(),
                     run.runDate().toString(),
-                    status(run),
+                    run.status().word(),
                     rows == null ? "" : Words.number(rows),
                     run.finished() == null ? "" : Words.time(Duration.between(run.started(), run.finished())));
         }
@@ -105,13 +105,6 @@ final class HistoryCommand implements Callable<Integer> {
         }
     }
 
-    /** The store cannot tell a run that goes on from one that was killed. */
-    private static String status(TableRun run) {
-        return run.status() == TableRun.Status.RUNNING
-                ? "unfinished"
-                : run.status().name().toLowerCase(Locale.ROOT);
-    }
-
     private static void write(List<TableRun> runs, JsonGenerator json) throws IOException {
         json.writeStartArray();
         for (TableRun run : runs) {
@@ -122,7 +115,7 @@ final class HistoryCommand implements Callable<Integer> {
             json.writeStringField("run-date", run.runDate().toString());
             json.writeStringField("started", run.started().toString());
             json.writeStringField("finished", Objects.toString(run.finished(), null));
-            json.writeStringField("status", status(run));
+            json.writeStringField("status", run.status().word());
             JsonOutput.writeCounts(json, run.counts());
             json.writeStringField("error", run.error());
             json.writeEndObject();

@@ -9,7 +9,7 @@ import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,15 @@ public final class PipelineOptions {
     private List<String> assignments = new ArrayList<>();
 
     public Pipeline load(Map<String, String> env) {
-        return PipelineFile.load(requireNonNull(file), variables(), env, date == null ? null : parseDate(date));
+        return load(env, date == null ? null : parseDate("--date", date));
+    }
+
+    Pipeline load(Map<String, String> env, @Nullable LocalDate runDate) {
+        return PipelineFile.load(requireNonNull(file), variables(assignments), env, runDate);
+    }
+
+    boolean hasDate() {
+        return date != null;
     }
 
     /** Empty for all. */
@@ -43,8 +51,8 @@ public final class PipelineOptions {
         return tables;
     }
 
-    private Map<String, String> variables() {
-        Map<String, String> variables = new HashMap<>();
+    static Map<String, String> variables(List<String> assignments) {
+        Map<String, String> variables = new LinkedHashMap<>();
         for (String assignment : assignments) {
             int sign = assignment.indexOf('=');
             if (sign < 1) {
@@ -55,11 +63,11 @@ public final class PipelineOptions {
         return variables;
     }
 
-    private static LocalDate parseDate(String text) {
+    static LocalDate parseDate(String option, String text) {
         try {
             return LocalDate.parse(text.replaceFirst("^(\\d{4})(\\d\\d)(\\d\\d)$", "$1-$2-$3"));
         } catch (DateTimeParseException e) {
-            throw ForagerException.invalid("--date " + text + " is not a date. Write it like 2025-01-31.");
+            throw ForagerException.invalid(option + " " + text + " is not a date. Write it like 2025-01-31.");
         }
     }
 }

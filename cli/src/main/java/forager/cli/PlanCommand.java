@@ -1,6 +1,10 @@
 package forager.cli;
 
 import forager.pipelines.ExportPreview;
+import java.time.format.DateTimeFormatter;
+import java.time.Instant;
+import java.util.Locale;
+import forager.pipelines.schedule.Timetable;
 
 import forager.config.Increment;
 import forager.config.Pipeline;
@@ -19,6 +23,7 @@ import picocli.CommandLine.Mixin;
         })
 final class PlanCommand implements Callable<Integer> {
     private static final int MOST_SPLITS_SHOWN = 16;
+    private static final int TIMES_SHOWN = 5;
 
     private final Terminal terminal;
 
@@ -32,13 +37,25 @@ final class PlanCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         Pipeline pipeline = options.load(terminal.env());
+        Timetable timetable = pipeline.schedule() == null ? null : Timetable.of(pipeline.schedule());
         record Plans(List<Preview> tables, List<ExportPreview> exports) {}
         Plans plans = Runs.watch(pipeline, terminal, runner -> new Plans(runner.preview(options.tables()), runner.previewExports(options.tables())));
         plans.tables().forEach(this::show);
         plans.exports().forEach(this::show);
+        if (timetable != null) {
+            show(timetable);
+        }
         terminal.show("A run of " + pipeline.name() + " for " + pipeline.runDate() + " would load "
                 + Words.count(plans.tables().size(), "table") + (plans.exports().isEmpty() ? "" : " and export to " + Words.count(plans.exports().size(), "MySQL table")) + ". Nothing was written.");
         return 0;
+    }
+
+    private void show(Timetable timetable) {
+        DateTimeFormatter format = DateTimeFormatter.ofPattern("  EEE uuuu-MM-dd HH:mm:ss xxx", Locale.US).withZone(timetable.schedule().zone());
+        List<String> times = timetable.timesAfter(Instant.now()).limit(TIMES_SHOWN).map(format::format).toList();
+        terminal.show("The schedule " + timetable.schedule() + (times.isEmpty() ? " has ended." : " fires next at"));
+        times.forEach(terminal::show);
+        terminal.show("");
     }
 
     private void show(Preview preview) {

@@ -1,5 +1,12 @@
 package forager.cli;
 
+import java.time.Instant;
+import forager.cli.kubernetes.JobNames;
+import java.time.LocalDate;
+import org.jspecify.annotations.Nullable;
+import forager.config.Pipeline;
+import forager.config.Schedule;
+
 import forager.core.ForagerException;
 import forager.pipelines.RunReport;
 import java.util.concurrent.Callable;
@@ -13,9 +20,12 @@ import picocli.CommandLine.Option;
             "%nExamples:",
             "  forager run shop.yaml",
             "  forager run shop.yaml --table orders --full",
-            "  forager run shop.yaml --date 2025-01-31 --set REGION=east --json"
+            "  forager run shop.yaml --date 2025-01-31 --set REGION=east --json",
+            "  forager run shop.yaml --from 2025-01-01 --to 2025-01-31"
         })
 final class RunCommand implements Callable<Integer> {
+    private static final int MOST_DATES = 10_000;
+
     private final Terminal terminal;
 
     @Mixin
@@ -27,25 +37,79 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--json", description = "Print the report as JSON.")
     private boolean json;
 
+    @Option(names = "--from", paramLabel = "DATE", description = "Run once for each date from this one to --to.")
+    private @Nullable String from;
+
+    @Option(names = "--to", paramLabel = "DATE", description = "The last date to run for.")
+    private @Nullable String to;
+
+    @Option(names = "--job", paramLabel = "NAME", description = "The name of a CronJob's Job, which tells the scheduled time.")
+    private @Nullable String job;
+
     RunCommand(Terminal terminal) {
         this.terminal = terminal;
     }
 
     @Override
     public Integer call() {
-        RunReport report;
         try {
-            report = Runs.watch(options.load(terminal.env()), terminal, runner -> runner.run(options.tables(), full));
+            if (from != null || to != null) {
+                return backfill();
+            }
+            return job == null ? run(options.load(terminal.env()), null) : runJob(job);
         } catch (ForagerException e) {
             if (json) {
                 JsonOutput.print(terminal, out -> RunSummary.write(e, out));
             }
             throw e;
         }
+    }
+
+    private int backfill() {
+        if (from == null || to == null || options.hasDate() || full || job != null) {
+            throw ForagerException.invalid("--from and --to go together, and not with --date, --full or --job.");
+        }
+        LocalDate first = PipelineOptions.parseDate("--from", from);
+        LocalDate last = PipelineOptions.parseDate("--to", to);
+        if (first.isAfter(last) || last.toEpochDay() - first.toEpochDay() >= MOST_DATES) {
+            throw ForagerException.invalid("--to must not lie before --from, and at most " + Words.number(MOST_DATES) + " dates can be run.");
+        }
+        for (LocalDate date = first; !date.isAfter(last); date = date.plusDays(1)) {
+            terminal.say("Running for " + date + ".");
+            int exitCode = run(options.load(terminal.env(), date), null);
+            if (exitCode != 0) {
+                terminal.say("To go on from here, use --from " + date + " --to " + last + ".");
+                return exitCode;
+            }
+        }
+        return 0;
+    }
+
+    private int runJob(String name) {
+        Pipeline today = options.load(terminal.env());
+        Schedule schedule = today.schedule();
+        if (schedule == null || options.hasDate() || full) {
+            throw ForagerException.invalid("--job needs a pipeline with a `schedule`, and does not go with --date or --full.");
+        }
+        Instant time = JobNames.scheduledTime(name).orElse(null);
+        return run(time == null ? today : options.load(terminal.env(), schedule.dateOf(time)), time);
+    }
+
+    private int run(Pipeline pipeline, @Nullable Instant scheduled) {
+        RunReport report;
+        try {
+            report = Runs.watch(pipeline, terminal, runner -> scheduled == null ? runner.run(options.tables(), full) : runner.runScheduled(options.tables(), scheduled));
+        } catch (ForagerException e) {
+            Webhook.tell(pipeline, e, terminal);
+            throw e;
+        }
         if (json) {
             JsonOutput.print(terminal, out -> RunSummary.write(report, out));
         } else {
             RunSummary.show(report, terminal);
+        }
+        if (report.exitCode() != 0) {
+            Webhook.tell(pipeline, report, terminal);
         }
         return report.exitCode();
     }

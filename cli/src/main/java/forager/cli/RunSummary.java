@@ -6,6 +6,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 import forager.pipelines.ExportReport;
+import org.jspecify.annotations.Nullable;
+import forager.config.Pipeline;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import forager.core.ForagerException;
@@ -169,7 +171,16 @@ json.writeEndArray();
 
     /** For a run that ended before it had a report. */
     static void write(ForagerException failure, JsonGenerator json) throws IOException {
+        write(null, failure, json);
+    }
+
+    /** The pipeline is null if it could not be read. */
+    static void write(@Nullable Pipeline pipeline, ForagerException failure, JsonGenerator json) throws IOException {
         json.writeStartObject();
+        if (pipeline != null) {
+            json.writeStringField("pipeline", pipeline.name());
+            json.writeStringField("run-date", pipeline.runDate().toString());
+        }
         json.writeStringField("status", "failed");
         json.writeNumberField("exit-code", failure.kind().exitCode());
         json.writeStringField("error", failure.getMessage());

@@ -11,10 +11,13 @@ public final class StopSignal implements AutoCloseable {
 
     private static final CountDownLatch ENDED = new CountDownLatch(1);
 
+    private static volatile boolean received;
+
     private final Thread hook;
 
     private StopSignal(Runnable stop) {
         hook = new Thread(() -> {
+            receive();
             // On a thread of its own, as it may block on a server that does not answer.
             new Thread(stop, "stop").start();
             try {
@@ -30,6 +33,14 @@ public final class StopSignal implements AutoCloseable {
         StopSignal signal = new StopSignal(stop);
         Runtime.getRuntime().addShutdownHook(signal.hook);
         return signal;
+    }
+
+    private static void receive() {
+        received = true;
+    }
+
+    static boolean wasReceived() {
+        return received;
     }
 
     static void commandEnded() {

@@ -57,6 +57,10 @@ public WarehouseConfig config(Map<String, String> env, @Nullable Location folder
                 stateUrl == null ? null : new Login(stateUrl, null, Secret.NONE));
     }
 
+    boolean namesWarehouse(Map<String, String> env) {
+        return setting(warehouse, env, "FORAGER_WAREHOUSE") != null;
+    }
+
     private static @Nullable String setting(@Nullable String option, Map<String, String> env, String variable) {
         String value = option != null ? option : env.get(variable);
         return value == null || value.isEmpty() ? null : value;

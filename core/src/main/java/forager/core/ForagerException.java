@@ -51,6 +51,14 @@ public final class ForagerException extends RuntimeException {
         return new ForagerException(Kind.FAILED, message, null);
     }
 
+    /** For a process that goes on after any failure. Another's message may quote a secret, so only its class is named. */
+    public static ForagerException explained(Throwable failure) {
+        return failure instanceof ForagerException known
+                ? known
+                : new ForagerException(
+                        Kind.FAILED, "Forager failed unexpectedly with " + failure.getClass().getName() + ".", failure);
+    }
+
     /** Explains a file system error. {@code action} completes "Cannot …", as in "write to /data". */
     public static ForagerException io(String action, IOException cause) {
         String prefix = "Cannot " + action + ": ";

@@ -134,7 +134,7 @@ run.listener.notice(Jobs.describeTarget(run.pipeline, job) + " is loaded on this
                 .map(column -> new Notes.Note(TablePlan.SOURCE_TYPES, column, types.get(column)))
                 .toList();
         result = load().publish(
-                        requireNonNull(progress).after(reading(), load().newFiles()).and(new Notes(typeNotes)));
+                        requireNonNull(progress).after(reading(), load().newFiles()).and(new Notes(typeNotes)).and(run.receipts.of(job)));
     }
 
     TableReport report(@Nullable ForagerException failure, int attempts, Duration duration) {

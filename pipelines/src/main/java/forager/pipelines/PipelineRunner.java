@@ -68,7 +68,7 @@ exports = new Exports(run);
         History history = new History(run, id);
         List<TableJob> jobs;
         try {
-            jobs = jobsWithRetries(only);
+            jobs = run.receipts.stillToLoad(jobsWithRetries(only));
         } catch (ForagerException e) {
             history.new Entry(0, pipeline.warehouse().database() + ".*").ended(Map.of(), e);
             throw e;
@@ -90,6 +90,7 @@ exports = new Exports(run);
                 break;
             }
         }
+        run.receipts.refuseToAppendTwice(reports);
         AfterReport transformed = after(only, reports, history);
         boolean fresh = reports.stream().allMatch(report -> report.failure() == null) && (transformed == null || transformed.failure() == null);
 List<ExportReport> exported = exports.run(only, routes(), history, reports.size() + (transformed == null ? 0 : 1), fresh);
@@ -108,6 +109,15 @@ return new RunReport(id, pipeline.name(), pipeline.runDate(), reports, transform
         After statements = new After(run);
         after = statements;
         return statements.run(history.new Entry(tables.size() + 1, "after"));
+    }
+
+    /**
+     * The run of one scheduled time. It leaves out the tables that an earlier try has loaded, and fails as busy while
+     * another scheduled run of the pipeline is under way.
+     */
+    public RunReport runScheduled(Collection<String> only, Instant time) {
+        run.receipts.giveFor(time);
+        return run(only, false);
     }
 
     private TableReport load(TableJob job, boolean full, @Nullable Cluster cluster, History.Entry entry) {

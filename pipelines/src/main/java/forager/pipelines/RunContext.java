@@ -28,6 +28,7 @@ final class RunContext implements AutoCloseable {
     final Cancellation cancellation = new Cancellation();
     final MySqlServers servers;
     final StoreSettings settings;
+    final Receipts receipts = new Receipts(this);
 
     private final Consumer<PublishStep> observer;
     private @Nullable Warehouse warehouse;
@@ -86,6 +87,7 @@ final class RunContext implements AutoCloseable {
     public synchronized void close() {
         try (servers) {
             if (warehouse != null) {
+                receipts.close();
                 warehouse.close();
             }
         }

@@ -1,5 +1,7 @@
 package forager.catalog.state;
 
+import java.util.Locale;
+
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Collections;
@@ -28,7 +30,12 @@ public record TableRun(
     public enum Status {
         RUNNING,
         SUCCEEDED,
-        FAILED
+        FAILED;
+
+        /** For users. The store cannot tell a run that goes on from one that was killed. */
+        public String word() {
+            return this == RUNNING ? "unfinished" : name().toLowerCase(Locale.ROOT);
+        }
     }
 
     public TableRun {

@@ -1,5 +1,7 @@
 package forager.query.session;
 
+import java.util.Map;
+
 import forager.core.batch.Batch;
 import forager.core.type.Column;
 import java.util.OptionalLong;
@@ -55,6 +57,11 @@ public final class Session implements AutoCloseable {
     /** As SET does, but the value is taken as it is. A variable's name starts with {@code hivevar:}. */
     public void set(String name, String value) {
         workspace.settings().set(name, value);
+    }
+
+    /** What was set, by the names that {@link #set} takes. */
+    public Map<String, String> settings() {
+        return workspace.settings().all();
     }
 
     /** Makes a database the current one, whether or not it exists yet. */

@@ -1,0 +1,49 @@
+package forager.cli;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.concurrent.Callable;
+import java.util.List;
+import forager.cli.kubernetes.Manifests;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import forager.cli.kubernetes.PodPipeline;
+
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        description = "Print a pipeline's CronJob and ConfigMap for Kubernetes.",
+        footer = {"%nExample:", "  forager k8s shop.yaml --image forager:0.1.0 --volume-claim warehouse"})
+final class KubernetesCommand implements Callable<Integer> {
+    private final Terminal terminal;
+
+    @Parameters(index = "0", paramLabel = "FILE", description = "The pipeline's YAML file.")
+    private @Nullable Path file;
+
+    @Option(names = "--image", paramLabel = "IMAGE", required = true, description = "An image built from k8s/Dockerfile.")
+    private @Nullable String image;
+
+    @Option(names = "--volume-claim", paramLabel = "NAME", description = "The PersistentVolumeClaim that holds a local warehouse.")
+    private @Nullable String claim;
+
+    @Option(names = "--set", paramLabel = "NAME=VALUE", description = "Set a variable that is no secret. May be repeated.")
+    private List<String> assignments = new ArrayList<>();
+
+    KubernetesCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() {
+        PodPipeline pod = PodPipeline.read(requireNonNull(file), PipelineOptions.variables(assignments));
+        Manifests manifests = new Manifests(pod, requireNonNull(image), claim);
+        terminal.out().print(manifests.toYaml());
+        pod.needs().forEach(terminal::say);
+        if (!pod.secretKeys().isEmpty()) {
+            terminal.say("The pod needs a Secret named " + manifests.name() + " with " + String.join(", ", pod.secretKeys()) + ".");
+        }
+        return 0;
+    }
+}

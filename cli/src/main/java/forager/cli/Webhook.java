@@ -1,0 +1,84 @@
+package forager.cli;
+
+import java.time.Duration;
+import forager.core.ForagerException;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+import forager.config.Pipeline;
+import forager.pipelines.RunReport;
+import forager.core.Secret;
+import java.net.URI;
+import java.io.UncheckedIOException;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.StringWriter;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+
+/** Posts a failed run's report to the pipeline's {@code on-failure}. No message shows more of the URL than its host. */
+final class Webhook {
+    private static final Duration PATIENCE = Duration.ofSeconds(10);
+    private static final int TRIES = 3;
+
+    /** Made on first use, as it starts threads. It follows no redirect. */
+    private static final class Client {
+        static final HttpClient SHARED = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(PATIENCE).build();
+    }
+
+    private Webhook() {}
+
+    static void tell(Pipeline pipeline, RunReport report, Terminal terminal) {
+        post(pipeline.onFailure(), json -> RunSummary.write(report, json), terminal);
+    }
+
+    static void tell(Pipeline pipeline, ForagerException failure, Terminal terminal) {
+        post(pipeline.onFailure(), json -> RunSummary.write(pipeline, failure, json), terminal);
+    }
+
+    private static void post(@Nullable Secret url, JsonOutput.Content report, Terminal terminal) {
+        if (url == null || StopSignal.wasReceived()) {
+            return;
+        }
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url.reveal()))
+                .timeout(PATIENCE)
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(text(report)))
+                .build();
+        try {
+            int status = send(request);
+            for (int tries = 1; tries < TRIES && (status == 0 || status == 429 || status >= 500); tries++) {
+                Thread.sleep(500L * tries);
+                status = send(request);
+            }
+            if (status / 100 != 2) {
+                terminal.say("The `on-failure` webhook at " + request.uri().getHost() + (status == 0 ? " could not be reached." : " answered with status " + status + "."));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** The answer's status, or 0 if there was none. Its body is not waited for. */
+    private static int send(HttpRequest request) throws InterruptedException {
+        try {
+            HttpResponse<InputStream> answer = Client.SHARED.send(request, HttpResponse.BodyHandlers.ofInputStream());
+            answer.body().close();
+            return answer.statusCode();
+        } catch (IOException | IllegalArgumentException e) {
+            return 0;
+        }
+    }
+
+    private static String text(JsonOutput.Content report) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator json = new JsonFactory().createGenerator(text)) {
+            report.write(json);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        return text.toString();
+    }
+}

@@ -1,0 +1,102 @@
+package forager.cli.kubernetes;
+
+import forager.core.ForagerException;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.Objects;
+import forager.config.yaml.Outline;
+import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.TreeMap;
+
+/**
+ * Where a pod gets a pipeline's variables: those of logins and the webhook from a Secret, and all others from
+ * {@code --set}. This process's environment is never read, so nothing from it can reach a manifest.
+ */
+final class PodVariables {
+    private static final Set<String> LOGIN_KEYS = Set.of("url", "user", "password", "on-failure");
+    private static final String VARIABLE = "\\$\\{[^{}]*}";
+    /** The password of a URL, as a property or before the host. */
+    private static final Pattern URL_PASSWORD = Pattern.compile("(?i)password\\d?\\s*=([^&,)]*)|(?://|,)[^/?,:@]*:([^/?]*)@");
+
+    private final Map<String, String> set;
+    /** By variable, a value that lets the pipeline load here. */
+    private final Map<String, String> standIns = new TreeMap<>();
+
+    PodVariables(List<Outline.Scalar> scalars, Map<String, String> set) {
+        this.set = set;
+        scalars.forEach(this::refuseSecrets);
+        for (Outline.Scalar scalar : scalars) {
+            if (LOGIN_KEYS.contains(scalar.key())) {
+                unset(scalar).forEach(name -> standIns.put(checked(name, scalar), standIn(scalar, name)));
+            }
+        }
+        for (Outline.Scalar scalar : scalars) {
+            if (!LOGIN_KEYS.contains(scalar.key())) {
+                unset(scalar).findFirst().ifPresent(name -> {
+                    throw refusal(scalar, "The pod needs a value for " + name + ". Give it with --set " + name + "=...");
+                });
+            }
+        }
+    }
+
+    /** The keys of the Secret. */
+    Set<String> fromSecret() {
+        return standIns.keySet();
+    }
+
+    Map<String, String> standIns() {
+        return standIns;
+    }
+
+    private Stream<String> unset(Outline.Scalar scalar) {
+        return scalar.variables().stream().filter(name -> !name.startsWith("run.date") && !set.containsKey(name));
+    }
+
+    private static String checked(String name, Outline.Scalar scalar) {
+        if (!name.matches("[A-Za-z_]\\w*") || Set.of("HOME", "PATH", Manifests.JOB_VARIABLE).contains(name)) {
+            throw refusal(scalar, "A Secret cannot set this variable. Name it like MYSQL_PASSWORD.");
+        }
+        return name;
+    }
+
+    private static String standIn(Outline.Scalar scalar, String name) {
+        if (!scalar.written().startsWith("${" + name + "}")) {
+            return "1";
+        }
+        return scalar.key().equals("url") ? "jdbc:mysql://secret/" + name : "https://secret/";
+    }
+
+    private void refuseSecrets(Outline.Scalar scalar) {
+        String written = scalar.written();
+        boolean exposed = switch (scalar.key()) {
+            case "password" -> isExposed(written);
+            case "url" -> URL_PASSWORD.matcher(filled(written)).results()
+                    .anyMatch(found -> isExposed(Objects.requireNonNullElse(found.group(1), found.group(2))));
+            case "on-failure" -> unset(scalar).findAny().isEmpty() && !written.matches("(?i)~|null");
+            case "password-file" -> throw refusal(scalar, "The pod would not have this file. Write `password: ${MYSQL_PASSWORD}`, which it gets from a Secret.");
+            default -> false;
+        };
+        if (exposed) {
+            boolean hook = scalar.key().equals("on-failure");
+            throw refusal(scalar, (hook ? "A webhook's URL often holds a token, and it" : "This password")
+                    + " would stand in the manifest. Write a variable such as " + (hook ? "${WEBHOOK_URL}" : "${MYSQL_PASSWORD}")
+                    + " in its place, and leave it out of --set. The pod gets it from a Secret.");
+        }
+    }
+
+    private boolean isExposed(String password) {
+        return !filled(password).replaceAll(VARIABLE, "").isEmpty();
+    }
+
+    private String filled(String written) {
+        return Pattern.compile(VARIABLE).matcher(written).replaceAll(found ->
+                Matcher.quoteReplacement(set.getOrDefault(found.group().substring(2, found.group().length() - 1), found.group())));
+    }
+
+    private static ForagerException refusal(Outline.Scalar scalar, String reason) {
+        return ForagerException.invalid(scalar.origin() + ": " + reason);
+    }
+}

@@ -1,0 +1,40 @@
+package forager.pipelines.schedule;
+
+import forager.config.yaml.Document;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import forager.config.yaml.Outline;
+import java.nio.file.Path;
+import forager.config.Pipeline;
+import forager.config.PipelineFile;
+import forager.config.Schedule;
+
+/**
+ * One version of a pipeline's file, found to be good.
+ *
+ * @param timetable null if it has no schedule
+ * @param dated whether it uses the run date
+ * @param since when it was read
+ */
+record Definition(Path file, Document document, Map<String, String> env, Pipeline pipeline, @Nullable Timetable timetable, boolean dated, Instant since) {
+    static Definition read(Path file, Map<String, String> env) {
+        Document document = Document.read(file);
+        Pipeline pipeline = PipelineFile.load(document, file, Map.of(), env, null);
+        Schedule schedule = pipeline.schedule();
+        boolean dated = new Outline(document).scalars().stream().anyMatch(Outline.Scalar::usesRunDate);
+        return new Definition(file, document, env, pipeline, schedule == null ? null : Timetable.of(schedule), dated, Instant.now());
+    }
+
+    /** This also reads password files anew. */
+    Pipeline on(LocalDate date) {
+        return PipelineFile.load(document, file, Map.of(), env, date);
+    }
+
+    /** The environment is not for printing. */
+    @Override
+    public String toString() {
+        return file.toString();
+    }
+}

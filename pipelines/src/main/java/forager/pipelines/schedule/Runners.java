@@ -1,0 +1,50 @@
+package forager.pipelines.schedule;
+
+import forager.core.Cancellation;
+import java.util.concurrent.ConcurrentHashMap;
+import forager.core.ForagerException;
+import java.time.Instant;
+import java.util.List;
+import forager.config.Pipeline;
+import forager.pipelines.PipelineRunner;
+import forager.pipelines.RunListener;
+import forager.pipelines.RunReport;
+import java.util.Set;
+
+import java.util.concurrent.Semaphore;
+
+/** The runs of one server. They share its heap, so a run waits until its {@code memory} is free. */
+final class Runners {
+    private final int megabytes = (int) (Runtime.getRuntime().maxMemory() * 2 / 3 >> 20);
+    private final Semaphore memory = new Semaphore(megabytes, true);
+    private final Set<PipelineRunner> active = ConcurrentHashMap.newKeySet();
+    private final Cancellation stopping = new Cancellation();
+
+    RunReport run(Pipeline pipeline, Instant scheduled, RunListener listener) {
+        if (pipeline.memory() > Runtime.getRuntime().maxMemory()) {
+            throw ForagerException.invalid("`memory` is more than Java may use here. Lower it, or give the process more.");
+        }
+        int share = (int) Math.min(megabytes, pipeline.memory() >> 20);
+        memory.acquireUninterruptibly(share);
+        try (PipelineRunner runner = new PipelineRunner(pipeline, listener)) {
+            active.add(runner);
+            try {
+                stopping.check();
+                return runner.runScheduled(List.of(), scheduled);
+            } finally {
+                active.remove(runner);
+            }
+        } finally {
+            memory.release(share);
+        }
+    }
+
+    boolean isStopping() {
+        return stopping.isRequested();
+    }
+
+    void stop() {
+        stopping.request();
+        active.forEach(PipelineRunner::stop);
+    }
+}

@@ -1,0 +1,16 @@
+package forager.pipelines.schedule;
+
+import forager.core.ForagerException;
+import forager.config.Pipeline;
+import forager.pipelines.RunReport;
+
+/** Follows a scheduler. Its methods are called from several threads. */
+public interface ScheduleListener {
+    void notice(String message);
+
+    /** A run ended with a report, in which tables may have failed. Not called for a run that was stopped. */
+    void finished(Pipeline pipeline, RunReport report);
+
+    /** A run could not begin. */
+    void failed(Pipeline pipeline, ForagerException failure);
+}

@@ -1,0 +1,151 @@
+package forager.pipelines.schedule;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.concurrent.ConcurrentHashMap;
+import forager.core.ForagerException;
+import java.util.HashMap;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.nio.file.Path;
+import java.util.UUID;
+
+import java.util.Date;
+import org.apache.camel.CamelContext;
+import org.apache.camel.Exchange;
+import org.apache.camel.Processor;
+import org.apache.camel.builder.RouteBuilder;
+import org.apache.camel.component.quartz.QuartzComponent;
+import org.apache.camel.impl.DefaultCamelContext;
+import org.quartz.SchedulerException;
+import org.quartz.TriggerKey;
+
+/** Runs the pipelines of a folder on their schedules. Each file has a Camel route, which Quartz fires. */
+public final class Scheduler implements AutoCloseable {
+    private static final String GROUP = "forager";
+    private static final int THREADS = 32;
+
+    private record Route(TriggerKey key, Duty duty) {}
+
+    private final PipelineFolder folder;
+    private final ScheduleListener listener;
+    private final Runners runners = new Runners();
+    private final Map<Path, Route> routes = new ConcurrentHashMap<>();
+    private final CamelContext camel = new DefaultCamelContext();
+    private final QuartzComponent quartz = new QuartzComponent();
+    private boolean runs;
+    private boolean folderLost;
+
+    /** Reads the folder, and runs nothing yet. */
+    public Scheduler(Path folder, Map<String, String> env, ScheduleListener listener) {
+        this.folder = new PipelineFolder(folder, env);
+        this.listener = listener;
+        this.folder.look();
+    }
+
+    /** @param run false to keep the statuses up to date, and run nothing */
+    public void start(boolean run) {
+        runs = run;
+        quartz.setProperties(new HashMap<>(Map.of(
+                "org.quartz.scheduler.instanceName", GROUP + "-" + UUID.randomUUID(),
+                "org.quartz.threadPool.threadCount", Integer.toString(THREADS))));
+        quartz.setEnableJmx(false);
+        camel.addComponent("quartz", quartz);
+        camel.start();
+        folder.entries().keySet().forEach(this::apply);
+        addRoute("reload", "trigger.repeatInterval=1000&trigger.repeatCount=-1", exchange -> reload());
+    }
+
+    public List<PipelineStatus> statuses() {
+        List<PipelineStatus> statuses = new ArrayList<>();
+        folder.entries().forEach((file, entry) -> {
+            Optional<Definition> definition = Optional.ofNullable(entry.definition());
+            Optional<Timetable> timetable = definition.map(Definition::timetable);
+            Optional<Duty> duty = Optional.ofNullable(routes.get(file)).map(Route::duty);
+            statuses.add(new PipelineStatus(
+                    String.valueOf(file.getFileName()),
+                    definition.map(Definition::pipeline).orElse(null),
+                    timetable.flatMap(times -> times.next(Instant.now())).orElse(null),
+                    duty.filter(Duty::isRunning).isPresent(),
+                    timetable.isPresent() ? duty.map(Duty::holdUp).orElse(null) : entry.error()));
+        });
+        return statuses;
+    }
+
+    private void reload() {
+        try {
+            folder.look().forEach(this::apply);
+            folderLost = false;
+        } catch (ForagerException e) {
+            if (!folderLost) {
+                listener.notice("error: " + e.getMessage() + " The pipelines go on as they were.");
+            }
+            folderLost = true;
+        }
+    }
+
+    /** A run that is under way ends as it began. A route stays when its file goes, but loses its trigger. */
+    private void apply(Path file) {
+        PipelineFolder.Entry entry = folder.entries().get(file);
+        Definition definition = entry == null ? null : entry.definition();
+        Timetable timetable = definition == null ? null : definition.timetable();
+        if (definition == null) {
+            listener.notice(entry == null ? file + " is gone." : "error: " + entry.error());
+        } else {
+            listener.notice(definition.pipeline().name() + ": " + (timetable == null ? "has no schedule" : (runs ? "runs at " : "is not run here, but has the schedule ") + timetable.schedule()) + ".");
+        }
+        Route route = timetable == null || !runs ? routes.get(file) : routes.computeIfAbsent(file, this::newRoute);
+        try {
+            if (route != null) {
+                quartz.getScheduler().unscheduleJob(route.key());
+                if (timetable != null) {
+                    quartz.getScheduler().scheduleJob(new TimetableTrigger(route.key(), timetable));
+                }
+            }
+        } catch (SchedulerException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    private Route newRoute(Path file) {
+        Route route = new Route(TriggerKey.triggerKey(UUID.randomUUID().toString(), GROUP), new Duty(runners, listener));
+        addRoute(route.key().getName(), "durableJob=true&trigger.repeatCount=0", exchange -> fire(file, route.duty(), exchange));
+        return route;
+    }
+
+    private void fire(Path file, Duty duty, Exchange exchange) {
+        // Quartz may wake a moment early.
+        Instant fired = exchange.getIn().getHeader("scheduledFireTime", Date.class).toInstant();
+        Instant now = Collections.max(List.of(fired, Instant.now()));
+        Optional.ofNullable(folder.entries().get(file)).map(PipelineFolder.Entry::definition).ifPresent(definition ->
+                Optional.ofNullable(definition.timetable()).ifPresent(timetable -> duty.catchUp(definition, timetable, now)));
+    }
+
+    /** A stateful route is never fired while it runs. */
+    private void addRoute(String name, String options, Processor action) {
+        try {
+            RouteBuilder.addRoutes(camel, builder -> builder.from("quartz://" + GROUP + "/" + name + "?stateful=true&" + options)
+                    .process(exchange -> {
+                        try {
+                            action.process(exchange);
+                        } catch (RuntimeException | Error e) {
+                            // Camel would wait for ever after an Error, and would only log anything else.
+                            if (!runners.isStopping()) {
+                                listener.notice("error: The scheduler met " + e.getClass().getName() + ", and goes on.");
+                            }
+                        }
+                    }));
+        } catch (Exception e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** Stops the runs that are under way and waits for them. They stay owed. */
+    @Override
+    public void close() {
+        runners.stop();
+        camel.stop();
+    }
+}
