@@ -26,6 +26,7 @@
     <module>warehouse-writer</module>
     <module>query</module>
     <module>pipelines</module>
+    <module>server</module>
     <module>cli</module>
   </modules>
 
@@ -85,6 +86,11 @@
       <dependency>
         <groupId>forager</groupId>
         <artifactId>forager-pipelines</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>forager</groupId>
+        <artifactId>forager-server</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

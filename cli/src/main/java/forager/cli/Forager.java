@@ -60,6 +60,7 @@ public final class Forager {
         commands.put("verify", () -> new VerifyCommand(terminal));
         commands.put("sql", () -> new SqlCommand(terminal));
         commands.put("history", () -> new HistoryCommand(terminal));
+        commands.put("serve", () -> new ServeCommand(terminal));
         commands.put("k8s", () -> new KubernetesCommand(terminal));
         commands.put("completion", () -> new CompletionCommand(terminal));
         return commands;

@@ -1,5 +1,8 @@
 package forager.cli;
 
+import java.time.Instant;
+import java.nio.file.StandardOpenOption;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -7,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import forager.core.table.Location;
 import forager.testing.Project;
 import forager.testing.TestDatabase;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
@@ -145,6 +150,54 @@ class LauncherTest {
             assertThat(err.lines().collect(joining("\n")))
                     .contains("Stopping", "error: ")
                     .doesNotContain("Exception");
+            assertThat(process.waitFor()).isEqualTo(128 + 15);
+        } finally {
+            process.destroyForcibly();
+        }
+        assertThat(folder.resolve("w/t")).doesNotExist();
+    }
+
+    @Test
+    void aPlainRunLoadsNeitherQuartzNorTheServer() throws Exception {
+        pipeline("p.yaml", "from: t");
+        Files.writeString(folder.resolve("p.yaml"), "schedule: '@daily'\ntimezone: UTC\n", StandardOpenOption.APPEND);
+        env.put("FORAGER_JAVA_OPTS", "-Xlog:class+load:file=classes.log");
+        finish(start("run p.yaml")).succeeded();
+        assertThat(Files.readAllLines(folder.resolve("classes.log")))
+                .anyMatch(line -> line.contains(" forager.pipelines."))
+                .noneMatch(line -> line.matches(".* (org.quartz|[\\w.]+.component.quartz|forager.server|forager.pipelines.schedule|com.sun.net.httpserver|java.net.http)\\..*"));
+    }
+
+    @Test
+    void theCronJobsCommandRunsWithAReadOnlyHomeAndKeepsItsDateOnARetry() throws Exception {
+        pipeline("p.yaml", "from: t, mode: append, partition-by: [{name: dt, value: '${run.date}'}]");
+        Files.writeString(folder.resolve("p.yaml"), "schedule: 30 2 * * *\ntimezone: Asia/Shanghai\nstaging-dir: stage\n", StandardOpenOption.APPEND);
+        List<HasMetadata> manifests = KubernetesTest.parse(Outcome.of(Map.of(), "k8s", folder.resolve("p.yaml"), "--image=i", "--volume-claim=c").succeeded().out());
+        Files.writeString(folder.resolve("pipeline.yaml"), ((ConfigMap) manifests.get(0)).getData().get("pipeline.yaml"));
+        String job = "p-" + Instant.parse("2025-01-31T18:30:00Z").getEpochSecond() / 60;
+        // This folder stands in for the pod's /forager.
+        String arguments = String.join(" ", KubernetesTest.container(manifests).getArgs()).replace("/forager/", "").replace("$(FORAGER_JOB)", job);
+        env.remove("XDG_CACHE_HOME");
+        env.put("HOME", tools.resolve("my apps [1]").toString());
+
+        finish(start(arguments)).succeeded();
+        assertThat(finish(start(arguments)).succeeded().err()).contains("already loaded");
+        assertThat(folder.resolve("w/t/dt=2025-02-01").toFile().list()).hasSize(1);
+    }
+
+    @Test
+    void sigtermStopsTheServerAndItsRun() throws Exception {
+        database.execute("INSERT INTO t WITH RECURSIVE n (i) AS (SELECT 3 UNION ALL SELECT i + 1 FROM n WHERE i < 900) SELECT i, 'x' FROM n");
+        pipeline("p.yaml", "from: t, max-rows-per-second: 1");
+        Files.writeString(folder.resolve("p.yaml"), "schedule: '* * * * * ?'\ntimezone: UTC\n", StandardOpenOption.APPEND);
+        Process process = start("serve . --port 0 --hive-port 0");
+        try {
+            BufferedReader err = process.errorReader(UTF_8);
+            for (String line = ""; !line.contains("starting the run"); line = err.readLine()) {
+                assertThat(line).doesNotContain("error");
+            }
+            process.toHandle().destroy();
+            assertThat(err.lines().collect(joining("\n"))).endsWith("Stopped.").doesNotContain("error", "Exception");
             assertThat(process.waitFor()).isEqualTo(128 + 15);
         } finally {
             process.destroyForcibly();

@@ -24,6 +24,12 @@ class UsageTest {
             init --url a --password=hunter2 | Unknown option --password.
             init --url a -phunter2        | Unknown option -p.
             init --url mysql://a:hunter2@ | must look like jdbc:mysql://
+            run a.yaml --from 2025-01-02  | --from and --to go together
+            run a.yaml --from 2025-01-02 --to 2025-01-01 | must not lie before
+            serve . --bind 0.0.0.0        | needs a token
+            serve . --port 70000          | from 0 to 65535
+            serve . --keystore none.p12   | PKCS #12
+            serve no-such                 | no-such does not exist
             history --limit 0             | at least 1
             """)
     void wrongUsageExitsWithTwoAndShowsNoSecret(String line, String message) {

@@ -88,7 +88,7 @@ final class PodVariables {
     }
 
     private boolean isExposed(String password) {
-        return !filled(password).replaceAll(VARIABLE, "").isEmpty();
+        return password.contains("$${") || !filled(password).replaceAll(VARIABLE, "").isEmpty();
     }
 
     private String filled(String written) {

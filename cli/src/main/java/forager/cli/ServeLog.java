@@ -1,0 +1,40 @@
+package forager.cli;
+
+import forager.core.ForagerException;
+import java.time.Instant;
+import forager.config.Pipeline;
+import forager.pipelines.RunReport;
+import forager.pipelines.schedule.ScheduleListener;
+import forager.pipelines.TableReport;
+
+import java.time.temporal.ChronoUnit;
+
+/** Logs what a server's schedules do, and tells the webhooks of failures. */
+record ServeLog(Terminal terminal) implements ScheduleListener {
+    @Override
+    public void notice(String message) {
+        terminal.say(Instant.now().truncatedTo(ChronoUnit.SECONDS) + " " + message.replace("\n", "\n  "));
+    }
+
+    @Override
+    public void finished(Pipeline pipeline, RunReport report) {
+        long written = 0;
+        for (TableReport table : report.tables()) {
+            written += table.counts().getOrDefault("rows-written", 0L);
+            if (table.failure() != null) {
+                notice(pipeline.name() + ": error: " + table.table() + ": " + table.failure().getMessage());
+            }
+        }
+        notice(pipeline.name() + ": " + (report.exitCode() == 0 ? "succeeded" : "failed") + " after " + Words.time(report.duration()) + ", with " + Words.count(written, "row") + " written.");
+        if (report.exitCode() != 0) {
+            Webhook.tell(pipeline, report, terminal);
+        }
+    }
+
+    @Override
+    public void failed(Pipeline pipeline, ForagerException failure) {
+        notice(pipeline.name() + ": error: " + failure.getMessage());
+        Failures.trace(failure, terminal);
+        Webhook.tell(pipeline, failure, terminal);
+    }
+}

@@ -1,0 +1,161 @@
+package forager.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import java.util.ArrayList;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.time.Instant;
+import forager.cli.kubernetes.JobNames;
+import java.util.List;
+import java.time.LocalDate;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import forager.config.Pipeline;
+import forager.config.PipelineFile;
+import forager.testing.Programs;
+import forager.testing.Project;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.fabric8.kubernetes.api.model.ConfigMap;
+import io.fabric8.kubernetes.api.model.Container;
+import io.fabric8.kubernetes.api.model.HasMetadata;
+import io.fabric8.kubernetes.api.model.PersistentVolumeClaim;
+import io.fabric8.kubernetes.api.model.Service;
+import io.fabric8.kubernetes.api.model.apps.Deployment;
+import io.fabric8.kubernetes.api.model.batch.v1.CronJob;
+import io.fabric8.kubernetes.api.model.batch.v1.CronJobSpec;
+import com.fasterxml.jackson.annotation.JsonAnySetter;
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.introspect.Annotated;
+import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import org.yaml.snakeyaml.Yaml;
+
+class KubernetesTest {
+    private static final Map<String, Class<? extends HasMetadata>> KINDS = Map.of("ConfigMap", ConfigMap.class, "CronJob", CronJob.class,
+            "Deployment", Deployment.class, "Service", Service.class, "PersistentVolumeClaim", PersistentVolumeClaim.class);
+    /** The model would otherwise put unknown fields aside. */
+    private static final ObjectMapper STRICT = JsonMapper.builder()
+            .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
+            .annotationIntrospector(new JacksonAnnotationIntrospector() {
+                @Override
+                public Boolean hasAnySetter(Annotated member) {
+                    return false;
+                }
+            })
+            .build();
+
+    private static final String PIPELINE = """
+            name: Shop East
+            schedule: 0 30 2 ? * 2-6
+            timezone: +08:00
+            memory: 1g
+            # password: hunter2
+            source: {url: "jdbc:mysql://db:${PORT}/shop", user: etl, password: "${MYSQL_PASSWORD}"}
+            warehouse: {path: w}
+            defaults: &usual {format: text, text: {delimiter: "\\x01"}}
+            tables:
+              - <<: *usual
+                from: "007"
+                to: t
+                compression: ~
+                where: |
+                  city = '${CITY}' AND note <> '杭州: # no'
+            """;
+
+    @TempDir
+    Path folder;
+
+    static List<HasMetadata> parse(String yaml) {
+        List<HasMetadata> objects = new ArrayList<>();
+        new Yaml().loadAll(yaml).forEach(object -> objects.add(STRICT.convertValue(object, KINDS.get(((Map<?, ?>) object).get("kind").toString()))));
+        return objects;
+    }
+
+    static Container container(List<HasMetadata> manifests) {
+        return ((CronJob) manifests.get(1)).getSpec().getJobTemplate().getSpec().getTemplate().getSpec().getContainers().get(0);
+    }
+
+    private Outcome k8s(String yaml, String... options) throws IOException {
+        Path file = Files.writeString(folder.resolve("p.yaml"), yaml);
+        Object[] arguments = Stream.concat(Stream.of("k8s", file, "--image=forager:1", "--set=CITY=$(HOME)"), Stream.of(options)).toArray();
+        Outcome outcome = Outcome.of(Map.of("MYSQL_PASSWORD", "hunter2", "REGION", "hunter2"), arguments);
+        assertThat(outcome.out() + outcome.err()).doesNotContain("hunter2");
+        return outcome;
+    }
+
+    @Test
+    void printsACronJobThatTheClientsModelReadsStrictly() throws IOException {
+        Outcome outcome = k8s(PIPELINE, "--volume-claim=data").succeeded();
+        assertThatThrownBy(() -> parse(outcome.out().replace("timeZone", "timezone"))).hasMessageContaining("Unrecognized field");
+        List<HasMetadata> manifests = parse(outcome.out());
+        assertThat(manifests).allMatch(object -> object.getMetadata().getName().matches("shop-east-\\w{6}"));
+        CronJobSpec spec = ((CronJob) manifests.get(1)).getSpec();
+        assertThat(List.of(spec.getSchedule(), spec.getTimeZone(), spec.getConcurrencyPolicy())).containsExactly("30 2 * * MON-FRI", "Etc/GMT-8", "Forbid");
+        assertThat(spec.getJobTemplate().getSpec().getPodFailurePolicy().getRules().get(1).getOnExitCodes().getValues()).containsExactly(2);
+
+        Container container = container(manifests);
+        assertThat(container.getArgs()).contains("--set=CITY=$$(HOME)");
+        assertThat(container.getResources().getLimits().get("memory")).hasToString("2560Mi");
+        assertThat(container.getSecurityContext().getReadOnlyRootFilesystem()).isTrue();
+        assertThat(container.getVolumeMounts()).extracting(mount -> mount.getMountPath()).contains("/forager/w", "/staging");
+        assertThat(container.getEnv()).filteredOn(env -> env.getValueFrom() != null && env.getValueFrom().getSecretKeyRef() != null)
+                .extracting(env -> env.getName()).containsExactly("MYSQL_PASSWORD", "PORT");
+
+        Map<String, String> env = Map.of("CITY", "x", "PORT", "1", "MYSQL_PASSWORD", "y");
+        Pipeline original = PipelineFile.load(folder.resolve("p.yaml"), Map.of(), env, LocalDate.EPOCH);
+        Files.writeString(folder.resolve("p.yaml"), ((ConfigMap) manifests.get(0)).getData().get("pipeline.yaml"));
+        assertThat(PipelineFile.load(folder.resolve("p.yaml"), Map.of(), env, LocalDate.EPOCH))
+                .usingRecursiveComparison().ignoringFields("stagingDir").ignoringFieldsMatchingRegexes(".*origin").isEqualTo(original);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '§', textBlock = """
+            "${MYSQL_PASSWORD}"  | hunter2                     | This password would stand
+            ${MYSQL_PASSWORD}    | hunter2${PORT}              | This password would stand
+            ${MYSQL_PASSWORD}    | $${hunter2}                 | This password would stand
+            ${MYSQL_PASSWORD}    | ${CITY}                     | leave it out of --set
+            /shop"               | /shop?PassWord=hunter2"     | This password would stand
+            //db                 | //etl:hunter2@db            | This password would stand
+            password: "${MYSQL_PASSWORD}" | password-file: /run/p | would not have this file
+            memory: 1g           | on-failure: https://127.0.0.1/hunter2 | often holds a token
+            ${CITY}              | ${REGION}                   | --set REGION=
+            0 30 2 ?             | 15 30 2 ?                   | no seconds
+            schedule:            | # schedule:                 | has no `schedule`
+            +08:00               | +05:30                      | a `timezone` with a name
+            {path: w}            | {path: "hdfs://nn/w"}       | would not outlive the pod
+            {path: w}            | {path: .}                   | a folder of its own
+            """)
+    void refuses(String good, String bad, String message) throws IOException {
+        assertThat(PIPELINE).contains(good);
+        assertThat(k8s(PIPELINE.replace(good, bad), "--volume-claim=data").failedWith(2, message).out()).isEmpty();
+    }
+
+    @Test
+    void refusesAWarehouseInThePod() throws IOException {
+        k8s(PIPELINE).failedWith(2, "would die with the pod", "--volume-claim");
+    }
+
+    @Test
+    void onlyACronJobsJobHasAScheduledTime() {
+        assertThat(JobNames.scheduledTime("shop-28972470")).contains(Instant.parse("2025-01-31T18:30:00Z"));
+        assertThat(Stream.of("shop", "shop-20250131", "shop-99999999", "shop-manual-1").flatMap(job -> JobNames.scheduledTime(job).stream())).isEmpty();
+    }
+
+    @Test
+    void theBaseIsUpToDateAndKustomizeBuildsIt() throws Exception {
+        assertThat(Project.path("k8s/base/cronjob.yaml")).hasContent(
+                Outcome.of(Map.of(), "k8s", Project.path("k8s/shop.yaml"), "--image=forager:0.1.0", "--volume-claim=warehouse").succeeded().out());
+        Process kubectl = new ProcessBuilder(Programs.find("kubectl", "FORAGER_TEST_KUBECTL").toString(), "kustomize", Project.path("k8s/base").toString()).redirectErrorStream(true).start();
+        String built = new String(kubectl.getInputStream().readAllBytes(), UTF_8);
+        assertThat(kubectl.waitFor()).as(built).isZero();
+        assertThat(parse(built)).extracting(HasMetadata::getKind).containsExactlyInAnyOrderElementsOf(KINDS.keySet());
+    }
+}

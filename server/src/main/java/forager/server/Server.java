@@ -1,0 +1,54 @@
+package forager.server;
+
+import static java.util.Objects.requireNonNull;
+import forager.server.hive.HivePort;
+import forager.server.http.HttpApi;
+import forager.server.status.Metrics;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import forager.server.sql.Queries;
+import forager.pipelines.schedule.ScheduleListener;
+import forager.pipelines.schedule.Scheduler;
+import forager.server.status.Status;
+import java.net.URI;
+import forager.server.status.Warehouses;
+
+/** The scheduler and the ports of one {@code forager serve}. */
+public final class Server implements AutoCloseable {
+    private final Scheduler scheduler;
+    private final Queries queries;
+    private @Nullable HttpApi http;
+    private @Nullable HivePort hive;
+
+    /** Starts to serve. No pipeline runs unless every port could be opened. */
+    public Server(ServerOptions options, ScheduleListener listener) {
+        scheduler = new Scheduler(options.folder(), options.env(), listener);
+        Warehouses warehouses = new Warehouses(scheduler, options.warehouse(), options.chosen());
+        queries = new Queries(warehouses::queried, options.queryTimeout());
+        try {
+            http = new HttpApi(options.access(), options.port(), new Status(scheduler, warehouses), new Metrics(scheduler), queries, options.maxRows());
+            hive = options.hivePort() == null ? null : new HivePort(options.access(), options.hivePort(), queries);
+            scheduler.start(options.schedules());
+        } catch (RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    public URI url() {
+        return requireNonNull(http).url();
+    }
+
+    public Optional<String> hiveUrl() {
+        return Optional.ofNullable(hive).map(HivePort::url);
+    }
+
+    /** Queries go first, since a publish may be waiting for one. */
+    @Override
+    public void close() {
+        try (scheduler; queries) {
+            Optional.ofNullable(http).ifPresent(HttpApi::close);
+            Optional.ofNullable(hive).ifPresent(HivePort::close);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package forager.server.access;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Collections;
+import forager.core.ForagerException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import forager.core.Secret;
+
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.MessageDigest;
+import javax.net.ssl.KeyManagerFactory;
+import javax.net.ssl.SSLContext;
+
+/**
+ * The address, token and TLS of all the server's ports. It cannot be made with an open address and no token.
+ *
+ * @param token null to let everyone on this machine in
+ * @param tls null for plain connections
+ */
+public record Access(InetAddress address, @Nullable Secret token, @Nullable SSLContext tls) {
+    /** Long enough that guessing needs no limit on its rate. */
+    private static final int SHORTEST_TOKEN = 16;
+
+    public Access {
+        if (token == null && !address.isLoopbackAddress()) {
+            throw ForagerException.invalid("Other machines could reach " + address.getHostAddress()
+                    + ", so it needs a token. Set FORAGER_TOKEN, or use --token-file.");
+        }
+        if (token != null && !token.reveal().matches("[!-~]{" + SHORTEST_TOKEN + ",1024}")) {
+            throw ForagerException.invalid("A token has at least " + SHORTEST_TOKEN
+                    + " ASCII characters and no spaces. `openssl rand -hex 16` makes one.");
+        }
+    }
+
+    public static InetAddress addressOf(String name) {
+        try {
+            return InetAddress.getByName(name);
+        } catch (UnknownHostException e) {
+            throw ForagerException.invalid(name + " is not an address to listen on. Use one such as 127.0.0.1 or 0.0.0.0.");
+        }
+    }
+
+    /** From a PKCS #12 or JKS file with the key and its certificates. */
+    public static SSLContext tlsFrom(Path keystore, Secret password) {
+        try {
+            char[] letters = password.reveal().toCharArray();
+            KeyStore store = KeyStore.getInstance(keystore.toFile(), letters);
+            boolean hasKey = false;
+            for (String alias : Collections.list(store.aliases())) {
+                hasKey |= store.isKeyEntry(alias);
+            }
+            if (!hasKey) {
+                throw ForagerException.invalid("The keystore " + keystore + " holds no private key.");
+            }
+            KeyManagerFactory keys = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+            keys.init(store, letters);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(keys.getKeyManagers(), null, null);
+            return context;
+        } catch (IOException | GeneralSecurityException | IllegalArgumentException e) {
+            throw ForagerException.invalid("Cannot open the keystore " + keystore
+                    + ". It must be a PKCS #12 file, with its password in FORAGER_KEYSTORE_PASSWORD.");
+        }
+    }
+
+    /** Its time does not tell how much of the token was right. */
+    public boolean admits(@Nullable String offered) {
+        return token == null || (offered != null && MessageDigest.isEqual(offered.getBytes(UTF_8), token.reveal().getBytes(UTF_8)));
+    }
+
+    public InetSocketAddress at(int port) {
+        return new InetSocketAddress(address, port);
+    }
+
+    /** As it stands in a URL. */
+    public String authority(int port) {
+        String host = address.getHostAddress();
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+
+    public ForagerException cannotListen(int port, IOException cause) {
+        return ForagerException.failed("Cannot listen on " + authority(port) + ": " + cause.getMessage() + ". Choose another address or port.");
+    }
+}

@@ -1,0 +1,86 @@
+package forager.server.hive;
+
+import org.apache.hive.service.rpc.thrift.THandleIdentifier;
+import org.apache.hive.service.rpc.thrift.TOperationHandle;
+import org.apache.hive.service.rpc.thrift.TOperationType;
+import org.apache.hive.service.rpc.thrift.TSessionHandle;
+
+import forager.server.sql.Answer;
+import java.util.Arrays;
+import java.nio.ByteBuffer;
+import forager.server.sql.Conversation;
+import forager.core.ForagerException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.UUID;
+
+/** The sessions and operations of one connection. No other connection can name them. */
+final class Handles implements AutoCloseable {
+    private static final int MOST_SESSIONS = 100;
+    private static final int MOST_OPERATIONS = 1000;
+
+    private final Map<UUID, Conversation> sessions = new HashMap<>();
+    private final Map<UUID, Operation> operations = new LinkedHashMap<>();
+
+    TSessionHandle open(Conversation conversation) {
+        if (sessions.size() >= MOST_SESSIONS) {
+            throw ForagerException.invalid("A connection has at most " + MOST_SESSIONS + " sessions.");
+        }
+        UUID id = UUID.randomUUID();
+        sessions.put(id, conversation);
+        return new TSessionHandle(identifier(id));
+    }
+
+    Conversation session(TSessionHandle handle) {
+        return known(sessions.get(idOf(handle.getSessionId())));
+    }
+
+    void close(TSessionHandle handle) {
+        UUID id = idOf(handle.getSessionId());
+        known(sessions.remove(id));
+        operations.values().stream().filter(operation -> operation.session.equals(id)).forEach(operation -> operation.answer.cancel());
+        operations.values().removeIf(operation -> operation.session.equals(id));
+    }
+
+    /** Clients often leave metadata results open, so past the limit the oldest operation goes. */
+    TOperationHandle open(TSessionHandle session, TOperationType type, Answer answer, boolean hasOwnTimeout) {
+        if (operations.size() >= MOST_OPERATIONS) {
+            known(operations.remove(operations.keySet().iterator().next())).answer.cancel();
+        }
+        UUID id = UUID.randomUUID();
+        operations.put(id, new Operation(idOf(session.getSessionId()), answer, hasOwnTimeout));
+        return new TOperationHandle(identifier(id), type, true);
+    }
+
+    Operation operation(TOperationHandle handle) {
+        return known(operations.get(idOf(handle.getOperationId())));
+    }
+
+    void close(TOperationHandle handle) {
+        known(operations.remove(idOf(handle.getOperationId()))).answer.cancel();
+    }
+
+    private static <T> T known(@Nullable T found) {
+        if (found == null) {
+            throw ForagerException.invalid("This session or statement is closed.");
+        }
+        return found;
+    }
+
+    static UUID idOf(THandleIdentifier identifier) {
+        ByteBuffer bytes = ByteBuffer.wrap(Arrays.copyOf(identifier.getGuid(), 16));
+        return new UUID(bytes.getLong(), bytes.getLong());
+    }
+
+    private static THandleIdentifier identifier(UUID id) {
+        ByteBuffer bytes = ByteBuffer.allocate(16).putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits()).flip();
+        return new THandleIdentifier(bytes, bytes);
+    }
+
+    @Override
+    public void close() {
+        operations.values().forEach(operation -> operation.answer.cancel());
+    }
+}

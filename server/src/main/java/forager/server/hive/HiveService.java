@@ -1,0 +1,325 @@
+package forager.server.hive;
+
+import forager.query.session.Session;
+import org.apache.hive.service.rpc.thrift.TCLIService;
+import org.apache.hive.service.rpc.thrift.TCancelDelegationTokenReq;
+import org.apache.hive.service.rpc.thrift.TCancelDelegationTokenResp;
+import org.apache.hive.service.rpc.thrift.TCancelOperationReq;
+import org.apache.hive.service.rpc.thrift.TCancelOperationResp;
+import org.apache.hive.service.rpc.thrift.TCloseOperationReq;
+import org.apache.hive.service.rpc.thrift.TCloseOperationResp;
+import org.apache.hive.service.rpc.thrift.TCloseSessionReq;
+import org.apache.hive.service.rpc.thrift.TCloseSessionResp;
+import org.apache.hive.service.rpc.thrift.TDownloadDataReq;
+import org.apache.hive.service.rpc.thrift.TDownloadDataResp;
+import org.apache.hive.service.rpc.thrift.TExecuteStatementReq;
+import org.apache.hive.service.rpc.thrift.TExecuteStatementResp;
+import org.apache.hive.service.rpc.thrift.TFetchResultsReq;
+import org.apache.hive.service.rpc.thrift.TFetchResultsResp;
+import org.apache.hive.service.rpc.thrift.TGetCatalogsReq;
+import org.apache.hive.service.rpc.thrift.TGetCatalogsResp;
+import org.apache.hive.service.rpc.thrift.TGetColumnsReq;
+import org.apache.hive.service.rpc.thrift.TGetColumnsResp;
+import org.apache.hive.service.rpc.thrift.TGetCrossReferenceReq;
+import org.apache.hive.service.rpc.thrift.TGetCrossReferenceResp;
+import org.apache.hive.service.rpc.thrift.TGetDelegationTokenReq;
+import org.apache.hive.service.rpc.thrift.TGetDelegationTokenResp;
+import org.apache.hive.service.rpc.thrift.TGetFunctionsReq;
+import org.apache.hive.service.rpc.thrift.TGetFunctionsResp;
+import org.apache.hive.service.rpc.thrift.TGetInfoReq;
+import org.apache.hive.service.rpc.thrift.TGetInfoResp;
+import org.apache.hive.service.rpc.thrift.TGetInfoValue;
+import org.apache.hive.service.rpc.thrift.TGetOperationStatusReq;
+import org.apache.hive.service.rpc.thrift.TGetOperationStatusResp;
+import org.apache.hive.service.rpc.thrift.TGetPrimaryKeysReq;
+import org.apache.hive.service.rpc.thrift.TGetPrimaryKeysResp;
+import org.apache.hive.service.rpc.thrift.TGetQueryIdReq;
+import org.apache.hive.service.rpc.thrift.TGetQueryIdResp;
+import org.apache.hive.service.rpc.thrift.TGetResultSetMetadataReq;
+import org.apache.hive.service.rpc.thrift.TGetResultSetMetadataResp;
+import org.apache.hive.service.rpc.thrift.TGetSchemasReq;
+import org.apache.hive.service.rpc.thrift.TGetSchemasResp;
+import org.apache.hive.service.rpc.thrift.TGetTableTypesReq;
+import org.apache.hive.service.rpc.thrift.TGetTableTypesResp;
+import org.apache.hive.service.rpc.thrift.TGetTablesReq;
+import org.apache.hive.service.rpc.thrift.TGetTablesResp;
+import org.apache.hive.service.rpc.thrift.TGetTypeInfoReq;
+import org.apache.hive.service.rpc.thrift.TGetTypeInfoResp;
+import org.apache.hive.service.rpc.thrift.TOpenSessionReq;
+import org.apache.hive.service.rpc.thrift.TOpenSessionResp;
+import org.apache.hive.service.rpc.thrift.TOperationHandle;
+import org.apache.hive.service.rpc.thrift.TOperationType;
+import org.apache.hive.service.rpc.thrift.TProtocolVersion;
+import org.apache.hive.service.rpc.thrift.TRenewDelegationTokenReq;
+import org.apache.hive.service.rpc.thrift.TRenewDelegationTokenResp;
+import org.apache.hive.service.rpc.thrift.TSessionHandle;
+import org.apache.hive.service.rpc.thrift.TSetClientInfoReq;
+import org.apache.hive.service.rpc.thrift.TSetClientInfoResp;
+import org.apache.hive.service.rpc.thrift.TStatus;
+import org.apache.hive.service.rpc.thrift.TStatusCode;
+import org.apache.hive.service.rpc.thrift.TUploadDataReq;
+import org.apache.hive.service.rpc.thrift.TUploadDataResp;
+
+import java.util.Collections;
+import java.util.function.Consumer;
+import java.time.Duration;
+import forager.core.ForagerException;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.function.Predicate;
+import forager.server.sql.Queries;
+import forager.server.sql.ServedQuery;
+import java.util.function.Supplier;
+
+import org.apache.thrift.TBase;
+import org.apache.thrift.TException;
+import org.apache.thrift.TApplicationException;
+import org.apache.thrift.TFieldIdEnum;
+
+/** HiveServer2's calls, for one connection. Each but the first needs a handle, and so a login. */
+final class HiveService implements TCLIService.Iface, AutoCloseable {
+    static final String WRONG_TOKEN = "The password must be the Forager server's token.";
+    /** The first to send results by column. */
+    private static final TProtocolVersion OLDEST = TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6;
+    private static final TProtocolVersion NEWEST = TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V10;
+    /** Older clients learn only from the first answer whether there will be rows, but none can cancel before it. */
+    private static final Duration COMPILE_PATIENCE = Duration.ofSeconds(2);
+    private static final short STATUS_FIELD = 1;
+    private static final short FETCH_LOG = 1;
+
+    private final Queries queries;
+    private final Handles handles = new Handles();
+    private Predicate<@Nullable String> passwords = password -> false;
+    private volatile boolean hadSession;
+
+    HiveService(Queries queries) {
+        this.queries = queries;
+    }
+
+    /** Says which passwords open a session. */
+    void admit(Predicate<@Nullable String> accepted) {
+        passwords = accepted;
+    }
+
+    boolean hadSession() {
+        return hadSession;
+    }
+
+    /** Fills in a response, and its status, which is the first field of every one. */
+    private static <F extends TFieldIdEnum, R extends TBase<R, F>> R answer(R response, Consumer<R> work) {
+        TStatus status = new TStatus(TStatusCode.SUCCESS_STATUS);
+        try {
+            work.accept(response);
+        } catch (RuntimeException e) {
+            ForagerException failure = ForagerException.explained(e);
+            status = new TStatus(TStatusCode.ERROR_STATUS);
+            status.setErrorMessage(failure.getMessage());
+            status.setSqlState(sqlState(failure));
+        }
+        response.setFieldValue(response.fieldForId(STATUS_FIELD), status);
+        return response;
+    }
+
+    static String sqlState(ForagerException failure) {
+        return failure.kind() == ForagerException.Kind.INVALID ? "42000" : "HY000";
+    }
+
+    @Override
+    public TOpenSessionResp OpenSession(TOpenSessionReq request) {
+        return answer(new TOpenSessionResp(), response -> {
+            response.setServerProtocolVersion(Collections.min(List.of(request.getClient_protocol(), NEWEST)));
+            if (!passwords.test(request.getPassword())) {
+                throw ForagerException.invalid(WRONG_TOKEN);
+            }
+            if (request.getClient_protocol().compareTo(OLDEST) < 0) {
+                throw ForagerException.invalid("This client is too old. Use the driver of Hive 0.13 or later.");
+            }
+            Map<String, String> given = Objects.requireNonNullElse(request.getConfiguration(), Map.of());
+            Map<String, String> settings = new HashMap<>();
+            given.forEach((name, value) -> {
+                // The driver always sends some of the server's own settings.
+                if (name.matches("set:hive(var|conf):(?!hive\\.server2\\.).*")) {
+                    settings.put(name.replaceFirst("^set:(hiveconf:)?", ""), value);
+                }
+            });
+            response.setSessionHandle(handles.open(queries.begin(given.get("use:database"), settings)));
+            response.setConfiguration(Map.of("hive.server2.thrift.resultset.default.fetch.size", "1000"));
+            hadSession = true;
+        });
+    }
+
+    @Override
+    public TCloseSessionResp CloseSession(TCloseSessionReq request) {
+        return answer(new TCloseSessionResp(), response -> handles.close(request.getSessionHandle()));
+    }
+
+    @Override
+    public TGetInfoResp GetInfo(TGetInfoReq request) {
+        return answer(new TGetInfoResp(null, TGetInfoValue.stringValue("")), response -> {
+            handles.session(request.getSessionHandle());
+            // Tools choose their SQL dialect by the name and version.
+            response.setInfoValue(switch (request.getInfoType()) {
+                case CLI_SERVER_NAME -> TGetInfoValue.stringValue("Forager");
+                case CLI_DBMS_NAME -> TGetInfoValue.stringValue("Apache Hive");
+                case CLI_DBMS_VER -> TGetInfoValue.stringValue("4.1.0");
+                case CLI_ODBC_KEYWORDS -> TGetInfoValue.stringValue("");
+                case CLI_MAX_COLUMN_NAME_LEN, CLI_MAX_SCHEMA_NAME_LEN, CLI_MAX_TABLE_NAME_LEN -> TGetInfoValue.lenValue(128);
+                default -> throw unsupported(request.getInfoType().name());
+            });
+        });
+    }
+
+    @Override
+    public TExecuteStatementResp ExecuteStatement(TExecuteStatementReq request) {
+        return answer(new TExecuteStatementResp(), response -> {
+            ServedQuery query = queries.start(handles.session(request.getSessionHandle()), request.getStatement(), request.getQueryTimeout());
+            boolean described = query.isDescribed(COMPILE_PATIENCE) || !request.isRunAsync();
+            boolean hasRows = !described || query.ending().isPresent() || !query.fields().isEmpty();
+            TOperationHandle handle = handles.open(request.getSessionHandle(), TOperationType.EXECUTE_STATEMENT, query, request.getQueryTimeout() > 0);
+            handle.setHasResultSet(hasRows);
+            response.setOperationHandle(handle);
+        });
+    }
+
+    @Override
+    public TGetOperationStatusResp GetOperationStatus(TGetOperationStatusReq request) {
+        return answer(new TGetOperationStatusResp(), response -> handles.operation(request.getOperationHandle()).report(response));
+    }
+
+    @Override
+    public TGetResultSetMetadataResp GetResultSetMetadata(TGetResultSetMetadataReq request) {
+        return answer(new TGetResultSetMetadataResp(), response -> response.setSchema(ThriftColumns.schema(handles.operation(request.getOperationHandle()).answer.fields())));
+    }
+
+    @Override
+    public TFetchResultsResp FetchResults(TFetchResultsReq request) {
+        return answer(new TFetchResultsResp(), response -> {
+            Operation operation = handles.operation(request.getOperationHandle());
+            // There is no log. HiveServer2 too leaves it to an empty answer to say that the rows are at an end.
+            response.setResults(request.getFetchType() == FETCH_LOG
+                    ? new ThriftColumns(new Listing("log").fields()).toRowSet(0)
+                    : operation.fetch(request.getOrientation(), request.getMaxRows()));
+            response.setHasMoreRows(false);
+        });
+    }
+
+    @Override
+    public TCancelOperationResp CancelOperation(TCancelOperationReq request) {
+        return answer(new TCancelOperationResp(), response -> handles.operation(request.getOperationHandle()).answer.cancel());
+    }
+
+    @Override
+    public TCloseOperationResp CloseOperation(TCloseOperationReq request) {
+        return answer(new TCloseOperationResp(), response -> handles.close(request.getOperationHandle()));
+    }
+
+    @Override
+    public TGetQueryIdResp GetQueryId(TGetQueryIdReq request) {
+        return new TGetQueryIdResp(Handles.idOf(request.getOperationHandle().getOperationId()).toString());
+    }
+
+    @Override
+    public TSetClientInfoResp SetClientInfo(TSetClientInfoReq request) {
+        return answer(new TSetClientInfoResp(), response -> handles.session(request.getSessionHandle()));
+    }
+
+    private TOperationHandle list(TSessionHandle session, TOperationType type, Supplier<Listing> listing) {
+        handles.session(session);
+        return handles.open(session, type, listing.get(), /* hasOwnTimeout= */ false);
+    }
+
+    private TOperationHandle look(TSessionHandle session, TOperationType type, Function<Session, Listing> listing) {
+        return list(session, type, () -> queries.inspect(listing));
+    }
+
+    @Override
+    public TGetTypeInfoResp GetTypeInfo(TGetTypeInfoReq request) {
+        return answer(new TGetTypeInfoResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.GET_TYPE_INFO, Metadata::types)));
+    }
+
+    @Override
+    public TGetCatalogsResp GetCatalogs(TGetCatalogsReq request) {
+        return answer(new TGetCatalogsResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.GET_CATALOGS, Metadata::catalogs)));
+    }
+
+    @Override
+    public TGetSchemasResp GetSchemas(TGetSchemasReq request) {
+        return answer(new TGetSchemasResp(), response -> response.setOperationHandle(look(request.getSessionHandle(), TOperationType.GET_SCHEMAS, session -> Metadata.schemas(session, request.getSchemaName()))));
+    }
+
+    @Override
+    public TGetTablesResp GetTables(TGetTablesReq request) {
+        return answer(new TGetTablesResp(), response -> response.setOperationHandle(look(request.getSessionHandle(), TOperationType.GET_TABLES,
+                session -> Metadata.tables(session, request.getSchemaName(), request.getTableName(), request.getTableTypes()))));
+    }
+
+    @Override
+    public TGetTableTypesResp GetTableTypes(TGetTableTypesReq request) {
+        return answer(new TGetTableTypesResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.GET_TABLE_TYPES, Metadata::tableTypes)));
+    }
+
+    @Override
+    public TGetColumnsResp GetColumns(TGetColumnsReq request) {
+        return answer(new TGetColumnsResp(), response -> response.setOperationHandle(look(request.getSessionHandle(), TOperationType.GET_COLUMNS,
+                session -> Metadata.columns(session, request.getSchemaName(), request.getTableName(), request.getColumnName()))));
+    }
+
+    @Override
+    public TGetFunctionsResp GetFunctions(TGetFunctionsReq request) {
+        return answer(new TGetFunctionsResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.GET_FUNCTIONS, () -> Metadata.functions(request.getFunctionName()))));
+    }
+
+    @Override
+    public TGetPrimaryKeysResp GetPrimaryKeys(TGetPrimaryKeysReq request) {
+        return answer(new TGetPrimaryKeysResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.UNKNOWN, Metadata::primaryKeys)));
+    }
+
+    @Override
+    public TGetCrossReferenceResp GetCrossReference(TGetCrossReferenceReq request) {
+        return answer(new TGetCrossReferenceResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.UNKNOWN, Metadata::foreignKeys)));
+    }
+
+    @Override
+    public TGetDelegationTokenResp GetDelegationToken(TGetDelegationTokenReq request) {
+        return refuse(new TGetDelegationTokenResp(), "delegation tokens");
+    }
+
+    @Override
+    public TCancelDelegationTokenResp CancelDelegationToken(TCancelDelegationTokenReq request) {
+        return refuse(new TCancelDelegationTokenResp(), "delegation tokens");
+    }
+
+    @Override
+    public TRenewDelegationTokenResp RenewDelegationToken(TRenewDelegationTokenReq request) {
+        return refuse(new TRenewDelegationTokenResp(), "delegation tokens");
+    }
+
+    @Override
+    public TUploadDataResp UploadData(TUploadDataReq request) throws TException {
+        throw new TApplicationException("Forager does not support uploads.");
+    }
+
+    @Override
+    public TDownloadDataResp DownloadData(TDownloadDataReq request) throws TException {
+        throw new TApplicationException("Forager does not support downloads.");
+    }
+
+    private static <F extends TFieldIdEnum, R extends TBase<R, F>> R refuse(R response, String what) {
+        return answer(response, unused -> {
+            throw unsupported(what);
+        });
+    }
+
+    private static ForagerException unsupported(String what) {
+        return ForagerException.invalid("Forager does not support " + what + ".");
+    }
+
+    @Override
+    public void close() {
+        handles.close();
+    }
+}

@@ -1,0 +1,167 @@
+package forager.server.hive;
+
+import forager.query.select.Query;
+import forager.query.session.Session;
+
+import forager.core.type.Column;
+import java.util.Comparator;
+import forager.core.table.Database;
+import forager.core.type.HiveType;
+import forager.config.Input;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import forager.core.table.Table;
+
+import java.sql.DatabaseMetaData;
+import java.sql.JDBCType;
+
+/** The listings of JDBC's {@link DatabaseMetaData}. Hive has no catalogs, and Forager's tables have no keys. */
+final class Metadata {
+    private Metadata() {}
+
+    static Listing catalogs() {
+        return new Listing("TABLE_CAT");
+    }
+
+    static Listing tableTypes() {
+        return new Listing("TABLE_TYPE").add("TABLE").add("VIEW");
+    }
+
+    static Listing primaryKeys() {
+        return new Listing("TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME KEY_SEQ:int PK_NAME");
+    }
+
+    static Listing foreignKeys() {
+        return new Listing("""
+                PKTABLE_CAT PKTABLE_SCHEM PKTABLE_NAME PKCOLUMN_NAME FKTABLE_CAT FKTABLE_SCHEM FKTABLE_NAME FKCOLUMN_NAME
+                KEY_SEQ:int UPDATE_RULE:int DELETE_RULE:int FK_NAME PK_NAME DEFERRABILITY:int""");
+    }
+
+    static Listing schemas(Session session, @Nullable String pattern) {
+        Listing listing = new Listing("TABLE_SCHEM TABLE_CATALOG");
+        databases(session, pattern).forEach(name -> listing.add(name, ""));
+        return listing;
+    }
+
+    /** @param types null or empty for all */
+    static Listing tables(Session session, @Nullable String schema, @Nullable String pattern, @Nullable List<String> types) {
+        Listing listing = new Listing("TABLE_CAT TABLE_SCHEM TABLE_NAME TABLE_TYPE REMARKS TYPE_CAT TYPE_SCHEM TYPE_NAME SELF_REFERENCING_COL_NAME REF_GENERATION");
+        tablesLike(session, schema, pattern)
+                .filter(table -> types == null || types.isEmpty() || types.stream().anyMatch(typeOf(table)::equalsIgnoreCase))
+                .sorted(Comparator.comparing(Metadata::typeOf))
+                .forEach(table -> listing.add("", table.name().database(), table.name().table(), typeOf(table), table.properties().get("comment")));
+        return listing;
+    }
+
+    static Listing columns(Session session, @Nullable String schema, @Nullable String tables, @Nullable String pattern) {
+        Listing listing = new Listing("""
+                TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME DATA_TYPE:int TYPE_NAME COLUMN_SIZE:int BUFFER_LENGTH:tinyint
+                DECIMAL_DIGITS:int NUM_PREC_RADIX:int NULLABLE:int REMARKS COLUMN_DEF SQL_DATA_TYPE:int SQL_DATETIME_SUB:int
+                CHAR_OCTET_LENGTH:int ORDINAL_POSITION:int IS_NULLABLE SCOPE_CATALOG SCOPE_SCHEMA SCOPE_TABLE
+                SOURCE_DATA_TYPE:smallint IS_AUTO_INCREMENT""");
+        tablesLike(session, schema, tables).forEach(table -> {
+            int position = 0;
+            for (Column column : table.allColumns()) {
+                position++;
+                HiveType type = column.type();
+                if (fits(pattern, column.name())) {
+                    listing.add(null, table.name().database(), table.name().table(), column.name(), jdbcType(type.kind()),
+                            type.isNested() ? type.toString() : type.toString().toUpperCase(Locale.ROOT),
+                            type.precision() > 0 ? (Integer) type.precision() : widest(type.kind()), null,
+                            type.kind() == HiveType.Kind.DECIMAL ? (Integer) type.scale() : fractionDigits(type.kind()), radix(type.kind()),
+                            DatabaseMetaData.columnNullable, column.comment(), null, null, null, null, position, "YES", null, null, null, null, "NO");
+                }
+            }
+        });
+        return listing;
+    }
+
+    static Listing functions(@Nullable String pattern) {
+        Listing listing = new Listing("FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME REMARKS FUNCTION_TYPE:int SPECIFIC_NAME");
+        Query.functionNames().stream().filter(name -> fits(pattern, name))
+                .forEach(name -> listing.add(null, null, name, "", DatabaseMetaData.functionResultUnknown, name));
+        return listing;
+    }
+
+    static Listing types() {
+        Listing listing = new Listing("""
+                TYPE_NAME DATA_TYPE:int PRECISION:int LITERAL_PREFIX LITERAL_SUFFIX CREATE_PARAMS NULLABLE:smallint
+                CASE_SENSITIVE:boolean SEARCHABLE:smallint UNSIGNED_ATTRIBUTE:boolean FIXED_PREC_SCALE:boolean
+                AUTO_INCREMENT:boolean LOCAL_TYPE_NAME MINIMUM_SCALE:smallint MAXIMUM_SCALE:smallint SQL_DATA_TYPE:int
+                SQL_DATETIME_SUB:int NUM_PREC_RADIX:int""");
+        Stream.of(HiveType.Kind.values()).sorted(Comparator.comparing(Metadata::jdbcType)).forEach(kind -> listing.add(
+                kind.name(), jdbcType(kind), widest(kind), null, null, null, DatabaseMetaData.typeNullable,
+                kind == HiveType.Kind.STRING || kind == HiveType.Kind.VARCHAR || kind == HiveType.Kind.CHAR,
+                DatabaseMetaData.typeSearchable, radix(kind) == null, false, false, null, 0,
+                kind == HiveType.Kind.DECIMAL ? (Integer) HiveType.MAX_PRECISION : fractionDigits(kind), null, null, radix(kind)));
+        return listing;
+    }
+
+    private static Stream<String> databases(Session session, @Nullable String pattern) {
+        return session.databases().stream().map(Database::name).filter(name -> fits(pattern, name));
+    }
+
+    private static Stream<Table> tablesLike(Session session, @Nullable String schema, @Nullable String pattern) {
+        return databases(session, schema).flatMap(database -> session.tables(database).stream())
+                .filter(name -> fits(pattern, name.table())).flatMap(name -> session.table(name).stream());
+    }
+
+    /** By the rules of LIKE, in any letter case. As in Hive, {@code *} is as good as {@code %}. */
+    private static boolean fits(@Nullable String pattern, String name) {
+        if (pattern == null || pattern.isEmpty()) {
+            return true;
+        }
+        String glob = pattern.replaceAll("(?<!\\\\)%", "*").replaceAll("(?<!\\\\)_", "?").replace("\\", "");
+        return new Input.Match(glob, List.of()).matches(name);
+    }
+
+    private static String typeOf(Table table) {
+        return table.kind() == Table.Kind.VIEW ? "VIEW" : "TABLE";
+    }
+
+    private static int jdbcType(HiveType.Kind kind) {
+        JDBCType type = switch (kind) {
+            case INT -> JDBCType.INTEGER;
+            case STRING -> JDBCType.VARCHAR;
+            case MAP -> JDBCType.JAVA_OBJECT;
+            default -> JDBCType.valueOf(kind.name());
+        };
+        return type.getVendorTypeNumber();
+    }
+
+    /** In digits or characters. */
+    private static @Nullable Integer widest(HiveType.Kind kind) {
+        return switch (kind) {
+            case TINYINT -> 3;
+            case SMALLINT -> 5;
+            case FLOAT -> 7;
+            case INT, DATE -> 10;
+            case DOUBLE -> 15;
+            case BIGINT -> 19;
+            case TIMESTAMP -> 29;
+            case DECIMAL -> HiveType.MAX_PRECISION;
+            case CHAR -> 255;
+            case VARCHAR -> 65535;
+            case STRING, BINARY -> Integer.MAX_VALUE;
+            case BOOLEAN, ARRAY, MAP, STRUCT -> null;
+        };
+    }
+
+    private static @Nullable Integer fractionDigits(HiveType.Kind kind) {
+        return switch (kind) {
+            case TINYINT, SMALLINT, INT, BIGINT -> 0;
+            case FLOAT, DOUBLE -> widest(kind);
+            case TIMESTAMP -> 9;
+            default -> null;
+        };
+    }
+
+    private static @Nullable Integer radix(HiveType.Kind kind) {
+        return switch (kind) {
+            case TINYINT, SMALLINT, INT, BIGINT, FLOAT, DOUBLE, DECIMAL -> 10;
+            default -> null;
+        };
+    }
+}

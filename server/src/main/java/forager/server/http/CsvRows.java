@@ -1,0 +1,49 @@
+package forager.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import forager.server.sql.Answer;
+import forager.core.batch.Batch;
+import forager.server.sql.CellText;
+import forager.core.ForagerException;
+import java.io.IOException;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.io.OutputStream;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** CSV with a header. NULL is an empty field, an empty string is quoted, and binary is Base64. */
+final class CsvRows implements RowStream {
+    private static final Pattern NEEDS_QUOTES = Pattern.compile("[\",\r\n]|\\A\\z");
+
+    private final List<CellText> cells;
+    private final OutputStream out;
+
+    CsvRows(List<Answer.Field> fields, OutputStream out) throws IOException {
+        this.cells = fields.stream().map(field -> new CellText(field.type())).toList();
+        this.out = out;
+        line(fields.stream().map(field -> quoted(field.name())));
+    }
+
+    @Override
+    public void write(Batch batch, int row) throws IOException {
+        line(IntStream.range(0, cells.size()).mapToObj(i -> batch.vector(i).isNull(row) ? "" : quoted(cells.get(i).of(batch.vector(i), row))));
+    }
+
+    private void line(Stream<String> fields) throws IOException {
+        out.write(fields.collect(joining(",", "", "\r\n")).getBytes(UTF_8));
+    }
+
+    private static String quoted(String text) {
+        return NEEDS_QUOTES.matcher(text).find() ? '"' + text.replace("\"", "\"\"") + '"' : text;
+    }
+
+    @Override
+    public void finish(boolean truncated) {}
+
+    @Override
+    public void fail(ForagerException failure) {
+        throw failure;
+    }
+}

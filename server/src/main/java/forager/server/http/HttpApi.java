@@ -1,0 +1,172 @@
+package forager.server.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import forager.server.access.Access;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import forager.core.ForagerException;
+import java.util.HashMap;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import forager.server.status.Metrics;
+import org.jspecify.annotations.Nullable;
+import forager.server.sql.Queries;
+import forager.server.status.Status;
+import java.net.URI;
+
+import com.sun.net.httpserver.Headers;
+import com.sun.net.httpserver.HttpExchange;
+import com.sun.net.httpserver.HttpServer;
+import com.sun.net.httpserver.HttpsConfigurator;
+import com.sun.net.httpserver.HttpsServer;
+import java.net.URLDecoder;
+
+/** The HTTP port, and which path leads where. */
+public final class HttpApi implements AutoCloseable {
+    private static final int MOST_RUNS = 10_000;
+    private static final String QUERY = "/api/query";
+    /** They hold no data, and so need no token. */
+    private static final Map<String, String> PAGE_TYPES = Map.of("status.html", "text/html", "status.css", "text/css", "status.js", "text/javascript");
+
+    static {
+        // The JDK's server takes its limits from nowhere else. The time is that for sending a request, in seconds.
+        Map.of("sun.net.httpserver.maxReqTime", "30", "jdk.httpserver.maxConnections", "500", "sun.net.httpserver.nodelay", "true")
+                .forEach(System.getProperties()::putIfAbsent);
+    }
+
+    private final Access access;
+    private final Guard guard;
+    private final Status status;
+    private final Metrics metrics;
+    private final QueryEndpoint queries;
+    private final HttpServer server;
+    private final ExecutorService threads = Executors.newCachedThreadPool();
+
+    /** Listens at once. */
+    public HttpApi(Access access, int port, Status status, Metrics metrics, Queries queries, long mostRows) {
+        this.access = access;
+        this.guard = new Guard(access);
+        this.status = status;
+        this.metrics = metrics;
+        this.queries = new QueryEndpoint(queries, mostRows);
+        server = bind(access, port);
+        server.setExecutor(threads);
+        server.createContext("/", this::handle);
+        server.start();
+    }
+
+    private static HttpServer bind(Access access, int port) {
+        try {
+            if (access.tls() == null) {
+                return HttpServer.create(access.at(port), 0);
+            }
+            HttpsServer secure = HttpsServer.create(access.at(port), 0);
+            secure.setHttpsConfigurator(new HttpsConfigurator(access.tls()));
+            return secure;
+        } catch (IOException e) {
+            throw access.cannotListen(port, e);
+        }
+    }
+
+    public URI url() {
+        return URI.create((access.tls() == null ? "http://" : "https://") + access.authority(server.getAddress().getPort()) + "/");
+    }
+
+    /** What it throws makes the server drop the connection, which tells the client that a response is incomplete. */
+    private void handle(HttpExchange exchange) throws IOException {
+        Headers response = exchange.getResponseHeaders();
+        response.set("Cache-Control", "no-store");
+        response.set("X-Content-Type-Options", "nosniff");
+        response.set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
+        try {
+            route(exchange);
+        } catch (RuntimeException e) {
+            if (exchange.getResponseCode() > 0) {
+                throw e;
+            }
+            Refusal refusal = e instanceof Refusal known ? known : refusalOf(ForagerException.explained(e));
+            if (refusal.status == 401) {
+                response.set("WWW-Authenticate", "Bearer");
+            }
+            Responses.json(exchange, refusal.status, Map.of("error", String.valueOf(refusal.getMessage())));
+        }
+        exchange.close();
+    }
+
+    private static Refusal refusalOf(ForagerException failure) {
+        int code = switch (failure.kind()) {
+            case INVALID -> 400;
+            case FAILED -> 500;
+            case PASSING, BUSY -> 503;
+        };
+        return new Refusal(code, failure.getMessage());
+    }
+
+    private void route(HttpExchange exchange) throws IOException {
+        String path = exchange.getRequestURI().getPath();
+        guard.checkHost(exchange.getRequestHeaders());
+        String file = path.equals("/") ? "status.html" : path.substring(1);
+        if (PAGE_TYPES.containsKey(file)) {
+            allow(exchange, "GET");
+            try (InputStream content = requireNonNull(HttpApi.class.getResourceAsStream(file))) {
+                Responses.send(exchange, 200, PAGE_TYPES.get(file) + "; charset=utf-8", content.readAllBytes());
+            }
+        } else if (path.equals("/healthz")) {
+            allow(exchange, "GET");
+            Responses.send(exchange, 200, "text/plain", "ok\n".getBytes(UTF_8));
+        } else {
+            guard.checkCaller(exchange.getRequestHeaders());
+            routeGuarded(exchange, path);
+        }
+    }
+
+    private void routeGuarded(HttpExchange exchange, String path) throws IOException {
+        if (path.startsWith(QUERY + "/")) {
+            allow(exchange, "DELETE");
+            queries.cancel(path.substring(QUERY.length() + 1));
+            exchange.sendResponseHeaders(204, -1);
+            return;
+        }
+        allow(exchange, path.equals(QUERY) ? "POST" : "GET");
+        switch (path) {
+            case QUERY -> queries.answer(exchange);
+            case "/metrics" -> Responses.send(exchange, 200, "text/plain; version=0.0.4; charset=utf-8", metrics.toText().getBytes(UTF_8));
+            case "/api/pipelines" -> Responses.json(exchange, 200, status.pipelines());
+            case "/api/tables" -> Responses.json(exchange, 200, status.tables());
+            case "/api/runs" -> Responses.json(exchange, 200, runs(exchange.getRequestURI().getRawQuery()));
+            default -> throw new Refusal(404, "There is no such path. The API has /api/pipelines, /api/runs, /api/tables and /api/query.");
+        }
+    }
+
+    private static void allow(HttpExchange exchange, String method) {
+        if (!exchange.getRequestMethod().replace("HEAD", "GET").equals(method)) {
+            exchange.getResponseHeaders().set("Allow", method);
+            throw new Refusal(405, "Use " + method + " here.");
+        }
+    }
+
+    private List<Status.RunFacts> runs(@Nullable String query) {
+        Map<String, String> parameters = new HashMap<>();
+        for (String pair : query == null || query.isEmpty() ? new String[0] : query.split("&")) {
+            String[] parts = pair.split("=", 2);
+            if (parts.length < 2 || !parts[0].matches("pipeline|table|limit")) {
+                throw new Refusal(400, "The parameters are pipeline, table and limit.");
+            }
+            parameters.put(parts[0], URLDecoder.decode(parts[1], UTF_8));
+        }
+        String limit = parameters.getOrDefault("limit", "100");
+        if (!limit.matches("[1-9]\\d{0,4}") || Integer.parseInt(limit) > MOST_RUNS) {
+            throw new Refusal(400, "limit goes from 1 to " + MOST_RUNS + ".");
+        }
+        return status.runs(parameters.get("pipeline"), parameters.get("table"), Integer.parseInt(limit));
+    }
+
+    @Override
+    public void close() {
+        server.stop(0);
+        threads.shutdown();
+    }
+}

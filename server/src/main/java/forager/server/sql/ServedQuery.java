@@ -1,0 +1,178 @@
+package forager.server.sql;
+
+import forager.query.context.Result;
+import forager.query.session.Session;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayDeque;
+import forager.core.batch.Batch;
+import java.util.function.BooleanSupplier;
+import forager.core.Cancellation;
+import forager.core.type.Column;
+import java.util.Deque;
+import java.time.Duration;
+import forager.core.ForagerException;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * One statement, run by a worker that reads a little ahead of the client. A query holds off publishes to its tables, so
+ * the worker never waits long for a client: a small result is complete before it is fetched, and a large one is given
+ * up if nobody takes it.
+ */
+public final class ServedQuery implements Answer {
+    private static final long BYTES_AHEAD = 4 << 20;
+    private static final Duration LONGEST_PAUSE = Duration.ofSeconds(60);
+
+    /** Why a query was stopped from outside. */
+    public enum Ending {
+        CANCELLED,
+        TIMED_OUT
+    }
+
+    private final Deque<Batch> ahead = new ArrayDeque<>();
+    private long bytesAhead;
+    private @Nullable List<Field> fields;
+    private @Nullable Session session;
+    private @Nullable ForagerException failure;
+    private @Nullable Ending ending;
+    private boolean complete;
+
+    ServedQuery() {}
+
+    void work(Supplier<Session> sessions, Conversation conversation, String sql) {
+        try (Session own = sessions.get()) {
+            synchronized (this) {
+                check();
+                session = own;
+            }
+            conversation.resumeIn(own);
+            try (Result result = own.execute(sql)) {
+                if (result.columns().isEmpty()) {
+                    conversation.keep(own);
+                }
+                describe(result);
+                for (Batch batch = result.next(); batch != null; batch = result.next()) {
+                    Batch copy = Batch.of(result.columns());
+                    copy.gather(batch, IntStream.range(0, batch.size()).toArray(), 0, batch.size());
+                    offer(copy);
+                }
+            }
+        } catch (RuntimeException | Error e) {
+            fail(ForagerException.explained(e));
+        }
+        synchronized (this) {
+            session = null;
+            complete = true;
+            notifyAll();
+        }
+    }
+
+    private synchronized void describe(Result result) {
+        List<Column> columns = result.columns();
+        List<String> typeNames = result.typeNames();
+        fields = IntStream.range(0, columns.size()).mapToObj(i -> new Field(columns.get(i).name(), columns.get(i).type(), typeNames.get(i))).toList();
+        notifyAll();
+    }
+
+    private synchronized void offer(Batch batch) {
+        if (!await(() -> bytesAhead < BYTES_AHEAD, LONGEST_PAUSE)) {
+            throw ForagerException.failed("The query was stopped, as no rows were fetched for " + LONGEST_PAUSE.toSeconds() + " s.");
+        }
+        check();
+        ahead.add(batch);
+        bytesAhead += batch.bytes();
+        notifyAll();
+    }
+
+    /** Whether the fields are known, or the statement has failed. Waits that long for it. */
+    public synchronized boolean isDescribed(Duration patience) {
+        return await(() -> fields != null, patience);
+    }
+
+    @Override
+    public synchronized List<Field> fields() {
+        awaitForEver(() -> fields != null);
+        return requireNonNull(fields);
+    }
+
+    @Override
+    public synchronized boolean isReady(Duration patience) {
+        return await(this::hasNews, patience);
+    }
+
+    private boolean hasNews() {
+        return complete || !ahead.isEmpty();
+    }
+
+    @Override
+    public synchronized @Nullable Batch next() {
+        awaitForEver(this::hasNews);
+        Batch batch = ahead.poll();
+        bytesAhead -= batch == null ? 0 : batch.bytes();
+        notifyAll();
+        return batch;
+    }
+
+    /** The time limit ends it. */
+    private void awaitForEver(BooleanSupplier condition) {
+        await(condition, Duration.ofDays(365));
+        check();
+    }
+
+    /** A failure counts as meeting any condition. */
+    private synchronized boolean await(BooleanSupplier condition, Duration patience) {
+        long deadline = System.nanoTime() + patience.toNanos();
+        while (failure == null && !condition.getAsBoolean()) {
+            long left = deadline - System.nanoTime();
+            if (left <= 0) {
+                return false;
+            }
+            try {
+                TimeUnit.NANOSECONDS.timedWait(this, left);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw Cancellation.stopped();
+            }
+        }
+        return true;
+    }
+
+    @Override
+    public synchronized void check() {
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    public synchronized Optional<Ending> ending() {
+        return Optional.ofNullable(ending);
+    }
+
+    @Override
+    public void cancel() {
+        end(Ending.CANCELLED, "The query was cancelled.");
+    }
+
+    void end(Ending how, String message) {
+        Session running;
+        synchronized (this) {
+            ending = failure == null ? how : ending;
+            fail(ForagerException.failed(message));
+            running = session;
+        }
+        if (running != null) {
+            running.stop();
+        }
+    }
+
+    private synchronized void fail(ForagerException cause) {
+        failure = failure == null ? cause : failure;
+        ahead.clear();
+        notifyAll();
+    }
+}

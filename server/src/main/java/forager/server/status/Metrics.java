@@ -1,0 +1,106 @@
+package forager.server.status;
+
+import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.time.Duration;
+import forager.core.ForagerException;
+import java.util.HashMap;
+import java.time.Instant;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import forager.config.Pipeline;
+import forager.pipelines.schedule.PipelineStatus;
+import forager.pipelines.schedule.Scheduler;
+import java.util.Set;
+import forager.catalog.state.TableRun;
+import java.util.TreeMap;
+
+/**
+ * Figures by table in Prometheus's text format. They come from the history, so they cover runs that this process did
+ * not make, such as a CronJob's, and the time of the last success outlives a restart.
+ */
+public final class Metrics {
+    private enum Metric {
+        ROWS_READ_TOTAL("Rows read from the source since the server started."),
+        ROWS_WRITTEN_TOTAL("Rows written since the server started."),
+        RUNS_TOTAL("Loads that ended since the server started."),
+        FAILURES_TOTAL("Loads that failed since the server started."),
+        LAST_DURATION_SECONDS("How long the last load took."),
+        LAST_SUCCESS_TIMESTAMP_SECONDS("When a load last succeeded."),
+        PIPELINE_UP("0 if the pipeline's file is broken or its state store is out of reach.");
+
+        private final String help;
+
+        Metric(String help) {
+            this.help = help;
+        }
+    }
+
+    private final Scheduler scheduler;
+    private final Instant started = Instant.now();
+    private final Map<Metric, Map<String, BigDecimal>> values = new TreeMap<>();
+    /** By pipeline, the ids of the latest lines that were counted. */
+    private final Map<String, Set<String>> counted = new HashMap<>();
+
+    public Metrics(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    /** Takes in the runs of this pipeline that ended since the last call. False if they cannot be read. */
+    private boolean update(Pipeline pipeline) {
+        try {
+                List<TableRun> ended = new ArrayList<>(Status.historyOf(pipeline));
+                ended.removeIf(run -> run.finished() == null);
+                Collections.reverse(ended);
+                Set<String> before = counted.getOrDefault(pipeline.name(), Set.of());
+                ended.stream().filter(run -> !before.contains(run.id())).forEach(this::count);
+                counted.put(pipeline.name(), ended.stream().map(TableRun::id).collect(Collectors.toSet()));
+            return true;
+        } catch (ForagerException e) {
+            return false;
+        }
+    }
+
+    private void count(TableRun run) {
+        String labels = label("pipeline", run.pipeline()) + "," + label("table", run.table());
+        Instant finished = requireNonNull(run.finished());
+        boolean succeeded = run.status() == TableRun.Status.SUCCEEDED;
+        Map.of(
+                        Metric.ROWS_READ_TOTAL, run.counts().getOrDefault("rows-read", 0L),
+                        Metric.ROWS_WRITTEN_TOTAL, run.counts().getOrDefault("rows-written", 0L),
+                        Metric.RUNS_TOTAL, 1L,
+                        Metric.FAILURES_TOTAL, succeeded ? 0L : 1L)
+                .forEach((metric, amount) -> series(metric).merge(labels, BigDecimal.valueOf(finished.isBefore(started) ? 0 : amount), BigDecimal::add));
+        series(Metric.LAST_DURATION_SECONDS).put(labels, BigDecimal.valueOf(Duration.between(run.started(), finished).toMillis(), 3));
+        if (succeeded) {
+            series(Metric.LAST_SUCCESS_TIMESTAMP_SECONDS).put(labels, BigDecimal.valueOf(finished.getEpochSecond()));
+        }
+    }
+
+    public synchronized String toText() {
+        series(Metric.PIPELINE_UP).clear();
+        for (PipelineStatus status : scheduler.statuses()) {
+            boolean up = status.pipeline() != null && update(status.pipeline()) && status.error() == null;
+            series(Metric.PIPELINE_UP).put(label("file", status.file()), up ? BigDecimal.ONE : BigDecimal.ZERO);
+        }
+        StringBuilder text = new StringBuilder();
+        values.forEach((metric, series) -> {
+            String name = "forager_" + metric.name().toLowerCase(Locale.ROOT);
+            text.append("# HELP " + name + " " + metric.help + "\n# TYPE " + name + (name.endsWith("_total") ? " counter\n" : " gauge\n"));
+            series.forEach((labels, value) -> text.append(name + "{" + labels + "} " + value.toPlainString() + "\n"));
+        });
+        return text.toString();
+    }
+
+    private Map<String, BigDecimal> series(Metric metric) {
+        return values.computeIfAbsent(metric, unused -> new TreeMap<>());
+    }
+
+    private static String label(String name, String value) {
+        return name + "=\"" + value.replace("\\", "\\\\").replace("\"", "\\\"").replace("\n", "\\n") + "\"";
+    }
+}

@@ -1,0 +1,154 @@
+package forager.server.status;
+
+import forager.core.table.Format;
+
+import forager.catalog.Catalog;
+import java.util.Comparator;
+import forager.warehouse.layout.DataFile;
+import forager.core.ForagerException;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.time.LocalDate;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import forager.core.table.Partition;
+import forager.core.table.PartitionNames;
+import forager.config.Pipeline;
+import forager.pipelines.schedule.PipelineStatus;
+import forager.config.Schedule;
+import forager.pipelines.schedule.Scheduler;
+import forager.catalog.state.StateStore;
+import forager.catalog.state.StateStores;
+import forager.catalog.state.StoreSettings;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.catalog.state.TableRun;
+import forager.warehouse.Warehouse;
+
+/** The facts behind the API and the page. Every component of these records is public, so none may hold a login. */
+public final class Status {
+    /** Enough to hold a run of a pipeline with many tables. */
+    private static final int LINES_OF_A_RUN = 1000;
+
+    /** @param error why the file is broken or its schedule held up */
+    public record PipelineFacts(String name, String file, @Nullable String schedule, @Nullable String timezone, @Nullable Instant nextRun, boolean running, @Nullable LastRun lastRun, @Nullable String error) {}
+
+    public record LastRun(Instant started, @Nullable Instant finished, LocalDate runDate, String status, int tables, long rowsWritten) {}
+
+    /** One table's part in a run, as {@code forager history --json} prints it. */
+    public record RunFacts(String id, String pipeline, String table, LocalDate runDate, Instant started, @Nullable Instant finished, String status, Map<String, Long> counts, @Nullable String error) {}
+
+    public record TableFacts(String table, String format, List<ColumnFacts> columns, long bytes, List<PartitionFacts> partitions, @Nullable String error) {}
+
+    public record ColumnFacts(String name, String type) {}
+
+    /** An unpartitioned table has one, without a name. */
+    public record PartitionFacts(String name, int files, long bytes) {}
+
+    private final Scheduler scheduler;
+    private final Warehouses warehouses;
+
+    public Status(Scheduler scheduler, Warehouses warehouses) {
+        this.scheduler = scheduler;
+        this.warehouses = warehouses;
+    }
+
+    public List<PipelineFacts> pipelines() {
+        return scheduler.statuses().stream().map(Status::describe).toList();
+    }
+
+    private static PipelineFacts describe(PipelineStatus status) {
+        Pipeline pipeline = status.pipeline();
+        if (pipeline == null) {
+            return new PipelineFacts(status.file(), status.file(), null, null, null, false, null, status.error());
+        }
+        String error = status.error();
+        LastRun last = null;
+        try {
+            last = lastRun(historyOf(pipeline));
+        } catch (ForagerException e) {
+            error = e.getMessage();
+        }
+        Optional<Schedule> schedule = Optional.ofNullable(pipeline.schedule());
+        return new PipelineFacts(pipeline.name(), status.file(), schedule.map(Schedule::cron).orElse(null),
+                schedule.map(known -> known.zone().getId()).orElse(null), status.nextRun(), status.running(), last, error);
+    }
+
+    /** Its latest lines, newest first. */
+    static List<TableRun> historyOf(Pipeline pipeline) {
+        return history(new StoreSettings(pipeline.warehouse().path(), pipeline.warehouse().state(), null), pipeline.name(), null, LINES_OF_A_RUN);
+    }
+
+    private static @Nullable LastRun lastRun(List<TableRun> history) {
+        if (history.isEmpty()) {
+            return null;
+        }
+        TableRun newest = history.get(0);
+        // A line's id is its run's, with a position after it.
+        String run = newest.id().substring(0, newest.id().lastIndexOf('-') + 1);
+        List<TableRun> lines = history.stream().filter(line -> line.id().startsWith(run)).toList();
+        TableRun worst = lines.stream().filter(line -> line.status() == TableRun.Status.FAILED).findFirst().orElse(newest);
+        long written = lines.stream().mapToLong(line -> line.counts().getOrDefault("rows-written", 0L)).sum();
+        return new LastRun(lines.get(lines.size() - 1).started(), newest.finished(), newest.runDate(), worst.status().word(), lines.size(), written);
+    }
+
+    /** Newest first. A null filter matches all. */
+    public List<RunFacts> runs(@Nullable String pipeline, @Nullable String table, int limit) {
+        return warehouses.all().stream()
+                .flatMap(settings -> history(settings, pipeline, table, limit).stream())
+                .sorted(Comparator.comparing(TableRun::started).reversed())
+                .limit(limit)
+                .map(run -> new RunFacts(run.id(), run.pipeline(), run.table(), run.runDate(), run.started(), run.finished(), run.status().word(), run.counts(), run.error()))
+                .toList();
+    }
+
+    private static List<TableRun> history(StoreSettings settings, @Nullable String pipeline, @Nullable String table, int limit) {
+        try (StateStore store = StateStores.openExisting(new StoreSettings(settings.warehouse(), settings.state(), null)).orElse(null)) {
+            return store == null ? List.of() : store.history(pipeline, table, limit);
+        }
+    }
+
+    /** It takes no lock, so the sizes of a table that is being published may be off for that moment. */
+    public List<TableFacts> tables() {
+        try (Warehouse warehouse = Warehouse.openExisting(warehouses.queried()).orElse(null)) {
+            if (warehouse == null) {
+                return List.of();
+            }
+            Catalog catalog = warehouse.catalog();
+            return catalog.databases().stream()
+                    .flatMap(database -> catalog.tables(database.name()).stream())
+                    .flatMap(name -> describe(catalog, name).stream())
+                    .toList();
+        }
+    }
+
+    private static Optional<TableFacts> describe(Catalog catalog, TableName name) {
+        try {
+            return catalog.table(name).map(table -> describe(catalog, table));
+        } catch (ForagerException e) {
+            return Optional.of(new TableFacts(name.toString(), "", List.of(), 0, List.of(), e.getMessage()));
+        }
+    }
+
+    private static TableFacts describe(Catalog catalog, Table table) {
+        List<ColumnFacts> columns = table.allColumns().stream().map(column -> new ColumnFacts(column.name(), column.type().toString())).toList();
+        if (table.kind() == Table.Kind.VIEW) {
+            return new TableFacts(table.name().toString(), "view", columns, 0, List.of(), null);
+        }
+        List<PartitionFacts> partitions = (table.isPartitioned() ? catalog.partitions(table.name()) : List.of(Partition.in(table, List.of())))
+                .stream().map(partition -> measure(table, partition)).toList();
+        long bytes = partitions.stream().mapToLong(PartitionFacts::bytes).sum();
+        return new TableFacts(table.name().toString(), table.storage().format().map(Format::toString).orElse("custom"), columns, bytes, partitions, null);
+    }
+
+    private static PartitionFacts measure(Table table, Partition partition) {
+        try {
+            List<DataFile> files = DataFile.list(partition);
+            return new PartitionFacts(PartitionNames.path(table.partitionColumns(), partition.values()), files.size(), files.stream().mapToLong(DataFile::size).sum());
+        } catch (IOException e) {
+            throw ForagerException.io("list the files of " + table.name(), e);
+        }
+    }
+}

@@ -1,0 +1,62 @@
+package forager.server.status;
+
+import java.util.ArrayList;
+import forager.core.ForagerException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import forager.core.table.Location;
+import java.util.Map;
+import java.util.Objects;
+import forager.config.Pipeline;
+import forager.pipelines.schedule.PipelineStatus;
+import forager.pipelines.schedule.Scheduler;
+import forager.catalog.state.StoreSettings;
+
+/** Finds the warehouses of a folder's pipelines, which may change while the server runs. */
+public final class Warehouses {
+    private final Scheduler scheduler;
+    private final StoreSettings fallback;
+    private final boolean chosen;
+    private volatile StoreSettings last;
+
+    /** @param chosen whether the user named the fallback, so that it counts even if the pipelines have another */
+    public Warehouses(Scheduler scheduler, StoreSettings fallback, boolean chosen) {
+        this.scheduler = scheduler;
+        this.fallback = fallback;
+        this.chosen = chosen;
+        last = fallback;
+    }
+
+    private List<StoreSettings> ofPipelines() {
+        Map<Location, StoreSettings> byPath = new LinkedHashMap<>();
+        scheduler.statuses().stream().map(PipelineStatus::pipeline).filter(Objects::nonNull).map(Pipeline::warehouse)
+                .forEach(config -> byPath.putIfAbsent(config.path(), new StoreSettings(config.path(), config.state(), config.metastore())));
+        return List.copyOf(byPath.values());
+    }
+
+    /** Those that hold history. */
+    List<StoreSettings> all() {
+        List<StoreSettings> all = new ArrayList<>(ofPipelines());
+        if (all.isEmpty() || (chosen && all.stream().noneMatch(this::isFallback))) {
+            all.add(queried());
+        }
+        return all;
+    }
+
+    /** The one that SQL reads. It stays the same while every file is broken. */
+    public StoreSettings queried() {
+        List<StoreSettings> known = ofPipelines();
+        if (chosen) {
+            return known.stream().filter(this::isFallback).findFirst().orElse(fallback);
+        }
+        if (known.size() > 1) {
+            throw ForagerException.invalid("The pipelines have " + known.size() + " warehouses. Start the server with --warehouse to choose the one that it shows and queries.");
+        }
+        last = known.isEmpty() ? last : known.get(0);
+        return last;
+    }
+
+    private boolean isFallback(StoreSettings settings) {
+        return settings.warehouse().equals(fallback.warehouse());
+    }
+}
