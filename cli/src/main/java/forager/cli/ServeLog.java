@@ -1,5 +1,7 @@
 package forager.cli;
 
+import org.jspecify.annotations.Nullable;
+
 import forager.core.ForagerException;
 import java.time.Instant;
 import forager.config.Pipeline;
@@ -21,13 +23,20 @@ record ServeLog(Terminal terminal) implements ScheduleListener {
         long written = 0;
         for (TableReport table : report.tables()) {
             written += table.counts().getOrDefault("rows-written", 0L);
-            if (table.failure() != null) {
-                notice(pipeline.name() + ": error: " + table.table() + ": " + table.failure().getMessage());
-            }
+            logFailure(pipeline, table.table().toString(), table.failure());
         }
+        logFailure(pipeline, "after", report.after() == null ? null : report.after().failure());
+        report.exports().forEach(export -> logFailure(pipeline, export.target(), export.failure()));
         notice(pipeline.name() + ": " + (report.exitCode() == 0 ? "succeeded" : "failed") + " after " + Words.time(report.duration()) + ", with " + Words.count(written, "row") + " written.");
         if (report.exitCode() != 0) {
             Webhook.tell(pipeline, report, terminal);
+        }
+    }
+
+    private void logFailure(Pipeline pipeline, String step, @Nullable ForagerException failure) {
+        if (failure != null) {
+            notice(pipeline.name() + ": error: " + step + ": " + failure.getMessage());
+            Failures.trace(failure, terminal);
         }
     }
 

@@ -162,7 +162,7 @@ class LauncherTest {
         pipeline("p.yaml", "from: t");
         Files.writeString(folder.resolve("p.yaml"), "schedule: '@daily'\ntimezone: UTC\n", StandardOpenOption.APPEND);
         env.put("FORAGER_JAVA_OPTS", "-Xlog:class+load:file=classes.log");
-        finish(start("run p.yaml")).succeeded();
+        Outcome.of(start("run p.yaml")).succeeded();
         assertThat(Files.readAllLines(folder.resolve("classes.log")))
                 .anyMatch(line -> line.contains(" forager.pipelines."))
                 .noneMatch(line -> line.matches(".* (org.quartz|[\\w.]+.component.quartz|forager.server|forager.pipelines.schedule|com.sun.net.httpserver|java.net.http)\\..*"));
@@ -180,8 +180,8 @@ class LauncherTest {
         env.remove("XDG_CACHE_HOME");
         env.put("HOME", tools.resolve("my apps [1]").toString());
 
-        finish(start(arguments)).succeeded();
-        assertThat(finish(start(arguments)).succeeded().err()).contains("already loaded");
+        Outcome.of(start(arguments)).succeeded();
+        assertThat(Outcome.of(start(arguments)).succeeded().err()).contains("already loaded");
         assertThat(folder.resolve("w/t/dt=2025-02-01").toFile().list()).hasSize(1);
     }
 

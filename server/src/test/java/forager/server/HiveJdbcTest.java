@@ -29,7 +29,7 @@ import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import forager.core.Secret;
 import java.util.Set;
-import forager.query.session.Statement;
+import java.sql.Statement;
 import java.util.stream.Stream;
 import java.util.StringJoiner;
 import org.junit.jupiter.api.io.TempDir;

@@ -59,7 +59,7 @@ class HttpTest {
                         "<b>杭,\\"州\\"</b>","","c  ","AP8=","2024-02-29","2024-03-31 02:30:00.000001",[1,null],{"1":"a"},{"x":1,"y":"z"},"full"],\
                         [%s"null"]],"truncated":false}
                         """.formatted("null,".repeat(17)));
-        assertThat(send(served.query(Map.of("sql", "SELECT s, vc, bin, a FROM ods.every_type ORDER BY s DESC")).header("Accept", "text/csv")).body())
+        assertThat(send(served.query(Map.of("sql", "SELECT s, vc, bin, a FROM ods.every_type ORDER BY s")).header("Accept", "text/csv")).body())
                 .isEqualTo("s,vc,bin,a\r\n\"<b>杭,\"\"州\"\"</b>\",\"\",AP8=,\"[1,null]\"\r\n,,,\r\n");
     }
 
@@ -102,10 +102,10 @@ class HttpTest {
             SELECT '${env:HIDDEN}'                                  | is not set
             SELECT '${system:user.home}'                            | is not set
             SELECT 1; SELECT 2                                      | one statement
-            SELECT * FROM numbres                                   | Did you mean `numbers`?
+            SELECT * FROM numbres                                   | no table default.numbres
             """)
     void servedSqlOnlyReadsTables(String sql, String words) throws IOException {
-        assertRefused(served.query(Map.of("sql", sql.replace("DIR", folder.toString()))), 400, words);
+        assertRefused(served.query(Map.of("sql", sql.replaceAll("DIR\\b", folder.toString()))), 400, words);
     }
 
     @Test

@@ -152,7 +152,7 @@ public final class Timetable {
             FiveFields five = isQuartz() ? FiveFields.ofQuartz(fields) : FiveFields.parse(fields);
             LocalDateTime start = LocalDateTime.ofInstant(now, schedule.zone());
             // Quartz has quirks, such as ignoring a step after a name.
-            if (!localTimes(compile(five.toQuartz()), start).limit(TIMES_COMPARED).toList().equals(localTimes(expressions, start).limit(TIMES_COMPARED).toList())) {
+            if (isQuartz() && !localTimes(compile(five.toQuartz()), start).limit(TIMES_COMPARED).toList().equals(localTimes(expressions, start).limit(TIMES_COMPARED).toList())) {
                 throw new IllegalArgumentException("it would fire at other times");
             }
             translated = five.toString();

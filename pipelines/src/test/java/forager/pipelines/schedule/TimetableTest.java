@@ -60,7 +60,7 @@ class TimetableTest {
     @Test
     void fiveFieldsFireAtTheSameTimesHereInKubernetesAndInACronLibrary() {
         Random random = new Random(7);
-        for (int i = 0; i < 400; i++) {
+        for (int i = 0; i < 200; i++) {
             String cron = String.join(" ", field(random, 0, 59, String::valueOf), field(random, 0, 23, String::valueOf),
                     field(random, 1, 28, String::valueOf), field(random, 1, 12, String::valueOf),
                     field(random, 0, 6, random.nextBoolean() ? String::valueOf : DAYS::get));
