@@ -23,7 +23,7 @@ record ServeLog(Terminal terminal) implements ScheduleListener {
         long written = 0;
         for (TableReport table : report.tables()) {
             written += table.counts().getOrDefault("rows-written", 0L);
-            logFailure(pipeline, table.table().toString(), table.failure());
+            logFailure(pipeline, table.target(), table.failure());
         }
         logFailure(pipeline, "after", report.after() == null ? null : report.after().failure());
         report.exports().forEach(export -> logFailure(pipeline, export.target(), export.failure()));

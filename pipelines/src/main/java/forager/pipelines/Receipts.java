@@ -52,7 +52,7 @@ final class Receipts implements AutoCloseable {
             TableName table = Jobs.targetOf(run.pipeline, job);
             String key = name + "\n" + jobsOfTable.merge(table, 1, Integer::sum);
             if (time.toString().equals(state.notes(table, TOPIC).get(key))) {
-                run.listener.notice(table + " was already loaded by an earlier try of this run.");
+                run.listener.notice(Jobs.describeTarget(run.pipeline, job) + " was already loaded by an earlier try of this run.");
             } else {
                 notes.put(job, new Notes(List.of(new Notes.Note(TOPIC, key, time.toString()))));
             }

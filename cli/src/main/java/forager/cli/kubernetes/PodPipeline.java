@@ -1,5 +1,8 @@
 package forager.cli.kubernetes;
 
+import forager.config.FolderTarget;
+import forager.config.TableJob;
+
 import java.util.ArrayList;
 import forager.config.yaml.Document;
 import forager.config.Folder;
@@ -49,6 +52,12 @@ public record PodPipeline(Pipeline pipeline, Timetable timetable, String yaml, M
         }
         if (!pipeline.warehouse().path().isLocal() && pipeline.warehouse().state() == null) {
             throw ForagerException.invalid(file + ": The state would not outlive the pod. Name a MySQL database in `warehouse.state`.");
+        }
+        for (TableJob job : pipeline.tables()) {
+            FolderTarget folder = job.folder();
+            if (folder != null && folder.path().isLocal() && !pipeline.warehouse().path().contains(folder.path())) {
+                throw ForagerException.invalid(job.origin() + ": This folder would die with the pod. Put it inside the warehouse, or use hdfs://.");
+            }
         }
         Map<String, String> keys = new TreeMap<>();
         keys.put("name", pipeline.name());
