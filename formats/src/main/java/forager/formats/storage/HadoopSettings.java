@@ -11,12 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The site's Hadoop configuration, found as the {@code hadoop} command finds it. */
 public final class HadoopSettings {
-    /** By Hadoop's defaults a client waits a quarter of an hour for a namenode that does not answer. */
+    /**
+     * By Hadoop's defaults a client waits a quarter of an hour for a namenode that does not answer. It also sleeps 400
+     * ms whenever it closes a file before the namenode has heard of the last block. That sleep doubles with each try.
+     */
     private static final Map<String, String> LESS_PATIENT = Map.of(
             "ipc.client.connect.max.retries", "3",
             "ipc.client.connect.max.retries.on.timeouts", "2",
             "ipc.client.connect.timeout", "10000",
-            "dfs.client.failover.max.attempts", "7");
+            "dfs.client.failover.max.attempts", "7",
+            "dfs.client.block.write.locateFollowingBlock.initial.delay.ms", "10",
+            "dfs.client.block.write.locateFollowingBlock.retries", "11");
 
     private HadoopSettings() {}
 
