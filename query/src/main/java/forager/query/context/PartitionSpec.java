@@ -75,7 +75,9 @@ public record PartitionSpec(Table table, Map<String, String> values, List<String
             if (text == null || text.isEmpty()) {
                 throw new BadValue("a static partition needs a value");
             }
-            return PartitionValues.of(column, text);
+            boolean dated = column.type().equals(HiveType.DATE) || column.type().equals(HiveType.TIMESTAMP);
+            // Hive takes a month or day of one digit.
+            return PartitionValues.of(column, dated ? text.replaceAll("(?<=-)\\d(?!\\d)", "0$0") : text);
         } catch (BadValue e) {
             throw run.error(
                     constant,

@@ -5,6 +5,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.antlr.runtime.CommonToken;
 import org.antlr.runtime.Token;
 import org.apache.hadoop.hive.ql.parse.GenericHiveLexer;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
@@ -62,9 +63,16 @@ public final class Script {
 
     private static int endOfSql(GenericHiveLexer lexer, String script, int start) {
         lexer.getCharStream().seek(start);
-        for (Token token = lexer.nextToken(); token.getType() != Token.EOF; token = lexer.nextToken()) {
+        for (int at = start; at < script.length(); at = lexer.getCharIndex()) {
+            CommonToken token = (CommonToken) lexer.nextToken();
+            // The lexer passes over an opening that is never closed, and would find statements in what follows it.
+            for (int stray = at; stray < token.getStartIndex() + (token.getStartIndex() == token.getStopIndex() ? 1 : 0); stray++) {
+                if (stray >= script.length() || "'\"`".indexOf(script.charAt(stray)) >= 0 || script.startsWith("/*", stray)) {
+                    return script.length();
+                }
+            }
             if (token.getType() == HiveParser.SEMICOLON) {
-                return lexer.getCharIndex() - 1;
+                return token.getStartIndex();
             }
         }
         return script.length();

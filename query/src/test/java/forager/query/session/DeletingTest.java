@@ -1,0 +1,89 @@
+package forager.query.session;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** No statement deletes what is not its table's own. */
+class DeletingTest extends WithConsole {
+    @BeforeEach
+    void makeTable() {
+        sql.run("create database d; create table d.kept as select 1 n");
+    }
+
+    @AfterEach
+    void tableIsIntact() {
+        assertThat(sql.run("select * from d.kept")).containsExactly("1");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "warehouse", "warehouse/d.db", "warehouse/d.db/kept/..", "warehouse/.forager", "link"})
+    void nothingMayLieOnTheWarehouseOrADatabase(String path) throws IOException {
+        Files.createSymbolicLink(folder.resolve("link"), sql.warehouse);
+        sql.refuses("create table t (n int) location '${here}/" + path + "'", "a folder of its own");
+        sql.refuses("insert overwrite directory '${here}/" + path + "' select 2", "cannot be overwritten");
+        sql.refuses("dfs -rm -r ${here}/" + path, "does not remove");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"warehouse/d.db/kept", "link"})
+    void anotherTablesFolderIsNeitherOverwrittenNorDropped(String path) throws IOException {
+        Files.createSymbolicLink(folder.resolve("link"), sql.warehouse.resolve("d.db/kept"));
+        sql.write("in.txt", "2\n");
+        String place = "'${here}/" + path + "'";
+        sql.run("create table t (n int) location " + place + "; create table p (n int) partitioned by (k int);"
+                + "alter table p add partition (k = 1) location " + place);
+        for (String statement : List.of("insert overwrite table t values (2)", "truncate table t", "truncate table p",
+                "load data local inpath 'in.txt' overwrite into table t", "insert overwrite table p values (2, 1)",
+                "insert overwrite local directory " + place + " select 2", "dfs -rm -r " + place)) {
+            sql.refuses(statement, "the folder of d");
+        }
+        sql.refuses("load data inpath " + place + " into table p partition (k = 2)", "belongs to");
+        sql.run("alter table p drop partition (k = 1); alter table p add partition (k = 1) location " + place + "; drop table t; drop table p");
+        assertThat(sql.notices).hasSize(3).allMatch(notice -> notice.contains("were kept"));
+    }
+
+    @Test
+    void newTableCannotTakeTheFolderThatARenamedOneKept() {
+        sql.run("create external table a as select 1 n; alter table a rename to b");
+        sql.refuses("create table a (n int)", "in use by default.b");
+    }
+
+    @Test
+    void managedFilesGoWhereverTheyLieAndExternalOnesStay() throws IOException {
+        sql.run("""
+                create table m (n int) partitioned by (a int, b int) location '${here}/m';
+                alter table m add partition (a = 9, b = 9) location '${here}/far';
+                insert into m values (1, 1, 1), (2, 2, 1), (3, 10, 1), (4, null, 1), (5, 9, 9);
+                alter table m drop partition (a < 9)""");
+        assertThat(sql.run("select n from m order by n")).containsExactly("3", "4", "5");
+        assertThat(folder.resolve("m/a=1")).doesNotExist();
+        sql.run("drop table m");
+        assertThat(folder.resolve("m")).doesNotExist();
+        assertThat(folder.resolve("far")).doesNotExist();
+        sql.run("""
+                create database e; create table e.made as select 1 n; create table e.gone as select 1 n;
+                alter table e.made set tblproperties ('EXTERNAL' = 'TRUE');
+                create external table e.p partitioned by (k) as select 1 n, 2 k; alter table e.p drop partition (k = 2)""");
+        sql.refuses("drop database e", "CASCADE");
+        sql.run("drop database e cascade");
+        assertThat(sql.files("warehouse/e.db")).containsExactly("made/000000_0", "p/k=2/000000_0");
+    }
+
+    @Test
+    void directoryIsReplacedOnlyIfItHoldsNothingButFiles() throws IOException {
+        sql.write("out/old", "old");
+        sql.run("insert overwrite local directory 'out' row format delimited fields terminated by ',' select 1, array(1, 2), null");
+        assertThat(sql.files("out")).containsExactly("000000_0");
+        assertThat(folder.resolve("out/000000_0")).hasContent("1,1\u00022,\\N");
+        sql.write("out/photos/1.jpg", "");
+        sql.refuses("insert overwrite directory 'out' select 1", "holds the folder photos");
+        sql.refuses("insert overwrite directory '' select 1", "empty");
+    }
+}
