@@ -2,8 +2,8 @@ package forager.config;
 
 import forager.core.ForagerException;
 import java.util.Locale;
-import java.util.regex.Matcher;
 import java.util.OptionalLong;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads an amount of memory. */

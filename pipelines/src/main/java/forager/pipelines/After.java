@@ -1,20 +1,20 @@
 package forager.pipelines;
 
-import forager.core.table.Database;
-import forager.core.ForagerException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import forager.config.Pipeline;
-import forager.query.select.Query;
+import forager.core.ForagerException;
+import forager.core.table.Database;
 import forager.query.context.Result;
-import forager.query.session.Script;
-import forager.query.session.Session;
 import forager.query.context.SessionOptions;
 import forager.query.context.Settings;
+import forager.query.select.Query;
+import forager.query.session.Script;
+import forager.query.session.Session;
 import forager.query.session.Statement;
 import forager.warehouse.Warehouse;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Runs the HiveQL under {@code after} in one session, up to its first error. Only this class loads Hive's parser. */
 final class After {
@@ -49,7 +49,8 @@ final class After {
         } catch (ForagerException e) {
             failure = e;
         } catch (RuntimeException e) {
-            failure = new ForagerException(ForagerException.Kind.FAILED, "`after` failed unexpectedly with " + e + ".", e);
+            failure = new ForagerException(
+                    ForagerException.Kind.FAILED, "`after` failed unexpectedly with " + e + ".", e);
         }
         AfterReport report = new AfterReport(statements, rows, failure, entry.elapsed());
         entry.ended(report.counts(), failure);
@@ -59,12 +60,17 @@ final class After {
 
     private void execute(Warehouse warehouse) {
         Pipeline pipeline = run.pipeline;
-        warehouse.catalog().createDatabase(Database.in(warehouse.path(), pipeline.warehouse().database()));
-        SessionOptions options = new SessionOptions(pipeline.memory(), pipeline.after().get(0).folder(), Map.of(), false);
+        warehouse
+                .catalog()
+                .createDatabase(
+                        Database.in(warehouse.path(), pipeline.warehouse().database()));
+        SessionOptions options =
+                new SessionOptions(pipeline.memory(), pipeline.after().get(0).folder(), Map.of(), false);
         try (Session opened = new Session(warehouse, options, run.listener::notice)) {
             session = opened;
             opened.use(pipeline.warehouse().database());
-            opened.set(Settings.HIVE_VERSION, Integer.toString(pipeline.warehouse().hiveVersion()));
+            opened.set(
+                    Settings.HIVE_VERSION, Integer.toString(pipeline.warehouse().hiveVersion()));
             // The variables are filled in already, and what they held must stay text.
             opened.set(Settings.SUBSTITUTE, "false");
             for (Statement statement : statementsOf(pipeline)) {

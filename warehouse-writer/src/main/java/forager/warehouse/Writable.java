@@ -34,8 +34,12 @@ public final class Writable {
 
     public static void check(Table table, Location warehouse) {
         checkPlain(table);
-        if (!table.name().isFolder() && table.location().contains(Database.in(Storage.qualified(warehouse), table.name().database())
-                        .location())) {
+        if (!table.name().isFolder()
+                && table.location()
+                        .contains(Database.in(
+                                        Storage.qualified(warehouse),
+                                        table.name().database())
+                                .location())) {
             throw ForagerException.invalid(table.name() + " is located at " + table.location()
                     + ", which holds other tables too. Give it a folder of its own.");
         }

@@ -1,20 +1,20 @@
 package forager.cli.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Arrays;
-import java.util.Base64;
-import java.nio.ByteBuffer;
-import forager.core.value.ByteBuilder;
-import forager.query.session.Cells;
-import java.util.function.Function;
-import java.util.HexFormat;
-import forager.core.type.HiveType;
-import forager.core.value.ValuePrinter;
-import forager.core.batch.Vector;
 
+import forager.core.batch.Vector;
+import forager.core.type.HiveType;
+import forager.core.value.ByteBuilder;
+import forager.core.value.ValuePrinter;
+import forager.query.session.Cells;
+import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
 import java.nio.charset.CoderResult;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HexFormat;
+import java.util.function.Function;
 
 /** Spells the cells of one column. */
 final class CellText {
@@ -39,7 +39,10 @@ final class CellText {
     }
 
     static String escaped(String text) {
-        return text.replace("\\", "\\\\").replace("\t", "\\t").replace("\n", "\\n").replace("\r", "\\r");
+        return text.replace("\\", "\\\\")
+                .replace("\t", "\\t")
+                .replace("\n", "\\n")
+                .replace("\r", "\\r");
     }
 
     /** As text, with {@code \xNN} for each byte that is not UTF-8. */

@@ -1,20 +1,19 @@
 package forager.cli.sql;
 
-import forager.core.type.Column;
-import forager.core.table.Database;
 import forager.core.ForagerException;
+import forager.core.table.Database;
+import forager.core.table.TableName;
+import forager.core.type.Column;
+import forager.query.context.Settings;
+import forager.query.select.Query;
+import forager.query.session.Session;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.regex.Pattern;
-import forager.query.select.Query;
-import forager.query.session.Session;
 import java.util.Set;
-import forager.query.context.Settings;
-import java.util.stream.Stream;
-import forager.core.table.TableName;
 import java.util.TreeSet;
-
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
 import org.jline.reader.Candidate;
 import org.jline.reader.Completer;
@@ -40,7 +39,9 @@ final class Completions implements Completer {
             columns(line.line()).forEach(column -> choices.add(qualifier + column));
             for (Database database : session.databases()) {
                 choices.add(database.name());
-                if (qualifier.isEmpty() ? database.name().equals(session.database()) : qualifier.equalsIgnoreCase(database.name() + ".")) {
+                if (qualifier.isEmpty()
+                        ? database.name().equals(session.database())
+                        : qualifier.equalsIgnoreCase(database.name() + ".")) {
                     session.tables(database.name()).forEach(table -> choices.add(qualifier + table.table()));
                 }
             }
@@ -54,17 +55,22 @@ final class Completions implements Completer {
                     .forEach(choices::add);
         }
         choices.stream()
-                .filter(choice -> choice.regionMatches(true, 0, word, 0, word.length()) && !(word.isEmpty() && choice.contains(".")))
+                .filter(choice -> choice.regionMatches(true, 0, word, 0, word.length())
+                        && !(word.isEmpty() && choice.contains(".")))
                 .forEach(choice -> candidates.add(new Candidate(choice)));
     }
 
     private static Stream<String> keywords() {
-        return Stream.of(HiveParser.tokenNames).filter(token -> token.startsWith("KW_")).map(token -> token.substring("KW_".length()));
+        return Stream.of(HiveParser.tokenNames)
+                .filter(token -> token.startsWith("KW_"))
+                .map(token -> token.substring("KW_".length()));
     }
 
     private Stream<String> columns(String statement) {
-        return NAME.matcher(statement).results()
-                .map(name -> new TableName(Objects.requireNonNullElse(name.group(1), session.database()), name.group(2)))
+        return NAME.matcher(statement)
+                .results()
+                .map(name ->
+                        new TableName(Objects.requireNonNullElse(name.group(1), session.database()), name.group(2)))
                 .distinct()
                 .flatMap(name -> session.table(name).stream())
                 .flatMap(table -> Column.names(table.allColumns()).stream());

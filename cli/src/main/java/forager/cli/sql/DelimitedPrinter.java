@@ -1,12 +1,13 @@
 package forager.cli.sql;
 
 import static java.util.stream.Collectors.joining;
+
 import forager.core.batch.Batch;
-import forager.core.type.Column;
-import java.util.function.Function;
-import java.util.List;
-import java.io.PrintWriter;
 import forager.core.batch.Vector;
+import forager.core.type.Column;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.function.Function;
 
 /** CSV and TSV. */
 final class DelimitedPrinter implements OutputFormat.Printer {
@@ -16,20 +17,33 @@ final class DelimitedPrinter implements OutputFormat.Printer {
     private final String nullMarker;
     private final StringBuilder lines = new StringBuilder();
 
-    DelimitedPrinter(List<Column> columns, boolean header, PrintWriter out, char delimiter, String nullMarker,
-            Function<String, String> text, Function<byte[], String> binary) {
-        cells = columns.stream().map(column -> new CellText(column.type(), text, binary)).toList();
+    DelimitedPrinter(
+            List<Column> columns,
+            boolean header,
+            PrintWriter out,
+            char delimiter,
+            String nullMarker,
+            Function<String, String> text,
+            Function<byte[], String> binary) {
+        cells = columns.stream()
+                .map(column -> new CellText(column.type(), text, binary))
+                .toList();
         this.out = out;
         this.delimiter = delimiter;
         this.nullMarker = nullMarker;
         if (header) {
-            lines.append(Column.names(columns).stream().map(text).collect(joining(String.valueOf(delimiter), "", "\n")));
+            lines.append(
+                    Column.names(columns).stream().map(text).collect(joining(String.valueOf(delimiter), "", "\n")));
         }
     }
 
     /** An empty string is quoted too, which tells it from NULL. */
     static String quoted(String text) {
-        boolean plain = !text.isEmpty() && text.indexOf(',') < 0 && text.indexOf('"') < 0 && text.indexOf('\n') < 0 && text.indexOf('\r') < 0;
+        boolean plain = !text.isEmpty()
+                && text.indexOf(',') < 0
+                && text.indexOf('"') < 0
+                && text.indexOf('\n') < 0
+                && text.indexOf('\r') < 0;
         return plain ? text : '"' + text.replace("\"", "\"\"") + '"';
     }
 

@@ -1,24 +1,24 @@
 package forager.cli.sql;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import forager.core.batch.Batch;
-import forager.core.type.Column;
-import java.util.HashSet;
-import forager.core.type.HiveType;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.List;
-import forager.core.batch.ListVector;
-import java.io.PrintWriter;
-import java.util.Set;
-import forager.core.batch.StructVector;
-import forager.core.value.ValuePrinter;
-import forager.core.value.Values;
-import forager.core.batch.Vector;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import forager.core.batch.Batch;
+import forager.core.batch.ListVector;
+import forager.core.batch.StructVector;
+import forager.core.batch.Vector;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.ValuePrinter;
+import forager.core.value.Values;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
 
 /** JSON Lines: an object for each row. */
 final class JsonPrinter implements OutputFormat.Printer {
@@ -53,7 +53,8 @@ final class JsonPrinter implements OutputFormat.Printer {
         }
     }
 
-    private static void writeObject(JsonGenerator json, List<Column> fields, IntFunction<Vector> vectors, int row) throws IOException {
+    private static void writeObject(JsonGenerator json, List<Column> fields, IntFunction<Vector> vectors, int row)
+            throws IOException {
         json.writeStartObject();
         for (int i = 0; i < fields.size(); i++) {
             json.writeFieldName(fields.get(i).name());

@@ -3,13 +3,16 @@ package forager.cli.sql;
 import forager.core.batch.Batch;
 import forager.core.type.Column;
 import java.io.IOException;
+import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
-import java.io.PrintWriter;
 
 /** How {@code forager sql} prints rows. */
 enum OutputFormat {
-    TABLE, CSV, TSV, JSON;
+    TABLE,
+    CSV,
+    TSV,
+    JSON;
 
     /** Prints one result. */
     interface Printer {

@@ -1,21 +1,20 @@
 package forager.cli.sql;
 
-import forager.cli.Failures;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import forager.cli.Failures;
+import forager.cli.Terminal;
 import forager.core.Cancellation;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.nio.file.Path;
 import forager.query.session.Script;
 import forager.query.session.Session;
 import forager.query.session.Statement;
-
-import forager.cli.Terminal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
 import org.jline.reader.LineReaderBuilder;
@@ -40,7 +39,8 @@ final class Shell {
     }
 
     void run() throws IOException {
-        try (var console = TerminalBuilder.builder().system(true).encoding(UTF_8).build()) {
+        try (var console =
+                TerminalBuilder.builder().system(true).encoding(UTF_8).build()) {
             console.handle(org.jline.terminal.Terminal.Signal.INT, signal -> {
                 interrupted = true;
                 session.cancel();
@@ -86,7 +86,8 @@ final class Shell {
                 }
                 long started = System.nanoTime();
                 String outcome = runner.run(statement);
-                terminal.say(String.format(Locale.ROOT, "%s in %.2f s", outcome, (double) (System.nanoTime() - started) / 1e9));
+                terminal.say(String.format(
+                        Locale.ROOT, "%s in %.2f s", outcome, (double) (System.nanoTime() - started) / 1e9));
             }
         } catch (RuntimeException e) {
             terminal.out().flush();
@@ -105,7 +106,8 @@ final class Shell {
         Path state = Path.of(env.getOrDefault("XDG_STATE_HOME", ""));
         Path folder = (state.isAbsolute() ? state : home.resolve(".local/state")).resolve("forager");
         try {
-            Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectories(
+                    folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
             return Optional.of(folder.resolve("sql-history"));
         } catch (IOException e) {
             return Optional.empty();

@@ -1,12 +1,11 @@
 package forager.cli.sql;
 
+import forager.query.session.Script;
+import forager.query.session.Statement;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import forager.query.session.Script;
-import forager.query.session.Statement;
-
 import org.jline.reader.CompletingParsedLine;
 import org.jline.reader.EOFError;
 import org.jline.reader.ParsedLine;
@@ -24,7 +23,8 @@ final class ShellParser implements Parser {
 
     @Override
     public ParsedLine parse(String line, int cursor, ParseContext context) {
-        if (context == ParseContext.ACCEPT_LINE && shellWord(line).isEmpty()
+        if (context == ParseContext.ACCEPT_LINE
+                && shellWord(line).isEmpty()
                 && !Script.split(line, "").stream().allMatch(Statement::isTerminated)) {
             throw new EOFError(-1, -1, "The statement needs its semicolon");
         }

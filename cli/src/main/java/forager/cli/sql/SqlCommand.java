@@ -1,33 +1,32 @@
 package forager.cli.sql;
 
-import forager.cli.Failures;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
-import java.nio.ByteBuffer;
-import java.util.concurrent.Callable;
-import java.nio.file.Files;
-import forager.core.ForagerException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
+
+import forager.catalog.state.StoreSettings;
+import forager.cli.Failures;
+import forager.cli.StopSignal;
+import forager.cli.Terminal;
+import forager.cli.WarehouseOptions;
 import forager.config.Memory;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
+import forager.config.WarehouseConfig;
+import forager.core.ForagerException;
+import forager.query.context.SessionOptions;
+import forager.query.context.Settings;
 import forager.query.select.Query;
 import forager.query.session.Script;
 import forager.query.session.Session;
-import forager.query.context.SessionOptions;
-import forager.query.context.Settings;
 import forager.query.session.Statement;
-import forager.cli.StopSignal;
-import forager.catalog.state.StoreSettings;
-import java.util.stream.Stream;
-import forager.config.WarehouseConfig;
-import forager.cli.WarehouseOptions;
-
-import forager.cli.Terminal;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -63,7 +62,9 @@ public final class SqlCommand implements Callable<Integer> {
     @Option(names = "--hivevar", paramLabel = "NAME=VALUE", description = "The value of $${NAME}.")
     private List<String> variables = new ArrayList<>();
 
-    @Option(names = "--memory", paramLabel = "SIZE",
+    @Option(
+            names = "--memory",
+            paramLabel = "SIZE",
             description = "What a query may hold before it spills, such as 512m. Default: a quarter of the machine's.")
     private @Nullable String memory;
 
@@ -81,13 +82,19 @@ public final class SqlCommand implements Callable<Integer> {
         if (text != null && file != null) {
             throw ForagerException.invalid("Give -e or -f, not both.");
         }
-        OutputFormat output = Stream.of(OutputFormat.values()).filter(choice -> choice.name().equalsIgnoreCase(format)).findFirst()
+        OutputFormat output = Stream.of(OutputFormat.values())
+                .filter(choice -> choice.name().equalsIgnoreCase(format))
+                .findFirst()
                 .orElseThrow(() -> ForagerException.invalid("--format must be table, csv, tsv or json."));
         WarehouseConfig config = warehouse.config(terminal.env());
-        SessionOptions options = new SessionOptions(memory == null ? SessionOptions.defaultMemory() : Memory.parse("--memory", memory),
-                Path.of("").toAbsolutePath(), terminal.env(), /* restricted= */ false);
+        SessionOptions options = new SessionOptions(
+                memory == null ? SessionOptions.defaultMemory() : Memory.parse("--memory", memory),
+                Path.of("").toAbsolutePath(),
+                terminal.env(),
+                /* restricted= */ false);
         Query.warmUp();
-        try (Session session = new Session(new StoreSettings(config.path(), config.state(), config.metastore()), options, terminal::say)) {
+        try (Session session = new Session(
+                new StoreSettings(config.path(), config.state(), config.metastore()), options, terminal::say)) {
             variables.forEach(variable -> define(session, variable));
             StatementRunner runner = new StatementRunner(session, terminal, output, !noHeader);
             // The launcher says so, as Java 17 to 25 disagree on what a console is.
@@ -113,13 +120,17 @@ public final class SqlCommand implements Callable<Integer> {
         try (InputStream in = path == null ? System.in : Files.newInputStream(path)) {
             byte[] bytes = in.readNBytes(LARGEST_SCRIPT + 1);
             if (bytes.length > LARGEST_SCRIPT) {
-                throw ForagerException.invalid(name + " holds more than " + (LARGEST_SCRIPT >> 20) + " MB. Use LOAD DATA for so many rows.");
+                throw ForagerException.invalid(
+                        name + " holds more than " + (LARGEST_SCRIPT >> 20) + " MB. Use LOAD DATA for so many rows.");
             }
-            return Script.split(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString(), path == null ? "" : name);
+            return Script.split(
+                    UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString(), path == null ? "" : name);
         } catch (CharacterCodingException e) {
             throw ForagerException.invalid(name + " is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException e) {
-            throw path != null && Files.isDirectory(path) ? ForagerException.invalid(name + " is a folder.") : ForagerException.io("read " + name, e);
+            throw path != null && Files.isDirectory(path)
+                    ? ForagerException.invalid(name + " is a folder.")
+                    : ForagerException.io("read " + name, e);
         }
     }
 

@@ -1,17 +1,15 @@
 package forager.cli.sql;
 
+import forager.cli.Terminal;
 import forager.cli.Words;
-
-import forager.core.batch.Batch;
 import forager.core.ForagerException;
-import java.io.IOException;
-import java.util.OptionalLong;
+import forager.core.batch.Batch;
 import forager.query.context.Result;
 import forager.query.session.Session;
 import forager.query.session.Statement;
+import java.io.IOException;
 import java.io.UncheckedIOException;
-
-import forager.cli.Terminal;
+import java.util.OptionalLong;
 
 /** Runs statements and prints their rows. */
 record StatementRunner(Session session, Terminal terminal, OutputFormat format, boolean header) {

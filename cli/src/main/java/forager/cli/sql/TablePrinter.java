@@ -1,16 +1,14 @@
 package forager.cli.sql;
 
 import forager.cli.Words;
-
-import java.util.ArrayList;
 import forager.core.batch.Batch;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
-import java.util.stream.IntStream;
-import java.util.List;
 import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.StringJoiner;
-
+import java.util.stream.IntStream;
 import org.jline.utils.AttributedString;
 
 /** Aligned columns. To stream, it measures a page of rows at a time, and a later page may widen a column. */
@@ -30,7 +28,10 @@ final class TablePrinter implements OutputFormat.Printer {
     TablePrinter(List<Column> columns, boolean header, PrintWriter out) {
         this.columns = columns;
         this.out = out;
-        cells = columns.stream().map(column -> new CellText(column.type(), TablePrinter::oneLine, value -> oneLine(CellText.escaped(value)))).toList();
+        cells = columns.stream()
+                .map(column ->
+                        new CellText(column.type(), TablePrinter::oneLine, value -> oneLine(CellText.escaped(value))))
+                .toList();
         widths = new int[columns.size()];
         headerDue = header;
         if (header) {
@@ -43,7 +44,9 @@ final class TablePrinter implements OutputFormat.Printer {
     }
 
     private static int width(String text) {
-        return text.chars().allMatch(character -> character < 0x80) ? text.length() : new AttributedString(text).columnLength();
+        return text.chars().allMatch(character -> character < 0x80)
+                ? text.length()
+                : new AttributedString(text).columnLength();
     }
 
     private void add(List<String> row) {
@@ -89,6 +92,9 @@ final class TablePrinter implements OutputFormat.Printer {
     }
 
     private static boolean isNumber(HiveType type) {
-        return type.isInteger() || type.kind() == HiveType.Kind.DECIMAL || type.equals(HiveType.DOUBLE) || type.equals(HiveType.FLOAT);
+        return type.isInteger()
+                || type.kind() == HiveType.Kind.DECIMAL
+                || type.equals(HiveType.DOUBLE)
+                || type.equals(HiveType.FLOAT);
     }
 }

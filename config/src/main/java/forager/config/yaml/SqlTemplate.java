@@ -17,7 +17,7 @@ final class SqlTemplate {
     private int position;
 
     private SqlTemplate(String template, Variables variables, boolean hive) {
- this.hive = hive;
+        this.hive = hive;
         this.template = template;
         this.variables = variables;
         this.reference = Variables.REFERENCE.matcher(template);
@@ -65,7 +65,10 @@ final class SqlTemplate {
         String mark = String.valueOf(quote);
         if (hive && quote != '`') {
             // To Hive, a doubled quote ends one literal and begins another.
-            return value.replace("\\", "\\\\").replace(mark, "\\" + mark).replace("\n", "\\n").replace("\r", "\\r");
+            return value.replace("\\", "\\\\")
+                    .replace(mark, "\\" + mark)
+                    .replace("\n", "\\n")
+                    .replace("\r", "\\r");
         }
         return (quote == '`' ? value : value.replace("\\", "\\\\")).replace(mark, mark + mark);
     }
@@ -77,7 +80,8 @@ final class SqlTemplate {
                             + " or one word. For text or a date, write '" + reference.group() + "'.");
         }
         // After a minus, a negative number would begin one of Hive's comments.
-        return hive && value.startsWith("-") ? " " + value : value; }
+        return hive && value.startsWith("-") ? " " + value : value;
+    }
 
     private boolean fillReference(UnaryOperator<String> safe) {
         if (!at("$") || !reference.region(position, template.length()).lookingAt()) {

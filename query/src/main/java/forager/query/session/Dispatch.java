@@ -32,7 +32,6 @@ import forager.core.batch.Batch;
 import forager.core.type.Column;
 import forager.query.context.Execution;
 import forager.query.context.Listing;
-import forager.query.context.Reads;
 import forager.query.context.Result;
 import forager.query.ddl.AlterTable;
 import forager.query.ddl.CreateTable;
@@ -153,6 +152,4 @@ final class Dispatch {
         }
         return Listing.lines("explain", Insert.explain(run, query));
     }
-
-    
 }

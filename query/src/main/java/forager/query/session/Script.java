@@ -66,8 +66,12 @@ public final class Script {
         for (int at = start; at < script.length(); at = lexer.getCharIndex()) {
             CommonToken token = (CommonToken) lexer.nextToken();
             // The lexer passes over an opening that is never closed, and would find statements in what follows it.
-            for (int stray = at; stray < token.getStartIndex() + (token.getStartIndex() == token.getStopIndex() ? 1 : 0); stray++) {
-                if (stray >= script.length() || "'\"`".indexOf(script.charAt(stray)) >= 0 || script.startsWith("/*", stray)) {
+            for (int stray = at;
+                    stray < token.getStartIndex() + (token.getStartIndex() == token.getStopIndex() ? 1 : 0);
+                    stray++) {
+                if (stray >= script.length()
+                        || "'\"`".indexOf(script.charAt(stray)) >= 0
+                        || script.startsWith("/*", stray)) {
                     return script.length();
                 }
             }

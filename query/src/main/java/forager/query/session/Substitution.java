@@ -1,7 +1,5 @@
 package forager.query.session;
 
-import org.jspecify.annotations.Nullable;
-
 import forager.core.ForagerException;
 import forager.query.context.Settings;
 import forager.query.context.Workspace;
@@ -12,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A statement with its variables filled in, which can still point at a place in the user's own text. */
 final class Substitution {
@@ -22,15 +21,20 @@ final class Substitution {
     private record Filled(int start, int end, int oldStart, int oldEnd) {}
 
     private final Statement statement;
-    
+
     private final List<Filled> filled = new ArrayList<>();
     private final String text;
 
     /** @param workspace has the variables, or is null to leave the text as it is */
-    Substitution(Statement statement, @Nullable Workspace workspace) { this.statement = statement;
+    Substitution(Statement statement, @Nullable Workspace workspace) {
+        this.statement = statement;
         String written = statement.text();
         checkLength(written);
-        text = workspace != null && written.contains("${") && workspace.settings().flag(Settings.SUBSTITUTE, true) ? fill(written, workspace) : written;
+        text = workspace != null
+                        && written.contains("${")
+                        && workspace.settings().flag(Settings.SUBSTITUTE, true)
+                ? fill(written, workspace)
+                : written;
     }
 
     private String fill(String written, Workspace workspace) {

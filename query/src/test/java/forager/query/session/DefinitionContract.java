@@ -1,6 +1,7 @@
 package forager.query.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -16,10 +17,11 @@ abstract class DefinitionContract extends WithConsole {
                 alter table r1.t rename to r2.u;
                 alter table r2.u add columns (s string comment 'new');
                 insert into r2.u values (2, 'two', 'a/b');
-                select * from r2.u order by n; show tables in r1"""))
-                .containsExactly("1\tNULL\ta/b", "2\ttwo\ta/b");
-        assertThat(sql.files("warehouse")).containsExactly("r2.db/u/p=a%2Fb/000000_0", "r2.db/u/p=a%2Fb/000000_0_copy_1");
-        assertThat(sql.run("truncate table r2.u; select * from r2.u; show partitions r2.u")).containsExactly("p=a%2Fb");
+                select * from r2.u order by n; show tables in r1""")).containsExactly("1\tNULL\ta/b", "2\ttwo\ta/b");
+        assertThat(sql.files("warehouse"))
+                .containsExactly("r2.db/u/p=a%2Fb/000000_0", "r2.db/u/p=a%2Fb/000000_0_copy_1");
+        assertThat(sql.run("truncate table r2.u; select * from r2.u; show partitions r2.u"))
+                .containsExactly("p=a%2Fb");
         sql.run("drop table r2.u");
         assertThat(sql.warehouse.resolve("r2.db")).isEmptyDirectory();
     }
@@ -34,7 +36,9 @@ abstract class DefinitionContract extends WithConsole {
                 alter table shown unset tblproperties ('gone')""");
         List<String> declaration = sql.run("show create table shown");
         List<String> description = sql.run("desc formatted shown");
-        assertThat(String.join("\n", declaration)).contains("skewed by (d) on ('x', 'y')", "'bucketing_version'='1'", "'k'='v'").doesNotContain("gone");
+        assertThat(String.join("\n", declaration))
+                .contains("skewed by (d) on ('x', 'y')", "'bucketing_version'='1'", "'k'='v'")
+                .doesNotContain("gone");
         sql.run("drop table shown;" + String.join("\n", declaration));
         assertThat(sql.run("desc formatted shown")).isEqualTo(description);
         sql.refuses("alter table shown set tblproperties ('bucketing_version' = '2')", "wrong files");
@@ -47,8 +51,7 @@ abstract class DefinitionContract extends WithConsole {
                 create view v (m comment 'doubled') as with x as (select n * 2 from t) select * from x;
                 create view u as select * from v union all select n from t;
                 use default; select m from w.u order by m; desc w.v; show views in w like 'V|x*';
-                create or replace view w.v as select 5 m; alter view w.u rename to w.z; select max(m) from w.z"""))
-                .containsExactly("1", "2", "m\tint\tdoubled", "v", "5");
+                create or replace view w.v as select 5 m; alter view w.u rename to w.z; select max(m) from w.z""")).containsExactly("1", "2", "m\tint\tdoubled", "v", "5");
         sql.refuses("alter view w.v as select * from w.z", "itself");
         sql.refuses("drop table w.v", "DROP VIEW");
         sql.refuses("insert into w.v values (1)", "is a view");
@@ -59,8 +62,12 @@ abstract class DefinitionContract extends WithConsole {
     void repairFollowsTheFolders() throws IOException {
         sql.write("e/a=1/b=x/f", "1\n");
         sql.write("e/a=2/b=y/f", "2\n");
-        sql.run("create external table e (n int) partitioned by (a int, b string) location 'e'; msck repair table e; dfs -rm -r e/a=1");
+        sql.run(
+                "create external table e (n int) partitioned by (a int, b string) location 'e'; msck repair table e; dfs -rm -r e/a=1");
         assertThat(sql.run("msck repair table e sync partitions; select * from e"))
-                .containsExactly("Partitions missing from filesystem: e:a=1/b=x", "Repair: Dropped partition from metastore e:a=1/b=x", "2\t2\ty");
+                .containsExactly(
+                        "Partitions missing from filesystem: e:a=1/b=x",
+                        "Repair: Dropped partition from metastore e:a=1/b=x",
+                        "2\t2\ty");
     }
 }

@@ -1,6 +1,7 @@
 package forager.query.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import org.junit.jupiter.api.Test;
 
 class DefinitionTest extends DefinitionContract {
@@ -10,7 +11,6 @@ class DefinitionTest extends DefinitionContract {
                 create table a stored as avro tblproperties ('avro.schema.literal' =
                   '{"type":"record","name":"r","fields":[{"name":"id","type":"long"}]}');
                 create table c (n int) row format serde 'org.apache.hadoop.hive.serde2.OpenCSVSerde';
-                insert into a values (1); select * from a; desc a; desc c"""))
-                .containsExactly("1", "id\tbigint\t", "n\tstring\t");
+                insert into a values (1); select * from a; desc a; desc c""")).containsExactly("1", "id\tbigint\t", "n\tstring\t");
     }
 }

@@ -1,13 +1,14 @@
 package forager.query.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** No statement deletes what is not its table's own. */
@@ -39,13 +40,19 @@ class DeletingTest extends WithConsole {
         String place = "'${here}/" + path + "'";
         sql.run("create table t (n int) location " + place + "; create table p (n int) partitioned by (k int);"
                 + "alter table p add partition (k = 1) location " + place);
-        for (String statement : List.of("insert overwrite table t values (2)", "truncate table t", "truncate table p",
-                "load data local inpath 'in.txt' overwrite into table t", "insert overwrite table p values (2, 1)",
-                "insert overwrite local directory " + place + " select 2", "dfs -rm -r " + place)) {
+        for (String statement : List.of(
+                "insert overwrite table t values (2)",
+                "truncate table t",
+                "truncate table p",
+                "load data local inpath 'in.txt' overwrite into table t",
+                "insert overwrite table p values (2, 1)",
+                "insert overwrite local directory " + place + " select 2",
+                "dfs -rm -r " + place)) {
             sql.refuses(statement, "the folder of d");
         }
         sql.refuses("load data inpath " + place + " into table p partition (k = 2)", "belongs to");
-        sql.run("alter table p drop partition (k = 1); alter table p add partition (k = 1) location " + place + "; drop table t; drop table p");
+        sql.run("alter table p drop partition (k = 1); alter table p add partition (k = 1) location " + place
+                + "; drop table t; drop table p");
         assertThat(sql.notices).hasSize(3).allMatch(notice -> notice.contains("were kept"));
     }
 
@@ -79,7 +86,8 @@ class DeletingTest extends WithConsole {
     @Test
     void directoryIsReplacedOnlyIfItHoldsNothingButFiles() throws IOException {
         sql.write("out/old", "old");
-        sql.run("insert overwrite local directory 'out' row format delimited fields terminated by ',' select 1, array(1, 2), null");
+        sql.run(
+                "insert overwrite local directory 'out' row format delimited fields terminated by ',' select 1, array(1, 2), null");
         assertThat(sql.files("out")).containsExactly("000000_0");
         assertThat(folder.resolve("out/000000_0")).hasContent("1,1\u00022,\\N");
         sql.write("out/photos/1.jpg", "");

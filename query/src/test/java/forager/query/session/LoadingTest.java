@@ -1,17 +1,17 @@
 package forager.query.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import java.nio.file.Files;
-import java.util.HashMap;
+
+import forager.testing.Truth;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.util.HashMap;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.Test;
-import forager.testing.Truth;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class LoadingTest extends WithConsole {
     @Test
@@ -33,8 +33,11 @@ class LoadingTest extends WithConsole {
 
     @Test
     void valueThatTheFormatWouldDamageStopsEveryBranch() {
-        sql.run("create table t (s string) row format delimited fields terminated by ','; create table q (s string) stored as parquet");
-        sql.refuses("from (select explode(array('a', 'b,c')) s) x insert into q select s insert into t select s", "`s` is `b,c` in row 2");
+        sql.run(
+                "create table t (s string) row format delimited fields terminated by ','; create table q (s string) stored as parquet");
+        sql.refuses(
+                "from (select explode(array('a', 'b,c')) s) x insert into q select s insert into t select s",
+                "`s` is `b,c` in row 2");
         sql.refuses("insert into t values ('a\\nb')", "line break");
         assertThat(sql.run("select * from t union all select * from q")).isEmpty();
     }
@@ -52,7 +55,8 @@ class LoadingTest extends WithConsole {
                 if (line.has("error")) {
                     sql.refuses("insert into " + table + partition + " values (1)", "cannot be");
                 } else {
-                    assertThat(sql.run("alter table " + table + " add if not exists" + partition + "; show partitions " + table + partition))
+                    assertThat(sql.run("alter table " + table + " add if not exists" + partition + "; show partitions "
+                                    + table + partition))
                             .containsExactly(line.get("dir").asText());
                 }
             }
@@ -69,8 +73,7 @@ class LoadingTest extends WithConsole {
                 load data local inpath '${here}/warehouse/a' into table b;
                 alter table b add columns (d decimal(4,2));
                 insert into b select 2, array('y'), 1.5;
-                select * from b order by n""".formatted(format)))
-                .containsExactly("1\t[\"x\"]\tNULL", "2\t[\"y\"]\t1.50");
+                select * from b order by n""".formatted(format))).containsExactly("1\t[\"x\"]\tNULL", "2\t[\"y\"]\t1.50");
         assertThat(sql.run("show tblproperties b")).noneMatch(line -> line.contains("seqfile"));
         sql.run("create table other (n int) stored as " + (format.equals("orc") ? "textfile" : "orc"));
         sql.refuses("load data local inpath '${here}/warehouse/a' into table other", "Wrong file format");
@@ -85,7 +88,9 @@ class LoadingTest extends WithConsole {
         try (InputStream in = new GZIPInputStream(Files.newInputStream(sql.warehouse.resolve("t/000000_0.gz")))) {
             assertThat(in).hasContent("packed");
         }
-        sql.refuses("set mapreduce.output.fileoutputformat.compress.codec=com.hadoop.compression.lzo.LzopCodec; insert into t values ('')", "LzopCodec");
+        sql.refuses(
+                "set mapreduce.output.fileoutputformat.compress.codec=com.hadoop.compression.lzo.LzopCodec; insert into t values ('')",
+                "LzopCodec");
     }
 
     @Test
@@ -94,11 +99,14 @@ class LoadingTest extends WithConsole {
         sql.write("in/b.csv", "3,x\n");
         sql.write("in/c.txt", "4\n");
         sql.run("create table t (n int) partitioned by (k string) row format delimited fields terminated by ','");
-        assertThat(sql.run("load data inpath 'in/*.csv' into table t; select * from t order by n")).containsExactly("1\tx", "2\ty", "3\tx");
+        assertThat(sql.run("load data inpath 'in/*.csv' into table t; select * from t order by n"))
+                .containsExactly("1\tx", "2\ty", "3\tx");
         assertThat(sql.files("in")).containsExactly("c.txt");
         sql.refuses("load data inpath 'in' into table t", "no partition values");
         sql.refuses("load data inpath 'in/*.csv' into table t", "No file");
-        assertThat(sql.run("load data local inpath 'in' overwrite into table t partition (k = 'x'); select * from t order by n"))
+        assertThat(
+                        sql.run(
+                                "load data local inpath 'in' overwrite into table t partition (k = 'x'); select * from t order by n"))
                 .containsExactly("2\ty", "4\tx");
         assertThat(sql.files("in")).containsExactly("c.txt");
     }

@@ -1,29 +1,31 @@
 package forager.query.session;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.util.Objects.requireNonNull;
-import java.util.concurrent.CompletableFuture;
-import java.nio.file.Files;
-import forager.core.type.HiveType;
-import java.io.IOException;
-import java.util.List;
+
+import forager.catalog.state.StoreSettings;
 import forager.core.table.Location;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import forager.warehouse.publish.PublishStep;
+import forager.core.type.HiveType;
+import forager.core.value.Values;
 import forager.query.context.Result;
 import forager.query.context.SessionOptions;
-import forager.catalog.state.StoreSettings;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import forager.core.value.Values;
 import forager.warehouse.Warehouse;
+import forager.warehouse.publish.PublishStep;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SessionTest extends WithConsole {
     @Test
     void readingMakesNoWarehouse() {
-        assertThat(sql.run("show databases; show tables; use default; select 1; drop table if exists t")).containsExactly("default", "1");
+        assertThat(sql.run("show databases; show tables; use default; select 1; drop table if exists t"))
+                .containsExactly("default", "1");
         sql.refuses("select * from t", "no table default.t");
         sql.refuses("insert into t values (1)", "no table default.t");
         assertThat(sql.warehouse).doesNotExist();
@@ -33,13 +35,27 @@ class SessionTest extends WithConsole {
     void restrictedSessionOnlyReads() throws IOException {
         sql.run("create database d; create table d.t as select 1 n");
         List<String> before = sql.files("");
-        try (Console guest = new Console(folder, null, new SessionOptions(256 << 20, folder, Map.of("REGION", "east"), true))) {
-            assertThat(guest.run("use d; set hive.mapred.mode=strict; select * from t; show tables; desc t; set env:REGION; set system:user.name"))
+        try (Console guest =
+                new Console(folder, null, new SessionOptions(256 << 20, folder, Map.of("REGION", "east"), true))) {
+            assertThat(
+                            guest.run(
+                                    "use d; set hive.mapred.mode=strict; select * from t; show tables; desc t; set env:REGION; set system:user.name"))
                     .containsExactly("1", "t", "n\tint\t", "env:REGION is undefined", "system:user.name is undefined");
-            for (String statement : List.of("insert into t values (2)", "from t insert overwrite directory '${here}/out' select n", "drop table t",
-                    "with x as (select 1) insert overwrite table t select * from x", "create temporary table u (n int)", "truncate table t",
-                    "explain insert into t values (2)", "msck table t", "load data local inpath 'x' into table t", "dfs -ls ${here}",
-                    "add jar x.jar", "add file x.py", "create view v as select 1", "alter table t rename to u")) {
+            for (String statement : List.of(
+                    "insert into t values (2)",
+                    "from t insert overwrite directory '${here}/out' select n",
+                    "drop table t",
+                    "with x as (select 1) insert overwrite table t select * from x",
+                    "create temporary table u (n int)",
+                    "truncate table t",
+                    "explain insert into t values (2)",
+                    "msck table t",
+                    "load data local inpath 'x' into table t",
+                    "dfs -ls ${here}",
+                    "add jar x.jar",
+                    "add file x.py",
+                    "create view v as select 1",
+                    "alter table t rename to u")) {
                 guest.refuses(statement, "read-only");
             }
             guest.refuses("set hivevar:c=dfs; ${c} -ls ${here}", "read-only");
@@ -54,7 +70,8 @@ class SessionTest extends WithConsole {
     void temporaryTablesAreEachSessionsOwnAndEndWithIt() throws IOException {
         sql.run("create table t as select 'permanent' v");
         try (Console other = new Console(folder)) {
-            other.run("create temporary table t as select 'temporary' v; create temporary table u location '${here}/u' as select * from t");
+            other.run(
+                    "create temporary table t as select 'temporary' v; create temporary table u location '${here}/u' as select * from t");
             assertThat(other.run("select * from t; show tables")).containsExactly("temporary", "t", "u");
             other.refuses("create view v as select * from u", "outlast");
             assertThat(sql.run("select * from t; show tables")).containsExactly("permanent", "t");
@@ -65,14 +82,17 @@ class SessionTest extends WithConsole {
     @Test
     void cancelEndsAWaitForReadersAndKeepsTheOldRows() throws Exception {
         sql.run("create table t as select 1 n");
-        try (Console reader = new Console(folder); Result unread = reader.session.execute("select * from t")) {
-            CompletableFuture<List<String>> writing = CompletableFuture.supplyAsync(() -> sql.run("insert overwrite table t values (2)"));
+        try (Console reader = new Console(folder);
+                Result unread = reader.session.execute("select * from t")) {
+            CompletableFuture<List<String>> writing =
+                    CompletableFuture.supplyAsync(() -> sql.run("insert overwrite table t values (2)"));
             while (!Files.exists(sql.warehouse.resolve(".forager-work.default.t")) && !writing.isDone()) {
                 Thread.sleep(10);
             }
             sql.session.cancel();
             assertThatThrownBy(writing::join).hasMessageContaining("Stopped");
-            assertThat(Values.get(HiveType.INT, requireNonNull(unread.next()).vector(0), 0)).isEqualTo(1L);
+            assertThat(Values.get(HiveType.INT, requireNonNull(unread.next()).vector(0), 0))
+                    .isEqualTo(1L);
         }
         assertThat(sql.run("select * from t")).containsExactly("1");
         sql.session.stop();
@@ -80,20 +100,29 @@ class SessionTest extends WithConsole {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"drop table t", "truncate table t", "alter table t rename to u", "alter table t drop partition (p > 0)",
-        "load data local inpath 'in.txt' overwrite into table t partition (p = 1)", "insert overwrite table t select n + 1, p from t"})
+    @ValueSource(
+            strings = {
+                "drop table t",
+                "truncate table t",
+                "alter table t rename to u",
+                "alter table t drop partition (p > 0)",
+                "load data local inpath 'in.txt' overwrite into table t partition (p = 1)",
+                "insert overwrite table t select n + 1, p from t"
+            })
     void failureAtAnyStepOfAPublishLeavesTheOldTable(String statement) throws IOException {
         sql.write("in.txt", "9\n");
         sql.run("create table t (n int) partitioned by (p int); insert into t values (1, 1), (2, 2)");
         List<String> files = sql.files("warehouse");
         for (PublishStep failing : List.of(PublishStep.JOURNAL_SAVED, PublishStep.FILE_MOVED, PublishStep.ALL_MOVED)) {
-            try (Warehouse warehouse = Warehouse.open(new StoreSettings(Location.of(sql.warehouse), null, null), step -> {
-                        if (step == failing) {
-                            // No handler takes an Error, so the journal stays as after a kill.
-                            throw new AssertionError("killed");
-                        }
-                    });
-                    Session dying = new Session(warehouse, new SessionOptions(256 << 20, folder, Map.of(), false), notice -> {})) {
+            try (Warehouse warehouse =
+                            Warehouse.open(new StoreSettings(Location.of(sql.warehouse), null, null), step -> {
+                                if (step == failing) {
+                                    // No handler takes an Error, so the journal stays as after a kill.
+                                    throw new AssertionError("killed");
+                                }
+                            });
+                    Session dying = new Session(
+                            warehouse, new SessionOptions(256 << 20, folder, Map.of(), false), notice -> {})) {
                 assertThatThrownBy(() -> dying.execute(statement)).hasMessage("killed");
             }
             try (Console next = new Console(folder)) {

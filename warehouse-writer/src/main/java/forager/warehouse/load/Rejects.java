@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Counts bad rows, writes them to the reject file as JSON Lines, and stops the load at one too many. */
 public final class Rejects implements Closeable {
     private final long allowed;
- private final String cure;
+    private final String cure;
     private final @Nullable Location file;
     private @Nullable JsonGenerator json;
     private @Nullable Function<BadRow, ForagerException> refusal;
