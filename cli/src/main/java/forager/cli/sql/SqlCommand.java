@@ -123,8 +123,9 @@ public final class SqlCommand implements Callable<Integer> {
                 throw ForagerException.invalid(
                         name + " holds more than " + (LARGEST_SCRIPT >> 20) + " MB. Use LOAD DATA for so many rows.");
             }
-            return Script.split(
-                    UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString(), path == null ? "" : name);
+            String script = UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            // A literal that spans lines must not depend on the editor that saved it.
+            return Script.split(script.replaceAll("\r\n?", "\n"), path == null ? "" : name);
         } catch (CharacterCodingException e) {
             throw ForagerException.invalid(name + " is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException e) {

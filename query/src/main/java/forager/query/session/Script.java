@@ -19,8 +19,7 @@ public final class Script {
 
     /** The statements, without the comments between them. The last one needs no semicolon. */
     public static List<Statement> split(String text, String origin) {
-        // Only a lone CR changes, since a string literal may hold a CRLF.
-        String script = (text.startsWith("\uFEFF") ? text.substring(1) : text).replaceAll("\r(?!\n)", "\n");
+        String script = text.startsWith("\uFEFF") ? text.substring(1) : text;
         GenericHiveLexer lexer = GenericHiveLexer.of(script, null);
         Matcher command = COMMAND.matcher(script);
         List<Statement> statements = new ArrayList<>();
@@ -50,8 +49,9 @@ public final class Script {
             if (Character.isWhitespace(script.charAt(at)) || script.charAt(at) == '\uFEFF') {
                 at++;
             } else if (script.startsWith("--", at)) {
-                int lineEnd = script.indexOf('\n', at);
-                at = lineEnd < 0 ? script.length() : lineEnd;
+                while (at < script.length() && script.charAt(at) != '\n' && script.charAt(at) != '\r') {
+                    at++;
+                }
             } else if (script.startsWith("/*", at) && script.indexOf("*/", at + 2) >= 0) {
                 at = script.indexOf("*/", at + 2) + 2;
             } else {

@@ -24,7 +24,7 @@ class ScriptTest extends WithConsole {
                 "SET a=it's",
                 "set b=';'",
                 "select '广;东', '😀;' from ${db}.t",
-                "select 'a\r\nb'",
+                "select 'a\r\nb\rc'",
                 "settle down");
         Random random = new Random(5);
         List<String> gaps = List.of(";", ";\n", " ;\r\n", ";;", "; -- it's;\n", ";/* ';\n */", ";\r");
