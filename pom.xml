@@ -27,6 +27,7 @@
     <module>query</module>
     <module>pipelines</module>
     <module>server</module>
+    <module>spark</module>
     <module>cli</module>
   </modules>
 
@@ -91,6 +92,11 @@
       <dependency>
         <groupId>forager</groupId>
         <artifactId>forager-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>forager</groupId>
+        <artifactId>forager-spark</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

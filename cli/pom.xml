@@ -46,6 +46,10 @@
       <artifactId>forager-server</artifactId>
     </dependency>
     <dependency>
+      <groupId>forager</groupId>
+      <artifactId>forager-spark</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.fabric8</groupId>
       <artifactId>kubernetes-client-api</artifactId>
       <version>7.9.0</version>

@@ -1,5 +1,8 @@
 package forager.cli;
 
+import java.util.ArrayList;
+import java.util.List;
+
 import java.time.Instant;
 import forager.cli.kubernetes.JobNames;
 import java.time.LocalDate;
@@ -9,6 +12,7 @@ import forager.config.Schedule;
 
 import forager.core.ForagerException;
 import forager.pipelines.RunReport;
+import forager.spark.SparkSubmit;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -21,7 +25,8 @@ import picocli.CommandLine.Option;
             "  forager run shop.yaml",
             "  forager run shop.yaml --table orders --full",
             "  forager run shop.yaml --date 2025-01-31 --set REGION=east --json",
-            "  forager run shop.yaml --from 2025-01-01 --to 2025-01-31"
+            "  forager run shop.yaml --from 2025-01-01 --to 2025-01-31",
+"  forager run shop.yaml --spark-master yarn"
         })
 final class RunCommand implements Callable<Integer> {
     private static final int MOST_DATES = 10_000;
@@ -45,6 +50,12 @@ final class RunCommand implements Callable<Integer> {
 
     @Option(names = "--job", paramLabel = "NAME", description = "The name of a CronJob's Job, which tells the scheduled time.")
     private @Nullable String job;
+
+    @Option(names = "--spark-master", paramLabel = "URL", description = "Read and write on this Spark cluster. Needs SPARK_HOME.")
+    private @Nullable String sparkMaster;
+
+    @Option(names = "--spark-conf", paramLabel = "KEY=VALUE", description = "A setting for Spark. May be repeated.")
+    private List<String> sparkSettings = new ArrayList<>();
 
     RunCommand(Terminal terminal) {
         this.terminal = terminal;
@@ -96,21 +107,13 @@ final class RunCommand implements Callable<Integer> {
     }
 
     private int run(Pipeline pipeline, @Nullable Instant scheduled) {
-        RunReport report;
-        try {
-            report = Runs.watch(pipeline, terminal, runner -> scheduled == null ? runner.run(options.tables(), full) : runner.runScheduled(options.tables(), scheduled));
-        } catch (ForagerException e) {
-            Webhook.tell(pipeline, e, terminal);
-            throw e;
+        Run run = new Run(pipeline, options.tables(), full, scheduled, json);
+        if (sparkMaster != null) {
+            return SparkDriver.submit(new SparkSubmit(sparkMaster, sparkSettings, Failures.isDebugging(terminal)), run, terminal);
         }
-        if (json) {
-            JsonOutput.print(terminal, out -> RunSummary.write(report, out));
-        } else {
-            RunSummary.show(report, terminal);
+        if (!sparkSettings.isEmpty()) {
+            throw ForagerException.invalid("--spark-conf needs --spark-master.");
         }
-        if (report.exitCode() != 0) {
-            Webhook.tell(pipeline, report, terminal);
-        }
-        return report.exitCode();
+        return run.execute(terminal, null);
     }
 }

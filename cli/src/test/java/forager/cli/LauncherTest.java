@@ -8,22 +8,18 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import forager.core.table.Location;
-import forager.testing.Project;
 import forager.testing.TestDatabase;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.HasMetadata;
 import java.io.BufferedReader;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -47,21 +43,8 @@ class LauncherTest {
 
     @BeforeAll
     static void install() throws IOException {
-        Path lib = Files.createDirectories(tools.resolve("my apps [1]/lib"));
-        String[] classPath = System.getProperty("java.class.path").split(File.pathSeparator, -1);
-        for (int i = 0; i < classPath.length; i++) {
-            Path jar = lib.resolve((1000 + i) + ".jar");
-            if (classPath[i].endsWith(".jar")) {
-                Files.copy(Path.of(classPath[i]), jar);
-            } else if (!classPath[i].isEmpty() && Files.isDirectory(Path.of(classPath[i]))) {
-                assertThat(ToolProvider.findFirst("jar")
-                                .orElseThrow()
-                                .run(System.out, System.err, "cf0", jar.toString(), "-C", classPath[i], "."))
-                        .isZero();
-            }
-        }
-        Path launcher = Files.createDirectory(lib.resolveSibling("bin")).resolve("forager");
-        Files.copy(Project.path("cli/src/dist/bin/forager"), launcher, StandardCopyOption.COPY_ATTRIBUTES);
+        Path launcher = Install.in(tools.resolve("my apps [1]"));
+        Path lib = launcher.getParent().resolveSibling("lib");
         Files.createSymbolicLink(tools.resolve("forager"), tools.relativize(launcher));
         for (Path installed : List.of(lib, launcher.getParent(), lib.getParent())) {
             readOnly(installed);

@@ -1,0 +1,39 @@
+package forager.cli;
+
+import forager.pipelines.Cluster;
+import forager.core.ForagerException;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import forager.config.Pipeline;
+import forager.pipelines.RunReport;
+
+/**
+ * One run of a pipeline, as the command line asks for it.
+ *
+ * @param scheduled the time that a schedule started it for, or null
+ */
+record Run(Pipeline pipeline, List<String> tables, boolean full, @Nullable Instant scheduled, boolean json) {
+    /** Shows the report and returns the exit code. */
+    int execute(Terminal terminal, @Nullable Cluster cluster) {
+        RunReport report;
+        try {
+            report = Runs.watch(pipeline, terminal, runner -> {
+                runner.use(cluster);
+                return scheduled == null ? runner.run(tables, full) : runner.runScheduled(tables, scheduled);
+            });
+        } catch (ForagerException e) {
+            Webhook.tell(pipeline, e, terminal);
+            throw e;
+        }
+        if (json) {
+            JsonOutput.print(terminal, out -> RunSummary.write(report, out));
+        } else {
+            RunSummary.show(report, terminal);
+        }
+        if (report.exitCode() != 0) {
+            Webhook.tell(pipeline, report, terminal);
+        }
+        return report.exitCode();
+    }
+}

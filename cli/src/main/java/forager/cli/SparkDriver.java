@@ -1,0 +1,60 @@
+package forager.cli;
+
+import forager.config.Pipeline;
+import forager.core.ForagerException;
+import forager.pipelines.RunReport;
+import forager.spark.SparkCluster;
+import forager.spark.SparkSubmit;
+import forager.spark.Wire;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+
+/** The two processes of {@code run --spark-master}: the command, and the driver that it has spark-submit start. */
+public final class SparkDriver {
+    private SparkDriver() {}
+
+    /** Returns the exit code. The run goes through a pipe, since Spark shows arguments and settings in its UI and logs. */
+    static int submit(SparkSubmit spark, Run run, Terminal terminal) {
+        Process driver = spark.start(SparkDriver.class, run.pipeline(), terminal.env());
+        try (StopSignal unused = StopSignal.calls(driver.toHandle()::destroy)) {
+            try {
+                driver.getOutputStream().write(Wire.write(run));
+                driver.getOutputStream().flush();
+            } catch (IOException e) {
+                // spark-submit has ended already, and has said why.
+            }
+            return driver.onExit().join().exitValue();
+        }
+    }
+
+    public static void main(String[] arguments) throws IOException {
+        SparkCluster.addDriverJars(arguments);
+        Run run = Wire.read(System.in, Run.class);
+        Thread watcher = new Thread(SparkDriver::stopWithCommand);
+        watcher.setDaemon(true);
+        watcher.start();
+        Main.exitAfter(terminal -> {
+            try (SparkCluster cluster = new SparkCluster(run.pipeline(), terminal::say)) {
+                return run.execute(terminal, cluster);
+            } catch (RuntimeException | Error e) {
+                if (run.json() && e instanceof ForagerException known) {
+JsonOutput.print(terminal, out -> RunSummary.write(known, out));
+}
+return Failures.report(e, terminal);
+            } finally {
+                terminal.out().flush();
+            }
+        });
+    }
+
+    /** The input ends if the command is killed, and then the driver must not go on alone. */
+    private static void stopWithCommand() {
+        try {
+            System.in.transferTo(OutputStream.nullOutputStream());
+        } catch (IOException e) {
+            // That is an end too.
+        }
+        System.exit(ForagerException.Kind.FAILED.exitCode());
+    }
+}

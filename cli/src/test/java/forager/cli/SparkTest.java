@@ -1,0 +1,317 @@
+package forager.cli;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import forager.core.Login;
+import forager.testing.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * One run of several tables on a real cluster, since starting Spark takes far longer than loading them. The system
+ * property {@code spark.rows} sets the size of each table and shard.
+ */
+class SparkTest {
+    private static final int ROWS = Integer.getInteger("spark.rows", 2000);
+    private static final String PASSWORD = "pw-" + UUID.randomUUID();
+    private static final String TABLES = """
+            - to: sharded
+              from: [s0, s1, s2, s3, s4, s5, s6, s7]
+              shard-column: shard
+              mode: append
+              cursor: id
+              lookback: 0
+              partition-by: [{name: month, column: at, pattern: yyyy-MM}]
+              bucket-by: {columns: [customer], count: 4}
+              sort-by: [shard, id]
+            - {from: moving, to: spread, split-by: id, partition-by: [version]}
+            - {from: typed, to: typed_parquet, compression: zstd, mode: merge}
+            - {from: typed, to: typed_orc, format: orc}
+            - {from: s0, to: merged, mode: merge}
+            - {from: s0, to: repeated, mode: merge, key: [customer]}
+            - {from: dates, to: lenient, max-bad-rows: 1, format: text, bucket-by: {columns: [id], count: 3}}
+            - {from: dates, to: strict}
+            - {from: moving, to: survivor, split-by: id, partition-by: [version], bucket-by: {columns: [id], count: 64}}
+            """;
+
+    @TempDir
+    static Path folder;
+
+    private static TestDatabase database;
+    private static PrivateSpark spark;
+    private static Login login;
+    private static String launcher;
+    private static String messages;
+
+    @BeforeAll
+    static void runOnSpark() throws Exception {
+        spark = new PrivateSpark(folder.resolve("cluster"));
+        database = TestDatabase.create();
+        login = database.user(PASSWORD, "SELECT, LOCK TABLES");
+        fill();
+        Files.writeString(folder.resolve("p.yaml"), """
+                source: {url: "%s", user: "%s", password: "${PASSWORD}"}
+                warehouse: {path: "${WAREHOUSE}"}
+                parallelism: 2
+                tables:
+                %s""".formatted(login.url(), login.user(), TABLES));
+        locally("run", "w", "merged,survivor");
+        database.execute("UPDATE s0 SET note = 'changed' WHERE id = 7");
+        locally("run", "local", "sharded");
+
+        launcher = Install.in(folder.resolve("my apps")).toString();
+        Path events = Files.createDirectory(folder.resolve("events"));
+        List<String> command = new ArrayList<>(List.of(
+                launcher,
+                "run",
+                folder.resolve("p.yaml").toString(),
+                "--set",
+                "PASSWORD=" + PASSWORD,
+                "--set",
+                "WAREHOUSE=w",
+                "--spark-master",
+                spark.master));
+        Stream.of(
+                        "ui.enabled=false",
+                        "eventLog.enabled=true",
+                        "eventLog.compress=false",
+                        "eventLog.dir=" + events,
+                        "executor.extraJavaOptions=" + PrivateSpark.QUICK_JVM,
+                        // Nearly every task that takes a while is run twice.
+                        "speculation=true",
+                        "speculation.quantile=0.1",
+                        "speculation.multiplier=0.1",
+                        "speculation.minTaskRuntime=10ms",
+                        "speculation.efficiency.enabled=false")
+                .forEach(setting -> command.addAll(List.of("--spark-conf", "spark." + setting)));
+        Path log = folder.resolve("run.log");
+        Process run = spark.command(command)
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
+        try {
+            disturb(run);
+        } finally {
+            run.destroy();
+        }
+        messages = Files.readString(log);
+        assertThat(run.exitValue()).as(messages).isEqualTo(2);
+    }
+
+    private static void fill() {
+        String digits = IntStream.range(0, 10)
+                .mapToObj(digit -> "SELECT " + digit + " AS d")
+                .collect(joining(" UNION ALL ", "(", ")"));
+        List<Integer> places =
+                IntStream.range(0, Integer.toString(ROWS - 1).length()).boxed().toList();
+        database.execute(
+                "CREATE TABLE moving (id INT PRIMARY KEY, version INT)",
+                "INSERT INTO moving SELECT n, 0 FROM (SELECT "
+                        + places.stream().map(i -> "t" + i + ".d * 1e" + i).collect(joining(" + ")) + " AS n FROM "
+                        + places.stream().map(i -> digits + " t" + i).collect(joining(", ")) + ") numbers WHERE n < "
+                        + ROWS,
+                "CREATE TABLE dates (id INT PRIMARY KEY, day DATE)",
+                "SET sql_mode = ''",
+                "INSERT INTO dates VALUES (1, '2024-01-01'), (2, '2023-00-15')",
+                "CREATE TABLE typed (id INT PRIMARY KEY, big BIGINT UNSIGNED, price DECIMAL(9, 2), ratio DOUBLE, name VARCHAR(9) CHARSET utf8mb4, day DATE, at DATETIME(6))",
+                """
+                INSERT INTO typed VALUES (1, 18446744073709551615, -0.05, 0.1, '杭州', '2024-02-29', '2024-07-01 23:59:59.999999'),
+                    (2, 0, 1234567.89, -2.5, '', '1500-03-01', '1969-12-31 23:59:58.000001'),
+                    (3, NULL, NULL, NULL, NULL, NULL, NULL)""");
+        for (int shard = 0; shard < 8; shard++) {
+            database.execute(
+                    "CREATE TABLE s" + shard + " (id INT PRIMARY KEY, customer BIGINT, at DATETIME, note VARCHAR(40))",
+                    "INSERT INTO s" + shard + " SELECT id, id * 7 % 101, '2024-01-01' + INTERVAL (id % 50 + "
+                            + 10 * shard + ") DAY, MD5(id) FROM moving");
+        }
+    }
+
+    /** Keeps changing rows all over `moving` in single commits, and kills a worker once `survivor` has some files. */
+    private static void disturb(Process run) throws Exception {
+        String marked =
+                IntStream.range(0, 20).mapToObj(i -> "" + i * (ROWS / 20)).collect(joining(", "));
+        Instant giveUp = Instant.now().plus(Duration.ofMinutes(10));
+        boolean killed = false;
+        try (Connection connection = database.connect();
+                Statement statement = connection.createStatement()) {
+            while (!run.waitFor(5, TimeUnit.MILLISECONDS)) {
+                assertThat(Instant.now()).isBefore(giveUp);
+                statement.execute("UPDATE moving SET version = version + 1 WHERE id IN (" + marked + ")");
+                if (!killed && newFilesOfSurvivor() > 40) {
+                    spark.killWorker();
+                    killed = true;
+                }
+            }
+        }
+        assertThat(killed).as(Files.readString(folder.resolve("run.log"))).isTrue();
+    }
+
+    private static long newFilesOfSurvivor() throws IOException {
+        Path work = folder.resolve("w/.forager-work.default.survivor");
+        return Files.exists(work) ? filesIn(work).size() : 0;
+    }
+
+    private static List<Path> filesIn(Path root) throws IOException {
+        try (Stream<Path> all = Files.walk(root)) {
+            return all.filter(Files::isRegularFile)
+                    .map(root::relativize)
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    private static Outcome locally(String command, String warehouse, String tables, String... more) {
+        Stream<Object> arguments = Stream.of(command, folder.resolve("p.yaml"), "--table", tables);
+        return Outcome.of(
+                        Map.of("PASSWORD", PASSWORD, "WAREHOUSE", warehouse),
+                        Stream.concat(arguments, Stream.of(more)).toArray())
+                .succeeded();
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        Optional.ofNullable(database).ifPresent(TestDatabase::close);
+        if (spark != null) {
+            spark.close();
+        }
+    }
+
+    @Test
+    void shardsGiveTheLocalRunsFilesAndCursors() throws IOException {
+        List<Path> files = filesIn(folder.resolve("local/sharded"));
+        assertThat(files).hasSize(16).isEqualTo(filesIn(folder.resolve("w/sharded")));
+        for (Path file : files) {
+            assertThat(folder.resolve("w/sharded").resolve(file))
+                    .hasSameBinaryContentAs(folder.resolve("local/sharded").resolve(file));
+        }
+        locally("verify", "w", "sharded");
+
+        database.execute("INSERT INTO s5 VALUES (" + ROWS + ", 1, '2024-02-02', 'new')");
+        // Each shard's last row is read again.
+        assertThat(locally("run", "w", "sharded", "--json").out())
+                .containsPattern("\"rows-read\" ?: ?9\\b")
+                .containsPattern("\"rows-written\" ?: ?1\\b");
+        locally("verify", "w", "sharded");
+    }
+
+    @Test
+    void executorsShareOneSnapshot() throws IOException {
+        assertThat(messages).containsPattern("spread: done.*one snapshot, (through a brief table lock|without a lock)");
+        assertHoldsOneVersion("spread");
+    }
+
+    @Test
+    void aKilledWorkerLeavesTheRightTable() throws IOException {
+        assertThat(messages).contains("survivor: done");
+        assertHoldsOneVersion("survivor");
+        assertThat(folder.resolve("w/.forager-work.default.survivor")).doesNotExist();
+    }
+
+    private static void assertHoldsOneVersion(String table) throws IOException {
+        List<String> versions = filesIn(folder.resolve("w/" + table)).stream()
+                .map(file -> file.getParent().toString())
+                .distinct()
+                .toList();
+        assertThat(versions).hasSize(2).startsWith("version=0");
+        database.execute("UPDATE moving SET " + versions.get(1) + " WHERE version > 0");
+        locally("verify", "w", table);
+    }
+
+    @Test
+    void incrementsAreMatchedOnTheDriver() {
+        assertThat(messages)
+                .containsOnlyOnce("is loaded on this machine")
+                .contains("default.merged is loaded on this machine", "1 row updated");
+        locally("verify", "w", "merged");
+    }
+
+    @Test
+    void faultsOnExecutorsReadAsTheyDoLocally() throws IOException {
+        assertThat(messages)
+                .contains("is `2023-00-15` at id=2", "Two source rows for default.repeated have customer=")
+                .doesNotContain("Exception");
+        assertThat(folder.resolve("w/strict")).doesNotExist();
+        assertThat(folder.resolve("w/repeated")).doesNotExist();
+
+        assertThat(filesIn(folder.resolve("w/lenient"))).hasSize(3);
+        Path rejects = filesIn(folder.resolve("w")).stream()
+                .filter(file -> file.toString().endsWith(".jsonl"))
+                .findFirst()
+                .orElseThrow();
+        assertThat(Files.readAllLines(folder.resolve("w").resolve(rejects)))
+                .singleElement()
+                .asString()
+                .contains("2023-00-15");
+    }
+
+    @Test
+    void thePasswordIsInNoLog() throws IOException {
+        StringBuilder logs = new StringBuilder(messages);
+        for (Path root : List.of(folder.resolve("events"), folder.resolve("cluster"))) {
+            for (Path file : filesIn(root)) {
+                if (file.getFileName().toString().matches("events_.*|std(out|err)|.*\\.log")) {
+                    logs.append(Files.readString(root.resolve(file)));
+                }
+            }
+        }
+        // The event log holds what the UI shows, the driver's command line included.
+        assertThat(Stream.of("sun.java.command", "Spark Executor Command", PASSWORD)
+                        .map(text -> logs.indexOf(text) >= 0))
+                .containsExactly(true, true, false);
+    }
+
+    @Test
+    void sparkSqlReadsTheSameValuesInAnotherZone() throws Exception {
+        String select = "SELECT id, big, price, ratio, hex(name), string(day), string(at) FROM %s.`%s` ORDER BY id;";
+        List<String> rows = List.of(
+                "1\t18446744073709551615\t-0.05\t0.1\tE69DADE5B79E\t2024-02-29\t2024-07-01 23:59:59.999999",
+                "2\t0\t1234567.89\t-2.5\t\t1500-03-01\t1969-12-31 23:59:58.000001",
+                "3\tNULL\tNULL\tNULL\tNULL\tNULL\tNULL");
+        String both = select.formatted("parquet", folder.resolve("w/typed_parquet"))
+                + select.formatted("orc", folder.resolve("w/typed_orc"));
+        assertThat(spark.sql("America/New_York", both))
+                .containsExactlyElementsOf(
+                        Stream.concat(rows.stream(), rows.stream()).toList());
+    }
+
+    @Test
+    void hiveQlRunsInTheDriverBesideSparksOlderHive() throws Exception {
+        Path file = Files.writeString(folder.resolve("after.yaml"), """
+                warehouse: {path: w}
+                after: CREATE TABLE sounds STORED AS TEXTFILE AS SELECT soundex('Robert'), count(*) FROM typed_orc
+                """);
+        Outcome.of(spark.command(List.of(launcher, "run", file.toString(), "--spark-master", spark.master))
+                        .start())
+                .succeeded();
+        assertThat(folder.resolve("w/sounds/000000_0")).hasContent("R163\0013");
+    }
+
+    @Test
+    void wrongUseIsExplained() {
+        Map<String, String> env = Map.of("PASSWORD", PASSWORD, "WAREHOUSE", "w");
+        Path file = folder.resolve("p.yaml");
+        Outcome.of(env, "run", file, "--spark-master", "yarn").failedWith(2, "Set SPARK_HOME");
+        Outcome.of(env, "run", file, "--spark-master", "127.0.0.1:7077").failedWith(2, "spark://HOST:PORT");
+        Outcome.of(env, "run", file, "--spark-master", "yarn", "--spark-conf", "memory")
+                .failedWith(2, "KEY=VALUE");
+        Outcome.of(env, "run", file, "--spark-conf", "spark.a=b").failedWith(2, "needs --spark-master");
+    }
+}

@@ -1,0 +1,27 @@
+package forager.spark;
+
+import forager.config.SourceConfig;
+import forager.config.TableJob;
+import forager.connectors.ReadRequest;
+import forager.core.table.Location;
+import forager.warehouse.load.LoadSpec;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What every task of one try at one table needs to know. It holds passwords, so it travels inside the tasks and never
+ * as a Spark setting.
+ *
+ * @param parts the job of each reader
+ * @param shared whether the readers share one table, and so have to run at the same time
+ */
+record Assignment(
+        UUID id,
+        @Nullable SourceConfig source,
+        List<TableJob> parts,
+        boolean shared,
+        ReadRequest request,
+        LoadSpec spec,
+        Location workFolder,
+        int writers) {}

@@ -1,0 +1,85 @@
+package forager.spark;
+
+import forager.connectors.Reading;
+import forager.connectors.mysql.MySqlServers;
+import forager.connectors.mysql.MySqlSource;
+import forager.connectors.mysql.Peers;
+import forager.core.batch.BadRow;
+import forager.warehouse.load.Lot;
+import forager.warehouse.load.LotSender;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import scala.Tuple2;
+
+/** The first stage: reads one part of the source, and addresses its rows to the writers. */
+final class Reader {
+    /** Goes to every writer, so that the driver can tell whether all of them had their rows from the same attempt. */
+    record Stamp(long attempt) {}
+
+    /** What the driver needs to know of a reader. It travels with the rows, so that it is about the same attempt. */
+    record Report(
+            String consistency, long countedRows, long zeroDates, Map<String, String> progress, List<BadRow> badRows) {}
+
+    private Reader() {}
+
+    static Iterator<Tuple2<Integer, byte[]>> run(Task task) throws IOException {
+        Assignment assignment = task.assignment;
+        LotSender sender = new LotSender(task.spec(), task.cancellation);
+        task.closeAtEnd(sender);
+        Report report = read(task, sender);
+
+        Deque<Tuple2<Integer, byte[]>> notes = new ArrayDeque<>(List.of(to(0, report)));
+        IntStream.range(0, assignment.writers())
+                .forEach(writer -> notes.add(to(writer, new Stamp(task.context.taskAttemptId()))));
+        Iterator<Lot.Parcel> parcels =
+                sender.parcels(task.context.partitionId(), assignment.parts().size());
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return !notes.isEmpty() || parcels.hasNext();
+            }
+
+            @Override
+            public Tuple2<Integer, byte[]> next() {
+                if (!notes.isEmpty()) {
+                    return notes.remove();
+                }
+                Lot.Parcel parcel = parcels.next();
+                return to(parcel.lot().writer(assignment.writers()), parcel);
+            }
+        };
+    }
+
+    private static Report read(Task task, LotSender sender) {
+        Assignment assignment = task.assignment;
+        int index = task.context.partitionId();
+        Peers peers = assignment.shared() ? new TaskPeers(task) : Peers.ALONE;
+        try (MySqlServers servers = new MySqlServers(assignment.source(), 1);
+                Reading reading =
+                        new MySqlSource(servers, assignment.parts().get(index)).openPart(assignment.request(), peers)) {
+            task.onTick(() -> {
+                if (task.cancellation.isRequested()) {
+                    reading.close();
+                } else {
+                    Line.ask(assignment.id(), new Meeting.Progress(index, sender.rowsRead()));
+                }
+            });
+            reading.splits().forEach(split -> split.read(sender.sink()));
+            return new Report(
+                    reading.consistency(),
+                    reading.countedRows(),
+                    reading.zeroDates(),
+                    peers.leads() ? reading.progress() : Map.of(),
+                    sender.badRows());
+        }
+    }
+
+    private static Tuple2<Integer, byte[]> to(int writer, Object value) {
+        return new Tuple2<>(writer, Wire.write(value));
+    }
+}

@@ -1,0 +1,163 @@
+package forager.spark;
+
+import static java.util.stream.Collectors.joining;
+
+import forager.config.TableJob;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.connectors.mysql.MySqlSource;
+import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.batch.RowSink;
+import forager.warehouse.load.Load;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
+import org.apache.spark.api.java.JavaFutureAction;
+import org.apache.spark.api.java.JavaSparkContext;
+
+/** A reading whose one split is a Spark job. */
+final class SparkReading implements Reading {
+    /** Several for each core, so that a slow one does not leave the others idle. */
+    private static final int WRITERS_PER_SLOT = 4;
+
+    private static final Duration POLL = Duration.ofMillis(20);
+
+    private final SparkCluster cluster;
+    private final TableJob job;
+    private final MySqlSource source;
+    private final ReadRequest request;
+    private final Load load;
+    /** Checks the saved progress and knows the estimates. Its splits are never asked for, so it takes no snapshot. */
+    private final Reading whole;
+
+    private final Cancellation closed = new Cancellation();
+    private volatile List<Reader.Report> reports = List.of();
+
+    SparkReading(SparkCluster cluster, TableJob job, MySqlSource source, ReadRequest request, Load load) {
+        this.cluster = cluster;
+        this.job = job;
+        this.source = source;
+        this.request = request;
+        this.load = load;
+        whole = source.open(request);
+    }
+
+    @Override
+    public List<Split> splits() {
+        return List.of(this::run);
+    }
+
+    private void run(RowSink sink) {
+        JavaSparkContext spark = cluster.context(closed);
+        int slots = cluster.slots();
+        Assignment assignment = assign(slots);
+        Meeting meeting = new Meeting(assignment.parts().size());
+        Line.MEETINGS.put(assignment.id(), meeting);
+        try {
+            spark.setJobDescription(load.spec().table().name().toString());
+            await(Stages.probe(spark, assignment, slots), meeting);
+            List<Writer.Result> results = await(Stages.load(spark, assignment), meeting).stream()
+                    .map(bytes -> Wire.read(bytes, Writer.Result.class))
+                    .toList();
+            Writer.refuseMixedAttempts(results);
+            reports = results.stream()
+                    .flatMap(result -> result.reports().stream())
+                    .toList();
+            reports.forEach(report -> report.badRows().forEach(sink::reject));
+            results.forEach(result -> load.deliver(result.files()));
+        } finally {
+            Line.MEETINGS.remove(assignment.id());
+        }
+    }
+
+    private Assignment assign(int slots) {
+        boolean sharded = Parts.hasShards(job);
+        List<TableJob> parts = sharded
+                ? Parts.ofShards(job, request.parallelism())
+                : Parts.ofOneTable(
+                        job, cluster.allowsBarriers() ? Math.min(slots, source.usefulConnections(request)) : 1);
+        ReadRequest each = new ReadRequest(request.columns(), request.key(), 1, request.progress());
+        try {
+            return new Assignment(
+                    UUID.randomUUID(),
+                    cluster.source(),
+                    parts,
+                    !sharded && parts.size() > 1,
+                    each,
+                    load.spec(),
+                    load.workFolder(),
+                    Math.max(WRITERS_PER_SLOT * slots, parts.size()));
+        } catch (IOException e) {
+            throw ForagerException.io(
+                    "make the work folder of " + load.spec().table().name(), e);
+        }
+    }
+
+    private <T> T await(JavaFutureAction<T> action, Meeting meeting) {
+        try {
+            while (!action.isDone()) {
+                if (meeting.isHopeless()) {
+                    throw meeting.failure().orElseThrow();
+                }
+                closed.sleep(POLL);
+            }
+            return action.get();
+        } catch (ExecutionException e) {
+            closed.check();
+            throw meeting.failure().orElseGet(() -> SparkCluster.failure("Spark gave up", e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw Cancellation.stopped();
+        } finally {
+            if (!action.isDone()) {
+                action.cancel(true);
+            }
+        }
+    }
+
+    @Override
+    public Optional<Overlap> overlap() {
+        return whole.overlap();
+    }
+
+    @Override
+    public long estimatedRows() {
+        return whole.estimatedRows();
+    }
+
+    @Override
+    public String consistency() {
+        String methods =
+                reports.stream().map(Reader.Report::consistency).distinct().collect(joining("; "));
+        return methods + (Parts.hasShards(job) ? " (for each shard)" : "");
+    }
+
+    @Override
+    public long countedRows() {
+        return reports.stream().mapToLong(Reader.Report::countedRows).sum();
+    }
+
+    @Override
+    public Map<String, String> progress() {
+        Map<String, String> progress = new HashMap<>(whole.progress());
+        reports.forEach(report -> progress.putAll(report.progress()));
+        return progress;
+    }
+
+    @Override
+    public long zeroDates() {
+        return reports.stream().mapToLong(Reader.Report::zeroDates).sum();
+    }
+
+    @Override
+    public void close() {
+        closed.request();
+        whole.close();
+    }
+}

@@ -1,0 +1,43 @@
+package forager.spark;
+
+import forager.connectors.mysql.Peers;
+import java.time.Duration;
+import java.util.List;
+import org.apache.spark.TaskContext;
+
+/** The tasks of a barrier stage. If one fails, Spark stops the others and starts all of them again. */
+final class TaskPeers implements Peers {
+    private static final int LONGEST_PAUSE_MILLIS = 100;
+
+    private final Task task;
+    private final TaskContext context = TaskContext.get();
+    private int rounds;
+
+    TaskPeers(Task task) {
+        this.task = task;
+    }
+
+    @Override
+    public int count() {
+        return task.assignment.parts().size();
+    }
+
+    @Override
+    public int index() {
+        return context.partitionId();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // Every peer makes the same call, and so gives the same type.
+    public <T> List<T> gather(T own) {
+        Meeting.Offer offer =
+                new Meeting.Offer(new Meeting.Round(context.stageAttemptNumber(), rounds++), index(), own);
+        for (int tries = 1; ; tries++) {
+            List<?> values = Line.ask(task.assignment.id(), offer);
+            if (!values.isEmpty()) {
+                return (List<T>) values;
+            }
+            task.cancellation.sleep(Duration.ofMillis(Math.min(tries, LONGEST_PAUSE_MILLIS)));
+        }
+    }
+}

@@ -1,0 +1,49 @@
+package forager.spark;
+
+import forager.core.ForagerException;
+import forager.warehouse.load.Lot;
+import forager.warehouse.load.LotFile;
+import forager.warehouse.load.LotWriter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import scala.Tuple2;
+
+/** The second stage: writes the files of the lots that the shuffle brings. */
+final class Writer {
+    /** @param stamps of the readers' attempts whose rows are in the files */
+    record Result(List<LotFile> files, Set<Reader.Stamp> stamps, List<Reader.Report> reports) {}
+
+    private Writer() {}
+
+    static Result run(Task task, Iterator<Tuple2<Integer, byte[]>> shuffled) throws IOException {
+        Set<Reader.Stamp> stamps = new HashSet<>();
+        List<Reader.Report> reports = new ArrayList<>();
+        try (LotWriter writer = new LotWriter(task.spec(), task.cancellation)) {
+            while (shuffled.hasNext()) {
+                Object value = Wire.read(shuffled.next()._2(), Object.class);
+                if (value instanceof Lot.Parcel parcel) {
+                    writer.add(parcel);
+                } else if (value instanceof Reader.Stamp stamp) {
+                    stamps.add(stamp);
+                } else {
+                    reports.add((Reader.Report) value);
+                }
+            }
+            return new Result(writer.write(task.newFolder()), stamps, reports);
+        }
+    }
+
+    /** When an executor is lost, Spark reads its part again, from a later snapshot than finished writers had theirs. */
+    static void refuseMixedAttempts(List<Result> results) {
+        if (results.stream().map(Result::stamps).distinct().count() > 1) {
+            throw new ForagerException(
+                    ForagerException.Kind.PASSING,
+                    "Spark lost an executor and read its rows again, so the new files would mix two snapshots.",
+                    null);
+        }
+    }
+}
