@@ -7,10 +7,15 @@ prepare() {
   # The peers build themselves on first use.
   benchmarks/peers/spark/spark-import "$jdbc" "$out" build
   benchmarks/peers/sqoop/sqoop version >/dev/null
+  SPARK_HOME=$(scripts/private-spark home)
+  export SPARK_HOME SPARK_LOCAL_IP=127.0.0.1
 }
 
 round() {
   measure_anew "Headline: Forager" bin/forager run benchmarks/pipelines/headline.yaml
+  # With the threads, collector and heap of Spark's own import.
+  measure_anew "Headline: Forager on Spark" bin/forager run benchmarks/pipelines/headline.yaml --spark-master 'local[2]' \
+    --spark-conf spark.ui.enabled=false --spark-conf spark.driver.memory=4g --spark-conf spark.driver.extraJavaOptions=-XX:+UseParallelGC
   measure_anew "Headline: Spark" benchmarks/peers/spark/spark-import "$jdbc" "$out" bucketed
   measure_anew "Flat text: Forager" bin/forager run benchmarks/pipelines/flat.yaml --set FORMAT=text
   measure_anew "Flat text: Sqoop" "${sqoop_import[@]}"

@@ -110,8 +110,19 @@ class SnapshotTest {
             for (int run = 0; run < 4; run++) {
                 assertThat(rig.load("from: acct").consistency()).contains(method);
                 assertBalanced(rig);
+                assertPeersAgree(rig, method);
             }
         }
+    }
+
+    private static void assertPeersAgree(Rig rig, String method) {
+        List<SummedPart> parts = ThreadPeers.run(3, peers -> new SummedPart(rig.login, "acct", "bal", peers));
+        assertThat(parts).allSatisfy(part -> assertThat(part.consistency).contains(method));
+        assertThat(parts)
+                .filteredOn(part -> part.rows > 0)
+                .hasSize(parts.get(0).consistency.contains("one connection") ? 1 : 3);
+        assertThat(parts.stream().mapToLong(part -> part.counted).sum()).isEqualTo(ACCOUNTS);
+        assertThat(parts.stream().mapToLong(part -> part.sum).sum()).isEqualTo(10 * ACCOUNTS);
     }
 
     @Test
@@ -120,6 +131,7 @@ class SnapshotTest {
             assumeTrue(rig.db.rows("SELECT VERSION()").get(0).get(0).contains("MariaDB"), "MySQL needs GTIDs too");
             rig.login = rig.db.user("reader", "SELECT");
             assertThat(rig.load("from: acct").consistency()).contains("without a lock");
+            assertPeersAgree(rig, "without a lock");
             assertThat(rig.load("from: acct, consistency: none").consistency()).isEqualTo("no shared snapshot");
             assertBalanced(rig);
         }

@@ -1,0 +1,56 @@
+package forager.pipelines;
+
+import forager.config.Input;
+import forager.config.SourceConfig;
+import forager.config.TableJob;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.connectors.mysql.MySqlServers;
+import forager.connectors.mysql.MySqlSource;
+import forager.connectors.mysql.Peers;
+import forager.core.Login;
+import forager.core.batch.BadRow;
+import forager.core.batch.Batch;
+import forager.core.batch.LongVector;
+import forager.core.batch.RowSink;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import java.util.Arrays;
+import java.util.List;
+
+/** One peer's part of a table, of which only the number of rows and the sum of one integer column are kept. */
+final class SummedPart implements RowSink {
+    long rows;
+    long sum;
+    final long counted;
+    final String consistency;
+
+    SummedPart(Login login, String table, String column, Peers peers) {
+        ReadRequest request = new ReadRequest(List.of(new Column(column, HiveType.INT)), List.of(), 1, null);
+        TableJob job =
+                TableJob.builder("test", Input.table(null, table)).splitBy("id").build();
+        try (MySqlServers servers = new MySqlServers(new SourceConfig(login, null), 1);
+                Reading reading = new MySqlSource(servers, job).openPart(request, peers)) {
+            reading.splits().forEach(split -> split.read(this));
+            counted = reading.countedRows();
+            consistency = reading.consistency();
+        }
+    }
+
+    @Override
+    public long batchBytes() {
+        return 1 << 20;
+    }
+
+    @Override
+    public void accept(Batch batch, Origin origin) {
+        rows += batch.size();
+        sum += Arrays.stream(((LongVector) batch.vector(0)).values(), 0, batch.size())
+                .sum();
+    }
+
+    @Override
+    public void reject(BadRow row) {
+        throw new AssertionError(row);
+    }
+}
