@@ -1,19 +1,24 @@
 package forager.cli;
 
-import forager.pipelines.Cluster;
+import forager.config.Pipeline;
 import forager.core.ForagerException;
+import forager.pipelines.Cluster;
+import forager.pipelines.RunReport;
 import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import forager.config.Pipeline;
-import forager.pipelines.RunReport;
 
 /**
  * One run of a pipeline, as the command line asks for it.
  *
  * @param scheduled the time that a schedule started it for, or null
  */
-record Run(Pipeline pipeline, List<String> tables, boolean full, @Nullable Instant scheduled, boolean json) {
+record Run(
+        Pipeline pipeline,
+        List<String> tables,
+        boolean full,
+        @Nullable Instant scheduled,
+        boolean json) {
     /** Shows the report and returns the exit code. */
     int execute(Terminal terminal, @Nullable Cluster cluster) {
         RunReport report;

@@ -1,19 +1,16 @@
 package forager.cli;
 
-import java.util.ArrayList;
-import java.util.List;
-
-import java.time.Instant;
 import forager.cli.kubernetes.JobNames;
-import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
 import forager.config.Pipeline;
 import forager.config.Schedule;
-
 import forager.core.ForagerException;
-import forager.pipelines.RunReport;
 import forager.spark.SparkSubmit;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -26,7 +23,7 @@ import picocli.CommandLine.Option;
             "  forager run shop.yaml --table orders --full",
             "  forager run shop.yaml --date 2025-01-31 --set REGION=east --json",
             "  forager run shop.yaml --from 2025-01-01 --to 2025-01-31",
-"  forager run shop.yaml --spark-master yarn"
+            "  forager run shop.yaml --spark-master yarn"
         })
 final class RunCommand implements Callable<Integer> {
     private static final int MOST_DATES = 10_000;
@@ -48,10 +45,16 @@ final class RunCommand implements Callable<Integer> {
     @Option(names = "--to", paramLabel = "DATE", description = "The last date to run for.")
     private @Nullable String to;
 
-    @Option(names = "--job", paramLabel = "NAME", description = "The name of a CronJob's Job, which tells the scheduled time.")
+    @Option(
+            names = "--job",
+            paramLabel = "NAME",
+            description = "The name of a CronJob's Job, which tells the scheduled time.")
     private @Nullable String job;
 
-    @Option(names = "--spark-master", paramLabel = "URL", description = "Read and write on this Spark cluster. Needs SPARK_HOME.")
+    @Option(
+            names = "--spark-master",
+            paramLabel = "URL",
+            description = "Read and write on this Spark cluster. Needs SPARK_HOME.")
     private @Nullable String sparkMaster;
 
     @Option(names = "--spark-conf", paramLabel = "KEY=VALUE", description = "A setting for Spark. May be repeated.")
@@ -83,7 +86,8 @@ final class RunCommand implements Callable<Integer> {
         LocalDate first = PipelineOptions.parseDate("--from", from);
         LocalDate last = PipelineOptions.parseDate("--to", to);
         if (first.isAfter(last) || last.toEpochDay() - first.toEpochDay() >= MOST_DATES) {
-            throw ForagerException.invalid("--to must not lie before --from, and at most " + Words.number(MOST_DATES) + " dates can be run.");
+            throw ForagerException.invalid(
+                    "--to must not lie before --from, and at most " + Words.number(MOST_DATES) + " dates can be run.");
         }
         for (LocalDate date = first; !date.isAfter(last); date = date.plusDays(1)) {
             terminal.say("Running for " + date + ".");
@@ -100,7 +104,8 @@ final class RunCommand implements Callable<Integer> {
         Pipeline today = options.load(terminal.env());
         Schedule schedule = today.schedule();
         if (schedule == null || options.hasDate() || full) {
-            throw ForagerException.invalid("--job needs a pipeline with a `schedule`, and does not go with --date or --full.");
+            throw ForagerException.invalid(
+                    "--job needs a pipeline with a `schedule`, and does not go with --date or --full.");
         }
         Instant time = JobNames.scheduledTime(name).orElse(null);
         return run(time == null ? today : options.load(terminal.env(), schedule.dateOf(time)), time);
@@ -109,7 +114,8 @@ final class RunCommand implements Callable<Integer> {
     private int run(Pipeline pipeline, @Nullable Instant scheduled) {
         Run run = new Run(pipeline, options.tables(), full, scheduled, json);
         if (sparkMaster != null) {
-            return SparkDriver.submit(new SparkSubmit(sparkMaster, sparkSettings, Failures.isDebugging(terminal)), run, terminal);
+            return SparkDriver.submit(
+                    new SparkSubmit(sparkMaster, sparkSettings, Failures.isDebugging(terminal)), run, terminal);
         }
         if (!sparkSettings.isEmpty()) {
             throw ForagerException.invalid("--spark-conf needs --spark-master.");

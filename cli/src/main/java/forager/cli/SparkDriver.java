@@ -1,14 +1,11 @@
 package forager.cli;
 
-import forager.config.Pipeline;
 import forager.core.ForagerException;
-import forager.pipelines.RunReport;
 import forager.spark.SparkCluster;
 import forager.spark.SparkSubmit;
 import forager.spark.Wire;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.List;
 
 /** The two processes of {@code run --spark-master}: the command, and the driver that it has spark-submit start. */
 public final class SparkDriver {
@@ -39,9 +36,9 @@ public final class SparkDriver {
                 return run.execute(terminal, cluster);
             } catch (RuntimeException | Error e) {
                 if (run.json() && e instanceof ForagerException known) {
-JsonOutput.print(terminal, out -> RunSummary.write(known, out));
-}
-return Failures.report(e, terminal);
+                    JsonOutput.print(terminal, out -> RunSummary.write(known, out));
+                }
+                return Failures.report(e, terminal);
             } finally {
                 terminal.out().flush();
             }

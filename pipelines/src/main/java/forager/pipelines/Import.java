@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** The steps of loading one table. */
 final class Import extends Attempt {
     private final boolean full;
-    private final @Nullable Cluster cluster;
+    
     private final Location rejectFile;
     private final Runnable onLocked;
     private @Nullable TableLock lock;
@@ -46,10 +46,10 @@ final class Import extends Attempt {
     private @Nullable LoadResult result;
     private String consistency = "";
 
-    Import(RunContext run, TableJob job, boolean full, @Nullable Cluster cluster, String id, Runnable onLocked) {
+    Import(RunContext run, TableJob job, boolean full, String id, Runnable onLocked) {
         super(run, job);
         this.full = full;
-        this.cluster = cluster;
+        
         this.onLocked = onLocked;
         rejectFile = Warehouse.rejectFile(run.pipeline.warehouse().path(), table(), id);
     }
@@ -77,18 +77,23 @@ final class Import extends Attempt {
     }
 
     private Reading readingOf(Source source, ReadRequest request) {
-        if (cluster != null && (job.folder() != null || !job.conventions().equals(Conventions.NONE) || requireNonNull(progress).hasWindow())) {
-run.listener.notice(Jobs.describeTarget(run.pipeline, job) + " is loaded on this machine, as are plain folders, windows and all jobs from other tools.");
-} else if (cluster != null) { WriteMode mode = planned().mode();
-            boolean matches = mode == WriteMode.MERGE || (mode == WriteMode.APPEND && job.increment() != null);
-            if (source instanceof MySqlSource mysql && !(matches && load().findsFiles())) {
-                return cluster.open(job, mysql, request, load());
-            }
-            run.listener.notice(table() + " is loaded on this machine, since "
-                    + (source instanceof MySqlSource
-                            ? "its rows must be matched with the stored ones."
-                            : "its files are here."));
+        Cluster cluster = run.cluster;
+        if (cluster == null) {
+            return source.open(request);
         }
+        WriteMode mode = planned().mode();
+        boolean matches = mode == WriteMode.MERGE || (mode == WriteMode.APPEND && job.increment() != null);
+        String reason;
+        if (job.folder() != null || !job.conventions().equals(Conventions.NONE) || requireNonNull(progress).hasWindow()) {
+            reason = "it has a plain folder, a window or another tool's conventions";
+        } else if (!(source instanceof MySqlSource mysql)) {
+            reason = "its source is files";
+        } else if (matches && load().findsFiles()) {
+            reason = "its rows must be matched with the stored ones";
+        } else {
+            return cluster.open(job, mysql, request, load());
+        }
+        run.listener.notice(Jobs.describeTarget(run.pipeline, job) + " is loaded on this machine, since " + reason + ".");
         return source.open(request);
     }
 
@@ -172,9 +177,8 @@ run.listener.notice(Jobs.describeTarget(run.pipeline, job) + " is loaded on this
     @Override
     public long rowsRead() {
         Load open = load;
-        return open == null
-                ? 0
-                : Math.max(open.rowsRead(), cluster != null && phase == Phase.READING ? cluster.rowsRead() : 0);
+        Cluster cluster = run.cluster;
+        return Math.max(open == null ? 0 : open.rowsRead(), cluster == null ? 0 : cluster.rowsRead());
     }
 
     @Override

@@ -52,16 +52,17 @@ private final Exports exports;
 exports = new Exports(run);
     }
 
+    /** Lets a cluster take over the tables that it can. With null, this machine loads them all. */
+    public void use(@Nullable Cluster cluster) {
+        run.cluster = cluster;
+    }
+
     /**
      * @param only names of tables, or none for all
      * @param full whether to load anew what would otherwise be loaded in increments
      */
     public RunReport run(Collection<String> only, boolean full) {
-        return run(only, full, null);
-    }
-
-    /** @param cluster takes over the tables that it can, or is null */
-    public RunReport run(Collection<String> only, boolean full, @Nullable Cluster cluster) {
+        
         Instant started = Instant.now();
         String id = ID_TIME.format(started) + "-"
                 + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
@@ -77,9 +78,7 @@ exports = new Exports(run);
         for (TableJob job : jobs) {
             TableReport report = load(
                     job,
-                    full,
-                    cluster,
-                    history
+                    full, history
                     .new Entry(reports.size() + 1, Jobs.describeTarget(pipeline, job)));
             reports.add(report);
             if (report.failure() != null && run.warehouseFailed()) {
@@ -120,10 +119,10 @@ return new RunReport(id, pipeline.name(), pipeline.runDate(), reports, transform
         return run(only, false);
     }
 
-    private TableReport load(TableJob job, boolean full, @Nullable Cluster cluster, History.Entry entry) {
+    private TableReport load(TableJob job, boolean full, History.Entry entry) {
         List<Import> attempts = new ArrayList<>();
         ForagerException failure =
-                attempt(() -> new Import(run, job, full, cluster, entry.id, entry::running), attempts);
+                attempt(() -> new Import(run, job, full, entry.id, entry::running), attempts);
         TableReport report = attempts.get(attempts.size() - 1).report(failure, attempts.size(), entry.elapsed());
         entry.ended(report.counts(), report.failure());
         return report;

@@ -28,6 +28,7 @@ final class RunContext implements AutoCloseable {
     final Cancellation cancellation = new Cancellation();
     final MySqlServers servers;
     final StoreSettings settings;
+    volatile @Nullable Cluster cluster;
     final Receipts receipts = new Receipts(this);
 
     private final Consumer<PublishStep> observer;
