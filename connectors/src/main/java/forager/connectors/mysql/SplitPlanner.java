@@ -47,8 +47,9 @@ final class SplitPlanner {
             return 0;
         }
         try {
-            return Sql.query(connection, "EXPLAIN " + relation.select("1", conditions), row -> row.getLong("rows"))
-                    .get(0);
+            // From MySQL 9.5 on, the default format is a tree with no `rows` column.
+            String explain = "EXPLAIN FORMAT=TRADITIONAL " + relation.select("1", conditions);
+            return Sql.query(connection, explain, row -> row.getLong("rows")).get(0);
         } catch (SQLException e) {
             if (e.getErrorCode() == EXPLAIN_NOT_ALLOWED) {
                 return 0;
