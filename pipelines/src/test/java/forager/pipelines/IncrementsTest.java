@@ -44,10 +44,11 @@ class IncrementsTest extends WithRig {
         assertThat(ids("ev")).containsExactly(1, 2, 90000, 90001);
     }
 
-    @Test
-    void openUpdateThatLeavesTheCursorAsItWasIsNotMissed() throws SQLException {
+    @ParameterizedTest
+    @ValueSource(strings = {"INT", "VARBINARY(4)"})
+    void openUpdateThatLeavesTheCursorAsItWasIsNotMissed(String type) throws SQLException {
         db.execute(
-                "CREATE TABLE ev (id INT PRIMARY KEY, v INT, upd DATETIME)",
+                "CREATE TABLE ev (id INT PRIMARY KEY, v " + type + ", upd DATETIME)",
                 "INSERT INTO ev VALUES (1,0,'2025-01-01'),(2,0,'2025-03-01')");
         String entry = "from: ev, mode: merge, cursor: upd";
         try (Connection slow = db.connect();

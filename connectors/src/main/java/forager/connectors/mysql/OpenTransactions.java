@@ -34,7 +34,7 @@ final class OpenTransactions {
             BigInteger to) {
         String position = cursor.positionOf(cursor.column().quoted());
         String cells = watched.stream()
-                .map(column -> "IFNULL(CRC32(" + column.selected() + "), 'n')")
+                .map(column -> "IFNULL(CRC32(" + summable(column) + "), 'n')")
                 .collect(joining(", "));
         BigInteger width = to.subtract(from).divide(GROUPS).add(BigInteger.ONE);
         String sql = relation.select(
@@ -48,6 +48,13 @@ final class OpenTransactions {
                 .filter(group -> !visible.contains(group))
                 .map(Group::lowest)
                 .min(Comparator.naturalOrder());
+    }
+
+    /** MySQL's CRC32 takes no VECTOR. */
+    private static String summable(MySqlColumn column) {
+        return column.family() == MySqlColumn.Family.BINARY
+                ? "CAST(" + column.quoted() + " AS BINARY)"
+                : column.selected();
     }
 
     private static List<Group> groups(Connection connection, String sql, BigInteger from) throws SQLException {
