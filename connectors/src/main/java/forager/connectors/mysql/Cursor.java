@@ -64,7 +64,7 @@ final class Cursor {
     /** The rows to read. One with a NULL or all-zero cursor could be new at any time. */
     String rowsFrom(BigInteger mark) {
         String name = column.quoted();
-        String undated = column.isTime() ? " OR " + name + " <= " + (isInstant() ? "0" : "'0001-01-01'") : "";
+        String undated = column.isTime() ? " OR " + name + (isInstant() ? " <= 0" : " < '0001-01-01'") : "";
         return atLeast(mark) + (column.nullable() ? " OR " + name + " IS NULL" : "") + undated;
     }
 
