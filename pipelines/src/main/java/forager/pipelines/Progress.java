@@ -45,8 +45,10 @@ private final @Nullable WindowFiles windowFiles;
                 .orElse(Map.of());
         // Loaded files stay loaded under any pipeline's name. Two pipelines may each follow a cursor into one table.
         Stream<String> owner = Stream.of(job.input() instanceof Input.Files ? "" : pipeline.name());
+        // An append goes on from the earlier run dates. A merge sees only its own, which must get every row.
+        boolean acrossRunDates = job.mode() != WriteMode.MERGE;
         Stream<String> scope = job.layout().partitionBy().stream()
-                .flatMap(rule -> rule instanceof PartitionRule.Static fixed && !fixed.dated()
+                .flatMap(rule -> rule instanceof PartitionRule.Static fixed && !(fixed.dated() && acrossRunDates)
                         ? Stream.of(PartitionNames.folder(fixed.name(), fixed.value()))
                         : Stream.empty());
         prefix = Stream.concat(owner, scope).collect(joining("/", "", "\n"));

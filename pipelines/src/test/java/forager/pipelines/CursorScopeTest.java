@@ -18,4 +18,16 @@ class CursorScopeTest extends WithRig {
         rig.load(entry);
         assertThat(rig.rows("ev")).hasSize(3);
     }
+
+    @Test
+    void mergeFillsEachRunDatesPartition() {
+        db.execute("CREATE TABLE ev (id INT PRIMARY KEY)", "INSERT INTO ev VALUES (1),(50000)");
+        String entry = "from: ev, mode: merge, cursor: id, partition-by: [{name: dt, value: '${run.date}'}]";
+        rig.load(entry);
+        rig.date = rig.date.plusDays(1);
+        rig.load(entry);
+        assertThat(rig.load(entry).result().read()).isEqualTo(1);
+        assertThat(rig.rows("ev"))
+                .containsExactly("1|2025-01-31", "50000|2025-01-31", "1|2025-02-01", "50000|2025-02-01");
+    }
 }
