@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -46,11 +47,8 @@ private final @Nullable WindowFiles windowFiles;
         // Loaded files stay loaded under any pipeline's name. Two pipelines may each follow a cursor into one table.
         Stream<String> owner = Stream.of(job.input() instanceof Input.Files ? "" : pipeline.name());
         // An append goes on from the earlier run dates. A merge sees only its own, which must get every row.
-        boolean acrossRunDates = job.mode() != WriteMode.MERGE;
-        Stream<String> scope = job.layout().partitionBy().stream()
-                .flatMap(rule -> rule instanceof PartitionRule.Static fixed && !(fixed.dated() && acrossRunDates)
-                        ? Stream.of(PartitionNames.folder(fixed.name(), fixed.value()))
-                        : Stream.empty());
+        boolean acrossRunDates = job.mode() != WriteMode.MERGE || hasWindow();
+        Stream<String> scope = staticFolders(fixed -> !(fixed.dated() && acrossRunDates));
         prefix = Stream.concat(owner, scope).collect(joining("/", "", "\n"));
         notes.forEach((key, value) -> {
             if (key.startsWith(prefix)) {
@@ -58,22 +56,41 @@ private final @Nullable WindowFiles windowFiles;
             }
         });
         if (hasWindow() && !full && job.mode() != WriteMode.APPEND && job.mode() != WriteMode.MERGE) {
-    stored.remove(Reading.WINDOW_MARK);
-} else if (TablePlanner.modeOf(job, full) == WriteMode.REPLACE) {
-            forgotten.addAll(stored.keySet());
-            stored.clear(); }
-    windowFiles = hasWindow() && job.mode() == WriteMode.APPEND ? new WindowFiles(stored) : null;
-}
+            stored.remove(Reading.WINDOW_MARK);
+        } else if (TablePlanner.modeOf(job, full) == WriteMode.REPLACE) {
+            startAnew();
+            // Another's cursor is void too, if all of its rows are replaced.
+            List<String> replaced = staticFolders(fixed -> true).toList();
+            notes.keySet().stream()
+                    .filter(key -> List.of(key.substring(0, key.indexOf('\n')).split("/", -1))
+                            .containsAll(replaced))
+                    .forEach(forgotten::add);
+        }
+        windowFiles = hasWindow() && job.mode() == WriteMode.APPEND ? new WindowFiles(stored) : null;
+    }
 
-boolean hasWindow() {
-    Increment increment = job.increment();
-    return increment != null && increment.window() != null;
-}
+    boolean hasWindow() {
+        Increment increment = job.increment();
+        return increment != null && increment.window() != null;
+    }
 
-/** Whether a file can hold rows that this run reads again. */
-boolean mayRepeat(Location file) {
-    return windowFiles == null || windowFiles.has(file);
-}
+    /** Whether a file can hold rows that this run reads again. */
+    boolean mayRepeat(Location file) {
+        return windowFiles == null || windowFiles.has(file);
+    }
+
+    private Stream<String> staticFolders(Predicate<PartitionRule.Static> wanted) {
+        return job.layout().partitionBy().stream()
+                .flatMap(rule -> rule instanceof PartitionRule.Static fixed && wanted.test(fixed)
+                        ? Stream.of(PartitionNames.folder(fixed.name(), fixed.value()))
+                        : Stream.empty());
+    }
+
+    /** For when the rows of the earlier runs are gone. */
+    void startAnew() {
+        stored.keySet().forEach(key -> forgotten.add(prefix + key));
+        stored.clear();
+    }
 
     /** For {@code ReadRequest.progress}. */
     @Nullable
@@ -103,11 +120,15 @@ boolean mayRepeat(Location file) {
 Map<String, String> reached = reading.progress();
         Map<String, @Nullable String> changes = new HashMap<>();
         forgotten.forEach(key -> changes.put(key, null));
-        changes.putAll(own);
-        changes.putAll(reached);
-if (windowFiles != null) { changes.putAll(windowFiles.changes(reached, newFiles, reading.overlap().isPresent())); }
+        own.forEach((key, value) -> changes.put(prefix + key, value));
+        reached.forEach((key, value) -> changes.put(prefix + key, value));
+        if (windowFiles != null) {
+            windowFiles
+                    .changes(reached, newFiles, reading.overlap().isPresent())
+                    .forEach((key, value) -> changes.put(prefix + key, value));
+        }
         return new Notes(changes.entrySet().stream()
-                .map(change -> new Notes.Note(TOPIC, prefix + change.getKey(), change.getValue()))
+                .map(change -> new Notes.Note(TOPIC, change.getKey(), change.getValue()))
                 .toList());
     }
 }

@@ -30,4 +30,16 @@ class CursorScopeTest extends WithRig {
         assertThat(rig.rows("ev"))
                 .containsExactly("1|2025-01-31", "50000|2025-01-31", "1|2025-02-01", "50000|2025-02-01");
     }
+
+    @Test
+    void replaceVoidsTheCursorsOfTheRowsThatItRemoves() {
+        db.execute("CREATE TABLE ev (id INT PRIMARY KEY)", "INSERT INTO ev VALUES (1),(50000)");
+        String entry = "from: ev, mode: append, cursor: id, partition-by: [{name: p, value: '50000'}]";
+        rig.load(entry);
+        rig.load("from: ev, mode: replace, partition-by: [{name: p, value: other}]");
+        assertThat(rig.load(entry).result().read()).as("its own rows stayed").isEqualTo(1);
+        rig.load("query: 'SELECT id, id AS p FROM ev WHERE id > 1', to: ev, mode: replace, types: {p: string}");
+        rig.load(entry);
+        assertThat(rig.rows("ev")).containsExactlyInAnyOrder("1|50000", "50000|50000");
+    }
 }
