@@ -72,6 +72,10 @@ final class Import extends Attempt {
                 run.pipeline.name(),
                 job.mode() == null);
         load = lock.load(plan.spec(run.pipeline, guards, warehouse.scratchFolder()));
+        // Hive's TRUNCATE, or rm, empties a table and leaves its cursor.
+        if (job.increment() != null && !load.findsFiles()) {
+            progress.startAnew();
+        }
         open(readingOf(
                 plan.source(), new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved())));
     }

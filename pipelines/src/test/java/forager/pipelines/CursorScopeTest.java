@@ -2,6 +2,8 @@ package forager.pipelines;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
+import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 
 /** A saved cursor speaks for certain stored rows, and for no others. */
@@ -41,5 +43,15 @@ class CursorScopeTest extends WithRig {
         rig.load("query: 'SELECT id, id AS p FROM ev WHERE id > 1', to: ev, mode: replace, types: {p: string}");
         rig.load(entry);
         assertThat(rig.rows("ev")).containsExactlyInAnyOrder("1|50000", "50000|50000");
+    }
+
+    @Test
+    void tableThatLostAllFilesIsLoadedFromTheStart() throws IOException {
+        db.execute("CREATE TABLE ev (id INT PRIMARY KEY)", "INSERT INTO ev VALUES (1),(50000)");
+        String entry = "from: ev, mode: merge, cursor: id";
+        rig.load(entry);
+        Files.delete(rig.warehouse.resolve("ev/000000_0").toPath());
+        rig.load(entry);
+        assertThat(rig.rows("ev")).containsExactly("1", "50000");
     }
 }
