@@ -13,6 +13,7 @@ import forager.connectors.Source;
 import forager.connectors.mysql.MySqlSource;
 import forager.core.ForagerException;
 import forager.core.table.Location;
+import forager.core.table.PartitionRule;
 import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import forager.formats.FileFormat;
@@ -86,7 +87,7 @@ final class Import extends Attempt {
             return source.open(request);
         }
         WriteMode mode = planned().mode();
-        boolean matches = mode == WriteMode.MERGE || (mode == WriteMode.APPEND && job.increment() != null);
+        boolean matches = mode == WriteMode.MERGE || (mode == WriteMode.APPEND && job.increment() != null) || reloadsOneRunDate();
         String reason;
         if (job.folder() != null || !job.conventions().equals(Conventions.NONE) || requireNonNull(progress).hasWindow()) {
             reason = "it has a plain folder, a window or another tool's conventions";
@@ -127,7 +128,20 @@ final class Import extends Attempt {
                                 identity, lowest == null || column < 0 ? null : new FileFormat.Floor(column, lowest), progress::mayRepeat);
             }
         }
+        if (reloadsOneRunDate()) {
+            // The source may be another one now, so an equal key proves nothing.
+            load().skipRepeats(List.copyOf(planned().sourceTypes().keySet()), null, file -> true);
+        }
         load().fanOut();
+    }
+
+    /** Whether all rows are read anew while the partitions of the other run dates keep theirs. */
+    private boolean reloadsOneRunDate() {
+        return full
+                && job.mode() == WriteMode.APPEND
+                && TablePlanner.isIncremental(job)
+                && planned().partitionBy().stream()
+                        .anyMatch(rule -> rule instanceof PartitionRule.Static fixed && fixed.dated());
     }
 
     void check() {

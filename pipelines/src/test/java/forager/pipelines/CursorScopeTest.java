@@ -54,4 +54,16 @@ class CursorScopeTest extends WithRig {
         rig.load(entry);
         assertThat(rig.rows("ev")).containsExactly("1", "50000");
     }
+
+    @Test
+    void fullDoesNotRepeatTheRowsOfOtherRunDates() {
+        db.execute("CREATE TABLE ev (id INT PRIMARY KEY)", "INSERT INTO ev VALUES (50000)");
+        String entry = "from: ev, mode: append, cursor: id, partition-by: [{name: dt, value: '${run.date}'}]";
+        rig.load(entry);
+        db.execute("INSERT INTO ev VALUES (1),(50001)");
+        rig.date = rig.date.plusDays(1);
+        rig.load(entry);
+        rig.loadFull(entry);
+        assertThat(rig.rows("ev")).containsExactly("50000|2025-01-31", "1|2025-02-01", "50001|2025-02-01");
+    }
 }

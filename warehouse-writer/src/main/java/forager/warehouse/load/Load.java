@@ -136,7 +136,7 @@ surroundings.refuseUsed();
     }
 
     /**
-     * For an append, once all rows are in: leaves out those that the table has already, also from other run dates.
+     * Once all rows are in: leaves out those that the table has and keeps, also from other run dates.
      *
      * @param identity the columns in which two rows must agree to be the same
      */
@@ -144,6 +144,7 @@ surroundings.refuseUsed();
         try {
             List<Partition> earlier = partitions().stream()
                     .filter(partition -> intake.targets.covers(intake.targets.onRunDate(partition.values())))
+                    .filter(partition -> spec.mode() != WriteMode.REPLACE || !intake.targets.covers(partition.values()))
                     .toList();
             delta.findRepeats(filesOf(earlier).stream().filter(file -> among.test(file.location())).toList(), identity, floor);
         } catch (IOException e) {
