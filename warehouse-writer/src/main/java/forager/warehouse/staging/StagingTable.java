@@ -49,8 +49,15 @@ public final class StagingTable implements Closeable {
 
     /** Consecutive rows of one target. {@code firstRow} counts from the target's first. */
     public static final class Piece {
-        private final List<Extent> extents = new ArrayList<>();
-        private long firstRow;
+        private final Extent last;
+        private final long firstRow;
+        private final long rows;
+
+        private Piece(Extent last, long firstRow, long rows) {
+            this.last = last;
+            this.firstRow = firstRow;
+            this.rows = rows;
+        }
 
         public long firstRow() {
             return firstRow;
@@ -127,29 +134,53 @@ public final class StagingTable implements Closeable {
         synchronized (this) {
             chain = chains.getOrDefault(target, new Chain());
         }
-        List<Piece> pieces = new ArrayList<>(List.of(new Piece()));
+        List<Piece> pieces = new ArrayList<>();
         ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+        Extent last = chain.last;
+        long end = chain.rows;
         long rowsBefore = chain.rows;
         long bytesAfter = 0;
-        for (Extent extent = chain.last;
-                extent.length() > 0;
-                extent = new Extent(header.getLong(0), header.getInt(8))) {
-            if (bytesAfter * count >= chain.bytes * pieces.size()) {
-                pieces.add(0, new Piece());
-            }
-            read(extent.position(), HEADER_BYTES, header);
-            rowsBefore -= header.getInt(12);
+        for (Extent extent = last; extent.length() > 0 && pieces.size() < count - 1; ) {
             bytesAfter += extent.length();
-            pieces.get(0).firstRow = rowsBefore;
-            pieces.get(0).extents.add(extent);
+            extent = previous(extent, header);
+            rowsBefore -= header.getInt(12);
+            if (rowsBefore > 0 && bytesAfter * count >= chain.bytes * (pieces.size() + 1)) {
+                pieces.add(0, new Piece(last, rowsBefore, end - rowsBefore));
+                last = extent;
+                end = rowsBefore;
+            }
         }
-        pieces.forEach(piece -> Collections.reverse(piece.extents));
+        pieces.add(0, new Piece(last, 0, end));
         return pieces;
+    }
+
+    /** Looked up only when a piece is read: with many targets, all pieces together have nearly a group for each row. */
+    private List<Extent> extentsOf(Piece piece) throws IOException {
+        List<Extent> extents = new ArrayList<>();
+        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+        Extent extent = piece.last;
+        for (long left = piece.rows; left > 0; left -= header.getInt(12)) {
+            extents.add(extent);
+            extent = previous(extent, header);
+        }
+        Collections.reverse(extents);
+        return extents;
+    }
+
+    private Extent previous(Extent extent, ByteBuffer header) throws IOException {
+        read(extent.position(), HEADER_BYTES, header);
+        return new Extent(header.getLong(0), header.getInt(8));
     }
 
     /** A piece's groups as they are stored, for {@link #addGroup} of a table with the same columns. */
     public Stream<byte[]> groups(Piece piece) {
-        return piece.extents.stream().map(extent -> {
+        List<Extent> extents;
+        try {
+            extents = extentsOf(piece);
+        } catch (IOException e) {
+            throw ForagerException.io("read the staged rows", e);
+        }
+        return extents.stream().map(extent -> {
             ByteBuffer group = ByteBuffer.allocate(extent.length());
             try {
                 read(extent.position(), extent.length(), group);
@@ -173,12 +204,13 @@ public final class StagingTable implements Closeable {
         return read(pieces(target, 1).get(0));
     }
 
-    public FileFormat.Reader read(Piece piece) {
-        Iterator<Extent> extents = piece.extents.iterator();
+    public FileFormat.Reader read(Piece piece) throws IOException {
+        List<Extent> all = extentsOf(piece);
+        Iterator<Extent> extents = all.iterator();
         Batch batch = Batch.of(columns);
         VectorCodec codec = new VectorCodec();
-        ByteBuffer buffer = ByteBuffer.allocate(
-                piece.extents.stream().mapToInt(Extent::length).max().orElse(0));
+        ByteBuffer buffer =
+                ByteBuffer.allocate(all.stream().mapToInt(Extent::length).max().orElse(0));
         return new FileFormat.Reader() {
             @Override
             public @Nullable Batch next() throws IOException {

@@ -2,12 +2,14 @@ package forager.warehouse.staging;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.sun.management.ThreadMXBean;
 import forager.core.batch.Batch;
 import forager.core.table.SortKey;
 import forager.core.type.Column;
 import forager.formats.FileFormat;
 import forager.testing.RandomBatches;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
@@ -69,6 +71,23 @@ class StagingTest {
                 assertThat(pieces).hasSizeBetween(2, 3);
                 assertThat(rows).isEqualTo(expected.get(target));
             }
+        }
+    }
+
+    @Test
+    void pieceTakesNoMemoryForItsGroups() throws IOException {
+        List<Column> columns = RandomBatches.columns("int");
+        Batch row = new RandomBatches(1).batch(columns, 1);
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        try (StagingTable table = new StagingTable(folder, columns)) {
+            StagingWriter writer = new StagingWriter(table);
+            for (int group = 0; group < 20_000; group++) {
+                writer.write(row, 0);
+            }
+            long before = threads.getCurrentThreadAllocatedBytes();
+            List<StagingTable.Piece> pieces = table.pieces(0, 1);
+            assertThat(threads.getCurrentThreadAllocatedBytes() - before).isLessThan(100_000);
+            assertThat(drain(columns, table.read(pieces.get(0)))).hasSize(20_000);
         }
     }
 
