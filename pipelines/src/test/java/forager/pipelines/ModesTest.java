@@ -148,4 +148,20 @@ class ModesTest extends WithRig {
         rig.load(entry);
         assertThat(rig.rows("f")).containsExactlyInAnyOrder("1|ada", "2|bo");
     }
+
+    @Test
+    void nothingIsRemovedThroughALink() throws IOException {
+        db.execute("CREATE TABLE linked (id INT, p INT)", "INSERT INTO linked VALUES (1,1),(2,2)");
+        String entry = "from: linked, mode: replace, partition-by: [p]";
+        rig.load(entry);
+        Path partition = rig.warehouse.resolve("linked/p=1").toPath();
+        Path archive = Files.move(partition, rig.folder.resolve("archive"));
+        Files.createSymbolicLink(partition, archive);
+        db.execute("DELETE FROM linked WHERE p = 1");
+        assertThat(rig.fail(entry)).hasMessageContaining("p=1 is a symbolic link");
+        assertThat(archive.resolve("000000_0")).exists();
+        Files.delete(partition);
+        rig.load(entry);
+        assertThat(rig.rows("linked")).containsExactly("2|2");
+    }
 }

@@ -11,6 +11,7 @@ import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.formats.storage.Storage;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -104,7 +105,12 @@ Set<Location> taken = new HashSet<>();
                 throw ForagerException.invalid(folder.location() + " is on another file system than the rest of "
                         + edit.change().name() + ", so it cannot be published to by renaming.");
             }
+            Table table = edit.change().table();
+            Location top = table != null && table.location().contains(folder.location())
+                    ? table.location()
+                    : folder.location();
             for (Location removed : withChecksums(folder)) {
+                refuseLinks(top, removed);
                 if (taken.add(removed)) { moves.add(new Journal.Move(removed, workFolder.resolve("old-" + moves.size()))); }
             }
             moves.addAll(folder.added());
@@ -119,6 +125,16 @@ Set<Location> taken = new HashSet<>();
                 moves,
                 List.copyOf(newFolders),
                 inverse(edit.change()));
+    }
+
+    /** A file behind a link to a folder lies elsewhere, and may be anyone's. */
+    private static void refuseLinks(Location top, Location removed) {
+        for (Location at = removed.parent(); at.isLocal() && top.contains(at) && !at.equals(top); at = at.parent()) {
+            if (Files.isSymbolicLink(at.toPath())) {
+                throw ForagerException.invalid(at + " is a symbolic link, and Forager removes no file through one."
+                        + " Remove the link, or put the folder itself in its place.");
+            }
+        }
     }
 
     /** Hadoop's local file system keeps a checksum file beside each file, and a stale one makes Hive refuse the new file. */
