@@ -73,8 +73,8 @@ final class Import extends Attempt {
                 run.pipeline.name(),
                 job.mode() == null);
         load = lock.load(plan.spec(run.pipeline, guards, warehouse.scratchFolder()));
-        // Hive's TRUNCATE, or rm, empties a table and leaves its cursor.
-        if (job.increment() != null && !load.findsFiles()) {
+        // Hive's TRUNCATE, or rm, empties a table and leaves its cursor. A plain folder or a window may be drained on purpose.
+        if (job.increment() != null && job.folder() == null && !progress.hasWindow() && !load.findsFiles()) {
             progress.startAnew();
         }
         open(readingOf(
