@@ -66,4 +66,13 @@ class CursorScopeTest extends WithRig {
         rig.loadFull(entry);
         assertThat(rig.rows("ev")).containsExactly("50000|2025-01-31", "1|2025-02-01", "50001|2025-02-01");
     }
+
+    @Test
+    void yearIsACursor() {
+        db.execute("CREATE TABLE ev (y YEAR PRIMARY KEY)", "INSERT INTO ev VALUES (2020)");
+        rig.load("from: ev, mode: append, cursor: y");
+        db.execute("INSERT INTO ev VALUES (2021)");
+        rig.load("from: ev, mode: append, cursor: y");
+        assertThat(rig.rows("ev")).containsExactly("2020", "2021");
+    }
 }

@@ -40,6 +40,7 @@ class ReadingTest extends WithRig {
             id BIGINT UNSIGNED PRIMARY KEY             | n * n * n
             a INT, b INT, PRIMARY KEY (a, b)           | n > 39990, n
             k VARCHAR(40) CHARSET latin1 PRIMARY KEY   | CONCAT(IF(n % 2, 'é', 'Z'), MD5(n))
+            y YEAR, b INT, PRIMARY KEY (y, b)          | 2020 + n % 3, n
             k BINARY(16) NOT NULL UNIQUE               | UNHEX(MD5(n))
             d DATETIME(3), b INT, PRIMARY KEY (d, b)   | '2024-01-01' + INTERVAL n DIV 7 SECOND, n
             """)

@@ -72,6 +72,8 @@ public final class MySqlServer implements AutoCloseable {
                         "UTF-8",
                         "tinyInt1isBit",
                         "false",
+                        "yearIsDateType",
+                        "false",
                         "useServerPrepStmts",
                         "false",
                         "connectionTimeZone",
