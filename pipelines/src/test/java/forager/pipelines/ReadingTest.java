@@ -75,6 +75,9 @@ class ReadingTest extends WithRig {
         assertThat(rig.rows("m")).containsExactly("1", "2");
         assertThat(rig.rows("v")).containsExactly("3");
         assertThat(Column.names(rig.table("v").columns())).containsExactly("next id");
+
+        db.execute("DROP TABLE m");
+        assertThat(rig.fail("from: v").kind().exitCode()).isEqualTo(2);
     }
 
     @Test

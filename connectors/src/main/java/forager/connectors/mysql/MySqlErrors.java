@@ -41,6 +41,7 @@ final class MySqlErrors {
             case 1044, 1142, 1143 -> " Check the name, and that the user has SELECT on it.";
             case 1046, 1049 -> " Check the database in `url`.";
             case 1064, 1054 -> " Check `where` and `query`.";
+            case 1356, 1449 -> " Repair the view.";
             case 1040, 1203, 1226 -> " A lower `parallelism` needs fewer connections.";
             default -> "";
         };
