@@ -1,9 +1,22 @@
 package forager.core;
 
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** How to reach a database over JDBC. */
 public record Login(String url, @Nullable String user, Secret password) {
+    /** A password with / or ? before the host, or one that follows the database with no ? between them. */
+    private static final Pattern STRAY_PASSWORD =
+            Pattern.compile("(?is)[^/]*//([^/?@:(\\[]*:\\d*[^\\d/?@,][^/?@]*[/?].*@|[^/?]*/[^?]*(@|password=)).*");
+
+    public Login {
+        // The driver and the server would take it for a port or a database, and print it back.
+        if (STRAY_PASSWORD.matcher(url).matches()) {
+            throw ForagerException.invalid("A password stands where the JDBC URL cannot have one. Give it apart from"
+                    + " the URL, or URL-encoded as in jdbc:mysql://HOST:3306/DATABASE?user=NAME&password=SECRET.");
+        }
+    }
+
     /** The URL without its properties and credentials, which is safe to print and to store. */
     public String address() {
         return url.replaceFirst("(?s)//[^/?]*@", "//")
