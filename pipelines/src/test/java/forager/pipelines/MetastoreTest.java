@@ -3,7 +3,6 @@ package forager.pipelines;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import forager.core.ForagerException;
 import forager.testing.Hive;
 import forager.testing.MiniHdfs;
 import forager.testing.TestDatabase;
@@ -54,7 +53,7 @@ class MetastoreTest {
     private static MiniHdfs hdfs;
     private static TestDatabase state;
     private static Rig rig;
-    private static ForagerException appendToOtherFormat;
+    private static String appendToOtherFormat;
 
     @BeforeAll
     static void takeTurns() {
@@ -73,7 +72,7 @@ class MetastoreTest {
         Rig.succeeded(rig.run(FIRST_LOADS.toArray(String[]::new)));
         rig.load("from: orders, to: theirs, columns: [id, note], mode: append");
         rig.load("from: orders, to: theirs_v1, columns: [id, note], mode: append");
-        appendToOtherFormat = rig.fail("from: orders, to: mixed, mode: append");
+        appendToOtherFormat = rig.fail("from: orders, to: mixed, mode: append").getMessage();
         rig.load("from: orders, to: mixed, mode: replace-partitions");
         rig.load("from: orders, to: piped, mode: append");
         Rig remote = new Rig(folder, rig.db);
@@ -206,7 +205,7 @@ class MetastoreTest {
 
     @Test
     void partitionsKeepTheirOwnFormatUntilTheyAreReplaced() {
-        assertThat(appendToOtherFormat).hasMessageContaining("region=new of ods.mixed has another format");
+        assertThat(appendToOtherFormat).contains("region=new of ods.mixed has another format");
         assertThat(AFTER.get("select * from ods.mixed")).hasSize(61).contains("2|note 2|old", "1001|note 1|new");
         assertThat(rig.rows("mixed")).containsExactlyInAnyOrderElementsOf(AFTER.get("select * from ods.mixed"));
         assertThat(folder.resolve("elsewhere/mixed/000000_0")).binaryContent().startsWith("ORC".getBytes(UTF_8));
