@@ -1,46 +1,72 @@
 package forager.config;
 
+import forager.config.yaml.Section;
+import forager.config.yaml.Value;
+import forager.core.Login;
+import forager.core.table.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import forager.core.Login;
 import java.util.Map;
-import forager.config.yaml.Section;
 import java.util.stream.Stream;
-import forager.core.table.TableName;
-
-import forager.config.yaml.Value;
 
 /** Reads one entry of {@code exports}. */
 final class ExportEntry {
     private static final List<String> KINDS = List.of("from", "query", "from-folder", "from-mysql");
-    static final List<String> KEYS = Stream.concat(KINDS.stream(), Stream.of("partition", "to", "target", "mode", "columns", "by-position", "key",
-            "allow-empty", "max-bad-rows", "session-sql", "pre-sql", "post-sql")).toList();
+    static final List<String> KEYS = Stream.concat(
+                    KINDS.stream(),
+                    Stream.of(
+                            "partition",
+                            "to",
+                            "target",
+                            "mode",
+                            "columns",
+                            "by-position",
+                            "key",
+                            "allow-empty",
+                            "max-bad-rows",
+                            "session-sql",
+                            "pre-sql",
+                            "post-sql"))
+            .toList();
     static final List<String> MYSQL_KEYS = List.of("from", "query", "columns", "where", "max-rows-per-second");
 
     private ExportEntry() {}
 
     static ExportJob read(Section entry, Places places, boolean hasSource) {
         ExportInput input = input(entry, places);
-        ExportMode mode = entry.get("mode").orElseThrow(() -> entry.error("An export needs a `mode`: append, merge, replace or update.")).oneOf(ExportMode.values());
+        ExportMode mode = entry.get("mode")
+                .orElseThrow(() -> entry.error("An export needs a `mode`: append, merge, replace or update."))
+                .oneOf(ExportMode.values());
         if (mode == ExportMode.APPEND || mode == ExportMode.REPLACE) {
             entry.ruleOut(List.of("key"), "needs `mode: merge` or `mode: update`.");
         }
-        Login login = entry.get("target").map(value -> Logins.read(value.section(Logins.KEYS), places)).orElse(null);
+        Login login = entry.get("target")
+                .map(value -> Logins.read(value.section(Logins.KEYS), places))
+                .orElse(null);
         if (login == null && !hasSource) {
             throw entry.error("This export needs a `target`, since the pipeline has no `source`.");
         }
-        if (input instanceof ExportInput.MySql mysql && !hasSource && PipelineFile.needsSource(mysql.read().input())) {
+        if (input instanceof ExportInput.MySql mysql
+                && !hasSource
+                && PipelineFile.needsSource(mysql.read().input())) {
             throw entry.error("These rows come from MySQL, but the pipeline has no `source`.");
         }
         Input.Shard to = InputEntry.shard(login, entry.required("to"));
-        return new ExportJob(entry.origin(), input, new ExportJob.Target(login, to.database(), to.table()), mode,
+        return new ExportJob(
+                entry.origin(),
+                input,
+                new ExportJob.Target(login, to.database(), to.table()),
+                mode,
                 entry.get("columns").map(Units::columns).orElse(List.of()),
                 entry.get("by-position").map(Value::flag).orElse(false),
                 entry.get("key").map(Units::columns).orElse(List.of()),
                 entry.get("allow-empty").map(Value::flag).orElse(false),
-                entry.get("max-bad-rows").map(value -> value.number(0, Long.MAX_VALUE)).orElse(0L),
-                new ExportJob.Statements(statements(entry, "session-sql"), statements(entry, "pre-sql"), statements(entry, "post-sql")));
+                entry.get("max-bad-rows")
+                        .map(value -> value.number(0, Long.MAX_VALUE))
+                        .orElse(0L),
+                new ExportJob.Statements(
+                        statements(entry, "session-sql"), statements(entry, "pre-sql"), statements(entry, "post-sql")));
     }
 
     private static ExportInput input(Section entry, Places places) {
@@ -49,7 +75,8 @@ final class ExportEntry {
             throw entry.error("An export needs one of `from`, `query`, `from-folder` and `from-mysql`.");
         }
         String kind = kinds.get(0);
-        entry.ruleOut(kinds.subList(1, kinds.size()), "cannot stand beside `" + kind + "`. Start another export with `- `.");
+        entry.ruleOut(
+                kinds.subList(1, kinds.size()), "cannot stand beside `" + kind + "`. Start another export with `- `.");
         if (!kind.equals("from")) {
             entry.ruleOut(List.of("partition"), "applies only to `from`.");
         }
@@ -66,8 +93,13 @@ final class ExportEntry {
         Input.Shard name = InputEntry.shard(null, from);
         String database = name.database();
         Map<String, String> partition = new LinkedHashMap<>();
-        entry.get("partition").ifPresent(values -> values.entries().forEach((column, value) -> partition.put(column.toLowerCase(Locale.ROOT), value.text())));
-        return new ExportInput.Table(database == null ? null : from.parsed(unused -> TableName.checked(database)), from.parsed(unused -> TableName.checked(name.table())), partition);
+        entry.get("partition")
+                .ifPresent(values -> values.entries()
+                        .forEach((column, value) -> partition.put(column.toLowerCase(Locale.ROOT), value.text())));
+        return new ExportInput.Table(
+                database == null ? null : from.parsed(unused -> TableName.checked(database)),
+                from.parsed(unused -> TableName.checked(name.table())),
+                partition);
     }
 
     private static ExportInput mysql(Section read, Places places) {
@@ -77,11 +109,17 @@ final class ExportEntry {
         TableJob.Builder job = TableJob.builder(read.origin(), InputEntry.read(read, places));
         read.get("columns").map(Units::columns).ifPresent(job::columns);
         read.get("where").map(TableEntry::condition).ifPresent(job::where);
-        read.get("max-rows-per-second").map(value -> value.number(1, Long.MAX_VALUE)).ifPresent(job::maxRowsPerSecond);
+        read.get("max-rows-per-second")
+                .map(value -> value.number(1, Long.MAX_VALUE))
+                .ifPresent(job::maxRowsPerSecond);
         return new ExportInput.MySql(job.build());
     }
 
     private static List<String> statements(Section entry, String key) {
-        return entry.get(key).map(list -> list.items().stream().map(item -> item.sql().replaceFirst(";$", "")).toList()).orElse(List.of());
+        return entry.get(key)
+                .map(list -> list.items().stream()
+                        .map(item -> item.sql().replaceFirst(";$", ""))
+                        .toList())
+                .orElse(List.of());
     }
 }

@@ -1,7 +1,7 @@
 package forager.config;
 
-import java.util.List;
 import forager.core.Login;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,8 +12,17 @@ import org.jspecify.annotations.Nullable;
  * @param byPosition whether the input's columns go to {@code columns} in order, as those of text always do, and not by name
  * @param key the columns that find a row to change, or none for the first unique key that is exported
  */
-public record ExportJob(String origin, ExportInput input, Target to, ExportMode mode, List<String> columns, boolean byPosition,
-        List<String> key, boolean allowEmpty, long maxBadRows, Statements statements) {
+public record ExportJob(
+        String origin,
+        ExportInput input,
+        Target to,
+        ExportMode mode,
+        List<String> columns,
+        boolean byPosition,
+        List<String> key,
+        boolean allowEmpty,
+        long maxBadRows,
+        Statements statements) {
     public ExportJob {
         columns = List.copyOf(columns);
         key = List.copyOf(key);

@@ -1,13 +1,13 @@
 package forager.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.List;
-import forager.core.table.Location;
-import org.jspecify.annotations.Nullable;
-import java.time.ZoneId;
 
-import java.nio.charset.Charset;
 import forager.core.table.Format;
+import forager.core.table.Location;
+import java.nio.charset.Charset;
+import java.time.ZoneId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Data files that no table need describe, local or on HDFS.
@@ -17,8 +17,12 @@ import forager.core.table.Format;
  * @param fields which fields to take, or none for all
  * @param epochZone if set, a whole number that goes to a date or time is milliseconds since 1970, seen in this zone
  */
-public record Folder(List<Location> paths, @Nullable Format format, Text text, List<Field> fields, @Nullable ZoneId epochZone)
-        implements Input, ExportInput {
+public record Folder(
+        List<Location> paths,
+        @Nullable Format format,
+        Text text,
+        List<Field> fields,
+        @Nullable ZoneId epochZone) implements Input, ExportInput {
     public Folder {
         paths = List.copyOf(paths);
         fields = List.copyOf(fields);
@@ -35,8 +39,16 @@ public record Folder(List<Location> paths, @Nullable Format format, Text text, L
      * @param header whether each file's first line is to be skipped
      * @param hexBinary whether binary values are pairs of hex digits, and not the text's own bytes
      */
-    public record Text(char delimiter, char lineEnd, @Nullable Character quote, @Nullable Character escape, @Nullable String nullString,
-            @Nullable String nullNonString, Charset encoding, boolean header, boolean hexBinary) {
+    public record Text(
+            char delimiter,
+            char lineEnd,
+            @Nullable Character quote,
+            @Nullable Character escape,
+            @Nullable String nullString,
+            @Nullable String nullNonString,
+            Charset encoding,
+            boolean header,
+            boolean hexBinary) {
         /** What Hive writes unless told otherwise. */
         public static final Text DEFAULT = new Text('\1', '\n', null, null, "\\N", "\\N", UTF_8, false, false);
     }

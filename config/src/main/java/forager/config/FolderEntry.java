@@ -1,18 +1,29 @@
 package forager.config;
 
 import forager.config.yaml.DatePatterns;
-import forager.core.table.Format;
-import java.util.List;
-import forager.core.table.Location;
-import org.jspecify.annotations.Nullable;
 import forager.config.yaml.Section;
-
 import forager.config.yaml.Value;
+import forager.core.table.Format;
+import forager.core.table.Location;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Reads {@code from-folder}: a path, or a section that also says how to read the files. */
 final class FolderEntry {
-    static final List<String> KEYS = List.of("path", "format", "fields", "epoch-zone", "delimiter", "line-end", "quote", "escape",
-            "null-string", "null-non-string", "encoding", "header", "hex-binary");
+    static final List<String> KEYS = List.of(
+            "path",
+            "format",
+            "fields",
+            "epoch-zone",
+            "delimiter",
+            "line-end",
+            "quote",
+            "escape",
+            "null-string",
+            "null-non-string",
+            "encoding",
+            "header",
+            "hex-binary");
     static final List<String> FIELD_KEYS = List.of("index", "date-format", "value");
     private static final Format[] FORMATS = {Format.TEXT, Format.PARQUET, Format.ORC, Format.AVRO};
     private static final int MAX_INDEX = 65_535;
@@ -28,7 +39,10 @@ final class FolderEntry {
                 paths(folder.required("path"), places),
                 folder.get("format").map(format -> format.oneOf(FORMATS)).orElse(null),
                 text(folder),
-                folder.get("fields").map(fields -> fields.items().stream().map(FolderEntry::field).toList()).orElse(List.of()),
+                folder.get("fields")
+                        .map(fields ->
+                                fields.items().stream().map(FolderEntry::field).toList())
+                        .orElse(List.of()),
                 folder.get("epoch-zone").map(Units::zone).orElse(null));
     }
 
@@ -44,7 +58,11 @@ final class FolderEntry {
         String nullString = nullMarker(folder, "null-string", usual.nullString());
         return new Folder.Text(
                 folder.get("delimiter").map(FolderEntry::character).orElse(usual.delimiter()),
-                folder.get("line-end").map(end -> end.literal().matches("\n|\\\\n") ? '\n' : end.literal().matches("\r|\\\\r") ? '\r' : character(end)).orElse(usual.lineEnd()),
+                folder.get("line-end")
+                        .map(end -> end.literal().matches("\n|\\\\n")
+                                ? '\n'
+                                : end.literal().matches("\r|\\\\r") ? '\r' : character(end))
+                        .orElse(usual.lineEnd()),
                 folder.get("quote").map(FolderEntry::character).orElse(null),
                 folder.get("escape").map(FolderEntry::character).orElse(null),
                 nullString,
@@ -56,7 +74,9 @@ final class FolderEntry {
 
     /** A bare {@code null} means that there is no marker, and {@code "null"} is the word. */
     private static @Nullable String nullMarker(Section folder, String key, @Nullable String unstated) {
-        return folder.verbatim(key).isEmpty() ? unstated : folder.get(key).map(Value::literal).orElse(null);
+        return folder.verbatim(key).isEmpty()
+                ? unstated
+                : folder.get(key).map(Value::literal).orElse(null);
     }
 
     private static char character(Value value) {
@@ -77,6 +97,8 @@ final class FolderEntry {
             return new Folder.Constant(field.required("value").literal());
         }
         field.get("date-format").ifPresent(pattern -> pattern.parsed(DatePatterns::ofDateTime));
-        return new Folder.Position((int) field.required("index").number(0, MAX_INDEX), field.get("date-format").map(Value::text).orElse(null));
+        return new Folder.Position(
+                (int) field.required("index").number(0, MAX_INDEX),
+                field.get("date-format").map(Value::text).orElse(null));
     }
 }

@@ -1,5 +1,7 @@
 package forager.config;
 
+import java.util.stream.Collectors;
+
 import forager.core.table.Location;
 import java.util.stream.Stream;
 
@@ -38,7 +40,7 @@ public final class PipelineFile {
             "defaults",
             "tables", "after", "exports");
     static final List<String> SOURCE_KEYS = Logins.keysAnd("session-timezone");
-    static final List<String> WAREHOUSE_KEYS = List.of("path", "database", "hive-version", "metastore", "state");
+    static final List<String> WAREHOUSE_KEYS = List.of("path", "database", "hive-version", "metastore", "state", "hadoop");
 
     private static final int MAX_PARALLELISM = 256;
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_. -]{0,127}");
@@ -144,8 +146,12 @@ public final class PipelineFile {
                 warehouse.get("metastore").map(PipelineFile::metastore).orElse(null),
                 warehouse
                         .get("state")
-                        .map(value -> Logins.read(value.section(Logins.KEYS), places))
-                        .orElse(null));
+                        .map(value -> Logins.read(value.section(Logins.KEYS), places)).orElse(null),
+ warehouse.get("hadoop").map(PipelineFile::settings).orElse(Map.of()));
+ }
+
+ private static Map<String, String> settings(Value value) {
+ return value.entries().entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().text()));
     }
 
     private static String metastore(Value value) {

@@ -1,5 +1,10 @@
 package forager.config;
 
+import java.util.Collections;
+import java.util.TreeMap;
+
+import java.util.Map;
+
 import forager.core.Login;
 import forager.core.table.Location;
 import org.jspecify.annotations.Nullable;
@@ -9,12 +14,26 @@ import org.jspecify.annotations.Nullable;
  *
  * @param metastore the Hive Metastore's URI, or null to keep table definitions with the state
  * @param state the database for run state, or null for SQLite inside a local warehouse
+ * @param hadoop settings for the HDFS client, over those of the site
  */
 public record WarehouseConfig(
         Location path,
         String database,
         int hiveVersion,
         @Nullable String metastore,
-        @Nullable Login state) {
+        @Nullable Login state,
+        Map<String, String> hadoop) {
     public static final int DEFAULT_HIVE_VERSION = 4;
+
+    public WarehouseConfig {
+        hadoop = Collections.unmodifiableMap(new TreeMap<>(hadoop));
+    }
+
+    public WarehouseConfig(Location path, String database, int hiveVersion, @Nullable String metastore, @Nullable Login state) {
+        this(path, database, hiveVersion, metastore, state, Map.of());
+    }
+
+    public WarehouseConfig withHadoop(Map<String, String> settings) {
+        return new WarehouseConfig(path, database, hiveVersion, metastore, state, settings);
+    }
 }

@@ -1,23 +1,23 @@
 package forager.formats;
 
-import java.nio.channels.Channels;
-import forager.core.type.Column;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import forager.core.ForagerException;
 import forager.core.table.Format;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
 import forager.core.table.Location;
-import java.util.Map;
-import java.nio.channels.SeekableByteChannel;
-import forager.formats.storage.Storage;
 import forager.core.table.Table;
 import forager.core.table.TableName;
-
+import forager.core.type.Column;
 import forager.formats.orc.OrcFormat;
 import forager.formats.parquet.StoredColumns;
 import forager.formats.serde.SerDeFormat;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
 /** Finds out what a file holds when no table describes it. */
 public final class FileSchemas {
@@ -36,7 +36,9 @@ public final class FileSchemas {
                 // These two are letters that text may start with, but they end the file as well.
                 default -> {
                     String tail = magicAt(channel, Math.max(0, channel.size() - MAGIC_BYTES));
-                    yield head.equals("PAR1") && tail.equals(head) ? Format.PARQUET : head.startsWith("ORC") && tail.startsWith("ORC") ? Format.ORC : Format.TEXT;
+                    yield head.equals("PAR1") && tail.equals(head)
+                            ? Format.PARQUET
+                            : head.startsWith("ORC") && tail.startsWith("ORC") ? Format.ORC : Format.TEXT;
                 }
             };
         }
@@ -48,7 +50,16 @@ public final class FileSchemas {
 
     /** A table with the columns of a Parquet, ORC or Avro file, to read it with. */
     public static Table tableOf(Location file, Format format) throws IOException {
-        Table bare = new Table(new TableName("plain", "file"), Table.Kind.EXTERNAL, List.of(), List.of(), file.parent(), format.storage(), null, Map.of(), null);
+        Table bare = new Table(
+                new TableName("plain", "file"),
+                Table.Kind.EXTERNAL,
+                List.of(),
+                List.of(),
+                file.parent(),
+                format.storage(),
+                null,
+                Map.of(),
+                null);
         List<Column> columns;
         switch (format) {
             case PARQUET -> columns = StoredColumns.of(file);
@@ -57,8 +68,12 @@ public final class FileSchemas {
                 bare = bare.withProperties(SerDeFormat.avroPropertiesOf(file));
                 columns = SerDeFormat.columns(bare);
             }
-            default -> throw ForagerException.invalid(file + " is a " + format + ", which does not say what its columns are. Create a table over it, and read that.");
+            default ->
+                throw ForagerException.invalid(file + " is a " + format
+                        + ", which does not say what its columns are. Create a table over it, and read that.");
         }
-        return bare.withColumns(columns.stream().map(column -> new Column(column.name().toLowerCase(Locale.ROOT), column.type())).toList());
+        return bare.withColumns(columns.stream()
+                .map(column -> new Column(column.name().toLowerCase(Locale.ROOT), column.type()))
+                .toList());
     }
 }

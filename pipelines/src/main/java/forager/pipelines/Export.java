@@ -1,33 +1,33 @@
 package forager.pipelines;
 
-import forager.warehouse.load.Rejects;
-
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import forager.core.batch.BadRow;
-import forager.core.batch.Batch;
-import forager.core.Cancellation;
-import forager.core.type.Column;
-import java.time.Duration;
+
 import forager.config.ExportJob;
-import forager.core.ForagerException;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import forager.core.table.Location;
-import forager.connectors.mysql.MySqlExport;
-import forager.connectors.mysql.MySqlSource;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
-import forager.core.batch.RowSink;
 import forager.connectors.Source;
-import java.util.function.Supplier;
-import forager.core.table.TableName;
+import forager.connectors.mysql.MySqlExport;
+import forager.connectors.mysql.MySqlSource;
 import forager.connectors.mysql.TargetTable;
+import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.batch.BadRow;
+import forager.core.batch.Batch;
+import forager.core.batch.RowSink;
+import forager.core.table.Location;
+import forager.core.table.TableName;
+import forager.core.type.Column;
 import forager.warehouse.Warehouse;
+import forager.warehouse.load.Rejects;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The steps of one try at one export. All rows go through one transaction, so they are read on one thread. */
 final class Export implements TableProgress, AutoCloseable {
@@ -68,9 +68,15 @@ final class Export implements TableProgress, AutoCloseable {
         sourceName = source.name();
         notices.addAll(feed.notices);
         if (!table.triggers().isEmpty()) {
-            notices.add("Its triggers (" + String.join(", ", table.triggers()) + ") run as usual, and may change these rows or other tables.");
+            notices.add("Its triggers (" + String.join(", ", table.triggers())
+                    + ") run as usual, and may change these rows or other tables.");
         }
-        transaction = new MySqlExport(table, job, feed.columns, feed.names, source.properties(feed.columns).get(MySqlSource.ZONE_PROPERTY));
+        transaction = new MySqlExport(
+                table,
+                job,
+                feed.columns,
+                feed.names,
+                source.properties(feed.columns).get(MySqlSource.ZONE_PROPERTY));
     }
 
     /** Whether planning failed at the input itself, which an earlier step of the run may be about to make. */
@@ -80,11 +86,14 @@ final class Export implements TableProgress, AutoCloseable {
 
     ExportPreview preview() {
         ExportFeed planned = requireNonNull(feed);
-        List<String> columns = IntStream.range(0, planned.names.size()).mapToObj(i -> {
-            String from = planned.columns.get(i).name();
-            return from.equalsIgnoreCase(planned.names.get(i)) ? from : from + " -> " + planned.names.get(i);
-        }).toList();
-        return new ExportPreview(sourceName, target(), job.mode(), columns, transaction().key(), notices);
+        List<String> columns = IntStream.range(0, planned.names.size())
+                .mapToObj(i -> {
+                    String from = planned.columns.get(i).name();
+                    return from.equalsIgnoreCase(planned.names.get(i)) ? from : from + " -> " + planned.names.get(i);
+                })
+                .toList();
+        return new ExportPreview(
+                sourceName, target(), job.mode(), columns, transaction().key(), notices);
     }
 
     void write() {
@@ -93,7 +102,8 @@ final class Export implements TableProgress, AutoCloseable {
         int[] order = columns.stream().mapToInt(distinct::indexOf).toArray();
         List<String> key = requireNonNull(source).key();
         // The source comes first: a MySQL snapshot could not start on a table that the transaction has written.
-        Reading open = source.open(new ReadRequest(distinct, Column.names(distinct).containsAll(key) ? key : List.of(), 1, null));
+        Reading open = source.open(
+                new ReadRequest(distinct, Column.names(distinct).containsAll(key) ? key : List.of(), 1, null));
         reading = open;
         run.cancellation.check();
         phase = Phase.READING;
@@ -119,7 +129,8 @@ final class Export implements TableProgress, AutoCloseable {
         };
         open.splits().forEach(split -> split.read(sink));
         if (open.countedRows() != rowsRead()) {
-            throw ForagerException.failed(sourceName + " has " + open.countedRows() + " rows, but " + rowsRead() + " were read.");
+            throw ForagerException.failed(
+                    sourceName + " has " + open.countedRows() + " rows, but " + rowsRead() + " were read.");
         }
         if (open.zeroDates() > 0) {
             notices.add(open.zeroDates() + " zero dates were written as NULL.");
@@ -137,7 +148,8 @@ final class Export implements TableProgress, AutoCloseable {
         transaction().check();
         long unmatched = rowsRead() - rejects.count() - transaction().written();
         if (unmatched > 0) {
-            notices.add(rowsRead() - rejects.count() + " rows found only " + transaction().written() + " with their key, and `update` inserts none.");
+            notices.add(rowsRead() - rejects.count() + " rows found only "
+                    + transaction().written() + " with their key, and `update` inserts none.");
         }
         run.cancellation.check();
     }
@@ -155,14 +167,31 @@ final class Export implements TableProgress, AutoCloseable {
 
     ExportReport report(@Nullable ForagerException failure, int attempts, Duration duration) {
         if (failure == null) {
-            return new ExportReport(sourceName, target(), job.mode(), null, rowsRead(), transaction().written(), transaction().deleted(), rejects.count(),
-                    rejects.count() > 0 ? rejectFile : null, notices, attempts, duration);
+            return new ExportReport(
+                    sourceName,
+                    target(),
+                    job.mode(),
+                    null,
+                    rowsRead(),
+                    transaction().written(),
+                    transaction().deleted(),
+                    rejects.count(),
+                    rejects.count() > 0 ? rejectFile : null,
+                    notices,
+                    attempts,
+                    duration);
         }
         // A stop shows as a broken connection, and a commit that fails says for itself how it left the table.
         ForagerException cause = run.cancellation.isRequested() && !committing ? Cancellation.stopped() : failure;
-        String place = phase == Phase.PLANNING && cause.kind() == ForagerException.Kind.INVALID ? job.origin() + ": " : "";
+        String place =
+                phase == Phase.PLANNING && cause.kind() == ForagerException.Kind.INVALID ? job.origin() + ": " : "";
         String state = phase == Phase.PLANNING || committing ? "" : "\nThe MySQL table is as it was.";
-        return ExportReport.failed(sourceName, job, new ForagerException(cause.kind(), place + cause.getMessage() + state, failure), attempts, duration);
+        return ExportReport.failed(
+                sourceName,
+                job,
+                new ForagerException(cause.kind(), place + cause.getMessage() + state, failure),
+                attempts,
+                duration);
     }
 
     private MySqlExport transaction() {

@@ -9,4 +9,5 @@ import java.util.List;
  * @param columns a line for each; none if the input does not exist before the run
  * @param key the columns that find a row to change
  */
-public record ExportPreview(String source, String target, ExportMode mode, List<String> columns, List<String> key, List<String> notices) {}
+public record ExportPreview(
+        String source, String target, ExportMode mode, List<String> columns, List<String> key, List<String> notices) {}

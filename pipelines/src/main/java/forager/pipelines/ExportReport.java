@@ -1,12 +1,12 @@
 package forager.pipelines;
 
-import java.time.Duration;
 import forager.config.ExportJob;
 import forager.config.ExportMode;
 import forager.core.ForagerException;
+import forager.core.table.Location;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
-import forager.core.table.Location;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -17,10 +17,23 @@ import org.jspecify.annotations.Nullable;
  * @param written the rows that were inserted, or found by their key
  * @param rejectFile set if there were bad rows
  */
-public record ExportReport(String source, String target, ExportMode mode, @Nullable ForagerException failure, long read, long written, long deleted, long rejected,
-        @Nullable Location rejectFile, List<String> notices, int attempts, Duration duration) {
-    static ExportReport failed(String source, ExportJob job, ForagerException failure, int attempts, Duration duration) {
-        return new ExportReport(source, Export.targetOf(job), job.mode(), failure, 0, 0, 0, 0, null, List.of(), attempts, duration);
+public record ExportReport(
+        String source,
+        String target,
+        ExportMode mode,
+        @Nullable ForagerException failure,
+        long read,
+        long written,
+        long deleted,
+        long rejected,
+        @Nullable Location rejectFile,
+        List<String> notices,
+        int attempts,
+        Duration duration) {
+    static ExportReport failed(
+            String source, ExportJob job, ForagerException failure, int attempts, Duration duration) {
+        return new ExportReport(
+                source, Export.targetOf(job), job.mode(), failure, 0, 0, 0, 0, null, List.of(), attempts, duration);
     }
 
     /** The figures by name, as the history keeps them. */

@@ -1,16 +1,16 @@
 package forager.pipelines;
 
+import forager.config.ExportJob;
+import forager.config.Pipeline;
+import forager.core.ForagerException;
+import forager.warehouse.Warehouse;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.time.Duration;
-import forager.config.ExportJob;
-import forager.core.ForagerException;
 import java.util.List;
 import java.util.Locale;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import forager.config.Pipeline;
-import forager.warehouse.Warehouse;
+import org.jspecify.annotations.Nullable;
 
 /** The exports of one run. They go one after another, and one's failure does not stop the next. */
 final class Exports {
@@ -23,22 +23,33 @@ final class Exports {
 
     /** @param only names of tables, or none for all */
     static List<ExportJob> selected(Pipeline pipeline, Collection<String> only) {
-        return pipeline.exports().stream().filter(job -> only.isEmpty() || only.stream().anyMatch(job.to().table()::equalsIgnoreCase)).toList();
+        return pipeline.exports().stream()
+                .filter(job -> only.isEmpty() || only.stream().anyMatch(job.to().table()::equalsIgnoreCase))
+                .toList();
     }
 
     /**
      * @param before the number of history entries that the run has made
      * @param inputsAreFresh false if an earlier step failed, so that an export could hand on old rows as new
      */
-    List<ExportReport> run(Collection<String> only, Routes routes, History history, int before, boolean inputsAreFresh) {
+    List<ExportReport> run(
+            Collection<String> only, Routes routes, History history, int before, boolean inputsAreFresh) {
         List<ExportReport> reports = new ArrayList<>();
         for (ExportJob job : selected(run.pipeline, only)) {
-            if (run.cancellation.isRequested() && (!inputsAreFresh || reports.stream().anyMatch(report -> report.failure() != null))) {
+            if (run.cancellation.isRequested()
+                    && (!inputsAreFresh || reports.stream().anyMatch(report -> report.failure() != null))) {
                 break;
             }
-            History.Entry entry = history.new Entry(before + reports.size() + 1, Export.targetOf(job).toLowerCase(Locale.ROOT));
-            ExportReport report = inputsAreFresh ? export(job, routes, entry)
-                    : ExportReport.failed(ExportFeed.describe(job.input()), job, ForagerException.failed("Not exported, because an earlier step of the run failed."), 0, Duration.ZERO);
+            History.Entry entry = history
+            .new Entry(before + reports.size() + 1, Export.targetOf(job).toLowerCase(Locale.ROOT));
+            ExportReport report = inputsAreFresh
+                    ? export(job, routes, entry)
+                    : ExportReport.failed(
+                            ExportFeed.describe(job.input()),
+                            job,
+                            ForagerException.failed("Not exported, because an earlier step of the run failed."),
+                            0,
+                            Duration.ZERO);
             entry.ended(report.counts(), report.failure());
             run.listener.finished(report);
             reports.add(report);
@@ -80,12 +91,19 @@ final class Exports {
             export.plan(() -> warehouse);
             return export.preview();
         } catch (ForagerException e) {
-            if (!export.lacksInput() || (run.pipeline.tables().isEmpty() && run.pipeline.after().isEmpty())) {
+            if (!export.lacksInput()
+                    || (run.pipeline.tables().isEmpty() && run.pipeline.after().isEmpty())) {
                 throw new ForagerException(e.kind(), job.origin() + ": " + e.getMessage(), e);
             }
-            return new ExportPreview(ExportFeed.describe(job.input()), Export.targetOf(job), job.mode(), List.of(), List.of(),
+            return new ExportPreview(
+                    ExportFeed.describe(job.input()),
+                    Export.targetOf(job),
+                    job.mode(),
+                    List.of(),
+                    List.of(),
                     List.of("Its input is checked once the run has made it. For now: " + e.getMessage()));
-}}
+        }
+    }
 
     void stop() {
         Optional.ofNullable(current).ifPresent(Export::stop);

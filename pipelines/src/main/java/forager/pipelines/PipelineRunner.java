@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import forager.formats.storage.HadoopOverrides;
+
 import forager.config.Pipeline;
 import forager.config.TableJob;
 import forager.core.ForagerException;
@@ -48,6 +50,7 @@ private final Exports exports;
     public PipelineRunner(Pipeline pipeline, RunListener listener, Consumer<PublishStep> observer) {
         this.pipeline = pipeline;
         UserJars.add(pipeline.jars());
+HadoopOverrides.add(pipeline.warehouse().hadoop());
         run = new RunContext(pipeline, listener, observer);
 exports = new Exports(run);
     }

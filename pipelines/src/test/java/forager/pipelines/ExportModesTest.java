@@ -1,22 +1,25 @@
 package forager.pipelines;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.Objects.requireNonNull;
-import org.junit.jupiter.api.BeforeEach;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import forager.catalog.state.TableRun;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ExportModesTest extends WithExports {
     private static final String ALL = "SELECT * FROM t ORDER BY 1";
 
     @BeforeEach
     void makeTable() {
-        db.execute("CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(5), UNIQUE (name))", "INSERT INTO t VALUES (1, 'old'), (2, 'two')");
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(5), UNIQUE (name))",
+                "INSERT INTO t VALUES (1, 'old'), (2, 'two')");
     }
 
     @ParameterizedTest
@@ -34,13 +37,15 @@ class ExportModesTest extends WithExports {
 
     @Test
     void appendStopsAtAKeyThatIsTaken() throws IOException {
-        assertThat(fail(text("3|a", "1|b", "4|c") + "to: t, mode: append")).hasMessageContainingAll("line 2 (id=1)", "Duplicate entry '1'", "as it was");
+        assertThat(fail(text("3|a", "1|b", "4|c") + "to: t, mode: append"))
+                .hasMessageContainingAll("line 2 (id=1)", "Duplicate entry '1'", "as it was");
         assertThat(rows(ALL)).containsExactly("1|old", "2|two");
     }
 
     @Test
     void mergeNeverOverwritesARowWithAnotherKey() throws IOException {
-        assertThat(fail(text("9|two") + "to: t, mode: merge")).hasMessageContaining("a row with another key has the same value");
+        assertThat(fail(text("9|two") + "to: t, mode: merge"))
+                .hasMessageContaining("a row with another key has the same value");
         assertThat(rows(ALL)).containsExactly("1|old", "2|two");
         export(text("9|two") + "to: t, mode: merge, key: name");
         assertThat(rows(ALL)).containsExactly("1|old", "9|two");
@@ -49,8 +54,10 @@ class ExportModesTest extends WithExports {
     @Test
     void mergeNeedsAUniqueKeyAndUpdateDoesNot() throws IOException {
         db.execute("CREATE TABLE loose (id INT, n INT)", "INSERT INTO loose VALUES (1, 0), (1, 0)");
-        assertThat(fail(text("1|2") + "to: loose, mode: merge, key: id")).hasMessageContaining("no unique index on [id]");
-        assertThat(fail(text("\\N|2") + "to: loose, mode: update, key: id")).hasMessageContaining("a NULL key finds no row");
+        assertThat(fail(text("1|2") + "to: loose, mode: merge, key: id"))
+                .hasMessageContaining("no unique index on [id]");
+        assertThat(fail(text("\\N|2") + "to: loose, mode: update, key: id"))
+                .hasMessageContaining("a NULL key finds no row");
         export(text("1|2", "1|3") + "to: loose, mode: update, key: id");
         assertThat(rows("SELECT * FROM loose")).containsExactly("1|3", "1|3");
     }
@@ -59,15 +66,20 @@ class ExportModesTest extends WithExports {
     void emptyingNeedsAllowEmpty() throws IOException {
         assertThat(fail(text() + "to: t, mode: replace")).hasMessageContaining("allow-empty");
         assertThat(rows(ALL)).hasSize(2);
-        assertThat(export(text() + "to: t, mode: replace, allow-empty: true").deleted()).isEqualTo(2);
+        assertThat(export(text() + "to: t, mode: replace, allow-empty: true").deleted())
+                .isEqualTo(2);
         assertThat(rows(ALL)).isEmpty();
     }
 
     @Test
     void replaceLeavesTheTablesThatReferToItAlone() throws IOException {
-        db.execute("CREATE TABLE child (t_id INT, FOREIGN KEY (t_id) REFERENCES t (id) ON DELETE CASCADE)", "INSERT INTO child VALUES (1), (NULL)");
+        db.execute(
+                "CREATE TABLE child (t_id INT, FOREIGN KEY (t_id) REFERENCES t (id) ON DELETE CASCADE)",
+                "INSERT INTO child VALUES (1), (NULL)");
         export(text("1|new") + "to: t, mode: replace");
-        assertThat(fail(text("5|five") + "to: t, mode: replace")).hasMessageContainingAll("child has a row with `t_id` = 1", "as it was");
+        export(text("1|new") + "to: t, mode: merge, pre-sql: TRUNCATE t");
+        assertThat(fail(text("5|five") + "to: t, mode: replace"))
+                .hasMessageContainingAll("child has a row with `t_id` = 1", "as it was");
         assertThat(fail(text("7") + "to: child, mode: replace")).hasMessageContaining("foreign key constraint fails");
         assertThat(rows(ALL)).containsExactly("1|new");
         assertThat(rows("SELECT * FROM child ORDER BY 1")).containsExactly("null", "1");
@@ -87,14 +99,17 @@ class ExportModesTest extends WithExports {
         assertThat(fail(text("1") + "to: plain, mode: append")).hasMessageContaining("MyISAM, which cannot roll back");
         assertThat(fail(text("1") + "to: v, mode: append")).hasMessageContaining("is a view");
         assertThat(fail(text("1") + "to: plian, mode: append")).hasMessageContaining("Did you mean `plain`?");
-        assertThat(fail(text("3|c") + "to: t, mode: append, pre-sql: 'DROP TABLE plain'")).hasMessageContaining("could not roll it back");
+        assertThat(fail(text("3|c") + "to: t, mode: append, pre-sql: 'DROP TABLE plain'"))
+                .hasMessageContaining("could not roll it back");
         assertThat(rows("SELECT * FROM plain")).isEmpty();
     }
 
     @Test
     void ownStatementsShareTheTransaction() throws IOException {
-        String entry = "to: t, mode: append, pre-sql: '/* all */ TRUNCATE TABLE t', session-sql: \"SET sql_mode = 'ANSI'\", post-sql: ";
-        assertThat(fail(text("3|c") + entry + "'UPDATE t SET nothing = 1'")).hasMessageContainingAll("nothing", "as it was");
+        String entry =
+                "to: t, mode: append, pre-sql: '/* all */ TRUNCATE TABLE t', session-sql: \"SET sql_mode = 'ANSI'\", post-sql: ";
+        assertThat(fail(text("3|c") + entry + "'UPDATE t SET nothing = 1'"))
+                .hasMessageContainingAll("nothing", "as it was");
         assertThat(rows(ALL)).containsExactly("1|old", "2|two");
         export(text("3|c") + entry + "[\"UPDATE t SET name = name || '!'\", 'RENAME TABLE t TO u']");
         assertThat(rows("SELECT * FROM u")).containsExactly("3|c!");
@@ -102,10 +117,13 @@ class ExportModesTest extends WithExports {
 
     @Test
     void badRowsAreSetAsideOnRequest() throws IOException {
-        ExportReport report = export(text("3|a", "x|b", "4|too long", "5|c", "1|d") + "to: t, mode: append, max-bad-rows: 3");
+        ExportReport report =
+                export(text("3|a", "x|b", "4|too long", "5|c", "1|d") + "to: t, mode: append, max-bad-rows: 3");
         assertThat(rows(ALL)).containsExactly("1|old", "2|two", "3|a", "5|c");
         assertThat(report.counts()).containsEntry("rows-read", 5L).containsEntry("rows-written", 2L);
-        assertThat(Files.readAllLines(requireNonNull(report.rejectFile()).toPath())).hasSize(3).anyMatch(line -> line.contains("too long"));
+        assertThat(Files.readAllLines(requireNonNull(report.rejectFile()).toPath()))
+                .hasSize(3)
+                .anyMatch(line -> line.contains("too long"));
     }
 
     @Test
@@ -114,13 +132,18 @@ class ExportModesTest extends WithExports {
         String export = "from: t, partition: {dt: '${run.date}'}, to: copy, mode: replace";
         List<String> tables = List.of("from: t, partition-by: [{name: dt, value: '${run.date}'}]");
         try (PipelineRunner runner = new PipelineRunner(pipeline(tables, export), RunListener.NONE)) {
-            assertThat(runner.previewExports(List.of()).get(0).notices()).singleElement().asString().contains("once the run has made it");
+            assertThat(runner.previewExports(List.of()).get(0).notices())
+                    .singleElement()
+                    .asString()
+                    .contains("once the run has made it");
         }
         assertThat(run(tables, export).exitCode()).isZero();
         assertThat(rows("SELECT * FROM copy ORDER BY 1")).containsExactly("1|old", "2|two");
         assertThat(rig.<List<TableRun>>inWarehouse(open -> open.state().history(null, "mysql:copy", 5)))
-                .singleElement().satisfies(line -> assertThat(line.counts()).containsEntry("rows-written", 2L));
-        assertThat(fail("from: t, partition: {dt: never}, to: copy, mode: append")).hasMessageContaining("has no partition dt=never");
+                .singleElement()
+                .satisfies(line -> assertThat(line.counts()).containsEntry("rows-written", 2L));
+        assertThat(fail("from: t, partition: {dt: never}, to: copy, mode: append"))
+                .hasMessageContaining("has no partition dt=never");
 
         db.execute("DELETE FROM copy");
         RunReport failed = run(List.of("from: missing"), export);
@@ -132,7 +155,8 @@ class ExportModesTest extends WithExports {
     @Test
     void exportsAQueryOverWhatAfterMade() {
         db.execute("CREATE TABLE totals (n INT, names TEXT)");
-        String query = "query: 'SELECT count(*) AS n, max(name) AS names FROM v WHERE id > 0', to: totals, mode: append";
+        String query =
+                "query: 'SELECT count(*) AS n, max(name) AS names FROM v WHERE id > 0', to: totals, mode: append";
         rig.top = "after: CREATE VIEW v AS SELECT id, upper(name) AS name FROM t\n";
         assertThat(run(List.of("from: t"), query).exitCode()).isZero();
         export("from: v, to: totals, mode: append, by-position: true");

@@ -1,16 +1,16 @@
 package forager.pipelines;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.EnumSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.SoftAssertions.assertSoftly;
+
 import forager.core.table.Format;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.SoftAssertions.assertSoftly;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class ExportValuesTest extends WithExports {
     private static final String EVERY_TYPE = """
@@ -19,10 +19,15 @@ class ExportValuesTest extends WithExports {
               l VARCHAR(3) CHARSET latin1, e ENUM('a','b''c','x\\\\y','😀','2'), st SET('p','q'), j JSON, day DATE, dt DATETIME(6), ts TIMESTAMP(6) NULL,
               tm TIME(6), y YEAR, g GEOMETRY, twice INT AS (u * 2) VIRTUAL, loud VARCHAR(20) AS (UPPER(s)) STORED) CHARSET utf8mb4""";
 
-    private static final String COLUMNS = "(id, flag, u, m, w, b1, b9, b64, raw, fixed, f, d, fd, dd, s, c, l, e, st, j, day, dt, ts, tm, y, g)";
+    private static final String COLUMNS =
+            "(id, flag, u, m, w, b1, b9, b64, raw, fixed, f, d, fd, dd, s, c, l, e, st, j, day, dt, ts, tm, y, g)";
 
     private void fillEveryType() {
-        db.execute(EVERY_TYPE, "CREATE TABLE b LIKE a", "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO,STRICT_ALL_TABLES'", "INSERT INTO a " + COLUMNS + """
+        db.execute(
+                EVERY_TYPE,
+                "CREATE TABLE b LIKE a",
+                "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO,STRICT_ALL_TABLES'",
+                "INSERT INTO a " + COLUMNS + """
                 VALUES (0, 7, 255, 123456789012345678.91, CONCAT(REPEAT('9', 60), '.00001'), b'1', b'100000010', 18446744073709551615, x'00FF0A01', x'0000',
                   16777217.1234, 4.9E-324, 12345.67, -1234567.891, 'a\\r\\n\\t''\\\\N😀\\0 ', 'é', 'ÿ', '😀', 'p,q', '{"a": [1, 2]}', '1000-01-01',
                   '2024-03-10 02:30:00.123456', '2024-11-03 05:30:00.5', '-838:59:59', 2155, ST_GeomFromText('POINT(1.1 -2)', 4326)),
@@ -33,8 +38,11 @@ class ExportValuesTest extends WithExports {
 
     /** CHECKSUM TABLE also covers the slack of virtual columns, so this compares each cell's bytes. */
     private List<String> content(String table) {
-        return rows(rows("SHOW COLUMNS FROM a").stream().map(line -> line.split("\\|", -1))
-                .map(column -> column[1].matches("(float|double).*") ? column[0] + " * 1e0" : "HEX(CAST(" + column[0] + " AS BINARY))")
+        return rows(rows("SHOW COLUMNS FROM a").stream()
+                .map(line -> line.split("\\|", -1))
+                .map(column -> column[1].matches("(float|double).*")
+                        ? column[0] + " * 1e0"
+                        : "HEX(CAST(" + column[0] + " AS BINARY))")
                 .collect(joining(", ", "SELECT ", " FROM " + table + " ORDER BY id")));
     }
 
@@ -43,12 +51,12 @@ class ExportValuesTest extends WithExports {
     void everyTypeComesBackFromEveryFormat(Format format) {
         fillEveryType();
         // What these two formats cannot hold is refused on the way in.
-if (format == Format.RCFILE) {
-db.execute("UPDATE a SET raw = NULL WHERE raw = ''");
-} else if (format == Format.AVRO) {
-db.execute("UPDATE a SET dt = '2024-03-10 02:30:00.123' WHERE id = 0");
-}
-RunReport run = run(List.of("from: a, format: " + format), "from: a, to: b, mode: append");
+        if (format == Format.RCFILE) {
+            db.execute("UPDATE a SET raw = NULL WHERE raw = ''");
+        } else if (format == Format.AVRO) {
+            db.execute("UPDATE a SET dt = '2024-03-10 02:30:00.123' WHERE id = 0");
+        }
+        RunReport run = run(List.of("from: a, format: " + format), "from: a, to: b, mode: append");
         Rig.succeeded(run);
         assertThat(run.exports().get(0).failure()).isNull();
         assertThat(content("b")).hasSize(5).isEqualTo(content("a"));
@@ -59,7 +67,10 @@ RunReport run = run(List.of("from: a, format: " + format), "from: a, to: b, mode
         fillEveryType();
         rig.load("from: a");
         for (String mode : List.of("merge", "update")) {
-            db.execute("DELETE FROM b", "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO'", "INSERT INTO b (id, s) SELECT id, 'old' FROM a");
+            db.execute(
+                    "DELETE FROM b",
+                    "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO'",
+                    "INSERT INTO b (id, s) SELECT id, 'old' FROM a");
             export("from: a, to: b, mode: " + mode);
             assertThat(content("b")).as(mode).isEqualTo(content("a"));
         }
@@ -67,7 +78,8 @@ RunReport run = run(List.of("from: a, format: " + format), "from: a, to: b, mode
 
     @Test
     void aValueThatMySqlWouldChangeStopsTheExport() throws IOException {
-        List<String[]> cases = """
+        List<String[]> cases =
+                """
                 TINYINT UNSIGNED;          256;                     Out of range
                 INT;                       1.5;                     would round it
                 INT NOT NULL DEFAULT 1;    \\N;                     NOT NULL
@@ -105,10 +117,13 @@ RunReport run = run(List.of("from: a, format: " + format), "from: a, to: b, mode
             db.execute("CREATE TABLE " + table + " (id INT PRIMARY KEY, v " + each[0] + ") CHARSET utf8mb4");
             entries.add(text("7|" + each[1]) + "mode: append, to: " + table);
         }
-        List<ExportReport> reports = run(List.of(), entries.toArray(String[]::new)).exports();
+        List<ExportReport> reports =
+                run(List.of(), entries.toArray(String[]::new)).exports();
         assertSoftly(softly -> {
             for (int i = 0; i < cases.size(); i++) {
-                softly.assertThat(String.valueOf(reports.get(i).failure())).as(cases.get(i)[0]).contains("`v` in ", "at line 1", cases.get(i)[2]);
+                softly.assertThat(String.valueOf(reports.get(i).failure()))
+                        .as(cases.get(i)[0])
+                        .contains("`v` in ", "at line 1", cases.get(i)[2]);
                 softly.assertThat(rows("SELECT * FROM t" + i)).isEmpty();
             }
         });
@@ -116,13 +131,16 @@ RunReport run = run(List.of("from: a, format: " + format), "from: a, to: b, mode
 
     @Test
     void timestampsKeepTheirInstantsWhateverZoneTheyWereReadIn() {
-        db.execute("CREATE TABLE a (id INT PRIMARY KEY, ts TIMESTAMP NULL, dt DATETIME)", "CREATE TABLE b LIKE a",
+        db.execute(
+                "CREATE TABLE a (id INT PRIMARY KEY, ts TIMESTAMP NULL, dt DATETIME)",
+                "CREATE TABLE b LIKE a",
                 "INSERT INTO a VALUES (1, FROM_UNIXTIME(1720000000), '2024-03-10 02:30:00'), (2, FROM_UNIXTIME(1700000000), NULL)");
         rig.sourceKeys = ", session-timezone: America/New_York";
         rig.load("from: a");
         rig.sourceKeys = ", session-timezone: '+08:00'";
         export("from: a, to: b, mode: append");
-        assertThat(rows("SELECT UNIX_TIMESTAMP(ts), dt FROM b ORDER BY id")).containsExactly("1720000000|2024-03-10 02:30:00", "1700000000|null");
+        assertThat(rows("SELECT UNIX_TIMESTAMP(ts), dt FROM b ORDER BY id"))
+                .containsExactly("1720000000|2024-03-10 02:30:00", "1700000000|null");
     }
 
     @Test
@@ -130,6 +148,7 @@ RunReport run = run(List.of("from: a, format: " + format), "from: a, to: b, mode
         db.execute("CREATE TABLE b (ts TIMESTAMP NULL)");
         rig.sourceKeys = ", session-timezone: America/New_York";
         assertThat(fail(text("2024-03-10 02:30:00") + "to: b, mode: append")).hasMessageContaining("skipped that time");
-        assertThat(fail(text("2024-11-03 01:30:00") + "to: b, mode: append")).hasMessageContaining("showed that time twice");
+        assertThat(fail(text("2024-11-03 01:30:00") + "to: b, mode: append"))
+                .hasMessageContaining("showed that time twice");
     }
 }

@@ -1,19 +1,21 @@
 package forager.pipelines;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
-import java.nio.file.Files;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import forager.config.Pipeline;
 import forager.core.ForagerException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.util.List;
-import forager.config.Pipeline;
 import java.util.stream.Stream;
 
 /** Runs exports through pipeline files. */
 abstract class WithExports extends WithRig {
     /** @param exports YAML maps without their braces */
     Pipeline pipeline(List<String> tables, String... exports) {
-        rig.top += "exports:\n" + Stream.of(exports).map(entry -> "  - {" + entry + "}\n").collect(joining());
+        rig.top += "exports:\n"
+                + Stream.of(exports).map(entry -> "  - {" + entry + "}\n").collect(joining());
         try {
             return rig.pipeline(tables.toArray(String[]::new));
         } finally {
@@ -43,10 +45,13 @@ abstract class WithExports extends WithRig {
 
     /** The start of an entry that exports these lines, whose fields have a bar between them. */
     String text(String... lines) throws IOException {
-        return "from-folder: {delimiter: '|', path: '" + Files.write(Files.createTempFile(rig.folder, "in", ".txt"), List.of(lines)) + "'}, ";
+        return "from-folder: {delimiter: '|', path: '"
+                + Files.write(Files.createTempFile(rig.folder, "in", ".txt"), List.of(lines)) + "'}, ";
     }
 
     List<String> rows(String query) {
-        return db.rows(query).stream().map(row -> row.stream().map(String::valueOf).collect(joining("|"))).toList();
+        return db.rows(query).stream()
+                .map(row -> row.stream().map(String::valueOf).collect(joining("|")))
+                .toList();
     }
 }

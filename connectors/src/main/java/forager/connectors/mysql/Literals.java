@@ -1,27 +1,27 @@
 package forager.connectors.mysql;
 
-import forager.core.value.BadValue;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import forager.core.value.ByteBuilder;
+import forager.core.ForagerException;
 import forager.core.batch.BytesVector;
+import forager.core.batch.LongVector;
+import forager.core.batch.TimestampVector;
+import forager.core.batch.Vector;
 import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.BadValue;
+import forager.core.value.ByteBuilder;
 import forager.core.value.Decimals;
 import forager.core.value.ExactCast;
-import forager.core.ForagerException;
-import java.util.HexFormat;
-import forager.core.type.HiveType;
-import forager.core.batch.LongVector;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalInt;
-import java.util.regex.Pattern;
-import java.math.RoundingMode;
-import java.util.Set;
-import forager.core.batch.TimestampVector;
 import forager.core.value.Utf8Text;
 import forager.core.value.ValuePrinter;
-import forager.core.batch.Vector;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.HexFormat;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Spells the values of one column in SQL. It refuses those that MySQL changes without even a warning; the server's strict
@@ -46,14 +46,18 @@ final class Literals {
     /** @param shift moves a TIMESTAMP to the session's zone, if it is in another */
     Literals(Column input, TargetColumn column, @Nullable ZoneShift shift) {
         if (input.type().isNested()) {
-            throw ForagerException.invalid("`" + input.name() + "` is " + input.type() + ", which MySQL has no type for. Turn it into text in a `query`, or leave it out with `columns`.");
+            throw ForagerException.invalid("`" + input.name() + "` is " + input.type()
+                    + ", which MySQL has no type for. Turn it into text in a `query`, or leave it out with `columns`.");
         }
         this.column = column;
         cast = ExactCast.of(input.type(), column.type());
         converted = Vector.of(column.type());
         speller = switch (column.base().family()) {
             case INTEGER -> column.kind().equals("year") ? Literals::year : printed("");
-            case BITS -> column.type().equals(HiveType.BOOLEAN) ? (vector, row) -> Long.toString(((LongVector) vector).get(row)) : unsigned(printed(""));
+            case BITS ->
+                column.type().equals(HiveType.BOOLEAN)
+                        ? (vector, row) -> Long.toString(((LongVector) vector).get(row))
+                        : unsigned(printed(""));
             case DECIMAL -> column.type().isText() ? this::longDecimal : printed("");
             case FLOATING -> floating();
             case BINARY -> binary();
@@ -139,7 +143,8 @@ final class Literals {
 
     /** The server rounds the fraction alone, so what it stored earlier may lie a bit beside the nearest double. */
     private boolean hasDecimals(double value, int decimals) {
-        double nearest = new BigDecimal(value).setScale(decimals, RoundingMode.HALF_EVEN).doubleValue();
+        double nearest =
+                new BigDecimal(value).setScale(decimals, RoundingMode.HALF_EVEN).doubleValue();
         double scale = Math.pow(10, decimals);
         double stored = Math.floor(value) + Math.rint((value - Math.floor(value)) * scale) / scale;
         return column.type().equals(HiveType.FLOAT) ? (float) nearest == value : nearest == value || stored == value;
@@ -201,7 +206,10 @@ final class Literals {
 
     /** The server would take another letter case, or a member's number. Its description has ? for what is beyond 16 bits. */
     private static void requireMember(String value, Set<String> members) throws BadValue {
-        if (!members.contains(value) && members.stream().noneMatch(member -> member.contains("?") && masked(member).equals(masked(value)))) {
+        if (!members.contains(value)
+                && members.stream()
+                        .noneMatch(
+                                member -> member.contains("?") && masked(member).equals(masked(value)))) {
             throw new BadValue("it is not one of the column's choices");
         }
     }

@@ -1,25 +1,27 @@
 package forager.connectors.mysql;
 
 import static java.util.Objects.requireNonNull;
-import forager.core.batch.BadRow;
-import forager.core.batch.Batch;
-import forager.core.type.Column;
-import java.sql.Connection;
-import java.util.function.Consumer;
+
 import forager.config.ExportJob;
 import forager.config.ExportMode;
 import forager.core.ForagerException;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import forager.core.batch.BadRow;
+import forager.core.batch.Batch;
 import forager.core.batch.RowSink;
+import forager.core.type.Column;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** One export's transaction. Only {@link #abort} may be called from another thread. */
 public final class MySqlExport implements AutoCloseable {
     /** Zero stays zero in an AUTO_INCREMENT column, and what would be cut is an error or at least a warning. */
-    private static final String STRICT = "SET NAMES utf8mb4, @forager_mode = @@sql_mode, sql_notes = 1, unique_checks = 1,"
-            + " sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'";
+    private static final String STRICT =
+            "SET NAMES utf8mb4, @forager_mode = @@sql_mode, sql_notes = 1, unique_checks = 1,"
+                    + " sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'";
 
     private final TargetTable table;
     private final ExportJob job;
@@ -41,21 +43,29 @@ public final class MySqlExport implements AutoCloseable {
      * @param names the column of the table that each column of the input goes to
      * @param zone the zone in which the input's TIMESTAMP values were read from MySQL, if that is known
      */
-    public MySqlExport(TargetTable table, ExportJob job, List<Column> input, List<String> names, @Nullable String zone) {
+    public MySqlExport(
+            TargetTable table, ExportJob job, List<Column> input, List<String> names, @Nullable String zone) {
         this.table = table;
         this.job = job;
         this.input = input;
         columns = names.stream().map(table::column).toList();
         statements = new RowStatements(table, columns, job.mode(), job.key());
-        userSql = UserStatements.of(job.statements());
-        shift = columns.stream().filter(column -> column.base().family() == MySqlColumn.Family.TIMESTAMP).findFirst()
-                .map(column -> ZoneShift.of(table, column, zone)).orElse(null);
-        literals = IntStream.range(0, columns.size()).mapToObj(i -> new Literals(input.get(i), columns.get(i), shift)).toList();
+        userSql = UserStatements.of(job.statements(), table);
+        shift = columns.stream()
+                .filter(column -> column.base().family() == MySqlColumn.Family.TIMESTAMP)
+                .findFirst()
+                .map(column -> ZoneShift.of(table, column, zone))
+                .orElse(null);
+        literals = IntStream.range(0, columns.size())
+                .mapToObj(i -> new Literals(input.get(i), columns.get(i), shift))
+                .toList();
     }
 
     /** The columns that find a row to change, or none if the mode changes no row. */
     public List<String> key() {
-        return statements.changesRows() ? statements.key().stream().map(i -> columns.get(i).name()).toList() : List.of();
+        return statements.changesRows()
+                ? statements.key().stream().map(i -> columns.get(i).name()).toList()
+                : List.of();
     }
 
     public void begin(Consumer<BadRow> rejects) {
@@ -69,19 +79,29 @@ public final class MySqlExport implements AutoCloseable {
             Sql.execute(opened, "SET sql_safe_updates = 0");
             run(userSql.setUp());
             Sql.execute(opened, "START TRANSACTION");
-            run(userSql.before());
+            for (String sql : userSql.before()) {
+                if (sql.equals(UserStatements.EMPTY)) {
+                    empty();
+                } else {
+                    run(List.of(sql));
+                }
+            }
             if (shift != null) {
                 shift.setUp(opened);
             }
             Sql.execute(opened, STRICT);
             if (job.mode() == ExportMode.REPLACE) {
-                foreignKeys = new ForeignKeys(opened, table);
-                deleted = foreignKeys.empty();
+                empty();
             }
             writer = new RowWriter(opened, statements, columns, input, literals, rejects);
         } catch (SQLException e) {
             throw explain(e);
         }
+    }
+
+    private void empty() throws SQLException {
+        foreignKeys = foreignKeys != null ? foreignKeys : new ForeignKeys(connection(), table);
+        deleted += foreignKeys.empty();
     }
 
     public void write(Batch batch, RowSink.Origin origin) {
@@ -104,7 +124,8 @@ public final class MySqlExport implements AutoCloseable {
     /** The last steps that can still be rolled back. */
     public void check() {
         if (deleted > 0 && written() == 0 && !job.allowEmpty()) {
-            throw ForagerException.invalid("There are no rows to export, so " + table.name() + " would lose all of its " + deleted + ". If that is meant, set `allow-empty: true`.");
+            throw ForagerException.invalid("There are no rows to export, so " + table.name() + " would lose all of its "
+                    + deleted + ". If that is meant, set `allow-empty: true`.");
         }
         try {
             if (foreignKeys != null) {
@@ -125,13 +146,19 @@ public final class MySqlExport implements AutoCloseable {
         try {
             Sql.execute(connection(), "COMMIT");
         } catch (SQLException e) {
-            throw new ForagerException(ForagerException.Kind.FAILED, table.server.explain("commit to " + table.name(), e).getMessage()
-                    + "\nThe table has either all of the export or none of it. Look before you run it again.", e);
+            throw new ForagerException(
+                    ForagerException.Kind.FAILED,
+                    table.server.explain("commit to " + table.name(), e).getMessage()
+                            + "\nThe table has either all of the export or none of it. Look before you run it again.",
+                    e);
         }
         try {
             run(userSql.afterCommit());
         } catch (ForagerException e) {
-            throw new ForagerException(ForagerException.Kind.INVALID, e.getMessage() + "\nThe rows were committed before that statement, so do not append them again.", e);
+            throw new ForagerException(
+                    ForagerException.Kind.INVALID,
+                    e.getMessage() + "\nThe rows were committed before that statement, so do not append them again.",
+                    e);
         }
     }
 

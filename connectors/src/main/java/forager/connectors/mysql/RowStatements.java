@@ -1,13 +1,14 @@
 package forager.connectors.mysql;
 
 import static java.util.stream.Collectors.joining;
+
 import forager.config.ExportMode;
 import forager.core.ForagerException;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
 
 /** The statements that put rows into a table in one mode. A row is its SQL literals, in the order of the columns. */
 final class RowStatements {
@@ -30,32 +31,49 @@ final class RowStatements {
         this.table = table;
         this.columns = columns;
         this.mode = mode;
-        stored = IntStream.range(0, columns.size()).filter(i -> !columns.get(i).generated()).boxed().toList();
-        generated = IntStream.range(0, columns.size()).filter(i -> columns.get(i).generated()).boxed().toList();
+        stored = IntStream.range(0, columns.size())
+                .filter(i -> !columns.get(i).generated())
+                .boxed()
+                .toList();
+        generated = IntStream.range(0, columns.size())
+                .filter(i -> columns.get(i).generated())
+                .boxed()
+                .toList();
         key = keyOf(statedKey);
         if (key.isEmpty() && changesRows()) {
-            throw ForagerException.invalid(table.name() + " has no primary or unique key among the exported columns, so `" + mode + "` cannot find a row."
+            throw ForagerException.invalid(table.name()
+                    + " has no primary or unique key among the exported columns, so `" + mode + "` cannot find a row."
                     + (mode == ExportMode.UPDATE ? " Name the columns in `key`." : " Add one, or append the rows."));
         }
         if (key.isEmpty() && !generated.isEmpty()) {
-            throw ForagerException.invalid(table.name() + "." + columns.get(generated.get(0)).name()
-                    + " is generated, and without a unique key its values cannot be checked. Leave it out with `columns`.");
+            throw ForagerException.invalid(
+                    table.name() + "." + columns.get(generated.get(0)).name()
+                            + " is generated, and without a unique key its values cannot be checked. Leave it out with `columns`.");
         }
         if (stored.isEmpty() || (mode == ExportMode.UPDATE && key.containsAll(stored))) {
-            throw ForagerException.invalid("The export has no column to write to " + table.name() + ", only its key or generated ones.");
+            throw ForagerException.invalid(
+                    "The export has no column to write to " + table.name() + ", only its key or generated ones.");
         }
     }
 
     private List<Integer> keyOf(List<String> stated) {
-        List<String> exported = columns.stream().map(column -> column.base().column().name()).toList();
-        List<String> names = stated.stream().map(name -> table.column(name).base().column().name()).toList();
+        List<String> exported =
+                columns.stream().map(column -> column.base().column().name()).toList();
+        List<String> names = stated.stream()
+                .map(name -> table.column(name).base().column().name())
+                .toList();
         if (names.isEmpty()) {
-            names = table.uniqueKeys.stream().filter(exported::containsAll).findFirst().orElse(List.of());
+            names = table.uniqueKeys.stream()
+                    .filter(exported::containsAll)
+                    .findFirst()
+                    .orElse(List.of());
         } else if (!exported.containsAll(names)) {
             throw ForagerException.invalid("The key " + names + " is not among the exported columns " + exported + ".");
-        } else if (mode == ExportMode.MERGE && !table.uniqueKeys.stream().map(Set::copyOf).toList().contains(Set.copyOf(names))) {
-            throw ForagerException.invalid(table.name() + " has no unique index on " + names + ", so a merge would add rows and never update one."
-                    + " Add the index" + (table.uniqueKeys.isEmpty() ? "." : ", or use a key that it has: " + table.uniqueKeys + "."));
+        } else if (mode == ExportMode.MERGE
+                && !table.uniqueKeys.stream().map(Set::copyOf).toList().contains(Set.copyOf(names))) {
+            throw ForagerException.invalid(table.name() + " has no unique index on " + names
+                    + ", so a merge would add rows and never update one." + " Add the index"
+                    + (table.uniqueKeys.isEmpty() ? "." : ", or use a key that it has: " + table.uniqueKeys + "."));
         }
         return names.stream().map(exported::indexOf).toList();
     }
@@ -83,7 +101,9 @@ final class RowStatements {
     }
 
     private String insert(List<String[]> rows) {
-        StringBuilder sql = new StringBuilder("INSERT INTO ").append(table.sql()).append(stored.stream().map(this::name).collect(joining(",", " (", ") VALUES ")));
+        StringBuilder sql = new StringBuilder("INSERT INTO ")
+                .append(table.sql())
+                .append(stored.stream().map(this::name).collect(joining(",", " (", ") VALUES ")));
         for (String[] row : rows) {
             char separator = '(';
             for (int column : stored) {
@@ -102,7 +122,9 @@ final class RowStatements {
         for (int column : stored) {
             String value = "VALUES(" + name(column) + ")";
             if (column == stored.get(0) && table.uniqueKeys.size() > 1) {
-                String same = key.stream().map(part -> name(part) + " <=> VALUES(" + name(part) + ")").collect(joining(" AND "));
+                String same = key.stream()
+                        .map(part -> name(part) + " <=> VALUES(" + name(part) + ")")
+                        .collect(joining(" AND "));
                 value = "IF(" + WRONG_ROW + "(NOT (" + same + ")) > 0, " + value + ", " + value + ")";
             }
             clause.add(name(column) + " = " + value);
@@ -118,7 +140,10 @@ final class RowStatements {
                 StringBuilder change = new StringBuilder(name(column)).append(" = CASE");
                 // Of two rows with one key the later wins, as in a merge.
                 for (int i = rows.size() - 1; i >= 0; i--) {
-                    change.append(" WHEN ").append(conditions.get(i)).append(" THEN ").append(rows.get(i)[column]);
+                    change.append(" WHEN ")
+                            .append(conditions.get(i))
+                            .append(" THEN ")
+                            .append(rows.get(i)[column]);
                 }
                 changes.add(change.append(" END"));
             }
@@ -129,9 +154,11 @@ final class RowStatements {
     /** Finds a written row for which the server computed something else than the input has. */
     String findMismatch(List<String[]> rows, int column) {
         boolean collated = columns.get(column).base().family() == MySqlColumn.Family.TEXT;
-        UnaryOperator<String> exact = value -> collated ? "CAST(CONVERT(" + value + " USING utf8mb4) AS BINARY)" : value;
+        UnaryOperator<String> exact =
+                value -> collated ? "CAST(CONVERT(" + value + " USING utf8mb4) AS BINARY)" : value;
         return rows.stream()
-                .map(row -> hasKey(row) + " AND NOT (" + exact.apply(name(column)) + " <=> " + exact.apply(row[column]) + ")")
+                .map(row -> hasKey(row) + " AND NOT (" + exact.apply(name(column)) + " <=> " + exact.apply(row[column])
+                        + ")")
                 .collect(joining(" OR ", "SELECT 1 FROM " + table.sql() + " WHERE ", " LIMIT 1"));
     }
 

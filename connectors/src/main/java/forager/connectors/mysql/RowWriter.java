@@ -2,24 +2,24 @@ package forager.connectors.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
+
 import forager.core.batch.BadRow;
-import forager.core.value.BadValue;
 import forager.core.batch.Batch;
+import forager.core.batch.RowSink;
 import forager.core.type.Column;
+import forager.core.value.BadValue;
+import forager.core.value.Values;
 import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import forager.core.batch.RowSink;
-import java.sql.SQLException;
-import java.util.Set;
-import java.sql.Statement;
-import forager.core.value.Values;
-
-import java.sql.SQLWarning;
 
 /** Sends rows in large statements, and finds the one row that the server refuses or would change. */
 final class RowWriter {
@@ -43,7 +43,14 @@ final class RowWriter {
     private final long largestPacket;
     private long written;
 
-    RowWriter(Connection connection, RowStatements statements, List<TargetColumn> columns, List<Column> input, List<Literals> literals, Consumer<BadRow> rejects) throws SQLException {
+    RowWriter(
+            Connection connection,
+            RowStatements statements,
+            List<TargetColumn> columns,
+            List<Column> input,
+            List<Literals> literals,
+            Consumer<BadRow> rejects)
+            throws SQLException {
         this.connection = connection;
         this.statements = statements;
         this.columns = columns;
@@ -89,7 +96,9 @@ final class RowWriter {
             long length = 0;
             for (int i = 0; i < cells.length; i++) {
                 try {
-                    if (batch.vector(i).isNull(row) && statements.changesRows() && statements.key().contains(i)) {
+                    if (batch.vector(i).isNull(row)
+                            && statements.changesRows()
+                            && statements.key().contains(i)) {
                         throw new BadValue("a NULL key finds no row");
                     }
                     cells[i] = literals.get(i).of(batch.vector(i), row);
@@ -123,12 +132,20 @@ final class RowWriter {
         }
 
         private void reject(int row, Refusal refusal) {
-            String key = statements.key().stream().map(i -> columns.get(i).name() + "=" + BadRow.shortened(cell(i, row))).collect(joining(", "));
+            String key = statements.key().stream()
+                    .map(i -> columns.get(i).name() + "=" + BadRow.shortened(cell(i, row)))
+                    .collect(joining(", "));
             String place = origin.key(row);
             int column = refusal.column();
-            rejects.accept(new BadRow(origin.source(), key.isEmpty() || key.equalsIgnoreCase(place) ? place : place + " (" + key + ")",
+            rejects.accept(new BadRow(
+                    origin.source(),
+                    key.isEmpty() || key.equalsIgnoreCase(place) ? place : place + " (" + key + ")",
                     column < 0 ? "" : columns.get(column).name(),
-                    column < 0 ? IntStream.range(0, columns.size()).mapToObj(i -> BadRow.shortened(cell(i, row))).collect(joining(", ")) : cell(column, row),
+                    column < 0
+                            ? IntStream.range(0, columns.size())
+                                    .mapToObj(i -> BadRow.shortened(cell(i, row)))
+                                    .collect(joining(", "))
+                            : cell(column, row),
                     refusal.reason()));
         }
 
@@ -141,14 +158,17 @@ final class RowWriter {
     private @Nullable Refusal attempt(List<String[]> rows) throws SQLException {
         String sql = statements.write(rows);
         if (3L * sql.length() >= largestPacket && sql.getBytes(UTF_8).length + 2L >= largestPacket) {
-            return new Refusal(-1, "it is too large for the server's max_allowed_packet of " + largestPacket + " bytes");
+            return new Refusal(
+                    -1, "it is too large for the server's max_allowed_packet of " + largestPacket + " bytes");
         }
         Sql.execute(connection, "SAVEPOINT forager");
         Refusal refusal = null;
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             long found = statement.executeLargeUpdate(sql);
-            for (SQLWarning warning = statement.getWarnings(); warning != null && refusal == null; warning = warning.getNextWarning()) {
+            for (SQLWarning warning = statement.getWarnings();
+                    warning != null && refusal == null;
+                    warning = warning.getNextWarning()) {
                 refusal = HARMLESS.contains(warning.getErrorCode()) ? null : refusalOf(warning);
             }
             refusal = refusal != null ? refusal : mismatch(rows);
@@ -176,13 +196,18 @@ final class RowWriter {
     }
 
     private Refusal refusalOf(SQLException complaint) {
-        String said = String.valueOf(complaint.getMessage()).replaceFirst("^Data truncation: ", "").replaceFirst(" at row \\d+$", "");
-        if (complaint.getErrorCode() == OUT_OF_RANGE && said.replaceAll("[()]", "").contains(RowStatements.WRONG_ROW)) {
+        String said = String.valueOf(complaint.getMessage())
+                .replaceFirst("^Data truncation: ", "")
+                .replaceFirst(" at row \\d+$", "");
+        if (complaint.getErrorCode() == OUT_OF_RANGE
+                && said.replaceAll("[()]", "").contains(RowStatements.WRONG_ROW)) {
             return new Refusal(-1, "a row with another key has the same value in a unique index");
         }
         int column = IntStream.range(0, columns.size())
-                .filter(i -> said.endsWith("column '" + columns.get(i).name() + "'") || said.endsWith("." + columns.get(i).quoted()))
-                .findFirst().orElse(-1);
+                .filter(i -> said.endsWith("column '" + columns.get(i).name() + "'")
+                        || said.endsWith("." + columns.get(i).quoted()))
+                .findFirst()
+                .orElse(-1);
         return new Refusal(column, "MySQL says: " + said.replaceAll("\\p{Cntrl}", "?"));
     }
 }

@@ -1,11 +1,11 @@
 package forager.connectors.mysql;
 
-import java.util.HashSet;
 import forager.core.type.HiveType;
-import java.util.regex.Matcher;
+import java.util.HashSet;
 import java.util.OptionalInt;
-import java.util.regex.Pattern;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * A column that an export may fill.
@@ -36,7 +36,9 @@ record TargetColumn(MySqlColumn base, String sqlType, boolean nullable, boolean 
     /** The first or second number in the type's brackets. */
     OptionalInt size(int position) {
         Matcher sizes = SIZES.matcher(sqlType);
-        return sizes.matches() && sizes.group(position) != null ? OptionalInt.of(Integer.parseInt(sizes.group(position))) : OptionalInt.empty();
+        return sizes.matches() && sizes.group(position) != null
+                ? OptionalInt.of(Integer.parseInt(sizes.group(position)))
+                : OptionalInt.empty();
     }
 
     /** The choices of an ENUM or SET. */

@@ -1,18 +1,18 @@
 package forager.connectors.mysql;
 
-import java.util.ArrayList;
-import forager.core.type.Column;
-import java.sql.Connection;
 import forager.config.ExportJob;
 import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.core.type.Column;
 import forager.core.type.HiveType;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.sql.SQLException;
-import forager.core.Spelling;
 
 /** The MySQL table of an export, as it is defined. */
 public final class TargetTable {
@@ -26,41 +26,74 @@ public final class TargetTable {
     private final List<TargetColumn> columns;
     private final List<String> triggers;
 
-    private TargetTable(MySqlServer server, Connection connection, String database, String table, List<MySqlColumn> described) throws SQLException {
+    private TargetTable(
+            MySqlServer server, Connection connection, String database, String table, List<MySqlColumn> described)
+            throws SQLException {
         this.server = server;
         this.database = database;
         this.table = table;
         refuseWithoutTransactions(connection);
-        columns = Sql.query(connection, "SHOW COLUMNS FROM " + sql(), row -> new TargetColumn(
-                described.get(row.getRow() - 1),
-                row.getString("Type"),
-                row.getString("Null").equals("YES"),
-                row.getString("Extra").matches("(?i).*(VIRTUAL|STORED|PERSISTENT|ROW START|ROW END).*")));
+        columns = Sql.query(
+                connection,
+                "SHOW COLUMNS FROM " + sql(),
+                row -> new TargetColumn(
+                        described.get(row.getRow() - 1),
+                        row.getString("Type"),
+                        row.getString("Null").equals("YES"),
+                        row.getString("Extra").matches("(?i).*(VIRTUAL|STORED|PERSISTENT|ROW START|ROW END).*")));
         Map<String, List<String>> indexes = new LinkedHashMap<>();
-        Sql.query(connection, "SHOW INDEX FROM " + sql() + " WHERE Non_unique = 0",
-                        row -> Map.entry(row.getString("Key_name"), Objects.toString(row.getString("Column_name"), "").toLowerCase(Locale.ROOT)))
-                .forEach(part -> indexes.computeIfAbsent(part.getKey(), unused -> new ArrayList<>()).add(part.getValue()));
+        Sql.query(
+                        connection,
+                        "SHOW INDEX FROM " + sql() + " WHERE Non_unique = 0",
+                        row -> Map.entry(
+                                row.getString("Key_name"),
+                                Objects.toString(row.getString("Column_name"), "")
+                                        .toLowerCase(Locale.ROOT)))
+                .forEach(part -> indexes.computeIfAbsent(part.getKey(), unused -> new ArrayList<>())
+                        .add(part.getValue()));
         uniqueKeys = List.copyOf(indexes.values());
-        triggers = Sql.query(connection, "SELECT TRIGGER_NAME FROM information_schema.TRIGGERS WHERE " + isThis("EVENT_OBJECT_SCHEMA", "EVENT_OBJECT_TABLE") + " ORDER BY 1", row -> row.getString(1));
+        triggers = Sql.query(
+                connection,
+                "SELECT TRIGGER_NAME FROM information_schema.TRIGGERS WHERE "
+                        + isThis("EVENT_OBJECT_SCHEMA", "EVENT_OBJECT_TABLE") + " ORDER BY 1",
+                row -> row.getString(1));
     }
 
     public static TargetTable lookUp(MySqlServers servers, ExportJob.Target target) {
         MySqlServer server = servers.get(target.login());
         return server.with("look at the table " + target, connection -> {
             String database = target.database() != null ? target.database() : server.database(connection);
-            if (!Sql.value(connection, "SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = " + Sql.text(database) + " AND TABLE_NAME = " + Sql.text(target.table())).isPresent()) {
-                throw ForagerException.invalid("MySQL has no table " + database + "." + target.table() + " that this user can see. An export creates none."
+            if (!Sql.value(
+                            connection,
+                            "SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = " + Sql.text(database)
+                                    + " AND TABLE_NAME = " + Sql.text(target.table()))
+                    .isPresent()) {
+                throw ForagerException.invalid("MySQL has no table " + database + "." + target.table()
+                        + " that this user can see. An export creates none."
                         + Spelling.hint(target.table(), MySqlServer.tables(connection, database)));
             }
-            return new TargetTable(server, connection, database, target.table(), Relation.ofTable(server, database, target.table(), "").columns());
+            return new TargetTable(
+                    server,
+                    connection,
+                    database,
+                    target.table(),
+                    Relation.ofTable(server, database, target.table(), "").columns());
         });
     }
 
     private void refuseWithoutTransactions(Connection connection) throws SQLException {
-        String engine = Sql.value(connection, "SELECT ENGINE FROM information_schema.TABLES WHERE " + isThis("TABLE_SCHEMA", "TABLE_NAME"))
+        String engine = Sql.value(
+                        connection,
+                        "SELECT ENGINE FROM information_schema.TABLES WHERE " + isThis("TABLE_SCHEMA", "TABLE_NAME"))
                 .orElseThrow(() -> ForagerException.invalid(name() + " is a view. Export to the table behind it."));
-        if (Sql.value(connection, "SELECT 1 FROM information_schema.ENGINES WHERE TRANSACTIONS = 'YES' AND ENGINE = " + Sql.text(engine)).isEmpty()) {
-            throw ForagerException.invalid(name() + " uses the engine " + engine + ", which cannot roll back a failed export. Change it with ALTER TABLE " + sql() + " ENGINE=InnoDB.");
+        if (Sql.value(
+                        connection,
+                        "SELECT 1 FROM information_schema.ENGINES WHERE TRANSACTIONS = 'YES' AND ENGINE = "
+                                + Sql.text(engine))
+                .isEmpty()) {
+            throw ForagerException.invalid(name() + " uses the engine " + engine
+                    + ", which cannot roll back a failed export. Change it with ALTER TABLE " + sql()
+                    + " ENGINE=InnoDB.");
         }
     }
 
@@ -89,7 +122,8 @@ public final class TargetTable {
     TargetColumn column(String name) {
         int index = Column.indexOf(columns(), name);
         if (index < 0) {
-            throw ForagerException.invalid(name() + " has no column `" + name + "`." + Spelling.hint(name, Column.names(columns())));
+            throw ForagerException.invalid(
+                    name() + " has no column `" + name + "`." + Spelling.hint(name, Column.names(columns())));
         }
         return columns.get(index);
     }

@@ -1,14 +1,14 @@
 package forager.connectors.mysql;
 
+import forager.core.ForagerException;
 import forager.core.value.BadValue;
 import java.sql.Connection;
-import forager.core.ForagerException;
-import java.util.List;
-import java.time.LocalDateTime;
-import org.jspecify.annotations.Nullable;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Moves the wall-clock times that go to TIMESTAMP columns from the zone that they are in to the session's offset. */
 record ZoneShift(ZoneId values, ZoneOffset session) {
@@ -20,15 +20,19 @@ record ZoneShift(ZoneId values, ZoneOffset session) {
     static @Nullable ZoneShift of(TargetTable table, TargetColumn column, @Nullable String recorded) {
         SessionZone zone = table.server.zone();
         if (zone.isAmbiguous() && recorded == null) {
-            throw ForagerException.invalid(table.name() + "." + column.name() + " is a TIMESTAMP, and the server's zone has daylight saving, so a time"
-                    + " could mean two instants. Set `session-timezone` under `source` to the zone that the values are in.");
+            throw ForagerException.invalid(
+                    table.name() + "." + column.name()
+                            + " is a TIMESTAMP, and the server's zone has daylight saving, so a time"
+                            + " could mean two instants. Set `session-timezone` under `source` to the zone that the values are in.");
         }
         String name = recorded != null ? recorded : zone.name();
         if (zone.setting() == null && !zone.isAmbiguous() && name.equals(zone.name())) {
             return null;
         }
         // With the offset of this moment, NOW() in a default or trigger stays what it was.
-        long offset = table.server.with("ask for the time zone", connection -> Sql.number(connection, "SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())"));
+        long offset = table.server.with(
+                "ask for the time zone",
+                connection -> Sql.number(connection, "SELECT TIMESTAMPDIFF(SECOND, UTC_TIMESTAMP(), NOW())"));
         return new ZoneShift(ZoneId.of(name), ZoneOffset.ofTotalSeconds((int) offset));
     }
 
@@ -37,9 +41,11 @@ record ZoneShift(ZoneId values, ZoneOffset session) {
     }
 
     long apply(long localSecond) throws BadValue {
-        List<ZoneOffset> offsets = values.getRules().getValidOffsets(LocalDateTime.ofEpochSecond(localSecond, 0, ZoneOffset.UTC));
+        List<ZoneOffset> offsets =
+                values.getRules().getValidOffsets(LocalDateTime.ofEpochSecond(localSecond, 0, ZoneOffset.UTC));
         if (offsets.size() != 1) {
-            throw new BadValue("the clocks in " + values + (offsets.isEmpty() ? " skipped that time" : " showed that time twice"));
+            throw new BadValue(
+                    "the clocks in " + values + (offsets.isEmpty() ? " skipped that time" : " showed that time twice"));
         }
         return localSecond - offsets.get(0).getTotalSeconds() + session.getTotalSeconds();
     }

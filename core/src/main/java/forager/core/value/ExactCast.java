@@ -1,9 +1,9 @@
 package forager.core.value;
 
 import forager.core.ForagerException;
-import forager.core.type.HiveType;
 import forager.core.batch.LongVector;
 import forager.core.batch.Vector;
+import forager.core.type.HiveType;
 
 /** Moves a value to another type if it stays the same value. An instance serves one thread. */
 @FunctionalInterface

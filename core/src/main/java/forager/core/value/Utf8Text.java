@@ -1,8 +1,8 @@
 package forager.core.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.ByteBuffer;
 
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
 /** Decodes UTF-8 without putting replacement characters in place of what is not. */

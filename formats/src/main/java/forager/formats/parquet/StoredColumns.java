@@ -1,14 +1,13 @@
 package forager.formats.parquet;
 
+import forager.core.table.Location;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
-import java.io.IOException;
-import java.util.List;
-import forager.core.table.Location;
-import java.nio.channels.SeekableByteChannel;
-import java.util.Set;
 import forager.formats.storage.Storage;
-
+import java.io.IOException;
+import java.nio.channels.SeekableByteChannel;
+import java.util.List;
+import java.util.Set;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.SchemaElement;
 
@@ -42,7 +41,8 @@ public final class StoredColumns {
             case INT96 -> HiveType.TIMESTAMP;
             case FLOAT -> HiveType.FLOAT;
             case DOUBLE -> HiveType.DOUBLE;
-            case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY -> meaning != null && TEXT.contains(meaning) ? HiveType.STRING : HiveType.BINARY;
+            case BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY ->
+                meaning != null && TEXT.contains(meaning) ? HiveType.STRING : HiveType.BINARY;
         };
     }
 }

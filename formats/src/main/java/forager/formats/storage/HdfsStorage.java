@@ -44,6 +44,7 @@ final class HdfsStorage implements Storage {
     private static final String KERBEROS_ADVICE =
             ". Run kinit, or set KRB5PRINCIPAL and KRB5KEYTAB; HADOOP_CONF_DIR must hold the cluster's settings";
     private static @Nullable Configuration site;
+private static Map<String, String> overrides = Map.of();
 
     private final FileSystem files;
     private final String name;
@@ -59,8 +60,10 @@ final class HdfsStorage implements Storage {
     }
 
     private static synchronized Configuration site() {
-        if (site == null) {
-            Configuration loaded = HadoopSettings.load(System.getenv());
+        Map<String, String> wanted = HadoopOverrides.all();
+if (site == null || !overrides.equals(wanted)) {
+Configuration loaded = HadoopSettings.load(System.getenv());
+wanted.forEach(loaded::set);
             try {
                 UserGroupInformation.setConfiguration(loaded);
             } catch (IllegalArgumentException e) {
@@ -69,10 +72,22 @@ final class HdfsStorage implements Storage {
                         "Cannot set up Hadoop's security: " + reason(e) + ". Check core-site.xml and krb5.conf.",
                         e);
             }
-            site = loaded;
-        }
-        return site;
-    }
+            logIn(wanted.get(HadoopOverrides.PRINCIPAL), wanted.get(HadoopOverrides.KEYTAB));
+site = loaded;
+overrides = wanted;
+}
+return site;
+}
+
+private static void logIn(@Nullable String principal, @Nullable String keytab) {
+try {
+if (principal != null && keytab != null) {
+UserGroupInformation.loginUserFromKeytab(principal, keytab);
+}
+} catch (IOException e) {
+throw new ForagerException(ForagerException.Kind.INVALID, "Cannot log in to Hadoop as " + principal + " with " + keytab + ": " + reason(e) + ".", e);
+}
+}
 
     static HdfsStorage connect(String fileSystem, Configuration settings) {
         if (fileSystem.equals("hdfs://") && !settings.get("fs.defaultFS").startsWith(fileSystem)) {

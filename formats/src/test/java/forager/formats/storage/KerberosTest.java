@@ -1,5 +1,7 @@
 package forager.formats.storage;
 
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -118,6 +120,11 @@ class KerberosTest {
     }
 
     @Test
+void logsInWithTheKeytabThatAJobNames() throws Exception {
+assertThat(client(Map.of("JOB_KEYTAB", folder + "/etl.keytab"))).isEqualTo(USER + " read back: rows");
+}
+
+@Test
     void logsInWithATicket() throws Exception {
         assertThat(client(Map.of("KRB5CCNAME", folder + "/ticket"))).isEqualTo(USER + " read back: rows");
     }
@@ -152,6 +159,7 @@ class KerberosTest {
 
         public static void main(String[] arguments) {
             Location file = Location.parse(arguments[0]);
+Optional.ofNullable(System.getenv("JOB_KEYTAB")).ifPresent(keytab -> HadoopOverrides.add(Map.of(HadoopOverrides.PRINCIPAL, USER, HadoopOverrides.KEYTAB, keytab)));
             try {
                 try (OutputStream out = Storage.of(file).create(file)) {
                     out.write("rows".getBytes(UTF_8));

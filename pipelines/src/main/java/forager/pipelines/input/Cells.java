@@ -1,33 +1,31 @@
 package forager.pipelines.input;
 
 import static java.util.Objects.requireNonNull;
-import forager.core.value.BadValue;
+
 import forager.core.batch.BytesVector;
-import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
-import forager.core.value.ExactCast;
-import java.util.HexFormat;
-import forager.core.type.HiveType;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.util.Locale;
 import forager.core.batch.LongVector;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.regex.Pattern;
 import forager.core.batch.TimestampVector;
+import forager.core.batch.Vector;
+import forager.core.type.HiveType;
+import forager.core.value.BadValue;
+import forager.core.value.ExactCast;
 import forager.core.value.Utf8Text;
 import forager.core.value.ValueParser;
 import forager.core.value.Values;
-import forager.core.batch.Vector;
-import java.time.ZoneId;
-
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
-import java.time.format.DateTimeParseException;
-import java.time.format.ResolverStyle;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the values of plain files as the wanted type, in the spellings that Hadoop's tools give them. */
 final class Cells {
@@ -60,9 +58,14 @@ final class Cells {
     /** Sqoop writes TINYINT(1) as a boolean and YEAR as a date, and a day is often eight digits. */
     private static String respelled(HiveType type, String text) {
         return switch (type.kind()) {
-            case TINYINT, SMALLINT -> text.equalsIgnoreCase("true") ? "1" : text.equalsIgnoreCase("false") ? "0"
-                    : YEAR_AS_DATE.matcher(text).matches() ? text.substring(0, 4) : text;
-            case DATE, TIMESTAMP -> text.length() == 8 ? COMPACT_DATE.matcher(text).replaceFirst("$1-$2-$3") : text;
+            case TINYINT, SMALLINT ->
+                text.equalsIgnoreCase("true")
+                        ? "1"
+                        : text.equalsIgnoreCase("false")
+                                ? "0"
+                                : YEAR_AS_DATE.matcher(text).matches() ? text.substring(0, 4) : text;
+            case DATE, TIMESTAMP ->
+                text.length() == 8 ? COMPACT_DATE.matcher(text).replaceFirst("$1-$2-$3") : text;
             default -> text;
         };
     }
@@ -80,11 +83,14 @@ final class Cells {
             TemporalAccessor parsed = format.parse(text.strip());
             LocalDate day = LocalDate.from(parsed);
             // The formatter would move 31 April to the 30th.
-            TemporalAccessor written = requireNonNull(format.parseUnresolved(text.strip(), new java.text.ParsePosition(0)));
-            if (written.isSupported(java.time.temporal.ChronoField.DAY_OF_MONTH) && written.getLong(java.time.temporal.ChronoField.DAY_OF_MONTH) != day.getDayOfMonth()) {
+            TemporalAccessor written =
+                    requireNonNull(format.parseUnresolved(text.strip(), new java.text.ParsePosition(0)));
+            if (written.isSupported(java.time.temporal.ChronoField.DAY_OF_MONTH)
+                    && written.getLong(java.time.temporal.ChronoField.DAY_OF_MONTH) != day.getDayOfMonth()) {
                 throw new BadValue("there is no such date");
             }
-            return day.atTime(Objects.requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT));
+            return day.atTime(
+                    Objects.requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT));
         } catch (DateTimeException e) {
             throw new BadValue("it is not a date spelled " + pattern);
         }
@@ -101,7 +107,8 @@ final class Cells {
         boolean toTime = to.equals(HiveType.DATE) || to.equals(HiveType.TIMESTAMP);
         if (epochZone != null && toTime && from.equals(HiveType.BIGINT)) {
             return (in, row, out) -> {
-                LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(((LongVector) in).get(row)), epochZone);
+                LocalDateTime time =
+                        LocalDateTime.ofInstant(Instant.ofEpochMilli(((LongVector) in).get(row)), epochZone);
                 if (time.getYear() < 1 || time.getYear() > 9999) {
                     throw new BadValue("it is no time in milliseconds since 1970");
                 }

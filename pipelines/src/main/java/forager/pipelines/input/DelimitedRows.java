@@ -1,18 +1,19 @@
 package forager.pipelines.input;
 
-import java.util.ArrayList;
 import forager.config.Folder;
+import forager.core.ForagerException;
 import java.io.IOException;
+import java.io.Reader;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
-import java.io.Reader;
 
 /** Cuts text into rows and fields. A quoted or escaped line end belongs to its field. */
 final class DelimitedRows {
     private static final int LONGEST_ROW = 1 << 27;
     private static final int NONE = -2;
 
+    private final String name;
     private final Reader in;
     private final char delimiter;
     private final char lineEnd;
@@ -29,7 +30,8 @@ final class DelimitedRows {
     private long line;
     private @Nullable String fault;
 
-    DelimitedRows(Reader in, Folder.Text text) throws IOException {
+    DelimitedRows(String name, Reader in, Folder.Text text) throws IOException {
+        this.name = name;
         this.in = in;
         delimiter = text.delimiter();
         lineEnd = text.lineEnd();
@@ -51,7 +53,9 @@ final class DelimitedRows {
         }
         int start = starts.get(index);
         int end = index + 1 < starts.size() ? starts.get(index + 1) - 1 : written.length();
-        return fields.get(index).equals(marker) || (end - start == marker.length() && written.substring(start, end).equals(marker));
+        return fields.get(index).equals(marker)
+                || (end - start == marker.length()
+                        && written.substring(start, end).equals(marker));
     }
 
     /** The row as the file has it. */
@@ -126,7 +130,8 @@ final class DelimitedRows {
                 return;
             }
         }
-        throw new IOException("the quote that opens a field on line " + line + " is never closed");
+        throw ForagerException.invalid(
+                "In " + name + ", the quote that opens a field on line " + line + " is never closed.");
     }
 
     private void append(int character) throws IOException {
@@ -139,7 +144,8 @@ final class DelimitedRows {
             position++;
             nextLine += next == lineEnd ? 1 : 0;
             if (written.append((char) next).length() > LONGEST_ROW) {
-                throw new IOException("the row on line " + line + " has more than " + LONGEST_ROW + " characters");
+                throw ForagerException.invalid("In " + name + ", the row on line " + line + " has more than "
+                        + LONGEST_ROW + " characters. Check its line end and quotes.");
             }
         }
         return next;

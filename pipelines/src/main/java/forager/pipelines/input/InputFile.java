@@ -1,9 +1,9 @@
 package forager.pipelines.input;
 
 import forager.config.Folder;
+import forager.core.table.Location;
 import java.io.IOException;
 import java.util.List;
-import forager.core.table.Location;
 import org.jspecify.annotations.Nullable;
 
 /** One file of a source. */

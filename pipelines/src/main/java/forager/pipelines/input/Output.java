@@ -1,13 +1,13 @@
 package forager.pipelines.input;
 
 import forager.core.batch.BadRow;
-import forager.core.value.BadValue;
 import forager.core.batch.Batch;
-import forager.core.type.Column;
-import java.util.List;
-import forager.core.table.Location;
 import forager.core.batch.RowSink;
 import forager.core.batch.Vector;
+import forager.core.table.Location;
+import forager.core.type.Column;
+import forager.core.value.BadValue;
+import java.util.List;
 
 /** Collects the rows of one file into batches, and remembers where each was. */
 final class Output implements RowSink.Origin {

@@ -1,15 +1,14 @@
 package forager.pipelines.input;
 
-import java.util.ArrayList;
+import forager.connectors.Reading;
+import forager.core.Cancellation;
 import forager.core.batch.BadRow;
 import forager.core.batch.Batch;
-import forager.core.Cancellation;
-import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.Map;
-import forager.connectors.Reading;
 import forager.core.batch.RowSink;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.ToLongFunction;
 
 /** A reading that keeps no progress, and knows its rows only once it has read them. */

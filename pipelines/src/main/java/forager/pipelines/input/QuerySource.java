@@ -1,25 +1,24 @@
 package forager.pipelines.input;
 
-import java.util.ArrayList;
-import forager.core.batch.Batch;
-import forager.core.type.Column;
-import java.util.function.Consumer;
-import forager.core.ForagerException;
-import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import forager.config.Pipeline;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
-import forager.core.batch.RowSink;
 import forager.connectors.Source;
-import forager.warehouse.Warehouse;
-
+import forager.core.ForagerException;
+import forager.core.batch.Batch;
+import forager.core.batch.RowSink;
+import forager.core.type.Column;
 import forager.query.context.Result;
 import forager.query.context.SessionOptions;
 import forager.query.context.Settings;
 import forager.query.select.Query;
 import forager.query.session.Session;
+import forager.warehouse.Warehouse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /** The result of a HiveQL query. No other source loads Hive's parser or the query engine. */
 public final class QuerySource implements Source, AutoCloseable {
@@ -45,7 +44,9 @@ public final class QuerySource implements Source, AutoCloseable {
         }
         for (Column column : result.columns()) {
             String name = column.name().toLowerCase(Locale.ROOT);
-            columns.add(new Column(Column.indexOf(columns, name) < 0 ? name : name + " (" + (columns.size() + 1) + ")", column.type()));
+            columns.add(new Column(
+                    Column.indexOf(columns, name) < 0 ? name : name + " (" + (columns.size() + 1) + ")",
+                    column.type()));
         }
     }
 

@@ -1,25 +1,29 @@
 package forager.pipelines.input;
 
-import java.util.ArrayList;
-import forager.core.value.BadValue;
-import forager.core.batch.Batch;
-import forager.core.batch.BytesVector;
-import forager.core.type.Column;
-import forager.core.value.ExactCast;
-import forager.formats.FileFormat;
 import forager.config.Folder;
 import forager.core.ForagerException;
-import forager.core.type.HiveType;
-import java.io.IOException;
-import java.util.List;
-import forager.core.table.Location;
-import org.jspecify.annotations.Nullable;
-import forager.core.value.Values;
+import forager.core.batch.Batch;
+import forager.core.batch.BytesVector;
 import forager.core.batch.Vector;
+import forager.core.table.Location;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.BadValue;
+import forager.core.value.ExactCast;
+import forager.core.value.Values;
+import forager.formats.FileFormat;
+import java.io.IOException;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** A file whose columns have types, by its table or by its own schema. */
-record TypedFile(Location location, FileFormat format, List<Column> columns, @Nullable ZoneId epochZone) implements InputFile {
+record TypedFile(
+        Location location,
+        FileFormat format,
+        List<Column> columns,
+        @Nullable ZoneId epochZone) implements InputFile {
     /** Where an output column comes from: a column of the batches, or else the one row of {@code constant}. */
     private record Feed(int column, HiveType type, BytesVector constant, ExactCast cast) {}
 
@@ -31,7 +35,9 @@ record TypedFile(Location location, FileFormat format, List<Column> columns, @Nu
             feeds.add(feed(fields.get(i), output.columns.get(i).type(), read));
         }
         // With only constants, a column is still needed to tell how many rows there are.
-        int[] positions = read.isEmpty() ? new int[] {0} : read.stream().mapToInt(Integer::intValue).toArray();
+        int[] positions = read.isEmpty()
+                ? new int[] {0}
+                : read.stream().mapToInt(Integer::intValue).toArray();
         long number = 0;
         try (FileFormat.Reader reader = format.open(location, positions, null)) {
             for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
@@ -49,13 +55,18 @@ record TypedFile(Location location, FileFormat format, List<Column> columns, @Nu
             return new Feed(-1, HiveType.STRING, constant, Cells.cast(HiveType.STRING, wanted, null, null));
         }
         if (position.index() >= columns.size()) {
-            throw ForagerException.invalid(location + " has " + columns.size() + " columns, but the one with index " + position.index() + " is asked for. The first has index 0.");
+            throw ForagerException.invalid(location + " has " + columns.size() + " columns, but the one with index "
+                    + position.index() + " is asked for. The first has index 0.");
         }
         if (!read.contains(position.index())) {
             read.add(position.index());
         }
         HiveType type = columns.get(position.index()).type();
-        return new Feed(read.indexOf(position.index()), type, constant, Cells.cast(type, wanted, position.dateFormat(), epochZone));
+        return new Feed(
+                read.indexOf(position.index()),
+                type,
+                constant,
+                Cells.cast(type, wanted, position.dateFormat(), epochZone));
     }
 
     private record Cursor(List<Feed> feeds, Batch batch, int row) implements Output.Row {
