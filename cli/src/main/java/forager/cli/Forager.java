@@ -62,6 +62,7 @@ public final class Forager {
         commands.put("history", () -> new HistoryCommand(terminal));
         commands.put("serve", () -> new ServeCommand(terminal));
         commands.put("k8s", () -> new KubernetesCommand(terminal));
+        commands.put("datax", () -> new DataxCommand(terminal));
         commands.put("completion", () -> new CompletionCommand(terminal));
         return commands;
     }

@@ -46,6 +46,8 @@ public final class PipelinePrinter {
         Keys sourceKeys = source == null ? null : login(source.login()).with("session-timezone", source.sessionTimezone());
         WarehouseConfig warehouse = pipeline.warehouse();
         Login state = warehouse.state();
+Keys hadoop = new Keys();
+warehouse.hadoop().forEach(hadoop::with);
         return new Keys()
                 .with("name", pipeline.name())
                 .with("source", sourceKeys)
@@ -54,6 +56,7 @@ public final class PipelinePrinter {
                         .unless(TableName.DEFAULT_DATABASE, "database", warehouse.database())
                         .unless(WarehouseConfig.DEFAULT_HIVE_VERSION, "hive-version", warehouse.hiveVersion())
                         .with("metastore", warehouse.metastore())
+.with("hadoop", hadoop)
                         .with("state", state == null ? null : login(state)))
                 .unless(Pipeline.defaultParallelism(), "parallelism", pipeline.parallelism())
                 .unless((Pipeline.DEFAULT_MEMORY >> 20) + "m", "memory", (pipeline.memory() >> 20) + "m")

@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNull;
 
 import forager.config.TableJob;
@@ -37,6 +39,7 @@ abstract class Attempt implements TableProgress, AutoCloseable {
     private final ReadWriteLock running = new ReentrantReadWriteLock();
 
     private volatile @Nullable Reading reading;
+private volatile @Nullable Source lookedUp;
 
     private List<Task> divided = List.of();
 
@@ -57,7 +60,8 @@ abstract class Attempt implements TableProgress, AutoCloseable {
 
     final Source lookUpSource(Supplier<@Nullable Map<String, String>> progress) {
         run.cancellation.check();
-        Source source = run.sourceOf(job, progress);
+        Source source = run.sourceOf(job, run::existingWarehouse, progress);
+lookedUp = source;
         sourceName = source.name();
         return source;
     }
@@ -110,6 +114,7 @@ abstract class Attempt implements TableProgress, AutoCloseable {
         if (open != null) {
             open.close();
         }
+Optional.ofNullable(lookedUp).ifPresent(Source::release);
     }
 
     @Override

@@ -32,7 +32,8 @@ final class Previewer implements AutoCloseable {
             Pipeline pipeline = run.pipeline;
             TableName name = Jobs.targetOf(pipeline, job);
             Progress progress = new Progress(pipeline, job, /* full= */ false, warehouse);
-            Source source = run.sourceOf(job, progress::saved);
+            Source source = run.sourceOf(job, () -> warehouse, progress::saved);
+source.release();
             Map<String, String> typesBefore = warehouse
                     .map(found -> found.state().notes(name, TablePlan.SOURCE_TYPES))
                     .orElse(Map.of());

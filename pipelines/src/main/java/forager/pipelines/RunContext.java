@@ -1,5 +1,8 @@
 package forager.pipelines;
 
+import forager.config.FolderTarget;
+import java.util.List;
+
 import forager.config.Folder;
 import forager.pipelines.input.FolderFiles;
 
@@ -47,10 +50,10 @@ final class RunContext implements AutoCloseable {
     }
 
     /** @param progress spares a file source from opening the files that are loaded */
-    Source sourceOf(TableJob job, Supplier<@Nullable Map<String, String>> progress) {
+    Source sourceOf(TableJob job, Supplier<Optional<Warehouse>> warehouse, Supplier<@Nullable Map<String, String>> progress) {
         if (job.input() instanceof Folder folder) {
-            FolderFiles files = new FolderFiles(folder);
-            return files.lacksNames() ? files.byPosition(job.columns(), /* mayHaveMore= */ false) : files.byName();
+            List<String> names = job.columns().isEmpty() && job.folder() != null ? job.folder().columns().stream().map(FolderTarget.Field::name).toList() : job.columns();
+return new FolderFiles(folder, warehouse.get(), cancellation, listener::notice).open(names, /* alwaysByPosition= */ false, /* mayHaveMore= */ false);
         }
         return job.input() instanceof Input.Files files
                 ? new FileSource(files, job, Objects.requireNonNullElse(progress.get(), Map.of()))

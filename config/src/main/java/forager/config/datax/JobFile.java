@@ -1,0 +1,133 @@
+package forager.config.datax;
+
+import java.util.ArrayList;
+import java.nio.file.Files;
+import forager.core.ForagerException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.nio.file.Path;
+import java.io.UncheckedIOException;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import java.io.ByteArrayInputStream;
+import java.io.StringWriter;
+import java.nio.charset.CharacterCodingException;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** A job's JSON, and what the user should hear about it. No message quotes the text, since it holds passwords. */
+final class JobFile {
+    private static final int MAX_BYTES = 4 << 20;
+    private static final int MAX_DEPTH = 20;
+
+    /** Any backslash is not allowed: it would turn the null marker \N into N. */
+    private static final JsonFactory LENIENT = JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_YAML_COMMENTS, JsonReadFeature.ALLOW_SINGLE_QUOTES,
+                    JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES, JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS, JsonReadFeature.ALLOW_TRAILING_COMMA,
+                    JsonReadFeature.ALLOW_LEADING_ZEROS_FOR_NUMBERS, JsonReadFeature.ALLOW_LEADING_DECIMAL_POINT_FOR_NUMBERS)
+            .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+            .build();
+
+    final Path path;
+    final Parameters parameters;
+    final List<String> notices = new ArrayList<>();
+
+    JobFile(Path path, Parameters parameters) {
+        this.path = path;
+        this.parameters = parameters;
+    }
+
+    Node read() {
+        String text = parameters.fill(text());
+        try (JsonParser json = LENIENT.createParser(text)) {
+            try {
+                if (json.nextToken() == null) {
+                    throw ForagerException.invalid(path + " is empty.");
+                }
+                Node root = node(json, "", json.currentTokenLocation());
+                if (json.nextToken() != null) {
+                    throw ForagerException.invalid(place(json.currentTokenLocation()) + ": More follows the brace that ends the job.");
+                }
+                return root;
+            } catch (JsonProcessingException e) {
+                JsonLocation where = Objects.requireNonNullElse(e.getLocation(), json.currentLocation());
+                String line = text.lines().skip(Math.max(0, where.getLineNr() - 1)).findFirst().orElse("");
+                throw ForagerException.invalid(place(where) + ": " + parameters.complaintAbout(line.contains("password") ? "" : line).orElseGet(() -> explain(e, line)));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private String text() {
+        try (InputStream in = Files.newInputStream(path)) {
+            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
+            if (bytes.length > MAX_BYTES) {
+                throw ForagerException.invalid(path + " is larger than " + (MAX_BYTES >> 20) + " MB, the limit for a job.");
+            }
+            StringWriter text = new StringWriter();
+            new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
+            return text.toString();
+        } catch (CharacterCodingException e) {
+            throw ForagerException.invalid(path + " is not UTF-8 text. Save it as UTF-8.");
+        } catch (IOException e) {
+            throw ForagerException.invalid(ForagerException.io("read the job " + path, e).getMessage());
+        }
+    }
+
+    private Node node(JsonParser json, String label, JsonLocation where) throws IOException {
+        Map<String, Node> members = new LinkedHashMap<>();
+        List<Node> items = new ArrayList<>();
+        JsonToken token = json.currentToken();
+        String text = token.isScalarValue() && token != JsonToken.VALUE_NULL ? json.getText() : null;
+        while (token == JsonToken.START_OBJECT && json.nextToken() == JsonToken.FIELD_NAME) {
+            String key = json.currentName();
+            JsonLocation start = json.currentTokenLocation();
+            json.nextToken();
+            if (members.put(key, node(json, key, start)) != null) {
+                notices.add(place(start) + ": `" + key + "` is set twice. As in DataX, the later one counts.");
+            }
+        }
+        while (token == JsonToken.START_ARRAY && json.nextToken() != JsonToken.END_ARRAY) {
+            items.add(node(json, label, json.currentTokenLocation()));
+        }
+        return new Node(this, label, place(where), text, token == JsonToken.START_OBJECT ? members : null, token == JsonToken.START_ARRAY ? items : null);
+    }
+
+    private String place(JsonLocation where) {
+        return path + ":" + where.getLineNr() + ":" + where.getColumnNr();
+    }
+
+    private static String explain(JsonProcessingException error, String line) {
+        String said = error.getOriginalMessage();
+        if (error instanceof StreamConstraintsException) {
+            return "A job may be nested at most " + MAX_DEPTH + " levels deep, and hold no number of endless digits.";
+        }
+        if (said.contains("end-of-input")) {
+            return "The file ends before a quote, bracket or brace is closed.";
+        }
+        if (said.contains("escape")) {
+            return "JSON has no such escape. Double the backslash, as in \"\\\\N\", or write a code such as \"\\u0001\".";
+        }
+        if (line.matches("(?s).*[\u2018\u2019\u201c\u201d\uff0c\uff1a\u00a0\u3000].*")) {
+            return "This line holds curly quotes, or wide or no-break commas, colons or spaces. Use plain ones.";
+        }
+        if (line.strip().startsWith("```")) {
+            return "This line is a Markdown fence. Remove it.";
+        }
+        return said.contains("expecting comma") ? "A comma is missing before this, or a quote inside the text before it needs a backslash."
+                : said.contains("colon") ? "A colon is missing after the key."
+                : said.contains("close marker") ? "This bracket or brace does not match the one that is open."
+                : "This is not JSON. Text needs quotes, and values a comma between them.";
+    }
+}

@@ -1,0 +1,144 @@
+package forager.config.datax;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static java.util.Objects.requireNonNull;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import java.nio.file.Files;
+import forager.core.ForagerException;
+import java.io.IOException;
+import forager.config.Input;
+import java.util.List;
+import forager.core.table.Location;
+import forager.core.Login;
+import java.util.Map;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import forager.config.Pipeline;
+import forager.config.PipelineFile;
+import forager.config.PipelinePrinter;
+import forager.core.Secret;
+import java.util.stream.Stream;
+import forager.config.TableJob;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import forager.config.WarehouseConfig;
+import forager.core.table.WriteMode;
+
+class DataxJobTest {
+    private static final WarehouseConfig WAREHOUSE = new WarehouseConfig(Location.parse("/w"), "default", 4, null, null);
+
+    private static final String MYSQL_READER = """
+            {"name": "mysqlreader", "parameter": {"username": "etl", "password": "hunter2", "column": ["id", "`name`"], "splitPk": "id", "where": "dt = '${dt}'",
+              "connection": [{"jdbcUrl": ["jdbc:mysql://127.0.0.1/a"], "table": ["t_[9-10]"]}, {"jdbcUrl": ["jdbc:mysql://127.0.0.1/b"], "table": ["t"]}]}}""";
+    private static final String HDFS_READER = """
+            {"name": "hdfsreader", "parameter": {"defaultFS": "hdfs://ns", "path": "/in/dt=$dt/*", "fileType": "TEXT", "fieldDelimiter": "\\t", "compress": "gzip",
+              "column": [{"index": 1, "type": "date", "format": "yyyyMMdd"}, {"value": "${dt}", "type": "string"}]}}""";
+    private static final String HDFS_WRITER = """
+            {"name": "hdfswriter", "parameter": {"defaultFS": "hdfs://ns", "path": "/out", "fileName": "f", "fileType": "text", "fieldDelimiter": "\\u0001",
+              "writeMode": "truncate", "compress": "", "hadoopConfig": {"dfs.nameservices": "ns", "fs.s3a.secret.key": "hunter2"},
+              "column": [{"name": "id", "type": "BIGINT"}, {"name": "name", "type": "string"}]}}""";
+    private static final String TEXT_WRITER = """
+            {"name": "txtfilewriter", "parameter": {"path": "/out", "fileName": "f", "fileFormat": "csv", "writeMode": "nonConflict", "dateFormat": "yyyy", "header": ["a", "b"]}}""";
+    private static final String MYSQL_WRITER = """
+            {"name": "mysqlwriter", "parameter": {"username": "etl", "password": "hunter2", "column": ["a", "b"], "writeMode": "update", "preSql": ["truncate @table"],
+              "connection": [{"jdbcUrl": "jdbc:mysql://127.0.0.1/c", "table": ["u"]}]}}""";
+    private static final String JOB = job(MYSQL_READER, HDFS_WRITER);
+
+    @TempDir
+    Path folder;
+
+    private static String job(String reader, String writer) {
+        return "{\"job\": {\"setting\": {\"speed\": {\"channel\": \"3\", \"record\": 500}, \"errorLimit\": {\"record\": 2, \"percentage\": 0.02}},\n\"content\": [{\"reader\":\n"
+                + reader + ",\n\"writer\":\n" + writer + "}]}}";
+    }
+
+    private DataxJob read(String json, String variables) throws IOException {
+        return new DataxJob(Files.writeString(folder.resolve("my job.json"), json), new Parameters(List.of(variables), Map.of()));
+    }
+
+    private Pipeline pipeline(String json) throws IOException {
+        return read(json, "-Ddt=2025-01-31").pipeline(WAREHOUSE, null);
+    }
+
+    @Test
+    void translatesAReaderAndAWriter() throws IOException {
+        Pipeline pipeline = pipeline(JOB);
+        TableJob job = pipeline.tables().get(0);
+        assertThat(pipeline.parallelism()).isEqualTo(3);
+        assertThat(pipeline.warehouse().hadoop()).isEqualTo(Map.of("dfs.nameservices", "ns"));
+        assertThat(((Input.Tables) job.input()).shards()).containsExactly(new Input.Shard(null, null, "t_9"), new Input.Shard(null, null, "t_10"),
+                new Input.Shard(new Login("jdbc:mysql://127.0.0.1/b", "etl", new Secret("hunter2")), null, "t"));
+        assertThat(job).extracting(TableJob::columns, TableJob::where, TableJob::splitBy, TableJob::mode, TableJob::maxBadRows, TableJob::maxRowsPerSecond)
+                .containsExactly(List.of("id", "name"), "dt = '2025-01-31'", "id", WriteMode.REPLACE, 2L, 500L);
+        assertThat(requireNonNull(job.folder()).path()).hasToString("hdfs://ns/out");
+    }
+
+    static Stream<Arguments> pairs() {
+        return Stream.of(MYSQL_READER, HDFS_READER).flatMap(reader -> Stream.of(HDFS_WRITER, TEXT_WRITER, MYSQL_WRITER).map(writer -> Arguments.of(job(reader, writer))));
+    }
+
+    @ParameterizedTest(name = "{index}")
+    @MethodSource("pairs")
+    void thePrintedPipelineLoadsIntoTheSameRecords(String json) throws IOException {
+        Pipeline translated = pipeline(json);
+        String yaml = PipelinePrinter.print(translated);
+        assertThat(yaml).doesNotContain("hunter2");
+        Pipeline loaded = PipelineFile.load(Files.writeString(folder.resolve("p.yaml"), yaml), Map.of(), Map.of("MYSQL_PASSWORD", "hunter2"), translated.runDate());
+        assertThat(loaded).usingRecursiveComparison().withEqualsForType(Object::equals, java.nio.charset.Charset.class).ignoringFieldsMatchingRegexes(".*origin").isEqualTo(translated);
+    }
+
+    @Test
+    void looseJsonMeansTheSame() throws IOException {
+        String loose = "\uFEFF// a job\r\n" + JOB.replace("\"job\"", "/* c */ job").replace("\"etl\"", "'etl'").replace("\\u0001", "\1").replace("\"t\"]", "\"t\",]")
+                .replace("[\"id\", \"`name`\"]", "${columns}").replace("\"truncate\"", "\"Truncate \"").replace("\n", "\r\n");
+        assertThat(PipelinePrinter.print(read(loose, "–Ddt=\"2025-01-31\" -Dcolumns='[\"id, name\"]'").pipeline(WAREHOUSE, null))).isEqualTo(PipelinePrinter.print(pipeline(JOB)));
+    }
+
+    @Test
+    void aPasswordMayHoldAnything() throws IOException {
+        assertThat(requireNonNull(read(JOB.replace("hunter2\",", "${pw}\","), "-Ddt=1 -Dpw='a$b c\"d\\'").pipeline(WAREHOUSE, null).source()).login().password().reveal()).isEqualTo("a$b c\"d\\");
+        assertThat(requireNonNull(pipeline(JOB.replace("hunter2\",", "$ecret\",")).source()).login().password().reveal()).isEqualTo("$ecret");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            "splitPk"        | "splitPK"                          | :3:109: Unknown key `splitPK` in `parameter`. Did you mean `splitPk`?
+            mysqlreader      | oraclereader                       | cannot be `oraclereader`. Forager supports mysqlreader, hdfsreader.
+            hdfswriter       | hdfswritter                        | Did you mean `hdfswriter`?
+            "truncate"       | ""                                 | `writeMode` is missing
+            "content"        | "contents"                         | Did you mean `content`?
+            "writer":        | "transformer": [{}], "writer":     | `transformer` is not supported
+            "hunter2",       | "hunter2"                          | :3:80: A comma is missing
+            "hunter2"        | hunter2                            | This is not JSON
+            "hunter2"        | “hunter2”                          | curly quotes
+            "hunter2"        | "${pw}"                            | ${pw} has no value
+            ${dt}            | ${td}                              | ${td} has no value. Give it one with -p "-Dtd=VALUE". Did you mean `dt`?
+            /out             | /out/$day                          | $day has no value
+            ["t"]            | ${tables}                          | ${tables} has no value
+            ["t"]            | ["t_[0-99999999]"]                 | at most 10000 tables
+            ["t"]            | ["t"], "querySql": ["select 1"]    | either `table` or `querySql`
+            \\u0001          | \\N                                | Double the backslash
+            \\u0001          | ab                                 | must be one character
+            "/out"           | "out"                              | must be absolute
+            "f"              | "../f"                             | hold a slash
+            "compress": ""   | "compress": "lzo"                  | cannot be `lzo`
+            BIGINT           | BIGINTEGER                         | BIGINTEGER
+            "3"              | "many"                             | `channel` must be a whole number
+            "3"              | [[[[[[[[[[[[[[[[[[[[[[             | at most 20 levels
+            jdbc:mysql       | jdbc:hunter2                       | must look like jdbc:mysql
+            """)
+    void aSlipIsNamedWithItsPlaceAndNoSecret(String right, String wrong, String message) {
+        assertThatThrownBy(() -> pipeline(JOB.replace(right, wrong))).isInstanceOf(ForagerException.class)
+                .hasMessageMatching("(?s).*my job.json:\\d+:\\d+: .*").message().containsIgnoringCase(message).doesNotContain("hunter2");
+    }
+
+    @Test
+    void saysWhatItDoesNotApply() throws IOException {
+        String job = JOB.replace("\"record\": 500", "\"byte\": 1048576").replace("\"record\": 2, ", "").replace("/a\"", "/a\", \"jdbc:mysql://127.0.0.2/a\"");
+        assertThat(read(job, "-Ddt=1").notices()).hasSize(3).asString().contains("speed.byte", "errorLimit.percentage", "first `jdbcUrl`");
+        assertThat(read(JOB, "-Ddt=1").notices()).isEmpty();
+    }
+}
