@@ -1,52 +1,81 @@
 package forager.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import forager.config.datax.DataxJob;
-import forager.formats.storage.HadoopOverrides;
-import java.util.List;
-import forager.core.table.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import forager.config.datax.Parameters;
-import java.nio.file.Path;
 import forager.config.WarehouseConfig;
+import forager.config.datax.DataxJob;
+import forager.config.datax.Parameters;
+import forager.core.table.Location;
+import forager.formats.storage.HadoopOverrides;
+import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.time.ZoneId;
-
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Stack;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import java.util.Stack;
-import java.io.PrintWriter;
 
 @Command(
         description = "Run a DataX job.",
         preprocessor = DataxCommand.PlainDashes.class,
-        footer = {"%nExamples:", "  forager datax orders.json -p \"-Ddt=2025-01-31\"", "  forager datax orders.json -p \"-Ddt=2025-01-31\" --to-yaml > orders.yaml"})
+        footer = {
+            "%nExamples:",
+            "  forager datax orders.json -p \"-Ddt=2025-01-31\"",
+            "  forager datax orders.json -p \"-Ddt=2025-01-31\" --to-yaml > orders.yaml"
+        })
 final class DataxCommand implements Callable<Integer> {
     private static final Map<String, String> KEYS = Map.of(
-"`max-bad-rows`", "`errorLimit.record`", "`types`", "`column`", "`columns`", "`column`", "`query`", "`querySql`", "`url`", "`jdbcUrl`", "`user`", "`username`",
-"`split-by`", "`splitPk`", "`parallelism`", "`speed.channel`", "`pre-sql`", "`preSql`", "`session-timezone` under `source`", "--session-timezone");
+            "`max-bad-rows`",
+            "`errorLimit.record`",
+            "`types`",
+            "`column`",
+            "`columns`",
+            "`column`",
+            "`query`",
+            "`querySql`",
+            "`url`",
+            "`jdbcUrl`",
+            "`user`",
+            "`username`",
+            "`split-by`",
+            "`splitPk`",
+            "`parallelism`",
+            "`speed.channel`",
+            "`pre-sql`",
+            "`preSql`",
+            "`session-timezone` under `source`",
+            "--session-timezone");
 
-private final Terminal terminal;
+    private final Terminal terminal;
 
     @picocli.CommandLine.Parameters(paramLabel = "JOB", description = "The job's JSON file.")
     private Path file = Path.of("");
 
-    @Option(names = {"-p", "--params"}, paramLabel = "\"-DNAME=VALUE ...\"", description = "The values of the job's variables.")
+    @Option(
+            names = {"-p", "--params"},
+            paramLabel = "\"-DNAME=VALUE ...\"",
+            description = "The values of the job's variables.")
     private List<String> variables = new ArrayList<>();
 
     @Option(names = "--to-yaml", description = "Print the job as a pipeline, and do not run it.")
     private boolean toYaml;
 
-    @Option(names = "--session-timezone", paramLabel = "ZONE", description = "The zone of TIMESTAMP values. Default: the server's.")
+    @Option(
+            names = "--session-timezone",
+            paramLabel = "ZONE",
+            description = "The zone of TIMESTAMP values. Default: the server's.")
     private @Nullable ZoneId sessionTimezone;
 
     /** These set up DataX's own process. */
-    @Option(names = {"-j", "--jvm", "--jobid", "-m", "--mode", "--loglevel"}, hidden = true)
+    @Option(
+            names = {"-j", "--jvm", "--jobid", "-m", "--mode", "--loglevel"},
+            hidden = true)
     List<String> ignored = new ArrayList<>();
 
     @Mixin
@@ -63,30 +92,34 @@ private final Terminal terminal;
         HadoopOverrides.add(job.hadoop());
         // Looking for a warehouse around the folder connects to its file system, which printing must not need.
         Location folder = job.folder();
-        WarehouseConfig warehouse = options.config(terminal.env(), toYaml && folder != null && !folder.isLocal() ? null : folder);
+        WarehouseConfig warehouse =
+                options.config(terminal.env(), toYaml && folder != null && !folder.isLocal() ? null : folder);
         return OldJobs.run(job.pipeline(warehouse, sessionTimezone), toYaml, inDataxWords(terminal));
-}
+    }
 
-/** Messages name a pipeline's keys, and the user has a job's to change. */
-private static Terminal inDataxWords(Terminal plain) {
-PrintWriter err = new PrintWriter(plain.err()) {
-@Override
-public void println(String message) {
-String reworded = message;
-for (Map.Entry<String, String> key : KEYS.entrySet()) {
-reworded = reworded.replace(key.getKey(), key.getValue());
-}
-super.println(reworded);
-}
-};
-return new Terminal(plain.out(), err, plain.columns(), plain.env());
-}
+    /** Messages name a pipeline's keys, and the user has a job's to change. */
+    private static Terminal inDataxWords(Terminal plain) {
+        PrintWriter err = new PrintWriter(plain.err()) {
+            @Override
+            public void println(String message) {
+                String reworded = message;
+                for (Map.Entry<String, String> key : KEYS.entrySet()) {
+                    reworded = reworded.replace(key.getKey(), key.getValue());
+                }
+                super.println(reworded);
+            }
+        };
+        return new Terminal(plain.out(), err, plain.columns(), plain.env());
+    }
 
     /** Blogs turn the hyphens before an option into dashes. */
     static final class PlainDashes implements IParameterPreprocessor {
         @Override
-        public boolean preprocess(Stack<String> arguments, CommandSpec command, ArgSpec unused, Map<String, Object> info) {
-            arguments.replaceAll(argument -> argument.replaceFirst("^-?[\u2010-\u2015\u2212]+(?=[a-z][a-z-]{2,}(=|$))", "--").replaceFirst("^[\u2010-\u2015\u2212]", "-"));
+        public boolean preprocess(
+                Stack<String> arguments, CommandSpec command, ArgSpec unused, Map<String, Object> info) {
+            arguments.replaceAll(
+                    argument -> argument.replaceFirst("^-?[\u2010-\u2015\u2212]+(?=[a-z][a-z-]{2,}(=|$))", "--")
+                            .replaceFirst("^[\u2010-\u2015\u2212]", "-"));
             return false;
         }
     }

@@ -2,28 +2,29 @@ package forager.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
+
+import forager.testing.Project;
+import forager.testing.TestDatabase;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import forager.testing.Project;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import forager.testing.TestDatabase;
-import org.junit.jupiter.params.provider.ValueSource;
-
-import java.nio.charset.Charset;
 import java.util.zip.GZIPInputStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** DataX jobs from end to end. Their JSON has single quotes, which DataX takes too. */
 class DataxTest {
-    private static final String COLUMNS = "column: [{name: 'id', type: 'INT'}, {name: 'name', type: 'string'}, {name: 'price', type: 'double'}, {name: 'at', type: 'string'}]";
+    private static final String COLUMNS =
+            "column: [{name: 'id', type: 'INT'}, {name: 'name', type: 'string'}, {name: 'price', type: 'double'}, {name: 'at', type: 'string'}]";
 
     @TempDir
     Path folder;
@@ -33,7 +34,9 @@ class DataxTest {
     @BeforeEach
     void makeSource() {
         db = TestDatabase.create();
-        db.execute("CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(9), price DECIMAL(20,2), at DATETIME) CHARSET utf8mb4", "CREATE TABLE copy LIKE t",
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(9), price DECIMAL(20,2), at DATETIME) CHARSET utf8mb4",
+                "CREATE TABLE copy LIKE t",
                 "INSERT INTO t VALUES (1, '中,文', 12.50, '2024-03-10 14:30:00'), (2, NULL, NULL, NULL)");
     }
 
@@ -43,8 +46,8 @@ class DataxTest {
     }
 
     private String mysql(String plugin, String connection, String keys) {
-        return "{name: '" + plugin + "', parameter: {username: '" + db.login().user() + "', password: '${PASSWORD}', " + keys
-                + ", connection: [{jdbcUrl: ['" + db.login().url() + "'], " + connection + "}]}}";
+        return "{name: '" + plugin + "', parameter: {username: '" + db.login().user() + "', password: '${PASSWORD}', "
+                + keys + ", connection: [{jdbcUrl: ['" + db.login().url() + "'], " + connection + "}]}}";
     }
 
     private String wholeTable() {
@@ -52,16 +55,26 @@ class DataxTest {
     }
 
     private String files(String plugin, String keys) {
-        return "{name: '" + plugin + "', parameter: {path: '" + folder.resolve("out") + "', " + (plugin.startsWith("hdfs") ? "defaultFS: 'file:///', " : "") + keys + "}}";
+        return "{name: '" + plugin + "', parameter: {path: '" + folder.resolve("out") + "', "
+                + (plugin.startsWith("hdfs") ? "defaultFS: 'file:///', " : "") + keys + "}}";
     }
 
     private Outcome forager(Object... arguments) {
-        return Outcome.of(Map.of("PASSWORD", db.login().password().reveal(), "MYSQL_PASSWORD", db.login().password().reveal(),
-                "FORAGER_WAREHOUSE", folder.resolve("warehouse").toString()), arguments);
+        return Outcome.of(
+                Map.of(
+                        "PASSWORD",
+                        db.login().password().reveal(),
+                        "MYSQL_PASSWORD",
+                        db.login().password().reveal(),
+                        "FORAGER_WAREHOUSE",
+                        folder.resolve("warehouse").toString()),
+                arguments);
     }
 
     private Path job(String reader, String writer, String setting) throws IOException {
-        return Files.writeString(folder.resolve("job.json"), "{job: {setting: {" + setting + "}, content: [{reader: " + reader + ", writer: " + writer + "}]}}");
+        return Files.writeString(
+                folder.resolve("job.json"),
+                "{job: {setting: {" + setting + "}, content: [{reader: " + reader + ", writer: " + writer + "}]}}");
     }
 
     private Outcome datax(String reader, String writer) throws IOException {
@@ -81,7 +94,9 @@ class DataxTest {
 
     @Test
     void theTwoStepLoadGivesFourPartitionsAndFiveRows() throws IOException {
-        db.execute("CREATE TABLE temp_t (name VARCHAR(255), ip VARCHAR(255), year VARCHAR(255), month VARCHAR(255), day VARCHAR(255))", """
+        db.execute(
+                "CREATE TABLE temp_t (name VARCHAR(255), ip VARCHAR(255), year VARCHAR(255), month VARCHAR(255), day VARCHAR(255))",
+                """
                 INSERT INTO temp_t VALUES ('ada', 'host-a', '2021', '07', '24'), ('bo', 'host-a', '2021', '07', '24'), ('ada', 'host-a', '2021', '07', '23'),
                   ('ada', 'host-a', '2021', '08', '23'), ('ada', 'host-a', '2021', '08', '24')""");
         forager("sql", "-e", """
@@ -89,27 +104,52 @@ class DataxTest {
                 CREATE EXTERNAL TABLE partition_t (name STRING, ip STRING) PARTITIONED BY (year STRING, month STRING, day STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY "\\t";
                 CREATE TABLE temp_t (name STRING, ip STRING, year STRING, month STRING, day STRING) ROW FORMAT DELIMITED FIELDS TERMINATED BY "\\t";""").succeeded();
 
-        Outcome load = forager("datax", Project.path("examples/datax/mysql2hdfs.json"), "–p",
-                "-Durl='" + db.login().url() + "' -Duser=" + db.login().user() + " -Dwarehouse='" + folder.resolve("warehouse") + "'").succeeded();
+        Outcome load = forager(
+                        "datax",
+                        Project.path("examples/datax/mysql2hdfs.json"),
+                        "–p",
+                        "-Durl='" + db.login().url() + "' -Duser=" + db.login().user() + " -Dwarehouse='"
+                                + folder.resolve("warehouse") + "'")
+                .succeeded();
 
         assertThat(load.err()).contains("is the location of the table test.temp_t");
         assertThat(forager("sql", "--format", "tsv", "--no-header", "-e", """
                 USE test; INSERT INTO TABLE partition_t PARTITION (year, month, day) SELECT * FROM temp_t;
-                SHOW PARTITIONS partition_t; SELECT count(*) FROM partition_t""").succeeded().out().lines())
-                .containsExactly("year=2021/month=07/day=23", "year=2021/month=07/day=24", "year=2021/month=08/day=23", "year=2021/month=08/day=24", "5");
+                SHOW PARTITIONS partition_t; SELECT count(*) FROM partition_t""")
+                        .succeeded()
+                        .out()
+                        .lines())
+                .containsExactly(
+                        "year=2021/month=07/day=23",
+                        "year=2021/month=07/day=24",
+                        "year=2021/month=08/day=23",
+                        "year=2021/month=08/day=24",
+                        "5");
 
         // The table has tabs, whatever the job says.
         db.execute("CREATE TABLE back (name TEXT, day INT)");
-        String reader = files("hdfsreader", "fileType: 'text', fieldDelimiter: ',', column: [{index: 0, type: 'string'}, {index: 4, type: 'long'}]")
+        String reader = files(
+                        "hdfsreader",
+                        "fileType: 'text', fieldDelimiter: ',', column: [{index: 0, type: 'string'}, {index: 4, type: 'long'}]")
                 .replace(folder.resolve("out").toString(), folder.resolve("warehouse/test.db/temp_t") + "/*");
-        assertThat(datax(reader, mysql("mysqlwriter", "table: ['back']", "column: ['*']")).succeeded().err()).contains("belongs to the table test.temp_t");
+        assertThat(datax(reader, mysql("mysqlwriter", "table: ['back']", "column: ['*']"))
+                        .succeeded()
+                        .err())
+                .contains("belongs to the table test.temp_t");
         assertThat(db.rows("SELECT COUNT(name), SUM(day) FROM back")).containsExactly(List.of("5", "118"));
     }
 
     @Test
     void hdfswriterWritesDataxsTextAndNames() throws IOException {
-        datax(wholeTable(), files("hdfswriter", "fileName: 'a', fileType: 'text', fieldDelimiter: '\\t', compress: 'GZIP', writeMode: 'append', " + COLUMNS)).succeeded();
-        assertThat(onlyFile().getFileName().toString()).matches("a__\\p{XDigit}{8}(_\\p{XDigit}{4}){3}_\\p{XDigit}{12}\\.gz");
+        datax(
+                        wholeTable(),
+                        files(
+                                "hdfswriter",
+                                "fileName: 'a', fileType: 'text', fieldDelimiter: '\\t', compress: 'GZIP', writeMode: 'append', "
+                                        + COLUMNS))
+                .succeeded();
+        assertThat(onlyFile().getFileName().toString())
+                .matches("a__\\p{XDigit}{8}(_\\p{XDigit}{4}){3}_\\p{XDigit}{12}\\.gz");
         try (InputStream in = new GZIPInputStream(Files.newInputStream(onlyFile()))) {
             assertThat(new String(in.readAllBytes(), UTF_8)).isEqualTo("1\t中,文\t12.5\t2024-03-10 14:30:00\n2\t\t\t\n");
         }
@@ -118,40 +158,73 @@ class DataxTest {
     @Test
     void writeModesLookOnlyAtTheJobsOwnFiles() throws IOException {
         String keys = "fileType: 'text', fieldDelimiter: '|', fileName: ";
-        datax(wholeTable(), files("hdfswriter", keys + "'a', writeMode: 'append'")).succeeded();
-        datax(wholeTable(), files("hdfswriter", keys + "'a', writeMode: 'append'")).succeeded();
-        datax(wholeTable(), files("hdfswriter", keys + "'ab', writeMode: 'nonConflict'")).succeeded();
+        datax(wholeTable(), files("hdfswriter", keys + "'a', writeMode: 'append'"))
+                .succeeded();
+        datax(wholeTable(), files("hdfswriter", keys + "'a', writeMode: 'append'"))
+                .succeeded();
+        datax(wholeTable(), files("hdfswriter", keys + "'ab', writeMode: 'nonConflict'"))
+                .succeeded();
         List<Path> before = written();
-        datax(wholeTable(), files("hdfswriter", keys + "'a', writeMode: 'nonConflict'")).failedWith(2, "a__");
+        datax(wholeTable(), files("hdfswriter", keys + "'a', writeMode: 'nonConflict'"))
+                .failedWith(2, "a__");
         assertThat(written()).hasSize(3).isEqualTo(before);
-        datax(wholeTable(), files("hdfswriter", keys + "'a', writeMode: 'TRUNCATE'")).succeeded();
+        datax(wholeTable(), files("hdfswriter", keys + "'a', writeMode: 'TRUNCATE'"))
+                .succeeded();
         assertThat(written()).hasSize(2).contains(before.get(2)).doesNotContain(before.get(0), before.get(1));
     }
 
     @Test
     void whatDataxWouldDamageStopsTheJobOrCountsAgainstTheErrorLimit() throws IOException {
-        String writer = files("hdfswriter", "fileName: 'a', fileType: 'text', fieldDelimiter: '|', writeMode: 'append', " + COLUMNS);
+        String writer = files(
+                "hdfswriter", "fileName: 'a', fileType: 'text', fieldDelimiter: '|', writeMode: 'append', " + COLUMNS);
         db.execute("INSERT INTO t VALUES (3, 'a\\nb', 1, NULL), (4, 'x', 123456789012345678.91, NULL)");
         datax(wholeTable(), writer).failedWith(2, "`errorLimit.record`");
-        assertThat(forager("datax", job(wholeTable(), writer, "errorLimit: {record: 2, percentage: 0.02}")).succeeded().out()).contains("2 bad rows");
+        assertThat(forager("datax", job(wholeTable(), writer, "errorLimit: {record: 2, percentage: 0.02}"))
+                        .succeeded()
+                        .out())
+                .contains("2 bad rows");
         assertThat(Files.readAllLines(onlyFile())).hasSize(2);
     }
 
     @Test
     void txtfilewriterWritesCsvInTheQuerysOrder() throws IOException {
-        datax(mysql("mysqlreader", "querySql: ['SELECT id, name, price, at, id + 1 FROM t ORDER BY id DESC;']", "column: ['ignored']"),
-                files("txtfilewriter", "fileName: 'a', suffix: '.csv', fileFormat: 'csv', encoding: 'GBK', writeMode: 'truncate', dateFormat: 'yyyy/MM/dd hh:mm', header: ['i', 'n', 'p', 'a', 'x']")).succeeded();
+        datax(
+                        mysql(
+                                "mysqlreader",
+                                "querySql: ['SELECT id, name, price, at, id + 1 FROM t ORDER BY id DESC;']",
+                                "column: ['ignored']"),
+                        files(
+                                "txtfilewriter",
+                                "fileName: 'a', suffix: '.csv', fileFormat: 'csv', encoding: 'GBK', writeMode: 'truncate', dateFormat: 'yyyy/MM/dd hh:mm', header: ['i', 'n', 'p', 'a', 'x']"))
+                .succeeded();
         assertThat(onlyFile().toString()).endsWith(".csv");
-        assertThat(Files.readString(onlyFile(), Charset.forName("GBK"))).isEqualTo("i,n,p,a,x\n2,null,null,null,3\n1,\"中,文\",12.50,2024/03/10 14:30,2\n");
+        assertThat(Files.readString(onlyFile(), Charset.forName("GBK")))
+                .isEqualTo("i,n,p,a,x\n2,null,null,null,3\n1,\"中,文\",12.50,2024/03/10 14:30,2\n");
     }
 
     @Test
     void shardsMayHaveExpressionsAndConstants() throws IOException {
-        db.execute("CREATE TABLE s_08 (id INT, f FLOAT)", "CREATE TABLE s_09 LIKE s_08", "INSERT INTO s_08 VALUES (1, 0.1), (9, 0)", "INSERT INTO s_09 VALUES (2, 0.5)");
+        db.execute(
+                "CREATE TABLE s_08 (id INT, f FLOAT)",
+                "CREATE TABLE s_09 LIKE s_08",
+                "INSERT INTO s_08 VALUES (1, 0.1), (9, 0)",
+                "INSERT INTO s_09 VALUES (2, 0.5)");
         String writer = files("txtfilewriter", "fileName: 'a', writeMode: 'truncate'");
-        datax(mysql("mysqlreader", "table: ['s_[08-09]']", "column: ['`id`', 'f'], splitPk: 'id', where: 'id < 9;'"), writer).succeeded();
+        datax(
+                        mysql(
+                                "mysqlreader",
+                                "table: ['s_[08-09]']",
+                                "column: ['`id`', 'f'], splitPk: 'id', where: 'id < 9;'"),
+                        writer)
+                .succeeded();
         assertThat(Files.readAllLines(onlyFile())).containsExactlyInAnyOrder("1,0.1", "2,0.5");
-        datax(mysql("mysqlreader", "table: ['s_08, s_09']", "column: ['id', 'id', \"''\", \"''\", null, 'id * 2 AS twice', 'concat(id, id)'], where: 'id < 9'"), writer).succeeded();
+        datax(
+                        mysql(
+                                "mysqlreader",
+                                "table: ['s_08, s_09']",
+                                "column: ['id', 'id', \"''\", \"''\", null, 'id * 2 AS twice', 'concat(id, id)'], where: 'id < 9'"),
+                        writer)
+                .succeeded();
         assertThat(Files.readAllLines(onlyFile())).containsExactlyInAnyOrder("1,1,,,null,2,11", "2,2,,,null,4,22");
     }
 
@@ -159,31 +232,57 @@ class DataxTest {
     @ValueSource(strings = {"text", "orc", "parquet"})
     void rowsGoOutAndComeBack(String type) throws IOException {
         String keys = "fileType: '" + type + "', fieldDelimiter: '\\u0001', nullFormat: '\\\\N', ";
-        datax(wholeTable(), files("hdfswriter", keys + "fileName: 'a', writeMode: 'append', " + COLUMNS)).succeeded();
+        datax(wholeTable(), files("hdfswriter", keys + "fileName: 'a', writeMode: 'append', " + COLUMNS))
+                .succeeded();
         db.execute("INSERT INTO copy (id) VALUES (1), (7)");
         String reader = files("hdfsreader", keys + "column: ['*']");
-        datax(reader, mysql("mysqlwriter", "table: ['copy']", "column: ['*'], writeMode: 'replace', preSql: ['delete from @table where id = 7;']")).succeeded();
+        datax(
+                        reader,
+                        mysql(
+                                "mysqlwriter",
+                                "table: ['copy']",
+                                "column: ['*'], writeMode: 'replace', preSql: ['delete from @table where id = 7;']"))
+                .succeeded();
         assertThat(db.rows("SELECT * FROM copy")).isEqualTo(db.rows("SELECT * FROM t"));
 
         Path copy = folder.resolve("second");
-        datax(reader, "{name: 'txtfilewriter', parameter: {path: '" + copy + "', fileName: 'b', fieldDelimiter: '||', writeMode: 'append'}}").succeeded();
+        datax(
+                        reader,
+                        "{name: 'txtfilewriter', parameter: {path: '" + copy
+                                + "', fileName: 'b', fieldDelimiter: '||', writeMode: 'append'}}")
+                .succeeded();
         try (Stream<Path> files = Files.list(copy)) {
-            assertThat(files).singleElement().satisfies(file -> assertThat(file).content(UTF_8).isEqualTo("1||中,文||12.5||2024-03-10 14:30:00\n2||null||null||null\n"));
+            assertThat(files)
+                    .singleElement()
+                    .satisfies(file -> assertThat(file)
+                            .content(UTF_8)
+                            .isEqualTo("1||中,文||12.5||2024-03-10 14:30:00\n2||null||null||null\n"));
         }
     }
 
     @Test
     void thePrintedPipelineCopiesBetweenTablesAsTheJobDoes() throws IOException {
-        Path job = job(mysql("mysqlreader", "table: ['t']", "column: ['name', 'id']"),
-                mysql("mysqlwriter", "table: ['copy']", "column: ['name', '`id`'], preSql: ['truncate table copy'], postSql: ['update copy set price = id'], session: [\"set session sql_mode='ANSI'\"]"), "");
+        Path job = job(
+                mysql("mysqlreader", "table: ['t']", "column: ['name', 'id']"),
+                mysql(
+                        "mysqlwriter",
+                        "table: ['copy']",
+                        "column: ['name', '`id`'], preSql: ['truncate table copy'], postSql: ['update copy set price = id'], session: [\"set session sql_mode='ANSI'\"]"),
+                "");
         List<List<String>> expected = List.of(List.of("1.00", "中,文"), List.of("2.00", "none"));
         String query = "SELECT price, IFNULL(name, 'none') FROM copy ORDER BY id";
         forager("datax", job).succeeded();
         assertThat(db.rows(query)).isEqualTo(expected);
 
         db.execute("UPDATE copy SET name = 'stale'");
-        forager("run", Files.writeString(folder.resolve("job.yaml"), forager("datax", job, "--to-yaml").succeeded().out())).succeeded();
+        forager(
+                        "run",
+                        Files.writeString(
+                                folder.resolve("job.yaml"),
+                                forager("datax", job, "--to-yaml").succeeded().out()))
+                .succeeded();
         assertThat(db.rows(query)).isEqualTo(expected);
-        assertThat(forager("plan", folder.resolve("job.yaml")).succeeded().out()).contains("-> mysql:copy", "name, id", "export to 1 MySQL table");
+        assertThat(forager("plan", folder.resolve("job.yaml")).succeeded().out())
+                .contains("-> mysql:copy", "name, id", "export to 1 MySQL table");
     }
 }

@@ -66,7 +66,7 @@ final class Export implements TableProgress, AutoCloseable {
         feed = new ExportFeed(run, job, table);
         source = feed.open(warehouse);
         sourceName = source.name();
-        
+
         if (!table.triggers().isEmpty()) {
             notices.add("Its triggers (" + String.join(", ", table.triggers())
                     + ") run as usual, and may change these rows or other tables.");

@@ -1,29 +1,28 @@
 package forager.pipelines;
 
-import forager.pipelines.input.QuerySource;
-
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import forager.core.type.Column;
-import java.util.Deque;
 import forager.config.ExportInput;
 import forager.config.ExportJob;
 import forager.config.Folder;
-import forager.pipelines.input.FolderFiles;
-import forager.core.ForagerException;
-import java.util.List;
+import forager.connectors.Source;
 import forager.connectors.mysql.MySqlSource;
+import forager.connectors.mysql.TargetTable;
+import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.core.type.Column;
+import forager.pipelines.input.FolderFiles;
+import forager.pipelines.input.QuerySource;
+import forager.pipelines.input.TableFiles;
+import forager.warehouse.TableSnapshot;
+import forager.warehouse.Warehouse;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import forager.connectors.Source;
-import forager.core.Spelling;
 import java.util.function.Supplier;
-import forager.core.table.Table;
-import forager.pipelines.input.TableFiles;
-import forager.core.table.TableName;
-import forager.warehouse.TableSnapshot;
-import forager.connectors.mysql.TargetTable;
-import forager.warehouse.Warehouse;
 
 /** The input of one export, with each of its columns matched to one of the MySQL table. It holds its table still. */
 final class ExportFeed implements AutoCloseable {
@@ -36,7 +35,7 @@ final class ExportFeed implements AutoCloseable {
     private final ExportJob job;
     private final TargetTable target;
     private final Deque<Runnable> held = new ArrayDeque<>();
- private boolean found;
+    private boolean found;
 
     ExportFeed(RunContext run, ExportJob job, TargetTable target) {
         this.run = run;
@@ -49,14 +48,16 @@ final class ExportFeed implements AutoCloseable {
         if (input instanceof ExportInput.Table table) {
             return table.table();
         }
-        return input instanceof Folder folder ? folder.paths().get(0).toString() : input instanceof ExportInput.MySql mysql ? Jobs.describeInput(mysql.read()) : "query";
+        return input instanceof Folder folder
+                ? folder.paths().get(0).toString()
+                : input instanceof ExportInput.MySql mysql ? Jobs.describeInput(mysql.read()) : "query";
     }
 
     boolean isFound() {
- return found;
-}
+        return found;
+    }
 
-Source open(Supplier<Optional<Warehouse>> warehouse) {
+    Source open(Supplier<Optional<Warehouse>> warehouse) {
         ExportInput input = job.input();
         if (input instanceof Folder folder) {
             return folder(new FolderFiles(folder, warehouse.get(), run.cancellation, run.listener::notice));
@@ -64,11 +65,22 @@ Source open(Supplier<Optional<Warehouse>> warehouse) {
         if (input instanceof ExportInput.MySql mysql) {
             Source source = new MySqlSource(run.servers, mysql.read());
             List<String> selected = mysql.read().columns();
-            match(source, selected.isEmpty() ? source.columns() : selected.stream().map(name -> columnOf(source, name)).toList());
+            match(
+                    source,
+                    selected.isEmpty()
+                            ? source.columns()
+                            : selected.stream()
+                                    .map(name -> columnOf(source, name))
+                                    .toList());
             return source;
         }
-        Warehouse open = warehouse.get().orElseThrow(() -> ForagerException.invalid("There is no warehouse at " + run.pipeline.warehouse().path() + " to export from."));
-        return input instanceof ExportInput.Table table ? table(table, open) : query(((ExportInput.Query) input).hiveQl(), open);
+        Warehouse open = warehouse
+                .get()
+                .orElseThrow(() -> ForagerException.invalid(
+                        "There is no warehouse at " + run.pipeline.warehouse().path() + " to export from."));
+        return input instanceof ExportInput.Table table
+                ? table(table, open)
+                : query(((ExportInput.Query) input).hiveQl(), open);
     }
 
     private Source query(String hiveQl, Warehouse warehouse) {
@@ -79,25 +91,42 @@ Source open(Supplier<Optional<Warehouse>> warehouse) {
     }
 
     private Source table(ExportInput.Table input, Warehouse warehouse) {
-        TableName name = new TableName(Objects.requireNonNullElse(input.database(), run.pipeline.warehouse().database()), input.table());
-        if (input.partition().isEmpty() && warehouse.catalog().table(name).filter(table -> table.kind() == Table.Kind.VIEW).isPresent()) {
-return query("SELECT * FROM `" + name.database() + "`.`" + name.table() + "`", warehouse);
-}
-TableSnapshot snapshot = warehouse.read(name, run.cancellation).orElseThrow(() -> ForagerException.invalid(
-                "The warehouse " + run.pipeline.warehouse().path() + " has no table " + name + "." + Spelling.hint(name.table(),
-                        warehouse.catalog().tables(name.database()).stream().map(TableName::table).toList())));
+        TableName name = new TableName(
+                Objects.requireNonNullElse(
+                        input.database(), run.pipeline.warehouse().database()),
+                input.table());
+        if (input.partition().isEmpty()
+                && warehouse
+                        .catalog()
+                        .table(name)
+                        .filter(table -> table.kind() == Table.Kind.VIEW)
+                        .isPresent()) {
+            return query("SELECT * FROM `" + name.database() + "`.`" + name.table() + "`", warehouse);
+        }
+        TableSnapshot snapshot = warehouse
+                .read(name, run.cancellation)
+                .orElseThrow(() -> ForagerException.invalid(
+                        "The warehouse " + run.pipeline.warehouse().path() + " has no table " + name + "."
+                                + Spelling.hint(
+                                        name.table(),
+                                        warehouse.catalog().tables(name.database()).stream()
+                                                .map(TableName::table)
+                                                .toList())));
         held.push(snapshot::close);
         Table table = snapshot.table();
         Source source = TableFiles.of(snapshot, input.partition());
         // A partition column says where a row is kept, so MySQL need not have it.
         List<Column> offered = table.allColumns().stream()
-                .filter(column -> table.columns().contains(column) || Column.indexOf(target.columns(), column.name()) >= 0).toList();
+                .filter(column ->
+                        table.columns().contains(column) || Column.indexOf(target.columns(), column.name()) >= 0)
+                .toList();
         match(source, offered);
         return source;
     }
 
     private Source folder(FolderFiles files) {
-        Source source = files.open(filled(), job.byPosition(), /* mayHaveMore= */ !job.columns().isEmpty());
+        Source source = files.open(
+                filled(), job.byPosition(), /* mayHaveMore= */ !job.columns().isEmpty());
         held.push(source::release);
         if (files.isPositional()) {
             found = true;
@@ -118,22 +147,26 @@ TableSnapshot snapshot = warehouse.read(name, run.cancellation).orElseThrow(() -
     }
 
     private void match(Source source, List<Column> offered) {
- found = true;
+        found = true;
         if (job.byPosition()) {
             if (offered.size() != filled().size()) {
-                throw ForagerException.invalid(source.name() + " gives the " + offered.size() + " columns " + Column.names(offered) + ", but the " + filled().size()
-                        + " columns " + filled() + " of " + target.name() + " are to be filled.");
+                throw ForagerException.invalid(source.name() + " gives the " + offered.size() + " columns "
+                        + Column.names(offered) + ", but the " + filled().size() + " columns " + filled() + " of "
+                        + target.name() + " are to be filled.");
             }
             columns.addAll(offered);
             names.addAll(filled());
             return;
         }
-        for (Column column : job.columns().isEmpty() ? offered : job.columns().stream().map(name -> columnOf(source, name)).toList()) {
+        for (Column column : job.columns().isEmpty()
+                ? offered
+                : job.columns().stream().map(name -> columnOf(source, name)).toList()) {
             if (Column.indexOf(target.columns(), column.name()) < 0) {
-                throw ForagerException.invalid(target.name() + " has no column `" + column.name() + "`, which " + source.name() + " has."
-                        + Spelling.hint(column.name(), Column.names(target.columns())) + " List the ones to export in `columns`, or set `by-position: true`.");
+                throw ForagerException.invalid(target.name() + " has no column `" + column.name() + "`, which "
+                        + source.name() + " has." + Spelling.hint(column.name(), Column.names(target.columns()))
+                        + " List the ones to export in `columns`, or set `by-position: true`.");
             }
-            
+
             columns.add(column);
             names.add(column.name());
         }
@@ -142,7 +175,8 @@ TableSnapshot snapshot = warehouse.read(name, run.cancellation).orElseThrow(() -
     private static Column columnOf(Source source, String name) {
         int index = Column.indexOf(source.columns(), name);
         if (index < 0) {
-            throw ForagerException.invalid(source.name() + " has no column `" + name + "`." + Spelling.hint(name, Column.names(source.columns())));
+            throw ForagerException.invalid(source.name() + " has no column `" + name + "`."
+                    + Spelling.hint(name, Column.names(source.columns())));
         }
         return source.columns().get(index);
     }

@@ -1,32 +1,26 @@
 package forager.pipelines;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.BeforeEach;
-import forager.core.type.Column;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import forager.core.ForagerException;
-import forager.core.table.Format;
-import forager.core.type.HiveType;
-import java.io.IOException;
-import java.util.List;
-import forager.core.table.Location;
-import java.util.Map;
-import java.io.OutputStream;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import forager.formats.storage.StorageFileSystem;
-import forager.core.table.Table;
-import forager.core.table.TableName;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import forager.formats.storage.StorageFileSystem;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.zip.GZIPOutputStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hive.ql.exec.vector.LongColumnVector;
 import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
-import java.util.zip.GZIPOutputStream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExportFilesTest extends WithExports {
     private static final String NULLS = "INSERT INTO n VALUES (1,NULL,NULL),(2,'',0),(3,'null',1),(4,'\\\\N',2)";
@@ -36,7 +30,8 @@ class ExportFilesTest extends WithExports {
 
     @BeforeEach
     void makeTables() throws IOException {
-        db.execute("CREATE TABLE n (id INT PRIMARY KEY, s VARCHAR(9), v INT) CHARSET utf8mb4", "CREATE TABLE copy LIKE n");
+        db.execute(
+                "CREATE TABLE n (id INT PRIMARY KEY, s VARCHAR(9), v INT) CHARSET utf8mb4", "CREATE TABLE copy LIKE n");
         folder = Files.createDirectory(rig.folder.resolve("in"));
     }
 
@@ -72,7 +67,8 @@ class ExportFilesTest extends WithExports {
     void everyRowOfManyStripesArrivesOnceAndEmptyFilesAreSkipped() throws IOException {
         db.execute("CREATE TABLE acct (id INT PRIMARY KEY, bal INT)");
         Location file = Location.of(folder.resolve("000000_0"));
-        OrcFile.WriterOptions options = OrcFile.writerOptions(new Configuration(false)).setSchema(TypeDescription.fromString("struct<id:int,bal:int>"))
+        OrcFile.WriterOptions options = OrcFile.writerOptions(new Configuration(false))
+                .setSchema(TypeDescription.fromString("struct<id:int,bal:int>"))
                 .fileSystem(new StorageFileSystem());
         try (org.apache.orc.Writer writer = OrcFile.createWriter(StorageFileSystem.path(file), options)) {
             var batch = options.getSchema().createRowBatch(1000);
@@ -105,17 +101,23 @@ class ExportFilesTest extends WithExports {
         db.execute(NULLS);
         rig.load("from: n, partition-by: [{name: dt, value: a}]");
         Files.delete(rig.warehouse.resolve("n/dt=a/000000_0").toPath());
-        assertThat(export("from: n, partition: {dt: a}, to: copy, mode: append").read()).isZero();
-        assertThat(export("from-folder: '" + folder + "/*', to: copy, mode: append").read()).isZero();
-        assertThat(fail("from-folder: '" + folder + "/nope', to: copy, mode: append")).hasMessageContaining("nope does not exist");
-        assertThat(fail("from-folder: '" + folder + "/nope*', to: copy, mode: append")).hasMessageContaining("nope* does not exist");
+        assertThat(export("from: n, partition: {dt: a}, to: copy, mode: append").read())
+                .isZero();
+        assertThat(export("from-folder: '" + folder + "/*', to: copy, mode: append")
+                        .read())
+                .isZero();
+        assertThat(fail("from-folder: '" + folder + "/nope', to: copy, mode: append"))
+                .hasMessageContaining("nope does not exist");
+        assertThat(fail("from-folder: '" + folder + "/nope*', to: copy, mode: append"))
+                .hasMessageContaining("nope* does not exist");
     }
 
     @Test
     void readsQuotesEscapesAndWhatEditorsAdd() throws IOException {
         write("\uFEFFid,s,v\r\n1,\"a,\"\"b\"\"\n\",\r\n\r\n2,x\\,y, 7 \r\n3,\\N,\\N");
         export(entry("delimiter: ',', quote: '\"', escape: '\\', header: true"));
-        assertThat(rows("SELECT * FROM copy ORDER BY id")).containsExactly("1|a,\"b\"\n|null", "2|x,y|7", "3|null|null");
+        assertThat(rows("SELECT * FROM copy ORDER BY id"))
+                .containsExactly("1|a,\"b\"\n|null", "2|x,y|7", "3|null|null");
     }
 
     @Test
@@ -150,23 +152,29 @@ class ExportFilesTest extends WithExports {
         export(entry("delimiter: ','") + ", columns: [id, s]");
         assertThat(rows(ALL)).containsExactly("1|'a'|null", "2|'b'|null");
         write("1,a,x\n2,b,c,y\n");
-        assertThat(fail(entry("delimiter: ','") + ", columns: [id, s]")).hasMessageContainingAll("line 2", "4 fields and not 3");
+        assertThat(fail(entry("delimiter: ','") + ", columns: [id, s]"))
+                .hasMessageContainingAll("line 2", "4 fields and not 3");
     }
 
     @Test
     void readsSqoopsSpellingsAndDatePatterns() throws IOException {
         db.execute("CREATE TABLE old (flag TINYINT(1), b BIT(1), y YEAR, raw BLOB, at DATETIME, day DATE)");
-        String entry = "from-folder: {path: '" + folder + "', delimiter: ',', hex-binary: true, fields: [0, 1, 2, 3, 4, {index: 5, date-format: dd.MM.yyyy}]}, to: old, mode: append";
+        String entry = "from-folder: {path: '" + folder
+                + "', delimiter: ',', hex-binary: true, fields: [0, 1, 2, 3, 4, {index: 5, date-format: dd.MM.yyyy}]}, to: old, mode: append";
         write("true,false,2006-01-01,00 ff 0a,2024-01-02 03:04:05.0,29.02.2024");
         export(entry);
-        assertThat(rows("SELECT flag + 0, b + 0, y + 0, HEX(raw), at, day FROM old")).containsExactly("1|0|2006|00FF0A|2024-01-02 03:04:05|2024-02-29");
+        assertThat(rows("SELECT flag + 0, b + 0, y + 0, HEX(raw), at, day FROM old"))
+                .containsExactly("1|0|2006|00FF0A|2024-01-02 03:04:05|2024-02-29");
         write(",,,,,30.02.2024");
         assertThat(fail(entry)).hasMessageContaining("no such date");
     }
 
     @Test
     void readsMillisecondsAsTimesInAStatedZone() {
-        db.execute("CREATE TABLE millis (at BIGINT)", "INSERT INTO millis VALUES (1700000000123)", "CREATE TABLE times (at DATETIME(3))");
+        db.execute(
+                "CREATE TABLE millis (at BIGINT)",
+                "INSERT INTO millis VALUES (1700000000123)",
+                "CREATE TABLE times (at DATETIME(3))");
         rig.load("from: millis");
         String entry = ", to: times, mode: append";
         String path = "path: '" + rig.warehouse.resolve("millis") + "'";
@@ -178,7 +186,8 @@ class ExportFilesTest extends WithExports {
     @Test
     void aFolderCanFillAWarehouseTable() throws IOException {
         write("1,a\n2,\\N\n");
-        rig.load("from-folder: {path: '" + folder + "', delimiter: ','}, to: loaded, columns: [id, s], types: {id: int}");
+        rig.load("from-folder: {path: '" + folder
+                + "', delimiter: ','}, to: loaded, columns: [id, s], types: {id: int}");
         assertThat(rig.rows("loaded")).containsExactly("1|a", "2|NULL");
     }
 }

@@ -1,19 +1,20 @@
 package forager.pipelines;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.util.concurrent.CompletableFuture;
-import java.sql.Connection;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.Path;
+
 import forager.config.PipelineFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
 /** Each export is interrupted while it waits, halfway, for a row that another session holds. */
@@ -25,9 +26,15 @@ class ExportInterruptionTest extends WithExports {
 
     @BeforeEach
     void holdUpTheLastRow() throws SQLException, IOException {
-        db.execute("CREATE TABLE owner (id INT PRIMARY KEY)", "INSERT INTO owner VALUES (1), (2)",
-                "CREATE TABLE acct (id INT PRIMARY KEY, bal INT, owner INT, FOREIGN KEY (owner) REFERENCES owner (id))", "INSERT INTO acct VALUES (1, 7, 1)");
-        entry = text(IntStream.rangeClosed(1, 12_000).mapToObj(id -> id + "|10|" + (id < 12_000 ? 1 : 2)).toArray(String[]::new)) + "to: acct, mode: replace";
+        db.execute(
+                "CREATE TABLE owner (id INT PRIMARY KEY)",
+                "INSERT INTO owner VALUES (1), (2)",
+                "CREATE TABLE acct (id INT PRIMARY KEY, bal INT, owner INT, FOREIGN KEY (owner) REFERENCES owner (id))",
+                "INSERT INTO acct VALUES (1, 7, 1)");
+        entry = text(IntStream.rangeClosed(1, 12_000)
+                        .mapToObj(id -> id + "|10|" + (id < 12_000 ? 1 : 2))
+                        .toArray(String[]::new))
+                + "to: acct, mode: replace";
         blocker = db.connect();
         blocker.setAutoCommit(false);
         try (Statement statement = blocker.createStatement()) {
@@ -43,7 +50,8 @@ class ExportInterruptionTest extends WithExports {
     /** Waits until uncommitted rows are in the table and their writer is at its last statement, and returns its session. */
     private String awaitHalfway() throws InterruptedException {
         for (int tries = 0; tries < 2400; tries++) {
-            List<String> sessions = rows("SELECT ID FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND INFO LIKE 'INSERT%' AND INFO LIKE '%(12000,10,2)'");
+            List<String> sessions = rows(
+                    "SELECT ID FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND INFO LIKE 'INSERT%' AND INFO LIKE '%(12000,10,2)'");
             if (!sessions.isEmpty()) {
                 return sessions.get(0);
             }
@@ -60,12 +68,21 @@ class ExportInterruptionTest extends WithExports {
 
     @Test
     void aKilledProcessLeavesTheTableAsItWas() throws Exception {
-        Path file = Files.writeString(rig.folder.resolve("killed.yaml"), "source: {url: '" + rig.login.url() + "', user: '" + rig.login.user()
-                + "', password: '${PASSWORD}'}\nwarehouse: {path: w}\nexports: [{" + entry + "}]");
-        ProcessBuilder builder = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-XX:TieredStopAtLevel=1",
-                "-cp", System.getProperty("java.class.path"), Child.class.getName(), file.toString());
+        Path file = Files.writeString(
+                rig.folder.resolve("killed.yaml"),
+                "source: {url: '" + rig.login.url() + "', user: '" + rig.login.user()
+                        + "', password: '${PASSWORD}'}\nwarehouse: {path: w}\nexports: [{" + entry + "}]");
+        ProcessBuilder builder = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("java.class.path"),
+                Child.class.getName(),
+                file.toString());
         builder.environment().put("PASSWORD", rig.login.password().reveal());
-        Process process = builder.redirectErrorStream(true).redirectOutput(rig.folder.resolve("child.log").toFile()).start();
+        Process process = builder.redirectErrorStream(true)
+                .redirectOutput(rig.folder.resolve("child.log").toFile())
+                .start();
         try {
             awaitHalfway();
             assertThat(rows(STATE)).containsExactly("1|7");
@@ -81,7 +98,8 @@ class ExportInterruptionTest extends WithExports {
             CompletableFuture<RunReport> run = CompletableFuture.supplyAsync(() -> runner.run(List.of(), false));
             awaitHalfway();
             runner.stop();
-            assertThat(run.get().exports().get(0).failure()).hasMessage("Stopped on request.\nThe MySQL table is as it was.");
+            assertThat(run.get().exports().get(0).failure())
+                    .hasMessage("Stopped on request.\nThe MySQL table is as it was.");
         }
         assertUnchanged();
     }
@@ -99,7 +117,8 @@ class ExportInterruptionTest extends WithExports {
         private Child() {}
 
         public static void main(String[] arguments) {
-            try (PipelineRunner runner = new PipelineRunner(PipelineFile.load(Path.of(arguments[0]), Map.of(), System.getenv(), null), RunListener.NONE)) {
+            try (PipelineRunner runner = new PipelineRunner(
+                    PipelineFile.load(Path.of(arguments[0]), Map.of(), System.getenv(), null), RunListener.NONE)) {
                 runner.run(List.of(), false);
             }
         }

@@ -1,25 +1,25 @@
 package forager.config.datax;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
 import forager.config.ExportInput;
 import forager.config.ExportJob;
 import forager.config.Folder;
-import java.util.List;
-import java.time.LocalDate;
-import forager.core.table.Location;
-import forager.core.Login;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.nio.file.Path;
 import forager.config.Pipeline;
 import forager.config.SourceConfig;
 import forager.config.TableJob;
-import java.util.TreeMap;
 import forager.config.WarehouseConfig;
-
+import forager.core.Login;
+import forager.core.table.Location;
+import java.nio.file.Path;
+import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A DataX job as the records that a pipeline's YAML gives. Reading it opens no connection. */
 public final class DataxJob {
@@ -39,7 +39,9 @@ public final class DataxJob {
         file = new JobFile(path, parameters);
         // The keys beside `job` tune DataX's own process.
         Node root = file.read().allow("job setting core entry common");
-        root.unsupported("common", "Forager keeps the digits of dates and times. For another spelling, use `dateFormat` or DATE_FORMAT in `querySql`.");
+        root.unsupported(
+                "common",
+                "Forager keeps the digits of dates and times. For another spelling, use `dateFormat` or DATE_FORMAT in `querySql`.");
         root.get("setting").ifPresent(stray -> stray.notice("As in DataX, a `setting` outside `job` is ignored."));
         Node job = root.required("job").allow("content setting");
         job.get("setting").ifPresent(this::readSetting);
@@ -49,7 +51,9 @@ public final class DataxJob {
         }
         Node content = contents.get(0).allow("reader writer transformer");
         content.unsupported("transformer", "Do the same in `querySql`, or in `column`.");
-        translate(content.required("reader").allow("name parameter"), content.required("writer").allow("name parameter"));
+        translate(
+                content.required("reader").allow("name parameter"),
+                content.required("writer").allow("name parameter"));
     }
 
     private void readSetting(Node setting) {
@@ -61,13 +65,20 @@ public final class DataxJob {
             speed.allow("channel record byte batchSize throttle");
             positive(speed, "channel").ifPresent(channels -> parallelism = (int) Math.min(MOST_CHANNELS, channels));
             rowsPerSecond = positive(speed, "record").orElse(0L);
-            positive(speed, "byte").ifPresent(unused -> speed.required("byte").notice("`speed.byte` is not applied. `speed.record` limits the rows per second."));
+            positive(speed, "byte")
+                    .ifPresent(unused -> speed.required("byte")
+                            .notice("`speed.byte` is not applied. `speed.record` limits the rows per second."));
         });
         setting.get("errorLimit").ifPresent(limit -> {
             limit.allow("record percentage");
             maxBadRows = positive(limit, "record").orElse(0L);
-            if (limit.get("record").isEmpty() && limit.text("percentage").filter(share -> !share.matches("[0.]+")).isPresent()) {
-                limit.required("percentage").notice("`errorLimit.percentage` is not applied, so the first bad row stops the job. `errorLimit.record` allows some.");
+            if (limit.get("record").isEmpty()
+                    && limit.text("percentage")
+                            .filter(share -> !share.matches("[0.]+"))
+                            .isPresent()) {
+                limit.required("percentage")
+                        .notice(
+                                "`errorLimit.percentage` is not applied, so the first bad row stops the job. `errorLimit.record` allows some.");
             }
         });
     }
@@ -77,7 +88,8 @@ public final class DataxJob {
     }
 
     private void translate(Node readerPlugin, Node writerPlugin) {
-        boolean fromMySql = readerPlugin.required("name").oneOf("mysqlreader", "hdfsreader").equals("mysqlreader");
+        boolean fromMySql =
+                readerPlugin.required("name").oneOf("mysqlreader", "hdfsreader").equals("mysqlreader");
         String writerName = writerPlugin.required("name").oneOf("hdfswriter", "mysqlwriter", "txtfilewriter");
         Node reader = readerPlugin.required("parameter");
         Node writer = writerPlugin.required("parameter");
@@ -96,18 +108,25 @@ public final class DataxJob {
             }
         }
         switch (writerName) {
-            case "mysqlwriter" -> export(MySqlWriter.of(writer), read.splitBy(null).build());
+            case "mysqlwriter" ->
+                export(MySqlWriter.of(writer), read.splitBy(null).build());
             case "hdfswriter" -> {
                 load(FileWriters.hdfs(writer, read));
                 hadoop.putAll(FileKeys.hadoopSettings(writer));
             }
-            default -> load(FileWriters.text(writer, fromMySql || writer.get("dateFormat").isEmpty() ? read : read.types(HdfsReader.dateFields(reader))));
+            default ->
+                load(FileWriters.text(
+                        writer,
+                        fromMySql || writer.get("dateFormat").isEmpty()
+                                ? read
+                                : read.types(HdfsReader.dateFields(reader))));
         }
     }
 
     private void export(MySqlWriter writer, TableJob read) {
         source = source != null ? source : writer.login();
-        exports.add(writer.export(read.input() instanceof Folder files ? files : new ExportInput.MySql(read), source, maxBadRows));
+        exports.add(writer.export(
+                read.input() instanceof Folder files ? files : new ExportInput.MySql(read), source, maxBadRows));
     }
 
     private void load(TableJob job) {
@@ -132,9 +151,23 @@ public final class DataxJob {
 
     /** @param sessionTimezone null for the server's own */
     public Pipeline pipeline(WarehouseConfig warehouse, @Nullable ZoneId sessionTimezone) {
-        String stem = String.valueOf(file.path.getFileName()).replaceFirst("(?i)\\.json$", "").replaceAll("[^\\p{L}\\p{N}_.-]", "_");
+        String stem = String.valueOf(file.path.getFileName())
+                .replaceFirst("(?i)\\.json$", "")
+                .replaceAll("[^\\p{L}\\p{N}_.-]", "_");
         String name = "datax-" + stem.substring(0, Math.min(100, stem.length()));
-        return new Pipeline(name, LocalDate.now(ZoneId.systemDefault()), null, null, source == null ? null : new SourceConfig(source, sessionTimezone), warehouse.withHadoop(hadoop),
-                parallelism, Pipeline.DEFAULT_MEMORY, null, List.of(), tables, exports, List.of());
+        return new Pipeline(
+                name,
+                LocalDate.now(ZoneId.systemDefault()),
+                null,
+                null,
+                source == null ? null : new SourceConfig(source, sessionTimezone),
+                warehouse.withHadoop(hadoop),
+                parallelism,
+                Pipeline.DEFAULT_MEMORY,
+                null,
+                List.of(),
+                tables,
+                exports,
+                List.of());
     }
 }

@@ -2,10 +2,10 @@ package forager.config.datax;
 
 import forager.config.Folder;
 import forager.core.table.Format;
+import forager.core.table.Location;
 import forager.core.type.HiveType;
 import java.util.LinkedHashMap;
 import java.util.List;
-import forager.core.table.Location;
 import java.util.Map;
 import java.util.Optional;
 
@@ -16,17 +16,29 @@ final class HdfsReader {
     private HdfsReader() {}
 
     static Folder folder(Node parameter) {
-        parameter.allow("path fileType column fieldDelimiter encoding nullFormat compress skipHeader csvReaderConfig", FileKeys.HDFS);
+        parameter.allow(
+                "path fileType column fieldDelimiter encoding nullFormat compress skipHeader csvReaderConfig",
+                FileKeys.HDFS);
         // Files are decompressed by their extension, which Hadoop always gives them.
-        parameter.text("compress").ifPresent(unused -> parameter.required("compress").oneOf("none", "gzip", "bzip2", "hadoop-snappy", "snappy"));
+        parameter
+                .text("compress")
+                .ifPresent(unused ->
+                        parameter.required("compress").oneOf("none", "gzip", "bzip2", "hadoop-snappy", "snappy"));
         Format format = switch (parameter.required("fileType").oneOf("text", "csv", "orc", "parquet", "rc", "seq")) {
             case "text", "csv" -> Format.TEXT;
             case "orc" -> Format.ORC;
             case "parquet" -> Format.PARQUET;
             default -> null;
         };
-        List<Location> paths = parameter.required("path").items().stream().map(path -> FileKeys.onDefaultFs(parameter, path)).toList();
-        return new Folder(paths, format, text(parameter), columns(parameter).stream().map(HdfsReader::field).toList(), null);
+        List<Location> paths = parameter.required("path").items().stream()
+                .map(path -> FileKeys.onDefaultFs(parameter, path))
+                .toList();
+        return new Folder(
+                paths,
+                format,
+                text(parameter),
+                columns(parameter).stream().map(HdfsReader::field).toList(),
+                null);
     }
 
     /** The types of the fields that a file writer must know to be dates, by their names in a table's job. */
@@ -57,12 +69,23 @@ final class HdfsReader {
             if (csv.literal("textQualifier").orElse("'").length() != 1) {
                 throw csv.error("`textQualifier` must be one character.");
             }
-            quote = csv.get("useTextQualifier").map(Node::flag).orElse(true) ? Character.valueOf(csv.literal("textQualifier").orElse("\"").charAt(0)) : null;
+            quote = csv.get("useTextQualifier").map(Node::flag).orElse(true)
+                    ? Character.valueOf(
+                            csv.literal("textQualifier").orElse("\"").charAt(0))
+                    : null;
         }
         // Without a marker, DataX drops the rows in which Hive wrote \N for a number or date.
         Optional<String> marker = parameter.literal("nullFormat");
-        return new Folder.Text(parameter.get("fieldDelimiter").map(FileKeys::delimiter).orElse(','), '\n', quote, null, marker.orElse(null), marker.orElse("\\N"),
-                FileKeys.encoding(parameter), parameter.get("skipHeader").map(Node::flag).orElse(false), false);
+        return new Folder.Text(
+                parameter.get("fieldDelimiter").map(FileKeys::delimiter).orElse(','),
+                '\n',
+                quote,
+                null,
+                marker.orElse(null),
+                marker.orElse("\\N"),
+                FileKeys.encoding(parameter),
+                parameter.get("skipHeader").map(Node::flag).orElse(false),
+                false);
     }
 
     private static Folder.Field field(Node column) {
@@ -79,6 +102,11 @@ final class HdfsReader {
             throw column.required("index").error("`index` must be from 0 to " + MAX_INDEX + ".");
         }
         boolean isDate = column.text("type").filter("date"::equalsIgnoreCase).isPresent();
-        return new Folder.Position((int) index, column.get("format").filter(unused -> isDate).map(FileKeys::datePattern).orElse(null));
+        return new Folder.Position(
+                (int) index,
+                column.get("format")
+                        .filter(unused -> isDate)
+                        .map(FileKeys::datePattern)
+                        .orElse(null));
     }
 }

@@ -1,17 +1,5 @@
 package forager.config.datax;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
-import forager.core.ForagerException;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.io.UncheckedIOException;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
@@ -20,9 +8,20 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import forager.core.ForagerException;
 import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** A job's JSON, and what the user should hear about it. No message quotes the text, since it holds passwords. */
@@ -32,10 +31,17 @@ final class JobFile {
 
     /** Any backslash is not allowed: it would turn the null marker \N into N. */
     private static final JsonFactory LENIENT = JsonFactory.builder()
-            .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_YAML_COMMENTS, JsonReadFeature.ALLOW_SINGLE_QUOTES,
-                    JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES, JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS, JsonReadFeature.ALLOW_TRAILING_COMMA,
-                    JsonReadFeature.ALLOW_LEADING_ZEROS_FOR_NUMBERS, JsonReadFeature.ALLOW_LEADING_DECIMAL_POINT_FOR_NUMBERS)
-            .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
+            .enable(
+                    JsonReadFeature.ALLOW_JAVA_COMMENTS,
+                    JsonReadFeature.ALLOW_YAML_COMMENTS,
+                    JsonReadFeature.ALLOW_SINGLE_QUOTES,
+                    JsonReadFeature.ALLOW_UNQUOTED_FIELD_NAMES,
+                    JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS,
+                    JsonReadFeature.ALLOW_TRAILING_COMMA,
+                    JsonReadFeature.ALLOW_LEADING_ZEROS_FOR_NUMBERS,
+                    JsonReadFeature.ALLOW_LEADING_DECIMAL_POINT_FOR_NUMBERS)
+            .streamReadConstraints(
+                    StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
             .build();
 
     final Path path;
@@ -56,13 +62,20 @@ final class JobFile {
                 }
                 Node root = node(json, "", json.currentTokenLocation());
                 if (json.nextToken() != null) {
-                    throw ForagerException.invalid(place(json.currentTokenLocation()) + ": More follows the brace that ends the job.");
+                    throw ForagerException.invalid(
+                            place(json.currentTokenLocation()) + ": More follows the brace that ends the job.");
                 }
                 return root;
             } catch (JsonProcessingException e) {
                 JsonLocation where = Objects.requireNonNullElse(e.getLocation(), json.currentLocation());
-                String line = text.lines().skip(Math.max(0, where.getLineNr() - 1)).findFirst().orElse("");
-                throw ForagerException.invalid(place(where) + ": " + parameters.complaintAbout(line.contains("password") ? "" : line).orElseGet(() -> explain(e, line)));
+                String line = text.lines()
+                        .skip(Math.max(0, where.getLineNr() - 1))
+                        .findFirst()
+                        .orElse("");
+                throw ForagerException.invalid(place(where) + ": "
+                        + parameters
+                                .complaintAbout(line.contains("password") ? "" : line)
+                                .orElseGet(() -> explain(e, line)));
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
@@ -73,7 +86,8 @@ final class JobFile {
         try (InputStream in = Files.newInputStream(path)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
-                throw ForagerException.invalid(path + " is larger than " + (MAX_BYTES >> 20) + " MB, the limit for a job.");
+                throw ForagerException.invalid(
+                        path + " is larger than " + (MAX_BYTES >> 20) + " MB, the limit for a job.");
             }
             StringWriter text = new StringWriter();
             new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
@@ -81,7 +95,8 @@ final class JobFile {
         } catch (CharacterCodingException e) {
             throw ForagerException.invalid(path + " is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException e) {
-            throw ForagerException.invalid(ForagerException.io("read the job " + path, e).getMessage());
+            throw ForagerException.invalid(
+                    ForagerException.io("read the job " + path, e).getMessage());
         }
     }
 
@@ -101,7 +116,13 @@ final class JobFile {
         while (token == JsonToken.START_ARRAY && json.nextToken() != JsonToken.END_ARRAY) {
             items.add(node(json, label, json.currentTokenLocation()));
         }
-        return new Node(this, label, place(where), text, token == JsonToken.START_OBJECT ? members : null, token == JsonToken.START_ARRAY ? items : null);
+        return new Node(
+                this,
+                label,
+                place(where),
+                text,
+                token == JsonToken.START_OBJECT ? members : null,
+                token == JsonToken.START_ARRAY ? items : null);
     }
 
     private String place(JsonLocation where) {
@@ -125,9 +146,12 @@ final class JobFile {
         if (line.strip().startsWith("```")) {
             return "This line is a Markdown fence. Remove it.";
         }
-        return said.contains("expecting comma") ? "A comma is missing before this, or a quote inside the text before it needs a backslash."
-                : said.contains("colon") ? "A colon is missing after the key."
-                : said.contains("close marker") ? "This bracket or brace does not match the one that is open."
-                : "This is not JSON. Text needs quotes, and values a comma between them.";
+        return said.contains("expecting comma")
+                ? "A comma is missing before this, or a quote inside the text before it needs a backslash."
+                : said.contains("colon")
+                        ? "A colon is missing after the key."
+                        : said.contains("close marker")
+                                ? "This bracket or brace does not match the one that is open."
+                                : "This is not JSON. Text needs quotes, and values a comma between them.";
     }
 }

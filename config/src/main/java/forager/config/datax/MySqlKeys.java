@@ -1,17 +1,17 @@
 package forager.config.datax;
 
-import java.util.ArrayList;
-import forager.core.batch.BadRow;
 import forager.config.Input;
-import java.util.stream.IntStream;
+import forager.core.Login;
+import forager.core.Secret;
+import forager.core.batch.BadRow;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import forager.core.Login;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import forager.core.Secret;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** What {@code mysqlreader} and {@code mysqlwriter} have in common. */
 final class MySqlKeys {
@@ -22,7 +22,8 @@ final class MySqlKeys {
     private static final Pattern COLUMN = Pattern.compile("`([^`]+)`|([\\p{L}_][\\p{L}\\p{N}_$]*)");
 
     /** Words that MySQL reads as values, and not as columns. */
-    private static final Pattern VALUE_WORD = Pattern.compile("(?i)null|true|false|current_(date|time|timestamp|user)|localtime(stamp)?|utc_(date|time|timestamp)");
+    private static final Pattern VALUE_WORD = Pattern.compile(
+            "(?i)null|true|false|current_(date|time|timestamp|user)|localtime(stamp)?|utc_(date|time|timestamp)");
 
     private MySqlKeys() {}
 
@@ -36,7 +37,10 @@ final class MySqlKeys {
             urls.get(1).notice("Only the first `jdbcUrl` is used. DataX would try the others if that one were down.");
         }
         // A dollar sign in a password is no variable, unless it is all of it.
-        Secret password = parameter.get("password").map(value -> new Secret(value.raw().matches("\\$\\{\\w+}") ? value.literal() : value.raw())).orElse(Secret.NONE);
+        Secret password = parameter
+                .get("password")
+                .map(value -> new Secret(value.raw().matches("\\$\\{\\w+}") ? value.literal() : value.raw()))
+                .orElse(Secret.NONE);
         return new Login(url.text(), parameter.required("username").text(), password);
     }
 
@@ -57,7 +61,10 @@ final class MySqlKeys {
                 }
                 String format = "%0" + range.group(one <= other ? 2 : 3).length() + "d";
                 IntStream.rangeClosed(Math.min(one, other), Math.max(one, other))
-                        .forEach(number -> tables.add(table(item, range.group(1) + String.format(Locale.ROOT, format, number) + range.group(4), login)));
+                        .forEach(number -> tables.add(table(
+                                item,
+                                range.group(1) + String.format(Locale.ROOT, format, number) + range.group(4),
+                                login)));
             }
         }
         return tables;
@@ -66,15 +73,21 @@ final class MySqlKeys {
     private static Input.Shard table(Node item, String text, @Nullable Login login) {
         Matcher name = TABLE.matcher(text);
         if (!name.matches()) {
-            throw item.error("`table` cannot be `" + BadRow.shortened(text) + "`. It must be TABLE or DATABASE.TABLE. For a join or subquery, use `querySql`.");
+            throw item.error("`table` cannot be `" + BadRow.shortened(text)
+                    + "`. It must be TABLE or DATABASE.TABLE. For a join or subquery, use `querySql`.");
         }
-        return new Input.Shard(login, name.group(1) != null ? name.group(1) : name.group(2), name.group(3) != null ? name.group(3) : name.group(4));
+        return new Input.Shard(
+                login,
+                name.group(1) != null ? name.group(1) : name.group(2),
+                name.group(3) != null ? name.group(3) : name.group(4));
     }
 
     /** The column that an item of {@code column} names, unless it is an expression. */
     static Optional<String> columnName(String item) {
         Matcher name = COLUMN.matcher(item);
-        return !name.matches() || VALUE_WORD.matcher(item).matches() ? Optional.empty() : Optional.of(name.group(1) != null ? name.group(1) : name.group(2));
+        return !name.matches() || VALUE_WORD.matcher(item).matches()
+                ? Optional.empty()
+                : Optional.of(name.group(1) != null ? name.group(1) : name.group(2));
     }
 
     static String quoted(Input.Shard table) {

@@ -4,21 +4,23 @@ import forager.config.ExportInput;
 import forager.config.ExportJob;
 import forager.config.ExportMode;
 import forager.config.Input;
+import forager.core.Login;
 import java.util.List;
 import java.util.Locale;
-import forager.core.Login;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
 /** The plugin {@code mysqlwriter}. */
 record MySqlWriter(Node parameter, Login login, Input.Shard table) {
     static MySqlWriter of(Node parameter) {
-        parameter.allow("username password connection column writeMode preSql postSql session batchSize batchByteSize driver encoding");
+        parameter.allow(
+                "username password connection column writeMode preSql postSql session batchSize batchByteSize driver encoding");
         List<Node> connections = parameter.required("connection").items();
         Node connection = connections.get(0).allow("jdbcUrl table driver");
         List<Input.Shard> tables = MySqlKeys.tables(connection, null);
         if (connections.size() > 1 || tables.size() > 1) {
-            throw connection.error("`mysqlwriter` with more than one `table` is not supported: DataX spreads the rows over them by no rule. Use one job for each.");
+            throw connection.error(
+                    "`mysqlwriter` with more than one `table` is not supported: DataX spreads the rows over them by no rule. Use one job for each.");
         }
         return new MySqlWriter(parameter, MySqlKeys.login(parameter, connection), tables.get(0));
     }
@@ -26,21 +28,41 @@ record MySqlWriter(Node parameter, Login login, Input.Shard table) {
     /** @param source the pipeline's */
     ExportJob export(ExportInput input, Login source, long maxBadRows) {
         // The update of some versions names its key in brackets, which MySQL's own statement ignores.
-        ExportMode mode = parameter.get("writeMode")
-                .filter(value -> value.text().matches("(?is)update\\s*\\(.*") || !value.oneOf("insert", "replace", "update").equals("insert"))
-                .isPresent() ? ExportMode.MERGE : ExportMode.APPEND;
+        ExportMode mode = parameter
+                        .get("writeMode")
+                        .filter(value -> value.text().matches("(?is)update\\s*\\(.*")
+                                || !value.oneOf("insert", "replace", "update").equals("insert"))
+                        .isPresent()
+                ? ExportMode.MERGE
+                : ExportMode.APPEND;
         Node column = parameter.required("column");
-        List<String> items = parameter.texts("column").stream().flatMap(item -> Stream.of(item.split(",", -1))).map(String::strip).toList();
-        List<String> names = items.equals(List.of("*")) ? List.of() : items.stream().map(item -> item.replace("`", "")).toList();
+        List<String> items = parameter.texts("column").stream()
+                .flatMap(item -> Stream.of(item.split(",", -1)))
+                .map(String::strip)
+                .toList();
+        List<String> names = items.equals(List.of("*"))
+                ? List.of()
+                : items.stream().map(item -> item.replace("`", "")).toList();
         if (names.stream().map(name -> name.toLowerCase(Locale.ROOT)).distinct().count() < names.size()) {
             throw column.error("`column` lists a column twice.");
         }
-        return new ExportJob(parameter.place(), input, new ExportJob.Target(login.equals(source) ? null : login, table.database(), table.table()), mode, names,
-                /* byPosition= */ true, List.of(), /* allowEmpty= */ true, maxBadRows,
+        return new ExportJob(
+                parameter.place(),
+                input,
+                new ExportJob.Target(login.equals(source) ? null : login, table.database(), table.table()),
+                mode,
+                names,
+                /* byPosition= */ true,
+                List.of(),
+                /* allowEmpty= */ true,
+                maxBadRows,
                 new ExportJob.Statements(statements("session"), statements("preSql"), statements("postSql")));
     }
 
     private List<String> statements(String key) {
-        return parameter.texts(key).stream().map(sql -> MySqlKeys.statement(sql).replaceAll("`@table`|@table\\b", Matcher.quoteReplacement(MySqlKeys.quoted(table)))).toList();
+        return parameter.texts(key).stream()
+                .map(sql -> MySqlKeys.statement(sql)
+                        .replaceAll("`@table`|@table\\b", Matcher.quoteReplacement(MySqlKeys.quoted(table))))
+                .toList();
     }
 }

@@ -1,17 +1,17 @@
 package forager.config.datax;
 
+import forager.core.ForagerException;
+import forager.core.Spelling;
 import forager.core.batch.BadRow;
 import java.math.BigDecimal;
-import forager.core.ForagerException;
-import java.util.function.Function;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.regex.Pattern;
-import forager.core.Spelling;
-import java.util.stream.Stream;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One value of a job. As in DataX, a number or flag may be in quotes, and a list of one needs no brackets.
@@ -19,7 +19,13 @@ import java.util.function.Supplier;
  * @param key the key that it stands under
  * @param place file, line and column
  */
-record Node(JobFile file, String key, String place, @Nullable String scalar, @Nullable Map<String, Node> members, @Nullable List<Node> list) {
+record Node(
+        JobFile file,
+        String key,
+        String place,
+        @Nullable String scalar,
+        @Nullable Map<String, Node> members,
+        @Nullable List<Node> list) {
     private static final Pattern PRINTABLE_KEY = Pattern.compile("[\\p{L}\\p{N}_. -]{1,60}");
 
     ForagerException error(String message) {
@@ -47,7 +53,8 @@ record Node(JobFile file, String key, String place, @Nullable String scalar, @Nu
         entries().forEach((name, value) -> {
             if (!keys.contains(name)) {
                 String hint = Spelling.hint(name, keys);
-                throw value.error("Unknown key " + (PRINTABLE_KEY.matcher(name).matches() ? "`" + name + "` " : "") + "in " + label() + "."
+                throw value.error("Unknown key " + (PRINTABLE_KEY.matcher(name).matches() ? "`" + name + "` " : "")
+                        + "in " + label() + "."
                         + (hint.isEmpty() ? " Its keys are " + String.join(", ", keys) + "." : hint));
             }
         });
@@ -64,12 +71,17 @@ record Node(JobFile file, String key, String place, @Nullable String scalar, @Nu
     /** Empty if the key is missing, null, an empty text or an empty list. */
     Optional<Node> get(String name) {
         return Optional.ofNullable(entries().get(name))
-                .filter(value -> value.members != null || (value.list != null && !value.list.isEmpty()) || (value.scalar != null && !value.scalar.isEmpty()));
+                .filter(value -> value.members != null
+                        || (value.list != null && !value.list.isEmpty())
+                        || (value.scalar != null && !value.scalar.isEmpty()));
     }
 
     /** The text of a key, which may be empty or only spaces. */
     Optional<String> literal(String name) {
-        return Optional.ofNullable(entries().get(name)).filter(value -> value.scalar != null).or(() -> get(name)).map(Node::literal);
+        return Optional.ofNullable(entries().get(name))
+                .filter(value -> value.scalar != null)
+                .or(() -> get(name))
+                .map(Node::literal);
     }
 
     /** The text of a key without the spaces around it, unless nothing is left. */
@@ -87,7 +99,11 @@ record Node(JobFile file, String key, String place, @Nullable String scalar, @Nu
 
     /** The texts of a list that are not blank. */
     List<String> texts(String name) {
-        return get(name).stream().flatMap(value -> value.items().stream()).map(Node::text).filter(text -> !text.isEmpty()).toList();
+        return get(name).stream()
+                .flatMap(value -> value.items().stream())
+                .map(Node::text)
+                .filter(text -> !text.isEmpty())
+                .toList();
     }
 
     /** As written, with no check for variables. */
@@ -137,8 +153,11 @@ record Node(JobFile file, String key, String place, @Nullable String scalar, @Nu
     /** The choice that the text is in any letter case. */
     String oneOf(String... choices) {
         String text = text();
-        return Stream.of(choices).filter(text::equalsIgnoreCase).findFirst().orElseThrow(() -> error(label() + " cannot be `" + BadRow.shortened(text)
-                + "`. Forager supports " + String.join(", ", choices) + "." + Spelling.hint(text, List.of(choices))));
+        return Stream.of(choices)
+                .filter(text::equalsIgnoreCase)
+                .findFirst()
+                .orElseThrow(() -> error(label() + " cannot be `" + BadRow.shortened(text) + "`. Forager supports "
+                        + String.join(", ", choices) + "." + Spelling.hint(text, List.of(choices))));
     }
 
     @Override

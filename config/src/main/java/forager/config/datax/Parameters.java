@@ -1,15 +1,15 @@
 package forager.config.datax;
 
 import forager.core.ForagerException;
+import forager.core.Spelling;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
-import forager.core.Spelling;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The variables of a job, as DataX's {@code -p "-Dname=value"} gives them. They are filled into its text before it is parsed. */
 public final class Parameters {
@@ -28,9 +28,11 @@ public final class Parameters {
         this.env = env;
         for (String option : options) {
             WORD.matcher(option).results().forEach(word -> {
-                Matcher definition = DEFINITION.matcher(QUOTED.matcher(word.group()).replaceAll("$1$2"));
+                Matcher definition =
+                        DEFINITION.matcher(QUOTED.matcher(word.group()).replaceAll("$1$2"));
                 if (!definition.matches()) {
-                    throw ForagerException.invalid("-p takes variables as in -p \"-Ddt=2025-01-31 -Dfrom='2025-01-31 08:00'\". A value with a space needs quotes of its own.");
+                    throw ForagerException.invalid(
+                            "-p takes variables as in -p \"-Ddt=2025-01-31 -Dfrom='2025-01-31 08:00'\". A value with a space needs quotes of its own.");
                 }
                 values.put(definition.group(1), definition.group(2));
             });
@@ -49,16 +51,27 @@ public final class Parameters {
                 }
                 return Matcher.quoteReplacement(reference.group());
             }
-            Matcher password = BEFORE_PASSWORD.matcher(text).region(Math.max(0, reference.start() - 40), reference.start());
-            return Matcher.quoteReplacement(password.find() ? value.replace("\\", "\\\\").replace(password.group(1), "\\" + password.group(1)) : value);
+            Matcher password =
+                    BEFORE_PASSWORD.matcher(text).region(Math.max(0, reference.start() - 40), reference.start());
+            return Matcher.quoteReplacement(
+                    password.find()
+                            ? value.replace("\\", "\\\\").replace(password.group(1), "\\" + password.group(1))
+                            : value);
         });
     }
 
     /** DataX would go on with the name in place of the value, and so read no rows or write to the wrong folder. */
     Optional<String> complaintAbout(String filled) {
-        return REFERENCE.matcher(filled).results().map(java.util.regex.MatchResult::group).filter(unset::contains).findFirst().map(reference -> {
-            String name = reference.replaceAll("\\W", "");
-            return "The variable " + reference + " has no value. Give it one with -p \"-D" + name + "=VALUE\"." + (values.containsKey(name) ? "" : Spelling.hint(name, values.keySet()));
-        });
+        return REFERENCE
+                .matcher(filled)
+                .results()
+                .map(java.util.regex.MatchResult::group)
+                .filter(unset::contains)
+                .findFirst()
+                .map(reference -> {
+                    String name = reference.replaceAll("\\W", "");
+                    return "The variable " + reference + " has no value. Give it one with -p \"-D" + name + "=VALUE\"."
+                            + (values.containsKey(name) ? "" : Spelling.hint(name, values.keySet()));
+                });
     }
 }

@@ -1,34 +1,36 @@
 package forager.config.datax;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.util.Objects.requireNonNull;
-import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import forager.core.ForagerException;
-import java.io.IOException;
+
 import forager.config.Input;
-import java.util.List;
-import forager.core.table.Location;
-import forager.core.Login;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import forager.config.Pipeline;
 import forager.config.PipelineFile;
 import forager.config.PipelinePrinter;
-import forager.core.Secret;
-import java.util.stream.Stream;
 import forager.config.TableJob;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import forager.config.WarehouseConfig;
+import forager.core.ForagerException;
+import forager.core.Login;
+import forager.core.Secret;
+import forager.core.table.Location;
 import forager.core.table.WriteMode;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class DataxJobTest {
-    private static final WarehouseConfig WAREHOUSE = new WarehouseConfig(Location.parse("/w"), "default", 4, null, null);
+    private static final WarehouseConfig WAREHOUSE =
+            new WarehouseConfig(Location.parse("/w"), "default", 4, null, null);
 
     private static final String MYSQL_READER = """
             {"name": "mysqlreader", "parameter": {"username": "etl", "password": "hunter2", "column": ["id", "`name`"], "splitPk": "id", "where": "dt = '${dt}'",
@@ -56,7 +58,8 @@ class DataxJobTest {
     }
 
     private DataxJob read(String json, String variables) throws IOException {
-        return new DataxJob(Files.writeString(folder.resolve("my job.json"), json), new Parameters(List.of(variables), Map.of()));
+        return new DataxJob(
+                Files.writeString(folder.resolve("my job.json"), json), new Parameters(List.of(variables), Map.of()));
     }
 
     private Pipeline pipeline(String json) throws IOException {
@@ -69,15 +72,28 @@ class DataxJobTest {
         TableJob job = pipeline.tables().get(0);
         assertThat(pipeline.parallelism()).isEqualTo(3);
         assertThat(pipeline.warehouse().hadoop()).isEqualTo(Map.of("dfs.nameservices", "ns"));
-        assertThat(((Input.Tables) job.input()).shards()).containsExactly(new Input.Shard(null, null, "t_9"), new Input.Shard(null, null, "t_10"),
-                new Input.Shard(new Login("jdbc:mysql://127.0.0.1/b", "etl", new Secret("hunter2")), null, "t"));
-        assertThat(job).extracting(TableJob::columns, TableJob::where, TableJob::splitBy, TableJob::mode, TableJob::maxBadRows, TableJob::maxRowsPerSecond)
+        assertThat(((Input.Tables) job.input()).shards())
+                .containsExactly(
+                        new Input.Shard(null, null, "t_9"),
+                        new Input.Shard(null, null, "t_10"),
+                        new Input.Shard(
+                                new Login("jdbc:mysql://127.0.0.1/b", "etl", new Secret("hunter2")), null, "t"));
+        assertThat(job)
+                .extracting(
+                        TableJob::columns,
+                        TableJob::where,
+                        TableJob::splitBy,
+                        TableJob::mode,
+                        TableJob::maxBadRows,
+                        TableJob::maxRowsPerSecond)
                 .containsExactly(List.of("id", "name"), "dt = '2025-01-31'", "id", WriteMode.REPLACE, 2L, 500L);
         assertThat(requireNonNull(job.folder()).path()).hasToString("hdfs://ns/out");
     }
 
     static Stream<Arguments> pairs() {
-        return Stream.of(MYSQL_READER, HDFS_READER).flatMap(reader -> Stream.of(HDFS_WRITER, TEXT_WRITER, MYSQL_WRITER).map(writer -> Arguments.of(job(reader, writer))));
+        return Stream.of(MYSQL_READER, HDFS_READER)
+                .flatMap(reader -> Stream.of(HDFS_WRITER, TEXT_WRITER, MYSQL_WRITER)
+                        .map(writer -> Arguments.of(job(reader, writer))));
     }
 
     @ParameterizedTest(name = "{index}")
@@ -86,21 +102,48 @@ class DataxJobTest {
         Pipeline translated = pipeline(json);
         String yaml = PipelinePrinter.print(translated);
         assertThat(yaml).doesNotContain("hunter2");
-        Pipeline loaded = PipelineFile.load(Files.writeString(folder.resolve("p.yaml"), yaml), Map.of(), Map.of("MYSQL_PASSWORD", "hunter2"), translated.runDate());
-        assertThat(loaded).usingRecursiveComparison().withEqualsForType(Object::equals, java.nio.charset.Charset.class).ignoringFieldsMatchingRegexes(".*origin").isEqualTo(translated);
+        Pipeline loaded = PipelineFile.load(
+                Files.writeString(folder.resolve("p.yaml"), yaml),
+                Map.of(),
+                Map.of("MYSQL_PASSWORD", "hunter2"),
+                translated.runDate());
+        assertThat(loaded)
+                .usingRecursiveComparison()
+                .withEqualsForType(Object::equals, java.nio.charset.Charset.class)
+                .ignoringFieldsMatchingRegexes(".*origin")
+                .isEqualTo(translated);
     }
 
     @Test
     void looseJsonMeansTheSame() throws IOException {
-        String loose = "\uFEFF// a job\r\n" + JOB.replace("\"job\"", "/* c */ job").replace("\"etl\"", "'etl'").replace("\\u0001", "\1").replace("\"t\"]", "\"t\",]")
-                .replace("[\"id\", \"`name`\"]", "${columns}").replace("\"truncate\"", "\"Truncate \"").replace("\n", "\r\n");
-        assertThat(PipelinePrinter.print(read(loose, "–Ddt=\"2025-01-31\" -Dcolumns='[\"id, name\"]'").pipeline(WAREHOUSE, null))).isEqualTo(PipelinePrinter.print(pipeline(JOB)));
+        String loose = "\uFEFF// a job\r\n"
+                + JOB.replace("\"job\"", "/* c */ job")
+                        .replace("\"etl\"", "'etl'")
+                        .replace("\\u0001", "\1")
+                        .replace("\"t\"]", "\"t\",]")
+                        .replace("[\"id\", \"`name`\"]", "${columns}")
+                        .replace("\"truncate\"", "\"Truncate \"")
+                        .replace("\n", "\r\n");
+        assertThat(PipelinePrinter.print(read(loose, "–Ddt=\"2025-01-31\" -Dcolumns='[\"id, name\"]'")
+                        .pipeline(WAREHOUSE, null)))
+                .isEqualTo(PipelinePrinter.print(pipeline(JOB)));
     }
 
     @Test
     void aPasswordMayHoldAnything() throws IOException {
-        assertThat(requireNonNull(read(JOB.replace("hunter2\",", "${pw}\","), "-Ddt=1 -Dpw='a$b c\"d\\'").pipeline(WAREHOUSE, null).source()).login().password().reveal()).isEqualTo("a$b c\"d\\");
-        assertThat(requireNonNull(pipeline(JOB.replace("hunter2\",", "$ecret\",")).source()).login().password().reveal()).isEqualTo("$ecret");
+        assertThat(requireNonNull(read(JOB.replace("hunter2\",", "${pw}\","), "-Ddt=1 -Dpw='a$b c\"d\\'")
+                                .pipeline(WAREHOUSE, null)
+                                .source())
+                        .login()
+                        .password()
+                        .reveal())
+                .isEqualTo("a$b c\"d\\");
+        assertThat(requireNonNull(
+                                pipeline(JOB.replace("hunter2\",", "$ecret\",")).source())
+                        .login()
+                        .password()
+                        .reveal())
+                .isEqualTo("$ecret");
     }
 
     @ParameterizedTest
@@ -131,14 +174,23 @@ class DataxJobTest {
             jdbc:mysql       | jdbc:hunter2                       | must look like jdbc:mysql
             """)
     void aSlipIsNamedWithItsPlaceAndNoSecret(String right, String wrong, String message) {
-        assertThatThrownBy(() -> pipeline(JOB.replace(right, wrong))).isInstanceOf(ForagerException.class)
-                .hasMessageMatching("(?s).*my job.json:\\d+:\\d+: .*").message().containsIgnoringCase(message).doesNotContain("hunter2");
+        assertThatThrownBy(() -> pipeline(JOB.replace(right, wrong)))
+                .isInstanceOf(ForagerException.class)
+                .hasMessageMatching("(?s).*my job.json:\\d+:\\d+: .*")
+                .message()
+                .containsIgnoringCase(message)
+                .doesNotContain("hunter2");
     }
 
     @Test
     void saysWhatItDoesNotApply() throws IOException {
-        String job = JOB.replace("\"record\": 500", "\"byte\": 1048576").replace("\"record\": 2, ", "").replace("/a\"", "/a\", \"jdbc:mysql://127.0.0.2/a\"");
-        assertThat(read(job, "-Ddt=1").notices()).hasSize(3).asString().contains("speed.byte", "errorLimit.percentage", "first `jdbcUrl`");
+        String job = JOB.replace("\"record\": 500", "\"byte\": 1048576")
+                .replace("\"record\": 2, ", "")
+                .replace("/a\"", "/a\", \"jdbc:mysql://127.0.0.2/a\"");
+        assertThat(read(job, "-Ddt=1").notices())
+                .hasSize(3)
+                .asString()
+                .contains("speed.byte", "errorLimit.percentage", "first `jdbcUrl`");
         assertThat(read(JOB, "-Ddt=1").notices()).isEmpty();
     }
 }

@@ -17,7 +17,9 @@ public final class HadoopOverrides {
     public static synchronized void add(Map<String, String> settings) {
         settings.forEach((key, value) -> {
             if (!SETTINGS.getOrDefault(key, value).equals(value)) {
-                throw ForagerException.invalid("Another pipeline in this process has another value for the Hadoop setting " + key + ". Run them apart, or set it alike.");
+                throw ForagerException.invalid(
+                        "Another pipeline in this process has another value for the Hadoop setting " + key
+                                + ". Run them apart, or set it alike.");
             }
         });
         SETTINGS.putAll(settings);

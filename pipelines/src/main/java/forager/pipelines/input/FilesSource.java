@@ -1,25 +1,27 @@
 package forager.pipelines.input;
 
-import java.util.ArrayList;
-import forager.core.type.Column;
 import forager.config.Folder;
-import forager.core.ForagerException;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
-import forager.core.batch.RowSink;
 import forager.connectors.Source;
+import forager.core.ForagerException;
+import forager.core.batch.RowSink;
+import forager.core.type.Column;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A list of files as a source. Each is a split.
  *
  * @param properties as {@link Source#properties}
  */
-record FilesSource(String name, List<Column> columns, List<Part> parts, Map<String, String> properties, Runnable onRelease) implements Source {
+record FilesSource(
+        String name, List<Column> columns, List<Part> parts, Map<String, String> properties, Runnable onRelease)
+        implements Source {
     /** @param fields gives the field of this file for a position in the source's columns, or null where that is NULL */
     record Part(InputFile file, IntFunction<Folder.@Nullable Field> fields) {}
 
@@ -46,11 +48,11 @@ record FilesSource(String name, List<Column> columns, List<Part> parts, Map<Stri
     }
 
     @Override
-public void release() {
-onRelease.run();
-}
+    public void release() {
+        onRelease.run();
+    }
 
-private long read(Part part, List<Column> wanted, RowSink sink) {
+    private long read(Part part, List<Column> wanted, RowSink sink) {
         List<Folder.@Nullable Field> fields = new ArrayList<>();
         wanted.forEach(column -> fields.add(part.fields().apply(Column.indexOf(columns, column.name()))));
         Output output = new Output(part.file().location(), wanted, sink);

@@ -1,36 +1,33 @@
 package forager.pipelines.input;
 
-import forager.core.Cancellation;
-import java.util.function.Consumer;
-import java.util.Optional;
-import forager.warehouse.Warehouse;
-
-import java.util.ArrayList;
-import forager.core.type.Column;
-import forager.formats.FileFormats;
-import forager.formats.FileSchemas;
 import forager.config.Folder;
+import forager.config.Input;
+import forager.connectors.Source;
+import forager.core.Cancellation;
 import forager.core.ForagerException;
 import forager.core.table.Format;
-import forager.formats.FormatOptions;
+import forager.core.table.Location;
+import forager.core.table.Table;
+import forager.core.type.Column;
 import forager.core.type.HiveType;
+import forager.formats.FileFormats;
+import forager.formats.FileSchemas;
+import forager.formats.FormatOptions;
+import forager.formats.storage.Storage;
+import forager.warehouse.Warehouse;
 import java.io.IOException;
-import forager.config.Input;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import forager.core.table.Location;
 import java.util.Map;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
-import forager.core.table.Partition;
+import java.util.Optional;
 import java.util.Set;
-import forager.connectors.Source;
-import forager.formats.storage.Storage;
-import forager.core.table.Table;
-import forager.warehouse.TableSnapshot;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds and reads the files of a {@link Folder}. */
 public final class FolderFiles {
@@ -40,11 +37,15 @@ public final class FolderFiles {
     private boolean positional;
 
     /** A folder that is a table's is read by the table's definition, and stays as it is until its source is released. */
-    public FolderFiles(Folder folder, Optional<Warehouse> warehouse, Cancellation cancellation, Consumer<String> notices) {
+    public FolderFiles(
+            Folder folder, Optional<Warehouse> warehouse, Cancellation cancellation, Consumer<String> notices) {
         this.folder = folder;
-        known = warehouse.flatMap(open -> KnownFolder.of(folder, open, cancellation)).orElse(null);
+        known = warehouse
+                .flatMap(open -> KnownFolder.of(folder, open, cancellation))
+                .orElse(null);
         if (known != null) {
-            notices.accept(folder.paths().get(0) + " belongs to the table " + known.table.name() + ", so it is read in the table's own format, whatever delimiters the job names.");
+            notices.accept(folder.paths().get(0) + " belongs to the table " + known.table.name()
+                    + ", so it is read in the table's own format, whatever delimiters the job names.");
         }
     }
 
@@ -87,8 +88,8 @@ public final class FolderFiles {
             Storage storage = Storage.of(path);
             try {
                 for (Storage.Entry entry : matches(storage, Storage.qualified(path))) {
-                    (entry.isFolder() ? storage.dataFiles(entry.location()) : List.of(entry)).stream()
-                            .filter(file -> file.size() > 0).forEach(file -> found.add(file.location()));
+                    (entry.isFolder() ? storage.dataFiles(entry.location()) : List.of(entry))
+                            .stream().filter(file -> file.size() > 0).forEach(file -> found.add(file.location()));
                 }
             } catch (IOException e) {
                 throw ForagerException.io("list " + path, e);
@@ -119,7 +120,9 @@ public final class FolderFiles {
 
     private InputFile describe(Location file) {
         try {
-            return known == null ? byItsBytes(file) : new TypedFile(file, known.formatOf(file), known.table.columns(), folder.epochZone());
+            return known == null
+                    ? byItsBytes(file)
+                    : new TypedFile(file, known.formatOf(file), known.table.columns(), folder.epochZone());
         } catch (IOException e) {
             throw ForagerException.io("read " + file, e);
         }
@@ -128,61 +131,96 @@ public final class FolderFiles {
     private InputFile byItsBytes(Location file) throws IOException {
         Format format = FileSchemas.formatOf(file);
         if (folder.format() != null && folder.format() != format) {
-            throw ForagerException.invalid(file + " is " + (format == Format.TEXT ? "not" : format + ", not") + " " + folder.format() + ".");
+            throw ForagerException.invalid(
+                    file + " is " + (format == Format.TEXT ? "not" : format + ", not") + " " + folder.format() + ".");
         }
         if (format == Format.TEXT) {
             return new TextFile(file, folder.text(), 0);
         }
         Table table = FileSchemas.tableOf(file, format);
-        return new TypedFile(file, FileFormats.of(table, table.storage(), FormatOptions.DEFAULT), table.columns(), folder.epochZone());
+        return new TypedFile(
+                file,
+                FileFormats.of(table, table.storage(), FormatOptions.DEFAULT),
+                table.columns(),
+                folder.epochZone());
     }
 
     /** Whether the job, and not the files, has to name the columns. */
     private boolean lacksNames() {
-if (known != null && known.table.storage().format().filter(Set.of(Format.PARQUET, Format.ORC, Format.AVRO)::contains).isEmpty()) {
-return true;
-}
+        if (known != null
+                && known.table
+                        .storage()
+                        .format()
+                        .filter(Set.of(Format.PARQUET, Format.ORC, Format.AVRO)::contains)
+                        .isEmpty()) {
+            return true;
+        }
         return !folder.fields().isEmpty() || files.isEmpty() || files.stream().anyMatch(TextFile.class::isInstance);
     }
 
     /** The files under the column names of the first. */
     private Source byName() {
         List<Column> columns = ((TypedFile) files.get(0)).columns();
-        return source(columns, files.stream().map(file -> new FilesSource.Part(file, column -> {
-            String name = columns.get(column).name();
-            int index = Column.indexOf(((TypedFile) file).columns(), name);
-            if (index < 0) {
-                throw ForagerException.invalid(file.location() + " lacks the column `" + name + "`, which " + files.get(0).location() + " has.");
-            }
-            return new Folder.Position(index, null);
-        })).toList());
+        return source(
+                columns,
+                files.stream()
+                        .map(file -> new FilesSource.Part(file, column -> {
+                            String name = columns.get(column).name();
+                            int index = Column.indexOf(((TypedFile) file).columns(), name);
+                            if (index < 0) {
+                                throw ForagerException.invalid(file.location() + " lacks the column `" + name
+                                        + "`, which " + files.get(0).location() + " has.");
+                            }
+                            return new Folder.Position(index, null);
+                        }))
+                        .toList());
     }
 
     private Source byPosition(List<String> names, boolean mayHaveMore) {
         List<Folder.Field> stated = folder.fields();
         int count = !names.isEmpty() ? names.size() : !stated.isEmpty() ? stated.size() : widthOfFirstFile();
         if (!stated.isEmpty() && stated.size() != count) {
-            throw ForagerException.invalid(stated.size() + " fields are read for the " + count + " columns " + names + ".");
+            throw ForagerException.invalid(
+                    stated.size() + " fields are read for the " + count + " columns " + names + ".");
         }
         boolean exact = stated.isEmpty() && !mayHaveMore;
-        IntFunction<Folder.@Nullable Field> fields = column -> stated.isEmpty() ? new Folder.Position(column, null) : stated.get(column);
+        IntFunction<Folder.@Nullable Field> fields =
+                column -> stated.isEmpty() ? new Folder.Position(column, null) : stated.get(column);
         List<FilesSource.Part> parts = new ArrayList<>();
         for (InputFile file : files) {
-            if (stated.isEmpty() && file instanceof TypedFile typed && (exact ? typed.columns().size() != count : typed.columns().size() < count)) {
-                throw ForagerException.invalid(file.location() + " has the " + typed.columns().size() + " columns " + Column.names(typed.columns())
-                        + ", which cannot fill the " + count + " columns " + names + " by position. List the columns to fill.");
+            if (stated.isEmpty()
+                    && file instanceof TypedFile typed
+                    && (exact
+                            ? typed.columns().size() != count
+                            : typed.columns().size() < count)) {
+                throw ForagerException.invalid(
+                        file.location() + " has the " + typed.columns().size() + " columns "
+                                + Column.names(typed.columns()) + ", which cannot fill the " + count + " columns "
+                                + names + " by position. List the columns to fill.");
             }
-            parts.add(new FilesSource.Part(file instanceof TextFile && exact ? new TextFile(file.location(), folder.text(), count) : file, fields));
+            parts.add(new FilesSource.Part(
+                    file instanceof TextFile && exact ? new TextFile(file.location(), folder.text(), count) : file,
+                    fields));
         }
-        return source(IntStream.range(0, count).mapToObj(i -> new Column(names.isEmpty() ? "_c" + i : names.get(i).toLowerCase(Locale.ROOT), typeOf(fields.apply(i)))).toList(), parts);
+        return source(
+                IntStream.range(0, count)
+                        .mapToObj(i -> new Column(
+                                names.isEmpty() ? "_c" + i : names.get(i).toLowerCase(Locale.ROOT),
+                                typeOf(fields.apply(i))))
+                        .toList(),
+                parts);
     }
 
     private HiveType typeOf(Folder.@Nullable Field field) {
         if (field instanceof Folder.Position position && position.dateFormat() != null) {
             return HiveType.TIMESTAMP;
         }
-        return !files.isEmpty() && files.get(0) instanceof TypedFile typed && field instanceof Folder.Position position && position.index() < typed.columns().size()
-                ? typed.columns().get(position.index()).type() : HiveType.STRING;
+        return !files.isEmpty()
+                        && files.get(0) instanceof TypedFile typed
+                        && field instanceof Folder.Position position
+                        && position.index() < typed.columns().size()
+                ? typed.columns().get(position.index()).type()
+                : HiveType.STRING;
     }
 
     private int widthOfFirstFile() {
@@ -190,13 +228,20 @@ return true;
             return 1;
         }
         try {
-            return files.get(0) instanceof TextFile text ? Math.max(1, text.widthOfFirstRow()) : ((TypedFile) files.get(0)).columns().size();
+            return files.get(0) instanceof TextFile text
+                    ? Math.max(1, text.widthOfFirstRow())
+                    : ((TypedFile) files.get(0)).columns().size();
         } catch (IOException e) {
             throw ForagerException.io("read " + files.get(0).location(), e);
         }
     }
 
     private Source source(List<Column> columns, List<FilesSource.Part> parts) {
-        return new FilesSource(folder.paths().get(0) + (folder.paths().size() > 1 ? " and more" : ""), columns, parts, known == null ? Map.of() : known.table.properties(), this::release);
+        return new FilesSource(
+                folder.paths().get(0) + (folder.paths().size() > 1 ? " and more" : ""),
+                columns,
+                parts,
+                known == null ? Map.of() : known.table.properties(),
+                this::release);
     }
 }

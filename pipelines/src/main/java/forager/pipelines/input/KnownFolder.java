@@ -1,25 +1,25 @@
 package forager.pipelines.input;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import forager.core.Cancellation;
-import forager.formats.FileFormat;
-import forager.formats.FileFormats;
 import forager.config.Folder;
-import forager.warehouse.FolderOwners;
+import forager.core.Cancellation;
 import forager.core.ForagerException;
-import forager.formats.FormatOptions;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
 import forager.core.table.Location;
-import java.util.Map;
-import java.util.Optional;
-import forager.formats.storage.Storage;
 import forager.core.table.StorageFormat;
 import forager.core.table.Table;
 import forager.core.table.TableName;
+import forager.formats.FileFormat;
+import forager.formats.FileFormats;
+import forager.formats.FormatOptions;
+import forager.formats.storage.Storage;
+import forager.warehouse.FolderOwners;
 import forager.warehouse.TableSnapshot;
 import forager.warehouse.Warehouse;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** The table whose files a folder holds. No publish changes it until this is closed. */
 final class KnownFolder implements AutoCloseable {
@@ -41,9 +41,16 @@ final class KnownFolder implements AutoCloseable {
         FolderOwners owners = new FolderOwners(warehouse.catalog(), warehouse.path());
         List<Optional<TableName>> tables = folder.paths().stream()
                 .map(KnownFolder::withoutPatterns)
-                .map(path -> owners.of(path).or(() -> isFile(path) ? owners.of(path.parent()) : Optional.empty()).map(owner -> owner.table().name()))
-                .distinct().toList();
-        return tables.size() > 1 ? Optional.empty() : tables.get(0).flatMap(name -> warehouse.read(name, cancellation)).map(snapshot -> new KnownFolder(owners, snapshot));
+                .map(path -> owners.of(path)
+                        .or(() -> isFile(path) ? owners.of(path.parent()) : Optional.empty())
+                        .map(owner -> owner.table().name()))
+                .distinct()
+                .toList();
+        return tables.size() > 1
+                ? Optional.empty()
+                : tables.get(0)
+                        .flatMap(name -> warehouse.read(name, cancellation))
+                        .map(snapshot -> new KnownFolder(owners, snapshot));
     }
 
     private static Location withoutPatterns(Location path) {
@@ -52,7 +59,10 @@ final class KnownFolder implements AutoCloseable {
 
     private static boolean isFile(Location path) {
         try {
-            return Storage.of(path).entry(path).filter(entry -> !entry.isFolder()).isPresent();
+            return Storage.of(path)
+                    .entry(path)
+                    .filter(entry -> !entry.isFolder())
+                    .isPresent();
         } catch (IOException e) {
             throw ForagerException.io("look at " + path, e);
         }
@@ -61,10 +71,14 @@ final class KnownFolder implements AutoCloseable {
     /** A partition may have another format than its table. */
     FileFormat formatOf(Location file) {
         if (formats.isEmpty()) {
-            snapshot.partitions().forEach(partition -> Optional.ofNullable(partition.storage()).ifPresent(storage -> ownFormats.put(partition.values(), storage)));
+            snapshot.partitions()
+                    .forEach(partition -> Optional.ofNullable(partition.storage())
+                            .ifPresent(storage -> ownFormats.put(partition.values(), storage)));
         }
         return formats.computeIfAbsent(file.parent(), folder -> {
-            Optional<StorageFormat> own = ownFormats.isEmpty() ? Optional.empty() : owners.of(folder).map(owner -> ownFormats.get(owner.values()));
+            Optional<StorageFormat> own = ownFormats.isEmpty()
+                    ? Optional.empty()
+                    : owners.of(folder).map(owner -> ownFormats.get(owner.values()));
             return FileFormats.of(table, own.orElse(table.storage()), FormatOptions.DEFAULT);
         });
     }

@@ -1,25 +1,25 @@
 package forager.pipelines.input;
 
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
-import forager.core.value.BadValue;
-import forager.core.type.Column;
-import forager.warehouse.layout.DataFile;
-import forager.formats.FileFormat;
+
 import forager.config.Folder;
+import forager.connectors.Source;
 import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.core.batch.Vector;
+import forager.core.table.Partition;
+import forager.core.table.PartitionNames;
+import forager.core.table.Table;
+import forager.core.type.Column;
 import forager.core.type.HiveType;
+import forager.core.value.BadValue;
+import forager.formats.FileFormat;
+import forager.warehouse.TableSnapshot;
+import forager.warehouse.layout.DataFile;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import forager.core.table.Partition;
-import forager.core.table.PartitionNames;
-import forager.connectors.Source;
-import forager.core.Spelling;
-import forager.core.table.Table;
-import forager.warehouse.TableSnapshot;
-import forager.core.batch.Vector;
-import java.time.ZoneId;
 
 /** Reads the files of a warehouse table. */
 public final class TableFiles {
@@ -32,10 +32,13 @@ public final class TableFiles {
         for (Map.Entry<String, String> wanted : partition.entrySet()) {
             int level = Column.indexOf(table.partitionColumns(), wanted.getKey());
             if (level < 0) {
-                throw ForagerException.invalid(table.name() + " is not partitioned by `" + wanted.getKey() + "`." + Spelling.hint(wanted.getKey(), Column.names(table.partitionColumns())));
+                throw ForagerException.invalid(table.name() + " is not partitioned by `" + wanted.getKey() + "`."
+                        + Spelling.hint(wanted.getKey(), Column.names(table.partitionColumns())));
             }
             String value = spelled(table.partitionColumns().get(level).type(), wanted.getValue());
-            chosen = chosen.stream().filter(candidate -> candidate.values().get(level).equals(value)).toList();
+            chosen = chosen.stream()
+                    .filter(candidate -> candidate.values().get(level).equals(value))
+                    .toList();
         }
         String spec = partition.entrySet().stream().map(Object::toString).collect(joining("/"));
         if (chosen.isEmpty() && !partition.isEmpty()) {
@@ -45,20 +48,33 @@ public final class TableFiles {
         List<FilesSource.Part> parts = new ArrayList<>();
         for (Partition each : chosen) {
             for (InputFile file : files(snapshot, each)) {
-                parts.add(new FilesSource.Part(file, column -> column < stored ? new Folder.Position(column, null) : constant(each.values().get(column - stored))));
+                parts.add(new FilesSource.Part(
+                        file,
+                        column -> column < stored
+                                ? new Folder.Position(column, null)
+                                : constant(each.values().get(column - stored))));
             }
         }
-        return new FilesSource(table.name() + (spec.isEmpty() ? "" : "/" + spec), table.allColumns(), parts, table.properties(), () -> {});
+        return new FilesSource(
+                table.name() + (spec.isEmpty() ? "" : "/" + spec),
+                table.allColumns(),
+                parts,
+                table.properties(),
+                () -> {});
     }
 
     private static List<TypedFile> files(TableSnapshot snapshot, Partition partition) {
         Table table = snapshot.table();
-        List<DataFile> files = snapshot.files(partition).stream().filter(file -> file.size() > 0).toList();
+        List<DataFile> files = snapshot.files(partition).stream()
+                .filter(file -> file.size() > 0)
+                .toList();
         if (files.isEmpty()) {
             return List.of();
         }
         FileFormat format = files.get(0).format(table);
-        return files.stream().map(file -> new TypedFile(file.location(), format, table.columns(), null)).toList();
+        return files.stream()
+                .map(file -> new TypedFile(file.location(), format, table.columns(), null))
+                .toList();
     }
 
     /** The value as the catalog spells it, so that 07 finds the partition 7 of an integer column. */
