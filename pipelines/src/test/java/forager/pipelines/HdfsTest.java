@@ -1,5 +1,9 @@
 package forager.pipelines;
 
+import static java.util.Objects.requireNonNull;
+import java.nio.file.Files;
+import forager.core.table.Location;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import forager.core.Login;
@@ -76,6 +80,30 @@ class HdfsTest extends PublishTest {
                         "t/region=中 文/000000_0",
                         "t/region=中 文/000000_0_copy_1",
                         "t/region=中 文/000001_0");
+    }
+
+    @Test
+    void hiveQlLoadsRenamesAndDrops() throws IOException {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+        Files.writeString(rig.folder.resolve("in.txt"), "2\n");
+        Location outside = rig.warehouse.parent();
+        rig.top = """
+                after: |
+                  CREATE TABLE a (id INT) PARTITIONED BY (p INT);
+                  dfs -put in.txt %1$s/moved.txt;
+                  LOAD DATA INPATH '%1$s/moved.txt' INTO TABLE a PARTITION (p = 1);
+                  LOAD DATA LOCAL INPATH 'in.txt' INTO TABLE a PARTITION (p = 1);
+                  CREATE TEMPORARY TABLE both_ids AS SELECT id FROM t UNION ALL SELECT id FROM a;
+                  INSERT OVERWRITE TABLE a PARTITION (p = 2) SELECT sum(id) FROM both_ids;
+                  ALTER TABLE a RENAME TO b;
+                  INSERT OVERWRITE DIRECTORY '%1$s/out' SELECT * FROM b;
+                  CREATE TABLE gone LIKE t;
+                  INSERT INTO gone SELECT * FROM t;
+                  DROP TABLE gone;""".formatted(outside.path());
+        assertThat(requireNonNull(rig.run("from: t").after()).failure()).isNull();
+        assertThat(rig.rows("b")).containsExactlyInAnyOrder("2|1", "2|1", "5|2");
+        assertThat(rig.tree("")).containsExactly("b/p=1/in.txt", "b/p=1/moved.txt", "b/p=2/000000_0", "t/000000_0");
+        assertThat(Storage.of(outside).list(outside)).extracting(entry -> entry.location().name()).containsExactly("out", "warehouse");
     }
 
     @Test
