@@ -75,4 +75,14 @@ class CursorScopeTest extends WithRig {
         rig.load("from: ev, mode: append, cursor: y");
         assertThat(rig.rows("ev")).containsExactly("2020", "2021");
     }
+
+    @Test
+    void rowsOutsideWhereDoNotMoveTheMark() {
+        db.execute("CREATE TABLE ev (id INT PRIMARY KEY, shop INT)", "INSERT INTO ev VALUES (1,1),(900000,2)");
+        String entry = "from: ev, columns: [id], where: shop = 1, mode: append, cursor: id";
+        rig.load(entry);
+        db.execute("INSERT INTO ev VALUES (2,1)");
+        rig.load(entry);
+        assertThat(rig.rows("ev")).containsExactly("1", "2");
+    }
 }

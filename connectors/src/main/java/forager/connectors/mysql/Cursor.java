@@ -86,8 +86,9 @@ final class Cursor {
     }
 
     /** The position of the lowest or highest value, by {@code MIN} or {@code MAX}. */
-    Optional<BigInteger> extreme(Connection connection, Relation relation, String function) throws SQLException {
-        List<String> dated = column.isTime() ? List.of(atLeast(FIRST_SECOND)) : List.of();
+    Optional<BigInteger> extreme(Connection connection, Relation relation, String function, List<String> conditions)
+            throws SQLException {
+        List<String> dated = column.isTime() ? Sql.and(conditions, atLeast(FIRST_SECOND)) : conditions;
         String value = "(" + relation.select(function + "(" + column.quoted() + ")", dated) + ")";
         // An index answers MIN or MAX alone at once. A partly zero date has no position, so its year stands in for it.
         String exact = isInstant() || !column.isTime() ? "v" : "COALESCE(v + INTERVAL 0 SECOND, MAKEDATE(YEAR(v), 1))";

@@ -127,7 +127,8 @@ List<Reading.Split> splits = new ArrayList<>();
 
     private void advance(Snapshot snapshot, Cursor column, List<MySqlColumn> watched) {
         String action = "read the cursor of " + relation.name();
-        Optional<BigInteger> highest = snapshot.with(action, connection -> column.extreme(connection, relation, "MAX"));
+        Optional<BigInteger> highest =
+                snapshot.with(action, connection -> column.extreme(connection, relation, "MAX", List.of()));
         if (highest.isEmpty()) {
             return;
         }
@@ -136,12 +137,19 @@ List<Reading.Split> splits = new ArrayList<>();
                     "Every `" + column.column().sqlName() + "` in " + relation.name()
                             + " now lies below where the last run stopped, so new rows would be missed. Was the table emptied or restored? Run with --full to load it anew.");
         }
-        BigInteger candidate = snapshot.with(action, connection -> column.markAfter(connection, highest.get()));
+        // The rows that `where` leaves out may be far ahead, as with a range of ids for each tenant.
+        Optional<BigInteger> reached = filter.isEmpty()
+                ? highest
+                : snapshot.with(action, connection -> column.extreme(connection, relation, "MAX", newRows));
+        if (reached.isEmpty()) {
+            return;
+        }
+        BigInteger candidate = snapshot.with(action, connection -> column.markAfter(connection, reached.get()));
         // While the table was locked, no open transaction had written to it.
         if (snapshot.method() != Snapshot.Method.TABLE_LOCK && relation.kind() != Relation.Kind.PLAIN_TABLE) {
             BigInteger from = mark != null
                     ? mark
-                    : snapshot.uncommitted(action, connection -> column.extreme(connection, relation, "MIN"))
+                    : snapshot.uncommitted(action, connection -> column.extreme(connection, relation, "MIN", List.of()))
                             .orElse(candidate);
             if (from.compareTo(candidate) < 0) {
                 candidate = OpenTransactions.lowest(snapshot, relation, column, filter, watched, from, candidate)
