@@ -33,6 +33,7 @@
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <duckdb.version>2.0.0.1</duckdb.version>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <errorprone.options>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -Xep:MissingSummary:OFF -Xep:InlineMeSuggester:OFF</errorprone.options>
   </properties>

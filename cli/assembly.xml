@@ -18,10 +18,17 @@
         <include>examples/*.*</include>
       </includes>
     </fileSet>
+    <fileSet>
+      <directory>${project.build.directory}/duckdb</directory>
+      <outputDirectory>lib</outputDirectory>
+    </fileSet>
   </fileSets>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
+      <excludes>
+        <exclude>org.duckdb:duckdb_jdbc</exclude>
+      </excludes>
     </dependencySet>
   </dependencySets>
 </assembly>

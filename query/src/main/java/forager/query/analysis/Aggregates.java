@@ -9,6 +9,7 @@ import forager.query.function.RowFunctions;
 import forager.query.function.Types;
 import forager.query.plan.Steps;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
@@ -24,6 +25,9 @@ import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
  * @param order an ORDER BY for the aggregates whose result shows the order of their input, or nothing
  */
 record Aggregates(Measures measures, String over, String order, boolean distinct) {
+    private static final Set<String> TALLIED =
+            Set.of("collect_set", "percentile", "percentile_cont", "percentile_disc");
+
     @FunctionalInterface
     interface Measures {
         Field add(TypeInfo type, String template, List<Expr> args);
@@ -107,10 +111,9 @@ record Aggregates(Measures measures, String over, String order, boolean distinct
 
     private Expr inJava(String name, List<Expr> args) throws HiveException {
         String ordered = distinct || !name.startsWith("collect_") ? "" : order;
-        boolean set = name.equals("collect_set") && !distinct && order.isEmpty() && over.isEmpty();
-        String rows = call(
-                "string_agg",
-                (set ? Steps.Measure.DISTINCT_IF_LARGE : "") + "%s, '" + RowFunctions.ROW_SEPARATOR + "'" + ordered);
+        String rows = TALLIED.contains(name) && !distinct && ordered.isEmpty() && over.isEmpty()
+                ? Steps.Measure.TALLY
+                : call("string_agg", "%s, '" + RowFunctions.ROW_SEPARATOR + "'" + ordered);
         return RowFunctions.aggregate(name, args, measures.add(Types.STRING, rows, List.of(RowFunctions.pack(args))));
     }
 }

@@ -21,7 +21,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,7 +40,7 @@ public final class Analysis {
 
     private static final class Shared {
         final List<Rendering.Nested> subqueries = new ArrayList<>();
-        final Map<ASTNode, String> unqualifiedTables = new IdentityHashMap<>();
+        final Map<ASTNode, String> unqualifiedTables = new HashMap<>();
         final Instant started = Instant.now().truncatedTo(ChronoUnit.MILLIS);
         int fields;
         int blocks;

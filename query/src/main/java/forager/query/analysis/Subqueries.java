@@ -6,6 +6,7 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_EXISTS;
 import forager.query.function.Calls;
 import forager.query.function.Comparisons;
 import forager.query.function.Expr;
+import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Expr.Subquery;
 import forager.query.function.Types;
@@ -26,7 +27,11 @@ final class Subqueries {
         List<ASTNode> operator = Ast.children(Ast.at(node, 0));
         if (!operator.isEmpty() && operator.get(0).getType() == KW_EXISTS) {
             return new Subquery(
-                    analysis.addSubquery(inner.plan(), List.of(Expr.TRUE)), "EXISTS", Types.BOOLEAN, List.of(), read);
+                    analysis.addSubquery(inner.plan(), List.of(Constant.TRUE)),
+                    "EXISTS",
+                    Types.BOOLEAN,
+                    List.of(),
+                    read);
         }
         List<Expr> values = inner.values();
         if (values.size() != 1) {

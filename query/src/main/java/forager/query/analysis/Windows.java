@@ -136,11 +136,11 @@ final class Windows {
         }
         if (name.endsWith("_value")) {
             if (args.size() == 2
-                    && !args.get(1).equals(Expr.TRUE)
-                    && !args.get(1).equals(Expr.FALSE)) {
+                    && !args.get(1).equals(Constant.TRUE)
+                    && !args.get(1).equals(Constant.FALSE)) {
                 throw new SemanticException("The second argument of `" + name + "` must be TRUE or FALSE.");
             }
-            boolean skip = args.size() == 2 ? args.get(1).equals(Expr.TRUE) : ignoreNulls;
+            boolean skip = args.size() == 2 ? args.get(1).equals(Constant.TRUE) : ignoreNulls;
             return measure(value.type(), name + "(%s" + (skip ? " IGNORE NULLS)" : ")") + over, List.of(value));
         }
         int offset = args.size() > 1 ? amount(name, args.get(1), 0) : 1;

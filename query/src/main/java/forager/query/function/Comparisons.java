@@ -2,6 +2,7 @@ package forager.query.function;
 
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
+import forager.query.parse.ParsedStatement;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -46,13 +47,15 @@ public final class Comparisons {
     }
 
     static Expr between(Expr value, Expr low, Expr high) throws HiveException {
-        Calls.typed("between", List.of(Expr.FALSE, value, low, high));
+        checkRepeatable(value);
+        Calls.typed("between", List.of(Constant.FALSE, value, low, high));
         List<Expr> all = aligned(List.of(value, low, high));
         return Calls.of(
                 "and", Calls.plain(">=", all.subList(0, 2)), Calls.plain("<=", List.of(all.get(0), all.get(2))));
     }
 
     static Expr in(Expr value, List<Expr> choices) throws HiveException {
+        checkRepeatable(value);
         List<Expr> tests = new ArrayList<>();
         if (value.isCall("struct")) {
             for (Expr choice : choices) {
@@ -71,7 +74,13 @@ public final class Comparisons {
         for (List<Expr> operands : byType.values()) {
             tests.add(Calls.plain("in", aligned(operands)));
         }
-        return tests.isEmpty() ? Expr.FALSE : Calls.of("or", tests);
+        return tests.isEmpty() ? Constant.FALSE : Calls.of("or", tests);
+    }
+
+    private static void checkRepeatable(Expr value) {
+        if (value.isHuge()) {
+            throw ParsedStatement.tooDeep();
+        }
     }
 
     private static Expr sameRow(List<Expr> cells, Expr row) throws HiveException {

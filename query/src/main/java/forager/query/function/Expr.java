@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A typed expression. Expressions that compute the same in the same way are equal. */
 public sealed interface Expr {
-    Constant TRUE = new Constant(Types.BOOLEAN, new BooleanWritable(true));
-    Constant FALSE = new Constant(Types.BOOLEAN, new BooleanWritable(false));
-
     TypeInfo type();
 
     default List<Expr> args() {
@@ -38,6 +35,9 @@ public sealed interface Expr {
      * @param computed whether it is the result of a call. Hive types {@code x / 3} and {@code x / (1 + 2)} differently.
      */
     record Constant(TypeInfo type, @Nullable Object value, boolean computed) implements Expr {
+        public static final Constant TRUE = new Constant(Types.BOOLEAN, new BooleanWritable(true));
+        public static final Constant FALSE = new Constant(Types.BOOLEAN, new BooleanWritable(false));
+
         public Constant(TypeInfo type, @Nullable Object value) {
             this(type, value, false);
         }
@@ -84,6 +84,17 @@ public sealed interface Expr {
         return !(this instanceof Subquery)
                 && !(this instanceof Call call && call.routine().isVolatile())
                 && args().stream().allMatch(Expr::isPure);
+    }
+
+    /** Whether it is too large to be repeated. Constants do not count, so that an IN list can be long. */
+    default boolean isHuge() {
+        return size() > 10_000;
+    }
+
+    private int size() {
+        return this instanceof Constant
+                ? 0
+                : 1 + args().stream().mapToInt(Expr::size).sum();
     }
 
     default void visit(Consumer<Expr> visitor) {

@@ -14,6 +14,7 @@ import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
 import org.apache.hadoop.hive.ql.udf.SettableUDF;
+import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
 import org.apache.hadoop.hive.serde2.objectinspector.ListObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
@@ -32,7 +33,7 @@ public final class Functions {
             "@.*|\\$.*|ds_.*|iceberg_.*|exception_in_.*|get_(llap_)?splits|get_sql_schema|.*bit_vector.*|.*bloom_filter"
                     + "|assert_true_oom|current_(groups|authorizer)|restrict_information_schema|surrogate_key"
                     + "|sq_count_check|enforce_constraint|cardinality_violation|validate_acid_sort_order|bucket_number"
-                    + "|split_map_privs|(create|extract)_union|noop.*|matchpath|windowingtablefunction|.*time zone");
+                    + "|deserialize|split_map_privs|(create|extract)_union|noop.*|matchpath|windowingtablefunction|.*time zone");
 
     private static final Set<String> REGISTERED = Set.copyOf(FunctionRegistry.getFunctionNames());
     private static final Map<String, FunctionInfo> FOUND = new HashMap<>();
@@ -82,6 +83,13 @@ public final class Functions {
                 REGISTERED.contains(name)
                         ? "Forager does not support Hive's function `" + name + "`."
                         : "There is no function `" + name + "`." + Spelling.hint(name, names()));
+    }
+
+    static synchronized GenericUDAFEvaluator aggregate(String name, ObjectInspector[] args) throws SemanticException {
+        if (!info(name).isGenericUDAF()) {
+            throw new SemanticException("`" + name + "` is not an aggregate.");
+        }
+        return FunctionRegistry.getGenericUDAFEvaluator(name, List.of(args), false, false);
     }
 
     /** Hive asks the metastore about a name that it lacks, and notes each lookup in a map that has no lock. */

@@ -5,7 +5,6 @@ import forager.query.function.Expr.Constant;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
-import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF.DeferredObject;
@@ -22,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 public final class RowFunctions {
     public static final String ROW_SEPARATOR = ",";
     public static final String CELL_SEPARATOR = ";";
+
+    /** May follow a row of an aggregate's input, with the number of times that it occurs. */
+    public static final char TIMES = '*';
 
     private RowFunctions() {}
 
@@ -55,13 +57,13 @@ public final class RowFunctions {
     /** Also checks the arguments. */
     public static TypeInfo aggregateType(String name, List<Expr> args) throws HiveException {
         ObjectInspector[] inspectors = Calls.inspectors(args);
-        return Types.of(Aggregate.create(name, inspectors).init(GenericUDAFEvaluator.Mode.COMPLETE, inspectors));
+        return Types.of(Functions.aggregate(name, inspectors).init(GenericUDAFEvaluator.Mode.COMPLETE, inspectors));
     }
 
     private static List<Expr> varying(List<Expr> args) {
         List<Expr> varying =
                 args.stream().filter(arg -> !(arg instanceof Constant)).toList();
-        return varying.isEmpty() ? List.of(Expr.TRUE) : varying;
+        return varying.isEmpty() ? List.of(Constant.TRUE) : varying;
     }
 
     static @Nullable Object[] values(DeferredObject[] args) throws HiveException {
@@ -126,18 +128,11 @@ public final class RowFunctions {
     }
 
     private record Aggregate(String name, List<Expr> signature) implements Routine {
-        static GenericUDAFEvaluator create(String name, ObjectInspector[] args) throws HiveException {
-            Functions.info(name);
-            synchronized (Functions.class) {
-                return FunctionRegistry.getGenericUDAFEvaluator(name, List.of(args), false, false);
-            }
-        }
-
         @Override
         @SuppressWarnings("deprecation") // The type that every aggregate still returns.
         public Bound bind(ObjectInspector[] args) throws HiveException {
             ObjectInspector[] inspectors = Calls.inspectors(signature);
-            GenericUDAFEvaluator function = create(name, inspectors);
+            GenericUDAFEvaluator function = Functions.aggregate(name, inspectors);
             Packing packing = new Packing(varying(signature).stream()
                     .map(arg -> Types.inspector(arg.type()))
                     .toList());
@@ -148,12 +143,17 @@ public final class RowFunctions {
                 for (int start = 0; start < rows.length(); ) {
                     int separator = rows.indexOf(ROW_SEPARATOR, start);
                     int end = separator < 0 ? rows.length() : separator;
-                    Iterator<?> cells =
-                            packing.unpack(rows.substring(start, end)).iterator();
+                    String entry = rows.substring(start, end);
+                    int mark = entry.indexOf(TIMES);
+                    long times = mark < 0 ? 1 : Long.parseLong(entry.substring(mark + 1));
+                    Iterator<?> cells = packing.unpack(mark < 0 ? entry : entry.substring(0, mark))
+                            .iterator();
                     for (int i = 0; i < row.length; i++) {
                         row[i] = signature.get(i) instanceof Constant constant ? constant.value() : cells.next();
                     }
-                    function.iterate(buffer, row);
+                    for (long i = 0; i < times; i++) {
+                        function.iterate(buffer, row);
+                    }
                     start = end + 1;
                 }
                 return function.terminate(buffer);

@@ -1,7 +1,6 @@
 package forager.query.plan;
 
 import forager.query.function.Expr;
-import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,15 +17,6 @@ import java.util.Set;
 public record Demand(Set<Field> fields, List<Hint> hints) {
     /** @param padded whether an outer join on the way puts NULLs in the place of rows that are left out */
     public record Hint(Expr condition, boolean padded) {}
-
-    /** Each step that uses a computed column twice doubles a hint. Constants do not count, for long IN lists. */
-    private static final int LARGEST_HINT = 10_000;
-
-    private static int size(Expr expr) {
-        return expr instanceof Constant
-                ? 0
-                : 1 + expr.args().stream().mapToInt(Demand::size).sum();
-    }
 
     public static Demand of(List<? extends Expr> exprs) {
         return new Demand(Set.of(), List.of()).reading(exprs);
@@ -57,7 +47,8 @@ public record Demand(Set<Field> fields, List<Hint> hints) {
     Demand substituting(Map<Field, ? extends Expr> definitions) {
         return withHints(hints.stream()
                 .map(hint -> hint.padded() ? hint : new Hint(hint.condition().replace(definitions), false))
-                .filter(hint -> size(hint.condition()) <= LARGEST_HINT)
+                // Each step that uses a computed column twice doubles a hint.
+                .filter(hint -> !hint.condition().isHuge())
                 .toList());
     }
 }

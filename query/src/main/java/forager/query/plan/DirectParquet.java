@@ -108,16 +108,28 @@ public final class DirectParquet {
         return expected.equalsIgnoreCase(column.getString(4)) && !"REPEATED".equals(column.getString(6));
     }
 
-    /** Without the mark, Hive reads dates before 1582 as Julian ones. */
+    /** Hive reads dates before October 1582 as Julian ones, unless the footer says otherwise. */
     private static boolean hasHivesCalendar(Database database, List<Scan.Part> parts, List<Column> columns)
             throws SQLException {
-        if (columns.stream().noneMatch(column -> column.type().kind() == HiveType.Kind.DATE)) {
+        List<String> dates = columns.stream()
+                .filter(column -> column.type().kind() == HiveType.Kind.DATE)
+                .map(column -> Sql.quote(column.name()))
+                .toList();
+        if (dates.isEmpty()) {
             return true;
         }
-        String sql = "SELECT count(DISTINCT file_name) FROM parquet_kv_metadata(" + paths(parts)
+        String marked = "SELECT count(DISTINCT file_name) FROM parquet_kv_metadata(" + paths(parts)
                 + ") WHERE key = 'writer.date.proleptic' AND value = 'true'";
-        try (ResultSet marked = database.query(sql)) {
-            return marked.next() && marked.getLong(1) == parts.size();
+        String maybeOld = "SELECT count(*) FROM parquet_metadata(" + paths(parts) + ") WHERE lower(path_in_schema) IN ("
+                + String.join(", ", dates) + ") AND (TRY_CAST(stats_min_value AS DATE) >= DATE '1582-10-15'"
+                + " OR stats_null_count = num_values) IS NOT TRUE";
+        return count(database, marked) == parts.size() || count(database, maybeOld) == 0;
+    }
+
+    private static long count(Database database, String sql) throws SQLException {
+        try (ResultSet result = database.query(sql)) {
+            result.next();
+            return result.getLong(1);
         }
     }
 }

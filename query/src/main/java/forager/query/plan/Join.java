@@ -2,6 +2,7 @@ package forager.query.plan;
 
 import forager.core.ForagerException;
 import forager.query.function.Expr;
+import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Types;
 import java.util.ArrayList;
@@ -44,7 +45,7 @@ public record Join(
 
     @Override
     public String sql(Demand demand, Rendering rendering) {
-        Expr on = condition == null ? Expr.TRUE : condition;
+        Expr on = condition == null ? Constant.TRUE : condition;
         if (condition == null
                 && rendering.context.isStrict("cartesian.product")
                 && demand.hints().stream()

@@ -105,8 +105,8 @@ final class PartitionFilter {
     private Expr weaken(Expr condition) {
         if (condition.isCall("and") || condition.isCall("or")) {
             Expr weak = condition.mapArgs(this::weaken);
-            return weak.isCall("or") && weak.args().contains(Expr.TRUE) ? Expr.TRUE : weak;
+            return weak.isCall("or") && weak.args().contains(Constant.TRUE) ? Constant.TRUE : weak;
         }
-        return condition.isPure() && keys.containsAll(condition.fields()) ? condition : Expr.TRUE;
+        return condition.isPure() && keys.containsAll(condition.fields()) ? condition : Constant.TRUE;
     }
 }

@@ -4,7 +4,7 @@ import forager.query.engine.Database;
 import forager.query.engine.ExpressionSql;
 import forager.query.function.Expr;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -17,7 +17,7 @@ public final class Rendering {
     final QueryContext context;
     final boolean explaining;
     final ExpressionSql expressions;
-    final Map<Scan, Long> scannedBytes = new IdentityHashMap<>();
+    final Map<Scan, Long> scannedBytes = new HashMap<>();
     final List<Join.Strategy> joins = new ArrayList<>();
 
     private final List<String> notes = new ArrayList<>();

@@ -79,15 +79,18 @@ public final class Steps {
      * @param template a format string that takes the arguments
      */
     public record Measure(Field field, String template, List<Expr> args) {
-        /** Stands where DISTINCT would save memory, and change nothing but the order of a set. */
-        public static final String DISTINCT_IF_LARGE = "{distinct}";
+        /** The template that gathers packed rows whose order matters little. A large input gives each once, with its count. */
+        public static final String TALLY = "string_agg(%1$s, '" + RowFunctions.ROW_SEPARATOR + "')";
 
-        /** Above this Hive splits its input, and the order in which it meets values is chance. */
+        private static final String COUNTED =
+                "array_to_string(list_transform(map_entries(histogram(%s)), lambda e: e.key || '" + RowFunctions.TIMES
+                        + "' || e.value), '" + RowFunctions.ROW_SEPARATOR + "')";
+
+        /** Above this Hive splits its input, and the order in which it meets rows is chance. */
         private static final long LARGE_BYTES = 16 << 20;
 
         String sql(Plan input, Rendering rendering) {
-            String chosen =
-                    template.replace(DISTINCT_IF_LARGE, input.bytes(rendering) > LARGE_BYTES ? "DISTINCT " : "");
+            String chosen = template.equals(TALLY) && input.bytes(rendering) > LARGE_BYTES ? COUNTED : template;
             return String.format(
                             Locale.ROOT,
                             chosen,

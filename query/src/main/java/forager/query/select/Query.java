@@ -3,6 +3,7 @@ package forager.query.select;
 import static java.util.stream.Collectors.joining;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_INSERT;
 
+import forager.core.ForagerException;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.query.analysis.Analysis;
@@ -96,6 +97,8 @@ public final class Query {
             return session.call(work);
         } catch (StackOverflowError e) {
             throw ParsedStatement.tooDeep();
+        } catch (OutOfMemoryError e) {
+            throw ForagerException.failed("The query's constants need more memory than Java has.");
         }
     }
 

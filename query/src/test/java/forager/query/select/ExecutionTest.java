@@ -141,6 +141,22 @@ class ExecutionTest {
     }
 
     @Test
+    void percentilesAndSetsOfALargeTableAreTallied() throws IOException {
+        TestTables text = new TestTables(folder, Format.TEXT);
+        text.change("create table wide(n int, pad string)");
+        Files.createDirectories(folder.resolve("wide"));
+        String pad = "\u0001" + "x".repeat(1000);
+        Files.write(
+                folder.resolve("wide/rows"),
+                IntStream.range(0, 20_000)
+                        .mapToObj(i -> (i < 15_000 ? "1" : i % 2 == 0 ? "9" : "\\N") + pad)
+                        .toList());
+
+        assertThat(text.rows("select percentile(n, array(0.8, 0.9)), sort_array(collect_set(n)) from wide"))
+                .containsExactly(List.of("[1.0,9.0]", "[1,9]"));
+    }
+
+    @Test
     void collectingKeepsTheOrderOfASortedSubquery() {
         assertThat(
                         tables.rows(
