@@ -224,7 +224,7 @@ final class Resolver {
             // Hive's functions take each key followed by its direction and the place of its NULLs.
             for (Ordering.Key key : Ordering.keys(Ast.at(argument, 0), rows::resolve)) {
                 args.addAll(List.of(
-                        key.value(), Constant.of(key.descending() ? 0 : 1), Constant.of(key.nullsFirst() ? 0 : 1)));
+                        key.value(), Constant.of(key.descending() ? 0 : 1), Constant.of(key.nullsFirst() ? 1 : 0)));
             }
         }
         return grouping.aggregate(node, args);

@@ -94,9 +94,8 @@ final class Scope {
                 ? null
                 : Ast.name(Ast.last(Ast.at(star, 0)));
         List<Relation.Named> all = columns.stream()
-                .filter(column -> table == null
-                        ? !column.hidden()
-                        : column.table().equals(table) && !column.name().equals(Tables.FILE_NAME))
+                .filter(column ->
+                        !column.hidden() && (table == null || column.table().equals(table)))
                 .toList();
         if (all.isEmpty()) {
             throw analysis.error(

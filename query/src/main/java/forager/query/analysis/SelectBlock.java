@@ -219,6 +219,9 @@ final class SelectBlock {
         List<SortOrder> order = new ArrayList<>();
         for (Ordering.Key key : keys) {
             Expr value = key.value().replace(computed);
+            if (value.type().getTypeName().contains("map<")) {
+                throw analysis.unsupported(key.node(), "ordering by a map");
+            }
             if (distinct && !fields.containsAll(value.fields())) {
                 throw analysis.error(key.node(), "With DISTINCT, ORDER BY can use only what is selected.");
             }

@@ -3,7 +3,6 @@ package forager.query.analysis;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_ALL;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_EXISTS;
 
-import forager.query.function.Calls;
 import forager.query.function.Comparisons;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
@@ -15,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** Subqueries in expressions: scalar, EXISTS, IN, ANY and ALL. DuckDB turns the correlated ones into joins. */
 final class Subqueries {
@@ -52,10 +52,12 @@ final class Subqueries {
         if (comparison.equals("<=>")) {
             throw analysis.unsupported(node, "<=> with ANY or ALL");
         }
-        List<Expr> sides = analysis.at(node, () -> {
-            Calls.of(comparison, operands.get(0), values.get(0));
-            return Comparisons.aligned(List.of(operands.get(0), values.get(0)));
-        });
+        List<Expr> sides = analysis.at(node, () -> Comparisons.aligned(List.of(operands.get(0), values.get(0))));
+        List<TypeInfo> types = Types.of(sides);
+        if (!types.get(0).equals(types.get(1))
+                && (Types.isNested(types.get(0)) || Types.kind(types.get(0)) != Types.kind(types.get(1)))) {
+            throw analysis.error(node, "Hive cannot compare " + types.get(0) + " with " + types.get(1) + ".");
+        }
         return new Subquery(
                 analysis.addSubquery(inner.plan(), sides.subList(1, 2)),
                 test,

@@ -35,7 +35,7 @@ import org.apache.hadoop.hive.ql.parse.HiveParser;
 
 /** A name in a FROM clause: a table, a view or a WITH query. */
 final class Tables {
-    static final String FILE_NAME = "input__file__name";
+    private static final String FILE_NAME = "input__file__name";
 
     private final Analysis analysis;
     private final ASTNode reference;

@@ -2,9 +2,6 @@ package forager.query.analysis;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_CURRENT;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_PRECEDING;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_UNBOUNDED;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_WINDOW;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_CLUSTERBY;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DISTRIBUTEBY;
@@ -27,6 +24,7 @@ import forager.query.parse.Ast;
 import forager.query.plan.Plan;
 import forager.query.plan.SortOrder;
 import forager.query.plan.Steps;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -52,6 +50,7 @@ final class Windows {
     private final Map<String, ASTNode> named = new HashMap<>();
     private final Map<Expr, Field> keys = new HashMap<>();
     private final Map<List<Object>, Steps.Measure> measures = new LinkedHashMap<>();
+    private final List<Field> rangeKeys = new ArrayList<>();
     private @Nullable Set<Field> shared;
 
     Windows(Analysis analysis, ASTNode insert) {
@@ -85,9 +84,7 @@ final class Windows {
         shared.retainAll(partition);
         Optional<ASTNode> frame = inherited(spec, TOK_WINDOWRANGE, TOK_WINDOWVALUES);
         boolean framed = !needsWindow(name) || name.endsWith("_value");
-        if (!framed
-                && frame.isPresent()
-                && !bounds(frame.get()).equals("UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING")) {
+        if (!framed && frame.isPresent() && !Frame.of(analysis, frame.get()).equals(Frame.ALL)) {
             throw analysis.error(frame.get(), "`" + name + "` takes no ROWS or RANGE.");
         }
         String over = " OVER ("
@@ -110,11 +107,9 @@ final class Windows {
         if (measures.isEmpty()) {
             return input;
         }
-        return new Steps.Window(
-                projection.over(input),
-                List.copyOf(measures.values()),
-                Set.copyOf(keys.values()),
-                requireNonNull(shared));
+        Set<Field> read = new HashSet<>(keys.values());
+        read.addAll(rangeKeys);
+        return new Steps.Window(projection.over(input), List.copyOf(measures.values()), read, requireNonNull(shared));
     }
 
     private Expr positional(String name, List<Expr> args, String over, boolean ignoreNulls) throws HiveException {
@@ -178,62 +173,39 @@ final class Windows {
         return SortOrder.sql(order.stream().map(key -> key.on(key(key.value()))).toList());
     }
 
-    private String frame(ASTNode frame, List<Ordering.Key> order) {
-        String bounds = bounds(frame);
-        if (frame.getType() == TOK_WINDOWRANGE) {
-            return orderBy(order) + " ROWS BETWEEN " + bounds;
+    private String frame(ASTNode node, List<Ordering.Key> order) {
+        Frame frame = Frame.of(analysis, node);
+        if (node.getType() == TOK_WINDOWRANGE) {
+            return orderBy(order) + " ROWS " + frame.sql(1);
         }
-        if (bounds.chars().noneMatch(Character::isDigit)) {
-            return orderBy(order) + " RANGE BETWEEN " + bounds;
+        if (!frame.hasDistance()) {
+            return orderBy(order) + " RANGE " + frame.sql(1);
         }
         if (order.size() != 1) {
-            throw analysis.error(frame, "RANGE with a distance needs an ORDER BY of one key.");
+            throw analysis.error(node, "RANGE with a distance needs an ORDER BY of one key.");
         }
         Ordering.Key key = order.get(0);
         TypeInfo type = key.value().type();
-        if (!Types.isNumber(type) && !type.equals(Types.DATE) && !type.equals(Types.TIMESTAMP)) {
-            throw analysis.unsupported(frame, "RANGE with a distance over a key of type " + type);
+        boolean whole = Types.bits(type) > 0 || type.equals(Types.DATE);
+        if (!whole && !Types.isNumber(type) && !type.equals(Types.TIMESTAMP)) {
+            throw analysis.unsupported(node, "RANGE with a distance over a key of type " + type);
         }
-        // Distances are days for a date and seconds for a timestamp. Integers are widened, so that none overflows.
-        String value = type.equals(Types.TIMESTAMP)
-                ? keys.computeIfAbsent(new Constant(type, key.value()), copy -> projection.copy(key.value()))
-                        .name()
-                : key(key.value()).name();
-        String measured = type.equals(Types.DATE)
-                ? "CAST(" + value + " - DATE '1970-01-01' AS HUGEINT)"
-                : Types.bits(type) > 0 ? "CAST(" + value + " AS HUGEINT)" : value;
-        return " ORDER BY " + measured + key.on(key(key.value())).direction() + " RANGE BETWEEN "
-                + (type.equals(Types.TIMESTAMP) ? bounds.replaceAll("(\\d+) ", "$1\\000000000 ") : bounds);
-    }
-
-    private String bounds(ASTNode frame) {
-        ASTNode start = Ast.at(frame, 0);
-        ASTNode end = frame.getChildCount() > 1 ? Ast.at(frame, 1) : null;
-        long from = offset(start);
-        long to = end == null ? 0 : offset(end);
-        if (from > to || from == Long.MAX_VALUE || to == -Long.MAX_VALUE) {
-            throw analysis.error(frame, "This window ends before it starts.");
+        if (!whole && !frame.asHiveReadsRange().equals(frame)) {
+            throw analysis.unsupported(node, "a RANGE that leaves out the current row, over a key of type " + type);
         }
-        return bound(from) + " AND " + bound(to);
-    }
-
-    private long offset(ASTNode bound) {
-        if (bound.getType() == KW_CURRENT) {
-            return 0;
+        // A copy is in nanoseconds even if the column is not. Integers are widened, so that no distance overflows.
+        Field field = projection.copy(key.value());
+        rangeKeys.add(field);
+        String value = type.equals(Types.DATE) ? field.name() + " - DATE '1970-01-01'" : field.name();
+        String measured = whole ? "CAST(" + value + " AS HUGEINT)" : value;
+        if (key.nullsFirst() && frame.to() > 0 && frame.to() != Frame.UNBOUNDED) {
+            measured = "coalesce(" + measured + ", "
+                    + Sql.refusal(
+                            "RANGE ... FOLLOWING over NULL keys that sort first, which Hive gets wrong. Write NULLS LAST")
+                    + ")";
         }
-        ASTNode amount = Ast.at(bound, 0);
-        long distance = amount.getType() == KW_UNBOUNDED
-                ? Long.MAX_VALUE
-                : analysis.at(amount, () -> Integer.parseInt(amount.getText()));
-        return bound.getType() == KW_PRECEDING ? -distance : distance;
-    }
-
-    private static String bound(long offset) {
-        long distance = offset < 0 ? -offset : offset;
-        return offset == 0
-                ? "CURRENT ROW"
-                : (distance == Long.MAX_VALUE ? "UNBOUNDED" : Long.toString(distance))
-                        + (offset < 0 ? " PRECEDING" : " FOLLOWING");
+        return " ORDER BY " + measured + key.on(field).direction() + " RANGE "
+                + frame.asHiveReadsRange().sql(type.equals(Types.TIMESTAMP) ? 1_000_000_000 : 1);
     }
 
     private Field key(Expr value) {

@@ -56,6 +56,9 @@ class RefusalTest {
             select create_union(0, id) from t                    | does not support Hive's function `create_union`
             select block__offset__inside__file from t            | does not support BLOCK__OFFSET__INSIDE__FILE
             select * from noop(on t partition by id)             | does not support partitioned table functions
+            select count(*) over (order by nullif(id, 1) desc range between current row and 1 following) from t | does not support RANGE ... FOLLOWING over NULL keys
+            select count(*) over (order by id / 2 range between 2 preceding and 1 preceding) from t | leaves out the current row
+            select id from t order by map(id, name)              | does not support ordering by a map
             select id from t for system_time as of '2021-01-01'  | does not support time travel
             select transform(id) using 'no-such-command' from t  | no-such-command
             select sum(99999999999999999999999999999999999999BD) from t | A sum of decimals passes 38 digits
