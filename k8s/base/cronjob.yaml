@@ -125,10 +125,10 @@ spec:
               readOnly: true
             - name: tmp
               mountPath: /tmp
-            - name: staging
-              mountPath: /staging
             - name: warehouse
               mountPath: /warehouse
+            - name: staging
+              mountPath: /staging
           volumes:
           - name: pipeline
             configMap:

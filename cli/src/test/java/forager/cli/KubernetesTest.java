@@ -60,11 +60,12 @@ class KubernetesTest {
             # password: hunter2
             source: {url: "jdbc:mysql://db:${PORT}/shop", user: etl, password: "${MYSQL_PASSWORD}"}
             warehouse: {path: w}
-            defaults: &usual {format: text, text: {delimiter: "\\x01"}}
+            defaults: &usual {format: text, text: {field-delimiter: "\\x01"}}
             tables:
               - <<: *usual
                 from: "007"
                 to: t
+                types: {password: string}
                 compression: ~
                 where: |
                   city = '${CITY}' AND note <> '杭州: # no'
@@ -93,7 +94,7 @@ class KubernetesTest {
 
     @Test
     void printsACronJobThatTheClientsModelReadsStrictly() throws IOException {
-        Outcome outcome = k8s(PIPELINE, "--volume-claim=data").succeeded();
+        Outcome outcome = k8s(PIPELINE, "--volume-claim=data", "--set=UNUSED=hunter2").succeeded();
         assertThatThrownBy(() -> parse(outcome.out().replace("timeZone", "timezone"))).hasMessageContaining("Unrecognized field");
         List<HasMetadata> manifests = parse(outcome.out());
         assertThat(manifests).allMatch(object -> object.getMetadata().getName().matches("shop-east-\\w{6}"));
@@ -123,6 +124,7 @@ class KubernetesTest {
             ${MYSQL_PASSWORD}    | $${hunter2}                 | This password would stand
             ${MYSQL_PASSWORD}    | ${CITY}                     | leave it out of --set
             /shop"               | /shop?PassWord=hunter2"     | This password would stand
+            /shop"               | /shop?password=,hunter2"    | This password would stand
             //db                 | //etl:hunter2@db            | This password would stand
             password: "${MYSQL_PASSWORD}" | password-file: /run/p | would not have this file
             memory: 1g           | on-failure: https://127.0.0.1/hunter2 | often holds a token

@@ -165,6 +165,15 @@ class HiveJdbcTest {
     }
 
     @Test
+    void noSettingReadsTheServersEnvironment() throws SQLException {
+        try (Connection connection = connect(""); Statement statement = connection.createStatement()) {
+            statement.execute("SET hive.variable.substitute=false");
+            assertThatThrownBy(() -> statement.execute("SET hive.local.time.zone=${env.PATH}")).hasMessageContaining("cannot hold ${");
+            assertThat(String.join("", rows(statement.executeQuery("SET env:PATH"), "set"))).endsWith("is undefined");
+        }
+    }
+
+    @Test
     void cancelsAndTimesOut() throws Exception {
         try (Connection connection = connect(""); Statement statement = connection.createStatement()) {
             Future<Throwable> running = CompletableFuture.supplyAsync(() -> catchThrowable(() -> statement.execute(Served.ENDLESS)));

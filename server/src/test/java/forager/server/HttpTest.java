@@ -55,7 +55,7 @@ class HttpTest {
         assertThat(send(served.query(Map.of("sql", sql, "database", "ods"))).body())
                 .contains("{\"name\":\"de\",\"type\":\"decimal(38,4)\"}")
                 .endsWith("""
-                        "rows":[[true,-128,32767,-2147483647,9223372036854775807,0.1,1.0E-300,"1234567890123456789012345678901234.5670",\
+                        "rows":[[true,-128,32767,-2147483647,9223372036854775807,0.1,1.0E-300,1234567890123456789012345678901234.5670,\
                         "<b>杭,\\"州\\"</b>","","c  ","AP8=","2024-02-29","2024-03-31 02:30:00.000001",[1,null],{"1":"a"},{"x":1,"y":"z"},"full"],\
                         [%s"null"]],"truncated":false}
                         """.formatted("null,".repeat(17)));
@@ -99,6 +99,7 @@ class HttpTest {
             SELECT `JAVA_METHOD`('java.lang.Math', 'abs', 1)        | JAVA_METHOD
             SELECT reflect2('a', 'length')                          | reflect2
             SELECT in_file('a', 'DIR/x')                            | in_file
+            SELECT xpath_string('<a/>', 'a')                        | xpath_string
             SELECT '${env:HIDDEN}'                                  | is not set
             SELECT '${system:user.home}'                            | is not set
             SELECT 1; SELECT 2                                      | one statement

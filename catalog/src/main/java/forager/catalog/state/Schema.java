@@ -46,7 +46,7 @@ final class Schema {
                     + " PRIMARY KEY (owner, item, part))");
         }
         tables.add("forager_runs (id KEY_TYPE PRIMARY KEY, pipeline KEY_TYPE, target KEY_TYPE, started BIGINT NOT NULL,"
-                + " content MEDIUMTEXT NOT NULL, UNIQUE (started, id))");
+                + " content MEDIUMTEXT NOT NULL, UNIQUE (started, id), UNIQUE (pipeline, started, id))");
         tables.add("forager_store (one INT PRIMARY KEY, version INT NOT NULL, id KEY_TYPE, warehouse TEXT)");
         backend.define(connection -> {
             for (String table : tables) {

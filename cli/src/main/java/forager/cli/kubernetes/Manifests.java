@@ -154,11 +154,11 @@ public record Manifests(PodPipeline pod, String image, @Nullable String claim) {
         List<Object> mounts = new ArrayList<>(List.of(
                 map("name", "pipeline", "mountPath", PodPipeline.FILE.toString(), "subPath", String.valueOf(PodPipeline.FILE.getFileName()), "readOnly", true),
                 map("name", "tmp", "mountPath", "/tmp")));
+        if (claim != null) {
+            mounts.add(mount("warehouse", warehouse.toPath(), paths));
+        }
         if (!pod.stagingDir().equals(Path.of("/tmp"))) {
             mounts.add(mount("staging", pod.stagingDir(), paths));
-        }
-        if (claim != null) {
-            mounts.add(mount("warehouse", warehouse.toPath(), paths.stream().filter(path -> !path.equals(pod.stagingDir()) || path.equals(warehouse.toPath())).collect(Collectors.toCollection(ArrayList::new))));
         }
         return mounts;
     }

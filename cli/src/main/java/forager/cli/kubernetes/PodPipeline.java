@@ -67,7 +67,7 @@ public record PodPipeline(Pipeline pipeline, Timetable timetable, String yaml, M
         if (!pipeline.name().matches("[\\p{L}\\p{M}\\p{N}_. -]+")) {
             throw ForagerException.invalid(file + " needs a `name`, since its file's name will not do as one.");
         }
-        return new PodPipeline(pipeline, Timetable.of(schedule), outline.with(keys), set, variables.fromSecret(), Objects.requireNonNullElse(pipeline.stagingDir(), STAGING));
+        return new PodPipeline(pipeline, Timetable.of(schedule), outline.with(keys), variables.inManifest(), variables.fromSecret(), Objects.requireNonNullElse(pipeline.stagingDir(), STAGING));
     }
 
     /** What the pod needs that the manifests cannot provide. */

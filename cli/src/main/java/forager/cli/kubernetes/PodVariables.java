@@ -1,5 +1,8 @@
 package forager.cli.kubernetes;
 
+import java.util.stream.Collectors;
+import java.util.LinkedHashMap;
+
 import forager.core.ForagerException;
 import java.util.List;
 import java.util.Map;
@@ -19,14 +22,15 @@ final class PodVariables {
     private static final Set<String> LOGIN_KEYS = Set.of("url", "user", "password", "on-failure");
     private static final String VARIABLE = "\\$\\{[^{}]*}";
     /** The password of a URL, as a property or before the host. */
-    private static final Pattern URL_PASSWORD = Pattern.compile("(?i)password\\d?\\s*=([^&,)]*)|(?://|,)[^/?,:@]*:([^/?]*)@");
+    private static final Pattern URL_PASSWORD = Pattern.compile("(?i)password\\d?\\s*=([^&]?[^&,)]*)|(?://|,)[^/?,:@]*:([^/?]*)@");
 
     private final Map<String, String> set;
     /** By variable, a value that lets the pipeline load here. */
     private final Map<String, String> standIns = new TreeMap<>();
 
     PodVariables(List<Outline.Scalar> scalars, Map<String, String> set) {
-        this.set = set;
+        this.set = new LinkedHashMap<>(set);
+        this.set.keySet().retainAll(scalars.stream().flatMap(scalar -> scalar.variables().stream()).collect(Collectors.toSet()));
         scalars.forEach(this::refuseSecrets);
         for (Outline.Scalar scalar : scalars) {
             if (LOGIN_KEYS.contains(scalar.key())) {
@@ -40,6 +44,11 @@ final class PodVariables {
                 });
             }
         }
+    }
+
+    /** Those of {@code --set} that the pipeline uses. */
+    Map<String, String> inManifest() {
+        return set;
     }
 
     /** The keys of the Secret. */

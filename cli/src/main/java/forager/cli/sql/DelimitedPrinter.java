@@ -1,5 +1,7 @@
 package forager.cli.sql;
 
+import forager.query.session.CellText;
+
 import static java.util.stream.Collectors.joining;
 
 import forager.core.batch.Batch;
@@ -35,16 +37,6 @@ final class DelimitedPrinter implements OutputFormat.Printer {
             lines.append(
                     Column.names(columns).stream().map(text).collect(joining(String.valueOf(delimiter), "", "\n")));
         }
-    }
-
-    /** An empty string is quoted too, which tells it from NULL. */
-    static String quoted(String text) {
-        boolean plain = !text.isEmpty()
-                && text.indexOf(',') < 0
-                && text.indexOf('"') < 0
-                && text.indexOf('\n') < 0
-                && text.indexOf('\r') < 0;
-        return plain ? text : '"' + text.replace("\"", "\"\"") + '"';
     }
 
     @Override

@@ -1,5 +1,7 @@
 package forager.cli.sql;
 
+import forager.query.session.JsonCells;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -47,56 +49,8 @@ final class JsonPrinter implements OutputFormat.Printer {
     public void print(Batch batch) throws IOException {
         try (JsonGenerator json = JSON.createGenerator(out).disable(JsonGenerator.Feature.AUTO_CLOSE_TARGET)) {
             for (int row = 0; row < batch.size(); row++) {
-                writeObject(json, columns, batch::vector, row);
+                JsonCells.writeObject(json, columns, batch::vector, row);
                 json.writeRaw('\n');
-            }
-        }
-    }
-
-    private static void writeObject(JsonGenerator json, List<Column> fields, IntFunction<Vector> vectors, int row)
-            throws IOException {
-        json.writeStartObject();
-        for (int i = 0; i < fields.size(); i++) {
-            json.writeFieldName(fields.get(i).name());
-            write(json, fields.get(i).type(), vectors.apply(i), row);
-        }
-        json.writeEndObject();
-    }
-
-    private static void write(JsonGenerator json, HiveType type, Vector vector, int row) throws IOException {
-        if (vector.isNull(row)) {
-            json.writeNull();
-            return;
-        }
-        switch (type.kind()) {
-            case STRUCT -> writeObject(json, type.fields(), ((StructVector) vector)::field, row);
-            case ARRAY -> {
-                ListVector list = (ListVector) vector;
-                json.writeStartArray();
-                for (int i = list.start(row); i < list.end(row); i++) {
-                    write(json, type.child(0), list.elements(), i);
-                }
-                json.writeEndArray();
-            }
-            case MAP -> {
-                ListVector list = (ListVector) vector;
-                StructVector entries = (StructVector) list.elements();
-                json.writeStartObject();
-                for (int i = list.start(row); i < list.end(row); i++) {
-                    json.writeFieldName(Values.describe(type.child(0), entries.field(0), i));
-                    write(json, type.child(1), entries.field(1), i);
-                }
-                json.writeEndObject();
-            }
-            case BINARY -> json.writeBinary((byte[]) requireNonNull(Values.get(type, vector, row)));
-            case STRING, VARCHAR, CHAR, DATE, TIMESTAMP -> json.writeString(ValuePrinter.toText(type, vector, row));
-            default -> {
-                String text = requireNonNull(ValuePrinter.toText(type, vector, row));
-                if (text.equals("NaN") || text.endsWith("Infinity")) {
-                    json.writeString(text);
-                } else {
-                    json.writeRawValue(text);
-                }
             }
         }
     }

@@ -1,5 +1,7 @@
 package forager.cli.sql;
 
+import forager.query.session.CellText;
+
 import forager.core.batch.Batch;
 import forager.core.type.Column;
 import java.io.IOException;
@@ -24,7 +26,7 @@ enum OutputFormat {
     Printer open(List<Column> columns, boolean header, PrintWriter out) {
         return switch (this) {
             case TABLE -> new TablePrinter(columns, header, out);
-            case CSV -> new DelimitedPrinter(columns, header, out, ',', "", DelimitedPrinter::quoted, CellText::base64);
+            case CSV -> new DelimitedPrinter(columns, header, out, ',', "", CellText::quoted, CellText::base64);
             case TSV -> new DelimitedPrinter(columns, header, out, '\t', "\\N", CellText::escaped, CellText::escaped);
             case JSON -> new JsonPrinter(columns, out);
         };

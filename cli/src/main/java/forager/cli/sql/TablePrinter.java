@@ -1,5 +1,7 @@
 package forager.cli.sql;
 
+import forager.query.session.CellText;
+
 import forager.cli.Words;
 import forager.core.batch.Batch;
 import forager.core.type.Column;

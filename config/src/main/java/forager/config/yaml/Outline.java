@@ -22,7 +22,7 @@ import org.yaml.snakeyaml.serializer.Serializer;
 
 /** A document as it is written, with no variable filled in. */
 public final class Outline {
-    /** A single value, and the nearest key above it. */
+    /** A single value, and the nearest key above it. A column's name under {@code types} is no key. */
     public record Scalar(String key, String written, String origin) {
         /** The references in it, such as {@code REGION} or {@code run.date-1d}. */
         public List<String> variables() {
@@ -62,7 +62,7 @@ public final class Outline {
             list.getValue().forEach(item -> collect(key, item, seen, scalars));
         } else if (node instanceof MappingNode mapping && seen.add(node)) {
             for (NodeTuple pair : mapping.getValue()) {
-                collect(nameOf(pair), pair.getValueNode(), seen, scalars);
+                collect(key.equals("types") ? key : nameOf(pair), pair.getValueNode(), seen, scalars);
             }
         }
     }

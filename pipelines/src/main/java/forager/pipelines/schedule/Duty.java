@@ -58,8 +58,9 @@ final class Duty {
         if (runners.isStopping() || (definition.equals(served) && timetable.last(settled, now).isEmpty())) {
             return;
         }
+        Pipeline pipeline = definition.pipeline();
         try {
-            Pipeline pipeline = definition.on(timetable.schedule().dateOf(now));
+            pipeline = definition.on(timetable.schedule().dateOf(now));
             StoreSettings settings = new StoreSettings(pipeline.warehouse().path(), pipeline.warehouse().state(), null);
             try (Warehouse warehouse = Warehouse.open(settings);
                     StateStore.Lock lock = warehouse.state().tryLock("schedule " + pipeline.name()).orElse(null)) {
@@ -72,7 +73,7 @@ final class Duty {
         } catch (RuntimeException e) {
             ForagerException failure = ForagerException.explained(e);
             if (holdUp == null && !runners.isStopping()) {
-                listener.failed(definition.pipeline(), failure);
+                listener.failed(pipeline, failure);
             }
             holdUp = failure.getMessage();
         }

@@ -50,6 +50,11 @@ public final class Settings {
             Map.entry("hive.strict.checks.orderby.no.limit", FLAG));
 
     private final Map<String, String> values = new TreeMap<>();
+    private final boolean restricted;
+
+    Settings(boolean restricted) {
+        this.restricted = restricted;
+    }
 
     /** The names of the settings that are checked. */
     public static Set<String> known() {
@@ -61,6 +66,10 @@ public final class Settings {
         if (name.length() + value.length() > LONGEST || (values.size() >= MOST && !values.containsKey(name))) {
             throw ForagerException.invalid(
                     "A session keeps up to " + MOST + " settings and variables of " + LONGEST + " characters each.");
+        }
+        // Hadoop would fill in ${env.NAME} when it reads the setting, and an error could then quote it.
+        if (restricted && !name.startsWith(VARIABLE) && value.contains("${")) {
+            throw ForagerException.invalid("In a read-only session, a setting cannot hold ${.");
         }
         String form = FORMS.get(name);
         // Hive takes any other word as nonstrict, so this slip is in many scripts that work.

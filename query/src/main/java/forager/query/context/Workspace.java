@@ -28,7 +28,7 @@ public final class Workspace implements AutoCloseable {
     private final Location path;
     private final @Nullable StoreSettings store;
     private final SessionOptions options;
-    private final Settings settings = new Settings();
+    private final Settings settings;
     private final Set<Path> resources = new LinkedHashSet<>();
     private String database = TableName.DEFAULT_DATABASE;
     private @Nullable Warehouse warehouse;
@@ -39,6 +39,7 @@ public final class Workspace implements AutoCloseable {
         path = Storage.qualified(given.warehouse());
         store = new StoreSettings(path, given.state(), given.metastore());
         this.options = options;
+        settings = new Settings(options.restricted());
     }
 
     /** Shares a warehouse that its caller closes. */
@@ -47,6 +48,7 @@ public final class Workspace implements AutoCloseable {
         store = null;
         this.warehouse = warehouse;
         this.options = options;
+        settings = new Settings(options.restricted());
     }
 
     public Location path() {

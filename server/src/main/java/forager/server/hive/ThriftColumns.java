@@ -29,7 +29,7 @@ import forager.core.batch.Batch;
 import java.util.function.BiFunction;
 import java.util.BitSet;
 import java.nio.ByteBuffer;
-import forager.server.sql.CellText;
+import forager.query.session.CellText;
 import java.util.function.Function;
 import forager.core.type.HiveType;
 import java.util.stream.IntStream;
@@ -68,7 +68,7 @@ final class ThriftColumns {
                 return type.equals(HiveType.FLOAT) ? Double.parseDouble(Float.toString((float) value)) : value;
             }, (values, nulls) -> TColumn.doubleVal(new TDoubleColumn(values, nulls)));
             case BINARY -> gatherer(ByteBuffer.allocate(0), (vector, row) -> ByteBuffer.wrap((byte[]) requireNonNull(Values.get(type, vector, row))), (values, nulls) -> TColumn.binaryVal(new TBinaryColumn(values, nulls)));
-            default -> gatherer("", new CellText(type)::of, (values, nulls) -> TColumn.stringVal(new TStringColumn(values, nulls)));
+            default -> gatherer("", CellText.plain(type)::of, (values, nulls) -> TColumn.stringVal(new TStringColumn(values, nulls)));
         };
     }
 

@@ -1,8 +1,10 @@
 package forager.server.http;
 
+import forager.query.session.JsonCells;
+
 import forager.server.sql.Answer;
 import forager.core.batch.Batch;
-import forager.server.sql.CellText;
+import forager.query.session.CellText;
 import forager.core.type.Column;
 import forager.core.ForagerException;
 import forager.core.type.HiveType;
@@ -20,84 +22,22 @@ import com.fasterxml.jackson.core.JsonGenerator;
 
 /** One JSON object with the columns, the rows as arrays, and how the result ended. */
 final class JsonRows implements RowStream {
-    @FunctionalInterface
-    private interface Cell {
-        void write(Vector vector, int row) throws IOException;
-    }
-
     private final JsonGenerator json;
-    private final List<Cell> cells;
+    private final List<Answer.Field> fields;
 
     JsonRows(List<Answer.Field> fields, OutputStream out) throws IOException {
         json = Responses.JSON.createGenerator(out);
-        cells = fields.stream().map(field -> cell(field.type())).toList();
+        this.fields = fields;
         json.writeStartObject();
         json.writeObjectField("columns", fields.stream().map(field -> new Status.ColumnFacts(field.name(), field.typeName())).toList());
         json.writeArrayFieldStart("rows");
     }
 
-    /** Decimals are strings, since most readers would round them as numbers. */
-    private Cell cell(HiveType type) {
-        CellText text = new CellText(type);
-        Cell value = switch (type.kind()) {
-            case BOOLEAN, TINYINT, SMALLINT, INT, BIGINT -> (vector, row) -> json.writeRawValue(text.of(vector, row));
-            case FLOAT -> (vector, row) -> json.writeNumber((float) ((LongVector) vector).getDouble(row));
-            case DOUBLE -> (vector, row) -> json.writeNumber(((LongVector) vector).getDouble(row));
-            case ARRAY -> array(cell(type.child(0)));
-            case MAP -> map(new CellText(type.child(0)), cell(type.child(1)));
-            case STRUCT -> struct(type.fields());
-            default -> (vector, row) -> json.writeString(text.of(vector, row));
-        };
-        return (vector, row) -> {
-            if (vector.isNull(row)) {
-                json.writeNull();
-            } else {
-                value.write(vector, row);
-            }
-        };
-    }
-
-    private Cell array(Cell element) {
-        return (vector, row) -> {
-            ListVector list = (ListVector) vector;
-            json.writeStartArray();
-            for (int i = list.start(row); i < list.end(row); i++) {
-                element.write(list.elements(), i);
-            }
-            json.writeEndArray();
-        };
-    }
-
-    private Cell map(CellText key, Cell value) {
-        return (vector, row) -> {
-            ListVector list = (ListVector) vector;
-            StructVector entries = (StructVector) list.elements();
-            json.writeStartObject();
-            for (int i = list.start(row); i < list.end(row); i++) {
-                json.writeFieldName(entries.field(0).isNull(i) ? "null" : key.of(entries.field(0), i));
-                value.write(entries.field(1), i);
-            }
-            json.writeEndObject();
-        };
-    }
-
-    private Cell struct(List<Column> fields) {
-        List<Cell> values = fields.stream().map(field -> cell(field.type())).toList();
-        return (vector, row) -> {
-            json.writeStartObject();
-            for (int i = 0; i < fields.size(); i++) {
-                json.writeFieldName(fields.get(i).name());
-                values.get(i).write(((StructVector) vector).field(i), row);
-            }
-            json.writeEndObject();
-        };
-    }
-
     @Override
     public void write(Batch batch, int row) throws IOException {
         json.writeStartArray();
-        for (int i = 0; i < cells.size(); i++) {
-            cells.get(i).write(batch.vector(i), row);
+        for (int i = 0; i < fields.size(); i++) {
+            JsonCells.write(json, fields.get(i).type(), batch.vector(i), row);
         }
         json.writeEndArray();
     }

@@ -1,5 +1,8 @@
 package forager.server.sql;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import forager.query.select.Query;
+
 import forager.query.session.Session;
 import forager.query.context.SessionOptions;
 
@@ -34,6 +37,7 @@ public final class Queries implements AutoCloseable {
     private final ThreadPoolExecutor workers = new ThreadPoolExecutor(AT_ONCE, AT_ONCE, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(WAITING));
     private final ScheduledThreadPoolExecutor clock = new ScheduledThreadPoolExecutor(1);
     private final Set<ServedQuery> unfinished = ConcurrentHashMap.newKeySet();
+    private final AtomicBoolean warm = new AtomicBoolean();
 
     public Queries(Supplier<StoreSettings> warehouse, Duration timeLimit) {
         this.warehouse = warehouse;
@@ -75,6 +79,9 @@ public final class Queries implements AutoCloseable {
     public ServedQuery start(Conversation conversation, String sql, long seconds) {
         if (sql.length() > LONGEST_SQL) {
             throw ForagerException.invalid("A served statement has at most " + LONGEST_SQL + " characters.");
+        }
+        if (!warm.getAndSet(true)) {
+            Query.warmUp();
         }
         long limit = seconds > 0 ? Math.min(seconds, timeLimit.toSeconds()) : timeLimit.toSeconds();
         ServedQuery query = new ServedQuery();

@@ -24,6 +24,8 @@ import java.util.TreeMap;
  * not make, such as a CronJob's, and the time of the last success outlives a restart.
  */
 public final class Metrics {
+    private static final int LINES_READ = 1000;
+
     private enum Metric {
         ROWS_READ_TOTAL("Rows read from the source since the server started."),
         ROWS_WRITTEN_TOTAL("Rows written since the server started."),
@@ -53,7 +55,7 @@ public final class Metrics {
     /** Takes in the runs of this pipeline that ended since the last call. False if they cannot be read. */
     private boolean update(Pipeline pipeline) {
         try {
-                List<TableRun> ended = new ArrayList<>(Status.historyOf(pipeline));
+                List<TableRun> ended = new ArrayList<>(Status.historyOf(pipeline, LINES_READ));
                 ended.removeIf(run -> run.finished() == null);
                 Collections.reverse(ended);
                 Set<String> before = counted.getOrDefault(pipeline.name(), Set.of());

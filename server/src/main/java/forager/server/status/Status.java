@@ -29,8 +29,7 @@ import forager.warehouse.Warehouse;
 
 /** The facts behind the API and the page. Every component of these records is public, so none may hold a login. */
 public final class Status {
-    /** Enough to hold a run of a pipeline with many tables. */
-    private static final int LINES_OF_A_RUN = 1000;
+    private static final int USUAL_LINES = 32;
 
     /** @param error why the file is broken or its schedule held up */
     public record PipelineFacts(String name, String file, @Nullable String schedule, @Nullable String timezone, @Nullable Instant nextRun, boolean running, @Nullable LastRun lastRun, @Nullable String error) {}
@@ -67,7 +66,7 @@ public final class Status {
         String error = status.error();
         LastRun last = null;
         try {
-            last = lastRun(historyOf(pipeline));
+            last = lastRun(pipeline, USUAL_LINES);
         } catch (ForagerException e) {
             error = e.getMessage();
         }
@@ -77,11 +76,12 @@ public final class Status {
     }
 
     /** Its latest lines, newest first. */
-    static List<TableRun> historyOf(Pipeline pipeline) {
-        return history(new StoreSettings(pipeline.warehouse().path(), pipeline.warehouse().state(), null), pipeline.name(), null, LINES_OF_A_RUN);
+    static List<TableRun> historyOf(Pipeline pipeline, int limit) {
+        return history(new StoreSettings(pipeline.warehouse().path(), pipeline.warehouse().state(), null), pipeline.name(), null, limit);
     }
 
-    private static @Nullable LastRun lastRun(List<TableRun> history) {
+    private static @Nullable LastRun lastRun(Pipeline pipeline, int limit) {
+        List<TableRun> history = historyOf(pipeline, limit);
         if (history.isEmpty()) {
             return null;
         }
@@ -89,6 +89,9 @@ public final class Status {
         // A line's id is its run's, with a position after it.
         String run = newest.id().substring(0, newest.id().lastIndexOf('-') + 1);
         List<TableRun> lines = history.stream().filter(line -> line.id().startsWith(run)).toList();
+        if (lines.size() == limit) {
+            return lastRun(pipeline, limit * USUAL_LINES);
+        }
         TableRun worst = lines.stream().filter(line -> line.status() == TableRun.Status.FAILED).findFirst().orElse(newest);
         long written = lines.stream().mapToLong(line -> line.counts().getOrDefault("rows-written", 0L)).sum();
         return new LastRun(lines.get(lines.size() - 1).started(), newest.finished(), newest.runDate(), worst.status().word(), lines.size(), written);

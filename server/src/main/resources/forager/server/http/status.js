@@ -55,9 +55,8 @@ function relative(time) {
   return ahead > 0 ? `in ${span(ahead)}` : `${span(-ahead)} ago`;
 }
 
-/** A BIGINT can be too large for a JavaScript number, and then keeps its digits. */
-const exact = (key, value, context) =>
-  typeof value === 'number' && !Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source) ? context.source : value;
+/** A JavaScript number would round a BIGINT or a DECIMAL, so a query's numbers keep their text. */
+const exact = (key, value, context) => typeof value === 'number' && context ? JSON.rawJSON(context.source) : value;
 
 async function api(path, options = {}) {
   const token = sessionStorage.getItem('token');
@@ -67,7 +66,7 @@ async function api(path, options = {}) {
   });
   byId('login').hidden = response.status !== 401;
   if (response.status === 401) throw new Error(token ? 'That is not this server’s token.' : 'This server needs its token.');
-  const body = JSON.parse(await response.text() || '{}', exact);
+  const body = JSON.parse(await response.text() || '{}', path === 'query' ? exact : undefined);
   if (body.error) throw new Error(body.error);
   return body;
 }
@@ -154,7 +153,7 @@ async function refresh() {
     return;
   }
   showPipelines(pipelines);
-  await api('runs?limit=1000').then(runs => showHistory(runs, pipelines)).catch(showFailure('history'));
+  await api(`runs?limit=${byId('only-failures').checked ? 2000 : 100}`).then(runs => showHistory(runs, pipelines)).catch(showFailure('history'));
   const moment = [Math.floor(Date.now() / TABLES_MILLIS), ...pipelines.map(pipeline => pipeline['last-run']?.finished)].join();
   if (moment !== tablesAsOf) {
     tablesAsOf = moment;

@@ -1,4 +1,4 @@
-package forager.cli.sql;
+package forager.query.session;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -6,7 +6,6 @@ import forager.core.batch.Vector;
 import forager.core.type.HiveType;
 import forager.core.value.ByteBuilder;
 import forager.core.value.ValuePrinter;
-import forager.query.session.Cells;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
@@ -17,7 +16,7 @@ import java.util.HexFormat;
 import java.util.function.Function;
 
 /** Spells the cells of one column. */
-final class CellText {
+public final class CellText {
     private final ValuePrinter printer;
     private final ByteBuilder bytes = new ByteBuilder();
     private final boolean binary;
@@ -25,20 +24,36 @@ final class CellText {
     private final Function<byte[], String> data;
 
     /** @param data spells a binary value, and {@code text} any other */
-    CellText(HiveType type, Function<String, String> text, Function<byte[], String> data) {
+    public CellText(HiveType type, Function<String, String> text, Function<byte[], String> data) {
         printer = Cells.printer(type);
         binary = type.equals(HiveType.BINARY);
         this.text = text;
         this.data = data;
     }
 
-    String of(Vector vector, int row) {
+    /** As Hive prints it, but binary in Base64. */
+    public static CellText plain(HiveType type) {
+        return new CellText(type, text -> text, Base64.getEncoder()::encodeToString);
+    }
+
+    /** Of a row that is not NULL. */
+    public String of(Vector vector, int row) {
         bytes.truncate(0);
         printer.print(vector, row, bytes);
         return binary ? data.apply(Arrays.copyOf(bytes.array(), bytes.size())) : text.apply(bytes.toString());
     }
 
-    static String escaped(String text) {
+    /** An empty string is quoted too, which tells it from NULL. */
+    public static String quoted(String text) {
+        boolean plain = !text.isEmpty()
+                && text.indexOf(',') < 0
+                && text.indexOf('"') < 0
+                && text.indexOf('\n') < 0
+                && text.indexOf('\r') < 0;
+        return plain ? text : '"' + text.replace("\"", "\"\"") + '"';
+    }
+
+    public static String escaped(String text) {
         return text.replace("\\", "\\\\")
                 .replace("\t", "\\t")
                 .replace("\n", "\\n")
@@ -46,7 +61,7 @@ final class CellText {
     }
 
     /** As text, with {@code \xNN} for each byte that is not UTF-8. */
-    static String escaped(byte[] value) {
+    public static String escaped(byte[] value) {
         CharsetDecoder decoder = UTF_8.newDecoder();
         ByteBuffer in = ByteBuffer.wrap(value);
         CharBuffer run = CharBuffer.allocate(value.length);
@@ -61,7 +76,7 @@ final class CellText {
         return out.toString();
     }
 
-    static String base64(byte[] value) {
+    public static String base64(byte[] value) {
         return value.length == 0 ? "\"\"" : Base64.getEncoder().encodeToString(value);
     }
 }
