@@ -78,7 +78,8 @@ final class HistoryCommand implements Callable<Integer> {
     private @Nullable String qualifiedTable() {
         return table == null
                 ? null
-                : ((table.matches(".*[.:].*") ? "" : TableName.DEFAULT_DATABASE + ".") + table).toLowerCase(Locale.ROOT);
+                : ((table.matches(".*[.:].*") ? "" : TableName.DEFAULT_DATABASE + ".") + table)
+                        .toLowerCase(Locale.ROOT);
     }
 
     private void show(List<TableRun> runs) {

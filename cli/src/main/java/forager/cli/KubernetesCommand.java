@@ -1,14 +1,14 @@
 package forager.cli;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
-import java.util.List;
-import forager.cli.kubernetes.Manifests;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import forager.cli.kubernetes.PodPipeline;
 
+import forager.cli.kubernetes.Manifests;
+import forager.cli.kubernetes.PodPipeline;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -22,13 +22,23 @@ final class KubernetesCommand implements Callable<Integer> {
     @Parameters(index = "0", paramLabel = "FILE", description = "The pipeline's YAML file.")
     private @Nullable Path file;
 
-    @Option(names = "--image", paramLabel = "IMAGE", required = true, description = "An image built from k8s/Dockerfile.")
+    @Option(
+            names = "--image",
+            paramLabel = "IMAGE",
+            required = true,
+            description = "An image built from k8s/Dockerfile.")
     private @Nullable String image;
 
-    @Option(names = "--volume-claim", paramLabel = "NAME", description = "The PersistentVolumeClaim that holds a local warehouse.")
+    @Option(
+            names = "--volume-claim",
+            paramLabel = "NAME",
+            description = "The PersistentVolumeClaim that holds a local warehouse.")
     private @Nullable String claim;
 
-    @Option(names = "--set", paramLabel = "NAME=VALUE", description = "Set a variable that is no secret. May be repeated.")
+    @Option(
+            names = "--set",
+            paramLabel = "NAME=VALUE",
+            description = "Set a variable that is no secret. May be repeated.")
     private List<String> assignments = new ArrayList<>();
 
     KubernetesCommand(Terminal terminal) {
@@ -42,7 +52,8 @@ final class KubernetesCommand implements Callable<Integer> {
         terminal.out().print(manifests.toYaml());
         pod.needs().forEach(terminal::say);
         if (!pod.secretKeys().isEmpty()) {
-            terminal.say("The pod needs a Secret named " + manifests.name() + " with " + String.join(", ", pod.secretKeys()) + ".");
+            terminal.say("The pod needs a Secret named " + manifests.name() + " with "
+                    + String.join(", ", pod.secretKeys()) + ".");
         }
         return 0;
     }

@@ -1,25 +1,24 @@
 package forager.cli;
 
-import forager.server.access.Access;
+import static java.util.Objects.requireNonNull;
+
+import forager.catalog.state.StoreSettings;
+import forager.config.PasswordFile;
+import forager.config.WarehouseConfig;
+import forager.core.ForagerException;
+import forager.core.Secret;
 import forager.server.Server;
 import forager.server.ServerOptions;
-
-import static java.util.Objects.requireNonNull;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
+import forager.server.access.Access;
+import java.nio.file.Path;
 import java.time.Duration;
-import forager.core.ForagerException;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import forager.config.PasswordFile;
-import java.nio.file.Path;
-import forager.core.Secret;
-import forager.catalog.state.StoreSettings;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
-import forager.config.WarehouseConfig;
-
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -47,19 +46,34 @@ final class ServeCommand implements Callable<Integer> {
     @Option(names = "--hive-port", paramLabel = "N", description = "Also serve Hive's JDBC clients, on this port.")
     private @Nullable Integer hivePort;
 
-    @Option(names = "--bind", paramLabel = "ADDRESS", description = "Where to listen. Any but loopback needs a token. Default: 127.0.0.1.")
+    @Option(
+            names = "--bind",
+            paramLabel = "ADDRESS",
+            description = "Where to listen. Any but loopback needs a token. Default: 127.0.0.1.")
     private String bind = "127.0.0.1";
 
-    @Option(names = "--token-file", paramLabel = "FILE", description = "Holds the token that clients must send. Default: $FORAGER_TOKEN.")
+    @Option(
+            names = "--token-file",
+            paramLabel = "FILE",
+            description = "Holds the token that clients must send. Default: $FORAGER_TOKEN.")
     private @Nullable Path tokenFile;
 
-    @Option(names = "--keystore", paramLabel = "FILE", description = "Use TLS with this PKCS #12 file, opened by $FORAGER_KEYSTORE_PASSWORD.")
+    @Option(
+            names = "--keystore",
+            paramLabel = "FILE",
+            description = "Use TLS with this PKCS #12 file, opened by $FORAGER_KEYSTORE_PASSWORD.")
     private @Nullable Path keystore;
 
-    @Option(names = "--query-timeout", paramLabel = "SECONDS", description = "The longest that a query may take. Default: 300.")
+    @Option(
+            names = "--query-timeout",
+            paramLabel = "SECONDS",
+            description = "The longest that a query may take. Default: 300.")
     private long queryTimeout = 300;
 
-    @Option(names = "--max-rows", paramLabel = "N", description = "The most rows in an answer over HTTP. Default: 1000000.")
+    @Option(
+            names = "--max-rows",
+            paramLabel = "N",
+            description = "The most rows in an answer over HTTP. Default: 1000000.")
     private long maxRows = 1_000_000;
 
     @Option(names = "--no-schedules", description = "Run no pipeline, as when CronJobs do.")
@@ -77,8 +91,10 @@ final class ServeCommand implements Callable<Integer> {
         ServerOptions options = options();
         ServeLog log = new ServeLog(terminal);
         CountDownLatch stop = new CountDownLatch(1);
-        try (StopSignal unused = StopSignal.calls(stop::countDown); Server server = new Server(options, log)) {
-            log.notice("Serving " + server.url() + server.hiveUrl().map(url -> " and " + url).orElse(""));
+        try (StopSignal unused = StopSignal.calls(stop::countDown);
+                Server server = new Server(options, log)) {
+            log.notice("Serving " + server.url()
+                    + server.hiveUrl().map(url -> " and " + url).orElse(""));
             if (options.access().tls() == null && !options.access().address().isLoopbackAddress()) {
                 log.notice("Without --keystore, the token and the rows cross the network in the clear.");
             }
@@ -90,18 +106,38 @@ final class ServeCommand implements Callable<Integer> {
     }
 
     private ServerOptions options() {
-        if (Stream.of(port, Objects.requireNonNullElse(hivePort, 0)).anyMatch(number -> number < 0 || number > LAST_PORT)) {
+        if (Stream.of(port, Objects.requireNonNullElse(hivePort, 0))
+                .anyMatch(number -> number < 0 || number > LAST_PORT)) {
             throw ForagerException.invalid("A port goes from 0 to " + LAST_PORT + ".");
         }
         if (queryTimeout < 1 || queryTimeout > LONGEST_TIMEOUT || maxRows < 1) {
-            throw ForagerException.invalid("--query-timeout goes from 1 to " + LONGEST_TIMEOUT + ", and --max-rows from 1 up.");
+            throw ForagerException.invalid(
+                    "--query-timeout goes from 1 to " + LONGEST_TIMEOUT + ", and --max-rows from 1 up.");
         }
         Map<String, String> env = terminal.env();
-        Secret token = tokenFile != null ? PasswordFile.read(tokenFile) : Optional.ofNullable(env.get("FORAGER_TOKEN")).map(String::strip).map(Secret::new).orElse(null);
-        Access access = new Access(Access.addressOf(bind), token,
-                keystore == null ? null : Access.tlsFrom(keystore, new Secret(env.getOrDefault("FORAGER_KEYSTORE_PASSWORD", ""))));
+        Secret token = tokenFile != null
+                ? PasswordFile.read(tokenFile)
+                : Optional.ofNullable(env.get("FORAGER_TOKEN"))
+                        .map(String::strip)
+                        .map(Secret::new)
+                        .orElse(null);
+        Access access = new Access(
+                Access.addressOf(bind),
+                token,
+                keystore == null
+                        ? null
+                        : Access.tlsFrom(keystore, new Secret(env.getOrDefault("FORAGER_KEYSTORE_PASSWORD", ""))));
         WarehouseConfig config = warehouse.config(env);
-        return new ServerOptions(requireNonNull(folder), env, !noSchedules, access, port, hivePort,
-                new StoreSettings(config.path(), config.state(), config.metastore()), warehouse.namesWarehouse(env), Duration.ofSeconds(queryTimeout), maxRows);
+        return new ServerOptions(
+                requireNonNull(folder),
+                env,
+                !noSchedules,
+                access,
+                port,
+                hivePort,
+                new StoreSettings(config.path(), config.state(), config.metastore()),
+                warehouse.namesWarehouse(env),
+                Duration.ofSeconds(queryTimeout),
+                maxRows);
     }
 }

@@ -1,15 +1,13 @@
 package forager.cli;
 
-import org.jspecify.annotations.Nullable;
-
-import forager.core.ForagerException;
-import java.time.Instant;
 import forager.config.Pipeline;
+import forager.core.ForagerException;
 import forager.pipelines.RunReport;
-import forager.pipelines.schedule.ScheduleListener;
 import forager.pipelines.TableReport;
-
+import forager.pipelines.schedule.ScheduleListener;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Logs what a server's schedules do, and tells the webhooks of failures. */
 record ServeLog(Terminal terminal) implements ScheduleListener {
@@ -25,9 +23,13 @@ record ServeLog(Terminal terminal) implements ScheduleListener {
             written += table.counts().getOrDefault("rows-written", 0L);
             logFailure(pipeline, table.target(), table.failure());
         }
-        logFailure(pipeline, "after", report.after() == null ? null : report.after().failure());
+        logFailure(
+                pipeline,
+                "after",
+                report.after() == null ? null : report.after().failure());
         report.exports().forEach(export -> logFailure(pipeline, export.target(), export.failure()));
-        notice(pipeline.name() + ": " + (report.exitCode() == 0 ? "succeeded" : "failed") + " after " + Words.time(report.duration()) + ", with " + Words.count(written, "row") + " written.");
+        notice(pipeline.name() + ": " + (report.exitCode() == 0 ? "succeeded" : "failed") + " after "
+                + Words.time(report.duration()) + ", with " + Words.count(written, "row") + " written.");
         if (report.exitCode() != 0) {
             Webhook.tell(pipeline, report, terminal);
         }

@@ -1,16 +1,14 @@
 package forager.cli;
 
-import forager.warehouse.FolderOwners;
-import java.util.Optional;
-
 import forager.config.WarehouseConfig;
 import forager.core.ForagerException;
 import forager.core.Login;
 import forager.core.Secret;
 import forager.core.table.Location;
 import forager.core.table.TableName;
+import forager.warehouse.FolderOwners;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -36,14 +34,15 @@ public final class WarehouseOptions {
     private @Nullable String state;
 
     public WarehouseConfig config(Map<String, String> env) {
-    return config(env, null);
-}
+        return config(env, null);
+    }
 
-/** @param folder what a job reads or writes. If no warehouse is stated, the one that this lies in is taken */
-public WarehouseConfig config(Map<String, String> env, @Nullable Location folder) {
-    Location path = Optional.ofNullable(setting(warehouse, env, "FORAGER_WAREHOUSE")).map(Location::parse)
-            .or(() -> Optional.ofNullable(folder).flatMap(FolderOwners::warehouseAround))
-            .orElseGet(() -> Location.parse("warehouse"));
+    /** @param folder what a job reads or writes. If no warehouse is stated, the one that this lies in is taken */
+    public WarehouseConfig config(Map<String, String> env, @Nullable Location folder) {
+        Location path = Optional.ofNullable(setting(warehouse, env, "FORAGER_WAREHOUSE"))
+                .map(Location::parse)
+                .or(() -> Optional.ofNullable(folder).flatMap(FolderOwners::warehouseAround))
+                .orElseGet(() -> Location.parse("warehouse"));
         String stateUrl = setting(state, env, "FORAGER_STATE");
         if (stateUrl != null && !stateUrl.startsWith("jdbc:mysql:")) {
             throw ForagerException.invalid(

@@ -1,22 +1,21 @@
 package forager.cli;
 
-import java.time.Duration;
-import forager.core.ForagerException;
-import java.io.IOException;
-import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
-import forager.config.Pipeline;
-import forager.pipelines.RunReport;
-import forager.core.Secret;
-import java.net.URI;
-import java.io.UncheckedIOException;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import forager.config.Pipeline;
+import forager.core.ForagerException;
+import forager.core.Secret;
+import forager.pipelines.RunReport;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.StringWriter;
+import java.io.UncheckedIOException;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /** Posts a failed run's report to the pipeline's {@code on-failure}. No message shows more of the URL than its host. */
 final class Webhook {
@@ -25,7 +24,10 @@ final class Webhook {
 
     /** Made on first use, as it starts threads. It follows no redirect. */
     private static final class Client {
-        static final HttpClient SHARED = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(PATIENCE).build();
+        static final HttpClient SHARED = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(PATIENCE)
+                .build();
     }
 
     private Webhook() {}
@@ -54,7 +56,8 @@ final class Webhook {
                 status = send(request);
             }
             if (status / 100 != 2) {
-                terminal.say("The `on-failure` webhook at " + request.uri().getHost() + (status == 0 ? " could not be reached." : " answered with status " + status + "."));
+                terminal.say("The `on-failure` webhook at " + request.uri().getHost()
+                        + (status == 0 ? " could not be reached." : " answered with status " + status + "."));
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -3,26 +3,17 @@ package forager.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
+
+import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.introspect.Annotated;
+import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
+import com.fasterxml.jackson.databind.json.JsonMapper;
 import forager.cli.kubernetes.JobNames;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
 import forager.config.Pipeline;
 import forager.config.PipelineFile;
 import forager.testing.Programs;
 import forager.testing.Project;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.fabric8.kubernetes.api.model.ConfigMap;
 import io.fabric8.kubernetes.api.model.Container;
 import io.fabric8.kubernetes.api.model.HasMetadata;
@@ -31,16 +22,33 @@ import io.fabric8.kubernetes.api.model.Service;
 import io.fabric8.kubernetes.api.model.apps.Deployment;
 import io.fabric8.kubernetes.api.model.batch.v1.CronJob;
 import io.fabric8.kubernetes.api.model.batch.v1.CronJobSpec;
-import com.fasterxml.jackson.annotation.JsonAnySetter;
-import com.fasterxml.jackson.databind.MapperFeature;
-import com.fasterxml.jackson.databind.introspect.Annotated;
-import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
-import com.fasterxml.jackson.databind.json.JsonMapper;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.yaml.snakeyaml.Yaml;
 
 class KubernetesTest {
-    private static final Map<String, Class<? extends HasMetadata>> KINDS = Map.of("ConfigMap", ConfigMap.class, "CronJob", CronJob.class,
-            "Deployment", Deployment.class, "Service", Service.class, "PersistentVolumeClaim", PersistentVolumeClaim.class);
+    private static final Map<String, Class<? extends HasMetadata>> KINDS = Map.of(
+            "ConfigMap",
+            ConfigMap.class,
+            "CronJob",
+            CronJob.class,
+            "Deployment",
+            Deployment.class,
+            "Service",
+            Service.class,
+            "PersistentVolumeClaim",
+            PersistentVolumeClaim.class);
     /** The model would otherwise put unknown fields aside. */
     private static final ObjectMapper STRICT = JsonMapper.builder()
             .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
@@ -76,17 +84,29 @@ class KubernetesTest {
 
     static List<HasMetadata> parse(String yaml) {
         List<HasMetadata> objects = new ArrayList<>();
-        new Yaml().loadAll(yaml).forEach(object -> objects.add(STRICT.convertValue(object, KINDS.get(((Map<?, ?>) object).get("kind").toString()))));
+        new Yaml()
+                .loadAll(yaml)
+                .forEach(object -> objects.add(STRICT.convertValue(
+                        object, KINDS.get(((Map<?, ?>) object).get("kind").toString()))));
         return objects;
     }
 
     static Container container(List<HasMetadata> manifests) {
-        return ((CronJob) manifests.get(1)).getSpec().getJobTemplate().getSpec().getTemplate().getSpec().getContainers().get(0);
+        return ((CronJob) manifests.get(1))
+                .getSpec()
+                .getJobTemplate()
+                .getSpec()
+                .getTemplate()
+                .getSpec()
+                .getContainers()
+                .get(0);
     }
 
     private Outcome k8s(String yaml, String... options) throws IOException {
         Path file = Files.writeString(folder.resolve("p.yaml"), yaml);
-        Object[] arguments = Stream.concat(Stream.of("k8s", file, "--image=forager:1", "--set=CITY=$(HOME)"), Stream.of(options)).toArray();
+        Object[] arguments = Stream.concat(
+                        Stream.of("k8s", file, "--image=forager:1", "--set=CITY=$(HOME)"), Stream.of(options))
+                .toArray();
         Outcome outcome = Outcome.of(Map.of("MYSQL_PASSWORD", "hunter2", "REGION", "hunter2"), arguments);
         assertThat(outcome.out() + outcome.err()).doesNotContain("hunter2");
         return outcome;
@@ -94,27 +114,47 @@ class KubernetesTest {
 
     @Test
     void printsACronJobThatTheClientsModelReadsStrictly() throws IOException {
-        Outcome outcome = k8s(PIPELINE, "--volume-claim=data", "--set=UNUSED=hunter2").succeeded();
-        assertThatThrownBy(() -> parse(outcome.out().replace("timeZone", "timezone"))).hasMessageContaining("Unrecognized field");
+        Outcome outcome =
+                k8s(PIPELINE, "--volume-claim=data", "--set=UNUSED=hunter2").succeeded();
+        assertThatThrownBy(() -> parse(outcome.out().replace("timeZone", "timezone")))
+                .hasMessageContaining("Unrecognized field");
         List<HasMetadata> manifests = parse(outcome.out());
         assertThat(manifests).allMatch(object -> object.getMetadata().getName().matches("shop-east-\\w{6}"));
         CronJobSpec spec = ((CronJob) manifests.get(1)).getSpec();
-        assertThat(List.of(spec.getSchedule(), spec.getTimeZone(), spec.getConcurrencyPolicy())).containsExactly("30 2 * * MON-FRI", "Etc/GMT-8", "Forbid");
-        assertThat(spec.getJobTemplate().getSpec().getPodFailurePolicy().getRules().get(1).getOnExitCodes().getValues()).containsExactly(2);
+        assertThat(List.of(spec.getSchedule(), spec.getTimeZone(), spec.getConcurrencyPolicy()))
+                .containsExactly("30 2 * * MON-FRI", "Etc/GMT-8", "Forbid");
+        assertThat(spec.getJobTemplate()
+                        .getSpec()
+                        .getPodFailurePolicy()
+                        .getRules()
+                        .get(1)
+                        .getOnExitCodes()
+                        .getValues())
+                .containsExactly(2);
 
         Container container = container(manifests);
         assertThat(container.getArgs()).contains("--set=CITY=$$(HOME)");
         assertThat(container.getResources().getLimits().get("memory")).hasToString("2560Mi");
         assertThat(container.getSecurityContext().getReadOnlyRootFilesystem()).isTrue();
-        assertThat(container.getVolumeMounts()).extracting(mount -> mount.getMountPath()).contains("/forager/w", "/staging");
-        assertThat(container.getEnv()).filteredOn(env -> env.getValueFrom() != null && env.getValueFrom().getSecretKeyRef() != null)
-                .extracting(env -> env.getName()).containsExactly("MYSQL_PASSWORD", "PORT");
+        assertThat(container.getVolumeMounts())
+                .extracting(mount -> mount.getMountPath())
+                .contains("/forager/w", "/staging");
+        assertThat(container.getEnv())
+                .filteredOn(
+                        env -> env.getValueFrom() != null && env.getValueFrom().getSecretKeyRef() != null)
+                .extracting(env -> env.getName())
+                .containsExactly("MYSQL_PASSWORD", "PORT");
 
         Map<String, String> env = Map.of("CITY", "x", "PORT", "1", "MYSQL_PASSWORD", "y");
         Pipeline original = PipelineFile.load(folder.resolve("p.yaml"), Map.of(), env, LocalDate.EPOCH);
-        Files.writeString(folder.resolve("p.yaml"), ((ConfigMap) manifests.get(0)).getData().get("pipeline.yaml"));
+        Files.writeString(
+                folder.resolve("p.yaml"),
+                ((ConfigMap) manifests.get(0)).getData().get("pipeline.yaml"));
         assertThat(PipelineFile.load(folder.resolve("p.yaml"), Map.of(), env, LocalDate.EPOCH))
-                .usingRecursiveComparison().ignoringFields("stagingDir").ignoringFieldsMatchingRegexes(".*origin").isEqualTo(original);
+                .usingRecursiveComparison()
+                .ignoringFields("stagingDir")
+                .ignoringFieldsMatchingRegexes(".*origin")
+                .isEqualTo(original);
     }
 
     @ParameterizedTest
@@ -137,7 +177,10 @@ class KubernetesTest {
             """)
     void refuses(String good, String bad, String message) throws IOException {
         assertThat(PIPELINE).contains(good);
-        assertThat(k8s(PIPELINE.replace(good, bad), "--volume-claim=data").failedWith(2, message).out()).isEmpty();
+        assertThat(k8s(PIPELINE.replace(good, bad), "--volume-claim=data")
+                        .failedWith(2, message)
+                        .out())
+                .isEmpty();
     }
 
     @Test
@@ -148,14 +191,28 @@ class KubernetesTest {
     @Test
     void onlyACronJobsJobHasAScheduledTime() {
         assertThat(JobNames.scheduledTime("shop-28972470")).contains(Instant.parse("2025-01-31T18:30:00Z"));
-        assertThat(Stream.of("shop", "shop-20250131", "shop-99999999", "shop-manual-1").flatMap(job -> JobNames.scheduledTime(job).stream())).isEmpty();
+        assertThat(Stream.of("shop", "shop-20250131", "shop-99999999", "shop-manual-1")
+                        .flatMap(job -> JobNames.scheduledTime(job).stream()))
+                .isEmpty();
     }
 
     @Test
     void theBaseIsUpToDateAndKustomizeBuildsIt() throws Exception {
-        assertThat(Project.path("k8s/base/cronjob.yaml")).hasContent(
-                Outcome.of(Map.of(), "k8s", Project.path("k8s/shop.yaml"), "--image=forager:0.1.0", "--volume-claim=warehouse").succeeded().out());
-        Process kubectl = new ProcessBuilder(Programs.find("kubectl", "FORAGER_TEST_KUBECTL").toString(), "kustomize", Project.path("k8s/base").toString()).redirectErrorStream(true).start();
+        assertThat(Project.path("k8s/base/cronjob.yaml"))
+                .hasContent(Outcome.of(
+                                Map.of(),
+                                "k8s",
+                                Project.path("k8s/shop.yaml"),
+                                "--image=forager:0.1.0",
+                                "--volume-claim=warehouse")
+                        .succeeded()
+                        .out());
+        Process kubectl = new ProcessBuilder(
+                        Programs.find("kubectl", "FORAGER_TEST_KUBECTL").toString(),
+                        "kustomize",
+                        Project.path("k8s/base").toString())
+                .redirectErrorStream(true)
+                .start();
         String built = new String(kubectl.getInputStream().readAllBytes(), UTF_8);
         assertThat(kubectl.waitFor()).as(built).isZero();
         assertThat(parse(built)).extracting(HasMetadata::getKind).containsExactlyInAnyOrderElementsOf(KINDS.keySet());

@@ -1,8 +1,5 @@
 package forager.cli;
 
-import java.time.Instant;
-import java.nio.file.StandardOpenOption;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -15,7 +12,9 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -148,18 +147,30 @@ class LauncherTest {
         Outcome.of(start("run p.yaml")).succeeded();
         assertThat(Files.readAllLines(folder.resolve("classes.log")))
                 .anyMatch(line -> line.contains(" forager.pipelines."))
-                .noneMatch(line -> line.matches(".* (org.quartz|[\\w.]+.component.quartz|forager.server|forager.pipelines.schedule|com.sun.net.httpserver|java.net.http)\\..*"));
+                .noneMatch(
+                        line -> line.matches(
+                                ".* (org.quartz|[\\w.]+.component.quartz|forager.server|forager.pipelines.schedule|com.sun.net.httpserver|java.net.http)\\..*"));
     }
 
     @Test
     void theCronJobsCommandRunsWithAReadOnlyHomeAndKeepsItsDateOnARetry() throws Exception {
         pipeline("p.yaml", "from: t, mode: append, partition-by: [{name: dt, value: '${run.date}'}]");
-        Files.writeString(folder.resolve("p.yaml"), "schedule: 30 2 * * *\ntimezone: Asia/Shanghai\nstaging-dir: stage\n", StandardOpenOption.APPEND);
-        List<HasMetadata> manifests = KubernetesTest.parse(Outcome.of(Map.of(), "k8s", folder.resolve("p.yaml"), "--image=i", "--volume-claim=c").succeeded().out());
-        Files.writeString(folder.resolve("pipeline.yaml"), ((ConfigMap) manifests.get(0)).getData().get("pipeline.yaml"));
+        Files.writeString(
+                folder.resolve("p.yaml"),
+                "schedule: 30 2 * * *\ntimezone: Asia/Shanghai\nstaging-dir: stage\n",
+                StandardOpenOption.APPEND);
+        List<HasMetadata> manifests = KubernetesTest.parse(
+                Outcome.of(Map.of(), "k8s", folder.resolve("p.yaml"), "--image=i", "--volume-claim=c")
+                        .succeeded()
+                        .out());
+        Files.writeString(
+                folder.resolve("pipeline.yaml"),
+                ((ConfigMap) manifests.get(0)).getData().get("pipeline.yaml"));
         String job = "p-" + Instant.parse("2025-01-31T18:30:00Z").getEpochSecond() / 60;
         // This folder stands in for the pod's /forager.
-        String arguments = String.join(" ", KubernetesTest.container(manifests).getArgs()).replace("/forager/", "").replace("$(FORAGER_JOB)", job);
+        String arguments = String.join(" ", KubernetesTest.container(manifests).getArgs())
+                .replace("/forager/", "")
+                .replace("$(FORAGER_JOB)", job);
         env.remove("XDG_CACHE_HOME");
         env.put("HOME", tools.resolve("my apps [1]").toString());
 
@@ -170,9 +181,11 @@ class LauncherTest {
 
     @Test
     void sigtermStopsTheServerAndItsRun() throws Exception {
-        database.execute("INSERT INTO t WITH RECURSIVE n (i) AS (SELECT 3 UNION ALL SELECT i + 1 FROM n WHERE i < 900) SELECT i, 'x' FROM n");
+        database.execute(
+                "INSERT INTO t WITH RECURSIVE n (i) AS (SELECT 3 UNION ALL SELECT i + 1 FROM n WHERE i < 900) SELECT i, 'x' FROM n");
         pipeline("p.yaml", "from: t, max-rows-per-second: 1");
-        Files.writeString(folder.resolve("p.yaml"), "schedule: '* * * * * ?'\ntimezone: UTC\n", StandardOpenOption.APPEND);
+        Files.writeString(
+                folder.resolve("p.yaml"), "schedule: '* * * * * ?'\ntimezone: UTC\n", StandardOpenOption.APPEND);
         Process process = start("serve . --port 0 --hive-port 0");
         try {
             BufferedReader err = process.errorReader(UTF_8);

@@ -27,7 +27,8 @@ public record Pipeline(
         @Nullable Path stagingDir,
         List<Path> jars,
         List<TableJob> tables,
-        List<ExportJob> exports, List<HiveScript> after) {
+        List<ExportJob> exports,
+        List<HiveScript> after) {
     public static final long DEFAULT_MEMORY = 256L << 20;
 
     public Pipeline {
@@ -38,9 +39,33 @@ public record Pipeline(
     }
 
     /** A pipeline that runs no HiveQL. */
-    public Pipeline(String name, LocalDate runDate, @Nullable Schedule schedule, @Nullable Secret onFailure, @Nullable SourceConfig source,
-            WarehouseConfig warehouse, int parallelism, long memory, @Nullable Path stagingDir, List<Path> jars, List<TableJob> tables, List<ExportJob> exports) {
-        this(name, runDate, schedule, onFailure, source, warehouse, parallelism, memory, stagingDir, jars, tables, exports, List.of());
+    public Pipeline(
+            String name,
+            LocalDate runDate,
+            @Nullable Schedule schedule,
+            @Nullable Secret onFailure,
+            @Nullable SourceConfig source,
+            WarehouseConfig warehouse,
+            int parallelism,
+            long memory,
+            @Nullable Path stagingDir,
+            List<Path> jars,
+            List<TableJob> tables,
+            List<ExportJob> exports) {
+        this(
+                name,
+                runDate,
+                schedule,
+                onFailure,
+                source,
+                warehouse,
+                parallelism,
+                memory,
+                stagingDir,
+                jars,
+                tables,
+                exports,
+                List.of());
     }
 
     /** One for each core, but two even on one core since readers wait, and few enough to spare the source. */

@@ -129,7 +129,9 @@ class PipelineFileTest {
                 true,
                 true,
                 5,
-                layout, null, Conventions.NONE);
+                layout,
+                null,
+                Conventions.NONE);
         assertThat(pipeline)
                 .isEqualTo(new Pipeline(
                         "shop",

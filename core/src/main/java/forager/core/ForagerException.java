@@ -56,7 +56,9 @@ public final class ForagerException extends RuntimeException {
         return failure instanceof ForagerException known
                 ? known
                 : new ForagerException(
-                        Kind.FAILED, "Forager failed unexpectedly with " + failure.getClass().getName() + ".", failure);
+                        Kind.FAILED,
+                        "Forager failed unexpectedly with " + failure.getClass().getName() + ".",
+                        failure);
     }
 
     /** Explains a file system error. {@code action} completes "Cannot …", as in "write to /data". */

@@ -1,21 +1,20 @@
 package forager.pipelines;
 
-import forager.config.ExportMode;
-import java.util.regex.Pattern;
-import forager.config.Pipeline;
+import forager.catalog.state.Notes;
 import forager.catalog.state.ScheduleMark;
-
+import forager.catalog.state.StateStore;
+import forager.config.ExportMode;
+import forager.config.Pipeline;
+import forager.config.TableJob;
 import forager.core.ForagerException;
-import java.util.HashMap;
+import forager.core.table.TableName;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import forager.catalog.state.Notes;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import forager.catalog.state.StateStore;
-import forager.config.TableJob;
-import forager.core.table.TableName;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Notes for which scheduled time each job was loaded. They are saved with the rows, so a run that is made again after
@@ -45,14 +44,18 @@ final class Receipts implements AutoCloseable {
         }
         String name = run.pipeline.name();
         StateStore state = run.warehouse().state();
-        lock = state.tryLock("run " + name).orElseThrow(() -> new ForagerException(
-                ForagerException.Kind.BUSY, "Another scheduled run of " + name + " is under way. Try again when it has finished.", null));
+        lock = state.tryLock("run " + name)
+                .orElseThrow(() -> new ForagerException(
+                        ForagerException.Kind.BUSY,
+                        "Another scheduled run of " + name + " is under way. Try again when it has finished.",
+                        null));
         Map<TableName, Integer> jobsOfTable = new HashMap<>();
         for (TableJob job : jobs) {
             TableName table = Jobs.targetOf(run.pipeline, job);
             String key = name + "\n" + jobsOfTable.merge(table, 1, Integer::sum);
             if (time.toString().equals(state.notes(table, TOPIC).get(key))) {
-                run.listener.notice(Jobs.describeTarget(run.pipeline, job) + " was already loaded by an earlier try of this run.");
+                run.listener.notice(
+                        Jobs.describeTarget(run.pipeline, job) + " was already loaded by an earlier try of this run.");
             } else {
                 notes.put(job, new Notes(List.of(new Notes.Note(TOPIC, key, time.toString()))));
             }
@@ -64,7 +67,8 @@ final class Receipts implements AutoCloseable {
     void refuseToAppendTwice(List<TableReport> tables) {
         Pipeline pipeline = run.pipeline;
         boolean appends = pipeline.exports().stream().anyMatch(export -> export.mode() == ExportMode.APPEND)
-                || pipeline.after().stream().anyMatch(script -> APPENDING.matcher(script.text()).find());
+                || pipeline.after().stream()
+                        .anyMatch(script -> APPENDING.matcher(script.text()).find());
         if (time == null || !appends || tables.stream().anyMatch(table -> table.failure() != null)) {
             return;
         }
@@ -72,8 +76,9 @@ final class Receipts implements AutoCloseable {
         String key = pipeline.name() + "\nafter";
         ScheduleMark begun = new ScheduleMark(String.valueOf(pipeline.schedule()), time);
         if (state.scheduleMark(key).equals(Optional.of(begun))) {
-            throw ForagerException.invalid("The tables are loaded, but an earlier try of this run began `after` or `exports`, which add rows."
-                    + " Another try could add them twice. See `forager history` for how far it got, and finish the rest yourself.");
+            throw ForagerException.invalid(
+                    "The tables are loaded, but an earlier try of this run began `after` or `exports`, which add rows."
+                            + " Another try could add them twice. See `forager history` for how far it got, and finish the rest yourself.");
         }
         state.saveScheduleMark(key, begun);
     }

@@ -1,17 +1,18 @@
 package forager.server;
 
 import static java.util.Objects.requireNonNull;
-import forager.server.hive.HivePort;
-import forager.server.http.HttpApi;
-import forager.server.status.Metrics;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import forager.server.sql.Queries;
+
 import forager.pipelines.schedule.ScheduleListener;
 import forager.pipelines.schedule.Scheduler;
+import forager.server.hive.HivePort;
+import forager.server.http.HttpApi;
+import forager.server.sql.Queries;
+import forager.server.status.Metrics;
 import forager.server.status.Status;
-import java.net.URI;
 import forager.server.status.Warehouses;
+import java.net.URI;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The scheduler and the ports of one {@code forager serve}. */
 public final class Server implements AutoCloseable {
@@ -26,7 +27,13 @@ public final class Server implements AutoCloseable {
         Warehouses warehouses = new Warehouses(scheduler, options.warehouse(), options.chosen());
         queries = new Queries(warehouses::queried, options.queryTimeout());
         try {
-            http = new HttpApi(options.access(), options.port(), new Status(scheduler, warehouses), new Metrics(scheduler), queries, options.maxRows());
+            http = new HttpApi(
+                    options.access(),
+                    options.port(),
+                    new Status(scheduler, warehouses),
+                    new Metrics(scheduler),
+                    queries,
+                    options.maxRows());
             hive = options.hivePort() == null ? null : new HivePort(options.access(), options.hivePort(), queries);
             scheduler.start(options.schedules());
         } catch (RuntimeException e) {
@@ -46,7 +53,8 @@ public final class Server implements AutoCloseable {
     /** Queries go first, since a publish may be waiting for one. */
     @Override
     public void close() {
-        try (scheduler; queries) {
+        try (scheduler;
+                queries) {
             Optional.ofNullable(http).ifPresent(HttpApi::close);
             Optional.ofNullable(hive).ifPresent(HivePort::close);
         }

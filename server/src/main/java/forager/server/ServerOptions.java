@@ -1,11 +1,11 @@
 package forager.server;
 
+import forager.catalog.state.StoreSettings;
 import forager.server.access.Access;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import forager.catalog.state.StoreSettings;
 
 /**
  * What to serve, and how.
@@ -16,8 +16,17 @@ import forager.catalog.state.StoreSettings;
  * @param warehouse the one to query if no pipeline has one, or if it is {@code chosen}
  * @param maxRows the most rows in an answer over HTTP
  */
-public record ServerOptions(Path folder, Map<String, String> env, boolean schedules, Access access, int port, @Nullable Integer hivePort,
-        StoreSettings warehouse, boolean chosen, Duration queryTimeout, long maxRows) {
+public record ServerOptions(
+        Path folder,
+        Map<String, String> env,
+        boolean schedules,
+        Access access,
+        int port,
+        @Nullable Integer hivePort,
+        StoreSettings warehouse,
+        boolean chosen,
+        Duration queryTimeout,
+        long maxRows) {
     /** The environment is not for printing. */
     @Override
     public String toString() {

@@ -2,53 +2,53 @@ package forager.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import forager.core.Secret;
 import forager.server.access.Access;
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
+import forager.testing.Project;
+import java.io.IOException;
+import java.lang.reflect.Method;
 import java.math.BigDecimal;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.security.KeyStore;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.Driver;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.SQLTimeoutException;
+import java.sql.Statement;
+import java.sql.Timestamp;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.sql.Connection;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.io.IOException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import forager.testing.Project;
-import java.util.Properties;
-import java.sql.ResultSet;
-import java.sql.ResultSetMetaData;
-import java.sql.SQLException;
-import forager.core.Secret;
-import java.util.Set;
-import java.sql.Statement;
 import java.util.stream.Stream;
-import java.util.StringJoiner;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.concurrent.TimeUnit;
-import org.junit.jupiter.params.provider.ValueSource;
-
-import static org.assertj.core.api.Assertions.catchThrowable;
-import java.lang.reflect.Method;
-import java.security.KeyStore;
 import javax.net.ssl.HttpsURLConnection;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
-import java.net.URL;
-import java.net.URLClassLoader;
-import java.sql.DatabaseMetaData;
-import java.sql.Driver;
-import java.sql.SQLTimeoutException;
-import java.sql.Timestamp;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Uses Hive's own driver, in a class loader that sees nothing of the server. */
 class HiveJdbcTest {
@@ -63,8 +63,17 @@ class HiveJdbcTest {
     static void start() throws Exception {
         Served.write(folder, Served.TABLES);
         served = new Served(folder, Served.TOKEN, null, Map.of());
-        loader = new URLClassLoader(new URL[] {Project.path("server/target/dependency/hive-jdbc.jar").toUri().toURL()}, ClassLoader.getPlatformClassLoader());
-        driver = loader.loadClass("org.apache.hive.jdbc.HiveDriver").asSubclass(Driver.class).getConstructor().newInstance();
+        loader = new URLClassLoader(
+                new URL[] {
+                    Project.path("server/target/dependency/hive-jdbc.jar")
+                            .toUri()
+                            .toURL()
+                },
+                ClassLoader.getPlatformClassLoader());
+        driver = loader.loadClass("org.apache.hive.jdbc.HiveDriver")
+                .asSubclass(Driver.class)
+                .getConstructor()
+                .newInstance();
     }
 
     @AfterAll
@@ -105,7 +114,10 @@ class HiveJdbcTest {
     @Test
     void readsEveryType() throws SQLException {
         try (Connection connection = connect("ods");
-                ResultSet rows = connection.createStatement().executeQuery("SELECT *, NULL, interval '1-2' year to month, dt - dt FROM every_type ORDER BY p")) {
+                ResultSet rows = connection
+                        .createStatement()
+                        .executeQuery(
+                                "SELECT *, NULL, interval '1-2' year to month, dt - dt FROM every_type ORDER BY p")) {
             ResultSetMetaData columns = rows.getMetaData();
             List<String> types = new ArrayList<>();
             List<Object> values = new ArrayList<>();
@@ -114,13 +126,35 @@ class HiveJdbcTest {
                 types.add(columns.getColumnTypeName(i));
                 values.add(i <= 19 ? rows.getObject(i) : rows.getString(i));
             }
-            assertThat(String.join(" ", types)).isEqualTo("boolean tinyint smallint int bigint float double decimal string varchar char binary date timestamp"
-                    + " array map struct string void interval_year_month interval_day_time");
-            assertThat(values).containsExactly(true, (byte) -128, (short) 32767, -2147483647, Long.MAX_VALUE, 0.1, 1e-300,
-                    new BigDecimal("1234567890123456789012345678901234.5670"), "<b>杭,\"州\"</b>", "", "c  ", new byte[] {0, -1},
-                    java.sql.Date.valueOf("2024-02-29"), Timestamp.valueOf("2024-03-31 02:30:00.000001"), "[1,null]", "{1:\"a\"}",
-                    "{\"x\":1,\"y\":\"z\"}", "full", null, "1-2", "0 00:00:00.000000000");
-            assertThat(List.of(columns.getPrecision(8), columns.getScale(8), columns.getPrecision(10))).containsExactly(38, 4, 5);
+            assertThat(String.join(" ", types))
+                    .isEqualTo(
+                            "boolean tinyint smallint int bigint float double decimal string varchar char binary date timestamp"
+                                    + " array map struct string void interval_year_month interval_day_time");
+            assertThat(values)
+                    .containsExactly(
+                            true,
+                            (byte) -128,
+                            (short) 32767,
+                            -2147483647,
+                            Long.MAX_VALUE,
+                            0.1,
+                            1e-300,
+                            new BigDecimal("1234567890123456789012345678901234.5670"),
+                            "<b>杭,\"州\"</b>",
+                            "",
+                            "c  ",
+                            new byte[] {0, -1},
+                            java.sql.Date.valueOf("2024-02-29"),
+                            Timestamp.valueOf("2024-03-31 02:30:00.000001"),
+                            "[1,null]",
+                            "{1:\"a\"}",
+                            "{\"x\":1,\"y\":\"z\"}",
+                            "full",
+                            null,
+                            "1-2",
+                            "0 00:00:00.000000000");
+            assertThat(List.of(columns.getPrecision(8), columns.getScale(8), columns.getPrecision(10)))
+                    .containsExactly(38, 4, 5);
             assertThat(rows.next()).isTrue();
             for (int i = 1; i <= 17; i++) {
                 assertThat(rows.getObject(i)).isNull();
@@ -133,50 +167,80 @@ class HiveJdbcTest {
     void fillsASchemaBrowser() throws SQLException {
         try (Connection connection = connect("")) {
             DatabaseMetaData about = connection.getMetaData();
-            assertThat(about.getDatabaseProductName() + " " + about.getDatabaseMajorVersion()).isEqualTo("Apache Hive 4");
+            assertThat(about.getDatabaseProductName() + " " + about.getDatabaseMajorVersion())
+                    .isEqualTo("Apache Hive 4");
             assertThat(rows(about.getSchemas(), "TABLE_SCHEM")).containsExactly("default", "ods");
             assertThat(rows(about.getTables(null, null, "%", null), "TABLE_SCHEM", "TABLE_NAME", "TABLE_TYPE"))
                     .containsExactly("default numbers TABLE", "ods every_type TABLE", "ods few VIEW");
-            assertThat(rows(about.getTables(null, "OD_", null, new String[] {"VIEW"}), "TABLE_NAME")).containsExactly("few");
-            assertThat(rows(about.getColumns(null, "ods", "every\\_type", "%"), "ORDINAL_POSITION", "COLUMN_NAME", "DATA_TYPE", "TYPE_NAME", "COLUMN_SIZE", "REMARKS"))
-                    .hasSize(18).contains("8 de 3 DECIMAL(38,4) 38 null", "9 s 12 STRING 2147483647 free text", "15 a 2003 array<int> null null");
+            assertThat(rows(about.getTables(null, "OD_", null, new String[] {"VIEW"}), "TABLE_NAME"))
+                    .containsExactly("few");
+            assertThat(rows(
+                            about.getColumns(null, "ods", "every\\_type", "%"),
+                            "ORDINAL_POSITION",
+                            "COLUMN_NAME",
+                            "DATA_TYPE",
+                            "TYPE_NAME",
+                            "COLUMN_SIZE",
+                            "REMARKS"))
+                    .hasSize(18)
+                    .contains(
+                            "8 de 3 DECIMAL(38,4) 38 null",
+                            "9 s 12 STRING 2147483647 free text",
+                            "15 a 2003 array<int> null null");
             assertThat(rows(about.getTypeInfo(), "TYPE_NAME", "DATA_TYPE")).contains("BIGINT -5");
             assertThat(rows(about.getTableTypes(), "TABLE_TYPE")).containsExactly("TABLE", "VIEW");
-            assertThat(rows(about.getFunctions(null, null, "concat%"), "FUNCTION_NAME")).contains("concat_ws");
+            assertThat(rows(about.getFunctions(null, null, "concat%"), "FUNCTION_NAME"))
+                    .contains("concat_ws");
             assertThat(rows(about.getCatalogs())).isEmpty();
             assertThat(rows(about.getPrimaryKeys(null, "ods", "few"))).isEmpty();
-            assertThat(rows(about.getCrossReference(null, "ods", "few", null, "ods", "few"))).isEmpty();
+            assertThat(rows(about.getCrossReference(null, "ods", "few", null, "ods", "few")))
+                    .isEmpty();
             assertThat(connection.isValid(5)).isTrue();
         }
     }
 
     @Test
     void resultsOverlapAndAConnectionKeepsItsSettings() throws SQLException {
-        try (Connection connection = connect("#a=1"); Statement first = connection.createStatement(); Statement second = connection.createStatement()) {
+        try (Connection connection = connect("#a=1");
+                Statement first = connection.createStatement();
+                Statement second = connection.createStatement()) {
             first.setFetchSize(20_000);
             ResultSet open = first.executeQuery("SELECT n FROM numbers ORDER BY n");
             assertThat(second.execute("USE ods")).isFalse();
             second.execute("SET hivevar:b=2");
-            assertThat(value(connection, "SELECT concat(current_database(), ${a}, ${b}) AS v")).isEqualTo("ods12");
-            assertThat(rows(open, "n")).isEqualTo(IntStream.range(0, 25_000).mapToObj(Integer::toString).toList());
-            assertThatThrownBy(() -> second.execute("DROP VIEW few")).isInstanceOf(SQLException.class).hasMessageContaining("read-only");
-            assertThatThrownBy(() -> value(connection, "SELECT assert_true(p = 'x') AS v FROM few")).isInstanceOf(SQLException.class).hasMessageContaining("ASSERT_TRUE");
+            assertThat(value(connection, "SELECT concat(current_database(), ${a}, ${b}) AS v"))
+                    .isEqualTo("ods12");
+            assertThat(rows(open, "n"))
+                    .isEqualTo(IntStream.range(0, 25_000)
+                            .mapToObj(Integer::toString)
+                            .toList());
+            assertThatThrownBy(() -> second.execute("DROP VIEW few"))
+                    .isInstanceOf(SQLException.class)
+                    .hasMessageContaining("read-only");
+            assertThatThrownBy(() -> value(connection, "SELECT assert_true(p = 'x') AS v FROM few"))
+                    .isInstanceOf(SQLException.class)
+                    .hasMessageContaining("ASSERT_TRUE");
         }
     }
 
     @Test
     void noSettingReadsTheServersEnvironment() throws SQLException {
-        try (Connection connection = connect(""); Statement statement = connection.createStatement()) {
+        try (Connection connection = connect("");
+                Statement statement = connection.createStatement()) {
             statement.execute("SET hive.variable.substitute=false");
-            assertThatThrownBy(() -> statement.execute("SET hive.local.time.zone=${env.PATH}")).hasMessageContaining("cannot hold ${");
-            assertThat(String.join("", rows(statement.executeQuery("SET env:PATH"), "set"))).endsWith("is undefined");
+            assertThatThrownBy(() -> statement.execute("SET hive.local.time.zone=${env.PATH}"))
+                    .hasMessageContaining("cannot hold ${");
+            assertThat(String.join("", rows(statement.executeQuery("SET env:PATH"), "set")))
+                    .endsWith("is undefined");
         }
     }
 
     @Test
     void cancelsAndTimesOut() throws Exception {
-        try (Connection connection = connect(""); Statement statement = connection.createStatement()) {
-            Future<Throwable> running = CompletableFuture.supplyAsync(() -> catchThrowable(() -> statement.execute(Served.ENDLESS)));
+        try (Connection connection = connect("");
+                Statement statement = connection.createStatement()) {
+            Future<Throwable> running =
+                    CompletableFuture.supplyAsync(() -> catchThrowable(() -> statement.execute(Served.ENDLESS)));
             Method queryId = statement.getClass().getMethod("getQueryId");
             Served.await(() -> queryId.invoke(statement) != null);
             statement.cancel();
@@ -190,7 +254,8 @@ class HiveJdbcTest {
     @ParameterizedTest
     @ValueSource(strings = {"", ";auth=noSasl"})
     void thePasswordIsTheToken(String mode) throws SQLException {
-        assertThatThrownBy(() -> connect(served.server.hiveUrl().orElseThrow() + mode, "wrong")).hasMessageContaining("server's token");
+        assertThatThrownBy(() -> connect(served.server.hiveUrl().orElseThrow() + mode, "wrong"))
+                .hasMessageContaining("server's token");
         assertThatThrownBy(() -> connect("none" + mode)).hasMessageContaining("no database none");
         try (Connection connection = connect(mode)) {
             assertThat(value(connection, "SELECT 1 AS v")).isEqualTo("1");
@@ -200,17 +265,37 @@ class HiveJdbcTest {
     @Test
     void bothPortsSpeakTls() throws Exception {
         Path keystore = folder.resolve("keys.p12");
-        assertThat(new ProcessBuilder(System.getProperty("java.home") + "/bin/keytool", "-genkeypair", "-keyalg", "EC", "-dname", "CN=forager",
-                "-ext", "san=ip:127.0.0.1", "-keystore", keystore.toString(), "-storepass", "secret").start().waitFor()).isZero();
-        assertThatThrownBy(() -> Access.tlsFrom(keystore, new Secret("wrong"))).hasMessageContaining("FORAGER_KEYSTORE_PASSWORD");
-        try (Served secure = new Served(folder, Served.TOKEN, Access.tlsFrom(keystore, new Secret("secret")), Map.of());
-                Connection connection = connect(secure.server.hiveUrl().orElseThrow() + ";sslTrustStore=" + keystore + ";trustStorePassword=secret", Served.TOKEN)) {
+        assertThat(new ProcessBuilder(
+                                System.getProperty("java.home") + "/bin/keytool",
+                                "-genkeypair",
+                                "-keyalg",
+                                "EC",
+                                "-dname",
+                                "CN=forager",
+                                "-ext",
+                                "san=ip:127.0.0.1",
+                                "-keystore",
+                                keystore.toString(),
+                                "-storepass",
+                                "secret")
+                        .start()
+                        .waitFor())
+                .isZero();
+        assertThatThrownBy(() -> Access.tlsFrom(keystore, new Secret("wrong")))
+                .hasMessageContaining("FORAGER_KEYSTORE_PASSWORD");
+        try (Served secure =
+                        new Served(folder, Served.TOKEN, Access.tlsFrom(keystore, new Secret("secret")), Map.of());
+                Connection connection = connect(
+                        secure.server.hiveUrl().orElseThrow() + ";sslTrustStore=" + keystore
+                                + ";trustStorePassword=secret",
+                        Served.TOKEN)) {
             assertThat(value(connection, "SELECT 1 AS v")).isEqualTo("1");
             TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
             trust.init(KeyStore.getInstance(keystore.toFile(), "secret".toCharArray()));
             SSLContext client = SSLContext.getInstance("TLS");
             client.init(null, trust.getTrustManagers(), null);
-            HttpsURLConnection probe = (HttpsURLConnection) secure.server.url().resolve("/healthz").toURL().openConnection();
+            HttpsURLConnection probe = (HttpsURLConnection)
+                    secure.server.url().resolve("/healthz").toURL().openConnection();
             probe.setSSLSocketFactory(client.getSocketFactory());
             assertThat(probe.getInputStream()).hasContent("ok\n");
         }
@@ -218,8 +303,10 @@ class HiveJdbcTest {
 
     @Test
     void twentyClientsSeeTheOldTableOrTheNewOneDuringPublishes() throws Exception {
-        IntFunction<String> version = v -> "INSERT OVERWRITE TABLE changing PARTITION (p) SELECT " + v + ", n % 20 FROM numbers WHERE n < 1000";
-        Served.write(folder, "CREATE TABLE changing (v int) PARTITIONED BY (p int) STORED AS PARQUET", version.apply(1));
+        IntFunction<String> version = v ->
+                "INSERT OVERWRITE TABLE changing PARTITION (p) SELECT " + v + ", n % 20 FROM numbers WHERE n < 1000";
+        Served.write(
+                folder, "CREATE TABLE changing (v int) PARTITIONED BY (p int) STORED AS PARQUET", version.apply(1));
         ExecutorService threads = Executors.newCachedThreadPool();
         Set<String> seen = ConcurrentHashMap.newKeySet();
         CountDownLatch querying = new CountDownLatch(20);
@@ -233,7 +320,8 @@ class HiveJdbcTest {
                 }
                 return seen;
             };
-            List<Future<Object>> clients = Stream.generate(() -> threads.submit(client)).limit(20).toList();
+            List<Future<Object>> clients =
+                    Stream.generate(() -> threads.submit(client)).limit(20).toList();
             assertThat(querying.await(1, TimeUnit.MINUTES)).isTrue();
             for (int v = 1; v < 3; v++) {
                 String current = v + ":1000";

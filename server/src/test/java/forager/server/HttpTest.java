@@ -1,30 +1,29 @@
 package forager.server;
 
+import static forager.server.Served.json;
+import static forager.server.Served.send;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import forager.server.access.Access;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import forager.core.Secret;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-
-import static forager.server.Served.json;
-import static forager.server.Served.send;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import forager.core.Secret;
+import forager.server.access.Access;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class HttpTest {
     @TempDir
@@ -46,7 +45,9 @@ class HttpTest {
     private static void assertRefused(HttpRequest.Builder request, int status, String words) throws IOException {
         HttpResponse<String> response = send(request);
         assertThat(response.statusCode()).as(response.body()).isEqualTo(status);
-        assertThat(Served.JSON.readTree(response.body()).get("error").asText()).contains(words).doesNotContain("hunter2");
+        assertThat(Served.JSON.readTree(response.body()).get("error").asText())
+                .contains(words)
+                .doesNotContain("hunter2");
     }
 
     @Test
@@ -59,7 +60,9 @@ class HttpTest {
                         "<b>杭,\\"州\\"</b>","","c  ","AP8=","2024-02-29","2024-03-31 02:30:00.000001",[1,null],{"1":"a"},{"x":1,"y":"z"},"full"],\
                         [%s"null"]],"truncated":false}
                         """.formatted("null,".repeat(17)));
-        assertThat(send(served.query(Map.of("sql", "SELECT s, vc, bin, a FROM ods.every_type ORDER BY s")).header("Accept", "text/csv")).body())
+        assertThat(send(served.query(Map.of("sql", "SELECT s, vc, bin, a FROM ods.every_type ORDER BY s"))
+                                .header("Accept", "text/csv"))
+                        .body())
                 .isEqualTo("s,vc,bin,a\r\n\"<b>杭,\"\"州\"\"</b>\",\"\",AP8=,\"[1,null]\"\r\n,,,\r\n");
     }
 
@@ -70,16 +73,22 @@ class HttpTest {
         assertThat(asked.get("rows")).hasSize(3);
         assertThat(asked.get("truncated").asBoolean()).isTrue();
         assertThat(asked.has("error")).isFalse();
-        assertThat(json(served.query(Map.of("sql", "SELECT 1", "limit", 1))).get("truncated").asBoolean()).isFalse();
+        assertThat(json(served.query(Map.of("sql", "SELECT 1", "limit", 1)))
+                        .get("truncated")
+                        .asBoolean())
+                .isFalse();
 
-        assertThat(json(served.query(Map.of("sql", sql))).get("error").asText()).contains("more than " + Served.MAX_ROWS + " rows");
-        assertThatThrownBy(() -> send(served.query(Map.of("sql", sql, "format", "csv")))).hasCauseInstanceOf(IOException.class);
+        assertThat(json(served.query(Map.of("sql", sql))).get("error").asText())
+                .contains("more than " + Served.MAX_ROWS + " rows");
+        assertThatThrownBy(() -> send(served.query(Map.of("sql", sql, "format", "csv"))))
+                .hasCauseInstanceOf(IOException.class);
     }
 
     @Test
     void aQueryEndsAtItsTimeLimitOrWhenCancelledAndFreesItsTable() throws Exception {
         assertRefused(served.query(Map.of("sql", Served.ENDLESS, "timeout", 1)), 504, "time limit of 1 s");
-        CompletableFuture<HttpResponse<String>> running = Served.begin(served.query(Map.of("sql", Served.ENDLESS, "id", "mine")));
+        CompletableFuture<HttpResponse<String>> running =
+                Served.begin(served.query(Map.of("sql", Served.ENDLESS, "id", "mine")));
         Served.await(() -> send(served.request("/api/query/mine").DELETE()).statusCode() == 204);
         assertThat(running.join().body()).contains("cancelled");
         Served.write(folder, "INSERT OVERWRITE TABLE numbers SELECT n FROM numbers");
@@ -131,10 +140,14 @@ class HttpTest {
         }
         assertRefused(served.request("/api/tables").header("Sec-Fetch-Site", "cross-site"), 403, "another origin");
         assertRefused(served.query(body).setHeader("Content-Type", "text/plain"), 415, "application/json");
-        for (String host : List.of("site.invalid", "localhost.site.invalid", "127.0.0.1.site.invalid:80", "localhost:1")) {
-            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), served.server.url().getPort())) {
-                socket.getOutputStream().write(("GET /api/runs HTTP/1.1\r\nHost: " + host + "\r\n\r\n").getBytes(UTF_8));
-                assertThat(new String(socket.getInputStream().readNBytes(12), UTF_8)).endsWith(host.contains("site") ? "403" : "200");
+        for (String host :
+                List.of("site.invalid", "localhost.site.invalid", "127.0.0.1.site.invalid:80", "localhost:1")) {
+            try (Socket socket = new Socket(
+                    InetAddress.getLoopbackAddress(), served.server.url().getPort())) {
+                socket.getOutputStream()
+                        .write(("GET /api/runs HTTP/1.1\r\nHost: " + host + "\r\n\r\n").getBytes(UTF_8));
+                assertThat(new String(socket.getInputStream().readNBytes(12), UTF_8))
+                        .endsWith(host.contains("site") ? "403" : "200");
             }
         }
     }
@@ -142,11 +155,14 @@ class HttpTest {
     @Test
     void aTokenGuardsEverythingButThePageAndTheProbe() throws IOException {
         try (Served guarded = new Served(folder, Served.TOKEN, null, Map.of())) {
-            for (String path : List.of("/metrics", "/api/pipelines", "/api/runs", "/api/tables", "/api/query", "/api/query/x")) {
+            for (String path :
+                    List.of("/metrics", "/api/pipelines", "/api/runs", "/api/tables", "/api/query", "/api/query/x")) {
                 assertRefused(guarded.request(path), 401, "token");
-                assertRefused(guarded.request(path).header("Authorization", "Bearer " + Served.TOKEN + "x"), 401, "token");
+                assertRefused(
+                        guarded.request(path).header("Authorization", "Bearer " + Served.TOKEN + "x"), 401, "token");
             }
-            assertThat(json(guarded.request("/api/tables").header("Authorization", "bearer " + Served.TOKEN)).findValuesAsText("table"))
+            assertThat(json(guarded.request("/api/tables").header("Authorization", "bearer " + Served.TOKEN))
+                            .findValuesAsText("table"))
                     .containsExactly("default.numbers", "ods.every_type", "ods.few");
             assertThat(send(guarded.request("/healthz")).body()).isEqualTo("ok\n");
             assertThat(send(guarded.request("/")).body()).contains("<title>Forager");
@@ -156,6 +172,7 @@ class HttpTest {
     @Test
     void anOpenAddressNeedsAGoodToken() {
         assertThatThrownBy(() -> new Access(Access.addressOf("::"), null, null)).hasMessageContaining("needs a token");
-        assertThatThrownBy(() -> new Access(Access.addressOf("0.0.0.0"), new Secret(""), null)).hasMessageContaining("at least 16");
+        assertThatThrownBy(() -> new Access(Access.addressOf("0.0.0.0"), new Secret(""), null))
+                .hasMessageContaining("at least 16");
     }
 }

@@ -1,34 +1,34 @@
 package forager.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import forager.server.access.Access;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import forager.core.ForagerException;
-import java.io.IOException;
-import java.util.List;
-import forager.core.table.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import forager.config.Pipeline;
-import forager.pipelines.RunReport;
-import forager.pipelines.schedule.ScheduleListener;
-import forager.core.Secret;
-import forager.query.session.Session;
-import forager.query.context.SessionOptions;
-import forager.catalog.state.StoreSettings;
-import java.util.stream.Stream;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import forager.catalog.state.StoreSettings;
+import forager.config.Pipeline;
+import forager.core.ForagerException;
+import forager.core.Secret;
+import forager.core.table.Location;
+import forager.pipelines.RunReport;
+import forager.pipelines.schedule.ScheduleListener;
+import forager.query.context.SessionOptions;
+import forager.query.session.Session;
+import forager.server.access.Access;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /** A server on loopback, with a warehouse in its folder. */
 final class Served implements AutoCloseable, ScheduleListener {
@@ -37,6 +37,7 @@ final class Served implements AutoCloseable, ScheduleListener {
     static final ObjectMapper JSON = new ObjectMapper();
     /** Takes far longer than any test waits. */
     static final String ENDLESS = "SELECT sum(a.n * b.n % (c.n + 7)) FROM numbers a, numbers b, numbers c";
+
     static final String[] TABLES = {
         "CREATE TABLE numbers STORED AS PARQUET AS SELECT n FROM (SELECT posexplode(split(space(24999), ' ')) AS (n, s)) t",
         "CREATE DATABASE ods",
@@ -52,14 +53,18 @@ final class Served implements AutoCloseable, ScheduleListener {
         "CREATE VIEW ods.few AS SELECT p FROM ods.every_type"
     };
 
-    private static final HttpClient CLIENT = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+    private static final HttpClient CLIENT =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     final Server server;
     final List<String> log = new CopyOnWriteArrayList<>();
 
     Served(Path folder, @Nullable String token, @Nullable SSLContext tls, Map<String, String> env) {
         Access access = new Access(InetAddress.getLoopbackAddress(), token == null ? null : new Secret(token), tls);
-        server = new Server(new ServerOptions(folder, env, true, access, 0, 0, warehouse(folder), false, Duration.ofMinutes(2), MAX_ROWS), this);
+        server = new Server(
+                new ServerOptions(
+                        folder, env, true, access, 0, 0, warehouse(folder), false, Duration.ofMinutes(2), MAX_ROWS),
+                this);
     }
 
     private static StoreSettings warehouse(Path folder) {
@@ -68,7 +73,8 @@ final class Served implements AutoCloseable, ScheduleListener {
 
     /** Changes the warehouse from outside the server. */
     static void write(Path folder, String... statements) {
-        try (Session session = new Session(warehouse(folder), new SessionOptions(128 << 20, folder, Map.of(), false), notice -> {})) {
+        try (Session session =
+                new Session(warehouse(folder), new SessionOptions(128 << 20, folder, Map.of(), false), notice -> {})) {
             Stream.of(statements).forEach(session::execute);
         }
     }
@@ -78,7 +84,9 @@ final class Served implements AutoCloseable, ScheduleListener {
     }
 
     HttpRequest.Builder query(Map<String, ?> body) {
-        return request("/api/query").header("Content-Type", "application/json").POST(HttpRequest.BodyPublishers.ofString(JSON.valueToTree(body).toString()));
+        return request("/api/query")
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(JSON.valueToTree(body).toString()));
     }
 
     static CompletableFuture<HttpResponse<String>> begin(HttpRequest.Builder request) {

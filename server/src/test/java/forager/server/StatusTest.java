@@ -1,24 +1,24 @@
 package forager.server;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.time.Instant;
-import forager.core.table.Location;
-import forager.core.Login;
-import java.util.Map;
-import java.nio.file.Path;
-import forager.testing.Programs;
-import forager.catalog.state.ScheduleMark;
-import forager.catalog.state.StoreSettings;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import forager.testing.TestDatabase;
-import forager.warehouse.Warehouse;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import forager.catalog.state.ScheduleMark;
+import forager.catalog.state.StoreSettings;
+import forager.core.Login;
+import forager.core.table.Location;
+import forager.testing.Programs;
+import forager.testing.TestDatabase;
+import forager.warehouse.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Map;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.By;
 import org.openqa.selenium.chrome.ChromeDriver;
 import org.openqa.selenium.chrome.ChromeDriverService;
@@ -37,7 +37,9 @@ class StatusTest {
     @BeforeAll
     static void start() throws Exception {
         db = TestDatabase.create();
-        db.execute("CREATE TABLE orders (id BIGINT PRIMARY KEY, city VARCHAR(20))", "INSERT INTO orders VALUES (9007199254740993, '<i>x</i>'), (2, 'Köln'), (3, 'Köln')");
+        db.execute(
+                "CREATE TABLE orders (id BIGINT PRIMARY KEY, city VARCHAR(20))",
+                "INSERT INTO orders VALUES (9007199254740993, '<i>x</i>'), (2, 'Köln'), (3, 'Köln')");
         Login login = db.user(PASSWORD, "SELECT, LOCK TABLES");
         Files.writeString(folder.resolve("shop.yaml"), """
                 schedule: "@yearly"
@@ -61,7 +63,8 @@ class StatusTest {
     }
 
     private static String get(String path) {
-        String body = Served.send(served.request(path).header("Authorization", "Bearer " + Served.TOKEN)).body();
+        String body = Served.send(served.request(path).header("Authorization", "Bearer " + Served.TOKEN))
+                .body();
         assertThat(body + served.log).doesNotContain(PASSWORD, Served.TOKEN);
         return body;
     }
@@ -71,35 +74,61 @@ class StatusTest {
         JsonNode pipelines = Served.JSON.readTree(get("/api/pipelines"));
         assertThat(pipelines.at("/0/error").asText()).contains("draft.yaml:1");
         assertThat(pipelines.at("/1/next-run").asText()).endsWith("-01-01T00:00:00Z");
-        assertThat(pipelines.at("/1/last-run").toString()).contains("\"status\":\"failed\",\"tables\":2,\"rows-written\":3");
-        assertThat(Served.JSON.readTree(get("/api/runs")).findValuesAsText("status")).containsExactly("failed", "succeeded");
-        assertThat(Served.JSON.readTree(get("/api/runs?pipeline=shop&table=default.orders")).findValuesAsText("rows-read")).containsExactly("3");
+        assertThat(pipelines.at("/1/last-run").toString())
+                .contains("\"status\":\"failed\",\"tables\":2,\"rows-written\":3");
+        assertThat(Served.JSON.readTree(get("/api/runs")).findValuesAsText("status"))
+                .containsExactly("failed", "succeeded");
+        assertThat(Served.JSON
+                        .readTree(get("/api/runs?pipeline=shop&table=default.orders"))
+                        .findValuesAsText("rows-read"))
+                .containsExactly("3");
 
         JsonNode partition = Served.JSON.readTree(get("/api/tables")).at("/0/partitions/0");
-        assertThat(partition.get("bytes").asLong()).isEqualTo(Files.size(folder.resolve("w/orders/" + partition.get("name").asText() + "/000000_0")));
+        assertThat(partition.get("bytes").asLong())
+                .isEqualTo(Files.size(
+                        folder.resolve("w/orders/" + partition.get("name").asText() + "/000000_0")));
     }
 
     @Test
     void metricsCountEachLoadOnce() {
-        assertThat(get("/metrics")).isEqualTo(get("/metrics"))
-                .contains("""
+        assertThat(get("/metrics"))
+                .isEqualTo(get("/metrics"))
+                .contains(
+                        """
                         # TYPE forager_failures_total counter
                         forager_failures_total{pipeline="shop",table="default.gone"} 1
                         forager_failures_total{pipeline="shop",table="default.orders"} 0
-                        """, "forager_rows_written_total{pipeline=\"shop\",table=\"default.orders\"} 3\n", "forager_pipeline_up{file=\"draft.yaml\"} 0\n")
+                        """,
+                        "forager_rows_written_total{pipeline=\"shop\",table=\"default.orders\"} 3\n",
+                        "forager_pipeline_up{file=\"draft.yaml\"} 0\n")
                 .containsPattern("forager_last_success_timestamp_seconds\\{.*orders\"} \\d{10}\n")
                 .doesNotContainPattern("forager_last_success_timestamp_seconds\\{.*gone");
     }
 
     @Test
     void thePageWorksInChromium(@TempDir Path profile) throws Exception {
-        ChromeOptions options = new ChromeOptions().setBinary(Programs.find("chromium", "FORAGER_TEST_CHROMIUM").toFile())
-                .addArguments("--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
-                        "--disable-sync", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--window-size=1400,900", "--user-data-dir=" + profile);
+        ChromeOptions options = new ChromeOptions()
+                .setBinary(Programs.find("chromium", "FORAGER_TEST_CHROMIUM").toFile())
+                .addArguments(
+                        "--headless",
+                        "--disable-gpu",
+                        "--disable-quic",
+                        "--no-first-run",
+                        "--disable-background-networking",
+                        "--disable-component-update",
+                        "--disable-sync",
+                        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+                        "--window-size=1400,900",
+                        "--user-data-dir=" + profile);
         if (System.getProperty("user.name").equals("root")) {
             options.addArguments("--no-sandbox");
         }
-        ChromeDriver browser = new ChromeDriver(new ChromeDriverService.Builder().usingDriverExecutable(Programs.find("chromedriver", "FORAGER_TEST_CHROMEDRIVER").toFile()).build(), options);
+        ChromeDriver browser = new ChromeDriver(
+                new ChromeDriverService.Builder()
+                        .usingDriverExecutable(Programs.find("chromedriver", "FORAGER_TEST_CHROMEDRIVER")
+                                .toFile())
+                        .build(),
+                options);
         try {
             browser.get(served.server.url().toString());
             awaitText(browser, "summary", "needs its token");
@@ -107,7 +136,9 @@ class StatusTest {
             awaitText(browser, "pipelines", "draft.yaml:1");
             awaitText(browser, "history", "<b>gone</b>");
             awaitText(browser, "tables", "2 partitions");
-            assertThat(browser.findElements(By.cssSelector(".bars i"))).hasSize(2).allMatch(bar -> bar.getSize().getHeight() > 20);
+            assertThat(browser.findElements(By.cssSelector(".bars i")))
+                    .hasSize(2)
+                    .allMatch(bar -> bar.getSize().getHeight() > 20);
 
             browser.findElement(By.cssSelector("#tables button")).click();
             awaitText(browser, "outcome", "3 rows");
@@ -116,8 +147,13 @@ class StatusTest {
             browser.findElement(By.id("run")).click();
             awaitText(browser, "result", "^");
 
-            assertThat(browser.executeScript("return document.documentElement.scrollHeight <= innerHeight")).as("fits one screen").isEqualTo(true);
-            assertThat(browser.executeScript("return performance.getEntriesByType('resource').every(each => each.name.startsWith(origin))")).isEqualTo(true);
+            assertThat(browser.executeScript("return document.documentElement.scrollHeight <= innerHeight"))
+                    .as("fits one screen")
+                    .isEqualTo(true);
+            assertThat(
+                            browser.executeScript(
+                                    "return performance.getEntriesByType('resource').every(each => each.name.startsWith(origin))"))
+                    .isEqualTo(true);
         } finally {
             browser.quit();
         }

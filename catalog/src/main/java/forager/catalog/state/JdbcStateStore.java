@@ -187,7 +187,10 @@ final class JdbcStateStore implements StateStore {
                         note -> Map.entry(note.text("key"), note.text("value"))))
                 .forEach(note -> notes.put(note.getKey(), note.getValue()));
         // Hive can drop a table behind Forager's back, and a cursor without its table would skip rows.
-        if (metastore != null && !notes.isEmpty() && !table.isFolder() && metastore.table(table).isEmpty()) {
+        if (metastore != null
+                && !notes.isEmpty()
+                && !table.isFolder()
+                && metastore.table(table).isEmpty()) {
             return Map.of();
         }
         return Collections.unmodifiableMap(notes);

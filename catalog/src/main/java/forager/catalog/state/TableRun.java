@@ -1,10 +1,9 @@
 package forager.catalog.state;
 
-import java.util.Locale;
-
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Collections;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;

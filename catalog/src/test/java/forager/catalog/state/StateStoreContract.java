@@ -357,7 +357,8 @@ abstract class StateStoreContract extends CatalogContract {
             assertThat(old.notes(table.name(), "cursor")).isEqualTo(Map.of("last id", "7"));
             assertThat(old.history("shop", "ods.orders", 5))
                     .containsExactly(failed(run("1", "shop", "ods.orders", 0), "why"));
-            assertThat(old.scheduleMark("shop")).contains(new ScheduleMark("30 2 * * * in UTC", Instant.parse("2024-05-01T02:30:00Z")));
+            assertThat(old.scheduleMark("shop"))
+                    .contains(new ScheduleMark("30 2 * * * in UTC", Instant.parse("2024-05-01T02:30:00Z")));
             Journal journal = old.journal(table.name()).orElseThrow();
             assertThat(journal).isEqualTo(journal(moved, table, "open", 2));
 

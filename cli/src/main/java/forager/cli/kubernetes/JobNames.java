@@ -1,13 +1,14 @@
 package forager.cli.kubernetes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** How Kubernetes names CronJobs and their Jobs. */
 public final class JobNames {
@@ -23,12 +24,14 @@ public final class JobNames {
         return Optional.of(MINUTES.matcher(job))
                 .filter(Matcher::matches)
                 .map(name -> Instant.ofEpochSecond(60 * Long.parseLong(name.group(1))))
-                .filter(time -> time.isAfter(EARLIEST) && time.isBefore(Instant.now().plus(Duration.ofDays(1))));
+                .filter(time ->
+                        time.isAfter(EARLIEST) && time.isBefore(Instant.now().plus(Duration.ofDays(1))));
     }
 
     /** The pipeline's name if Kubernetes takes it. Otherwise it gets a hash, so that two names stay apart. */
     static String ofPipeline(String name) {
-        String label = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-").replaceAll("^-|-$", "");
+        String label =
+                name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]+", "-").replaceAll("^-|-$", "");
         if (label.equals(name) && label.length() <= LONGEST) {
             return label;
         }

@@ -1,29 +1,28 @@
 package forager.cli.kubernetes;
 
-import forager.config.FolderTarget;
-import forager.config.TableJob;
-
-import java.util.ArrayList;
-import forager.config.yaml.Document;
 import forager.config.Folder;
-import forager.core.ForagerException;
-import java.util.HashMap;
+import forager.config.FolderTarget;
 import forager.config.Input;
-import java.util.List;
-import forager.core.Login;
-import java.util.Map;
-import java.util.Objects;
-import forager.config.yaml.Outline;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
 import forager.config.Pipeline;
 import forager.config.PipelineFile;
 import forager.config.Schedule;
-import java.util.Set;
 import forager.config.SourceConfig;
-import java.util.stream.Stream;
+import forager.config.TableJob;
+import forager.config.yaml.Document;
+import forager.config.yaml.Outline;
+import forager.core.ForagerException;
+import forager.core.Login;
 import forager.pipelines.schedule.Timetable;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * A pipeline as a pod will see it, checked for whatever would not work there.
@@ -32,7 +31,13 @@ import java.util.TreeMap;
  * @param secretKeys the variables that come from the Secret
  * @param stagingDir where the staging volume goes
  */
-public record PodPipeline(Pipeline pipeline, Timetable timetable, String yaml, Map<String, String> set, Set<String> secretKeys, Path stagingDir) {
+public record PodPipeline(
+        Pipeline pipeline,
+        Timetable timetable,
+        String yaml,
+        Map<String, String> set,
+        Set<String> secretKeys,
+        Path stagingDir) {
     static final Path FILE = Path.of("/forager/pipeline.yaml");
     static final String HOME = "/home/forager";
     private static final Path STAGING = Path.of("/staging");
@@ -48,15 +53,20 @@ public record PodPipeline(Pipeline pipeline, Timetable timetable, String yaml, M
         Pipeline pipeline = PipelineFile.load(document, FILE.resolveSibling(file.getFileName()), set, env, null);
         Schedule schedule = pipeline.schedule();
         if (schedule == null) {
-            throw ForagerException.invalid(file + " has no `schedule`. Add one, such as \"30 2 * * *\", and a `timezone`.");
+            throw ForagerException.invalid(
+                    file + " has no `schedule`. Add one, such as \"30 2 * * *\", and a `timezone`.");
         }
         if (!pipeline.warehouse().path().isLocal() && pipeline.warehouse().state() == null) {
-            throw ForagerException.invalid(file + ": The state would not outlive the pod. Name a MySQL database in `warehouse.state`.");
+            throw ForagerException.invalid(
+                    file + ": The state would not outlive the pod. Name a MySQL database in `warehouse.state`.");
         }
         for (TableJob job : pipeline.tables()) {
             FolderTarget folder = job.folder();
-            if (folder != null && folder.path().isLocal() && !pipeline.warehouse().path().contains(folder.path())) {
-                throw ForagerException.invalid(job.origin() + ": This folder would die with the pod. Put it inside the warehouse, or use hdfs://.");
+            if (folder != null
+                    && folder.path().isLocal()
+                    && !pipeline.warehouse().path().contains(folder.path())) {
+                throw ForagerException.invalid(job.origin()
+                        + ": This folder would die with the pod. Put it inside the warehouse, or use hdfs://.");
             }
         }
         Map<String, String> keys = new TreeMap<>();
@@ -67,16 +77,28 @@ public record PodPipeline(Pipeline pipeline, Timetable timetable, String yaml, M
         if (!pipeline.name().matches("[\\p{L}\\p{M}\\p{N}_. -]+")) {
             throw ForagerException.invalid(file + " needs a `name`, since its file's name will not do as one.");
         }
-        return new PodPipeline(pipeline, Timetable.of(schedule), outline.with(keys), variables.inManifest(), variables.fromSecret(), Objects.requireNonNullElse(pipeline.stagingDir(), STAGING));
+        return new PodPipeline(
+                pipeline,
+                Timetable.of(schedule),
+                outline.with(keys),
+                variables.inManifest(),
+                variables.fromSecret(),
+                Objects.requireNonNullElse(pipeline.stagingDir(), STAGING));
     }
 
     /** What the pod needs that the manifests cannot provide. */
     public List<String> needs() {
         List<String> needs = new ArrayList<>();
-        Stream<Login> logins = Stream.concat(Stream.ofNullable(pipeline.source()).map(SourceConfig::login), Stream.ofNullable(pipeline.warehouse().state()));
-        logins.map(Login::address).filter(LOOPBACK.asMatchPredicate()).distinct()
-                .forEach(address -> needs.add("In a pod, " + address + " is the pod itself. That works only with a proxy in it."));
-        if (pipeline.tables().stream().anyMatch(job -> job.input() instanceof Input.Files || job.input() instanceof Folder)) {
+        Stream<Login> logins = Stream.concat(
+                Stream.ofNullable(pipeline.source()).map(SourceConfig::login),
+                Stream.ofNullable(pipeline.warehouse().state()));
+        logins.map(Login::address)
+                .filter(LOOPBACK.asMatchPredicate())
+                .distinct()
+                .forEach(address ->
+                        needs.add("In a pod, " + address + " is the pod itself. That works only with a proxy in it."));
+        if (pipeline.tables().stream()
+                .anyMatch(job -> job.input() instanceof Input.Files || job.input() instanceof Folder)) {
             needs.add("The pipeline reads files. Add a volume for any that are outside the warehouse.");
         }
         return needs;

@@ -1,18 +1,17 @@
 package forager.cli.kubernetes;
 
-import java.util.stream.Collectors;
-import java.util.LinkedHashMap;
-
+import forager.config.yaml.Outline;
 import forager.core.ForagerException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Objects;
-import forager.config.yaml.Outline;
-import java.util.regex.Pattern;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Where a pod gets a pipeline's variables: those of logins and the webhook from a Secret, and all others from
@@ -22,7 +21,8 @@ final class PodVariables {
     private static final Set<String> LOGIN_KEYS = Set.of("url", "user", "password", "on-failure");
     private static final String VARIABLE = "\\$\\{[^{}]*}";
     /** The password of a URL, as a property or before the host. */
-    private static final Pattern URL_PASSWORD = Pattern.compile("(?i)password\\d?\\s*=([^&]?[^&,)]*)|(?://|,)[^/?,:@]*:([^/?]*)@");
+    private static final Pattern URL_PASSWORD =
+            Pattern.compile("(?i)password\\d?\\s*=([^&]?[^&,)]*)|(?://|,)[^/?,:@]*:([^/?]*)@");
 
     private final Map<String, String> set;
     /** By variable, a value that lets the pipeline load here. */
@@ -30,7 +30,11 @@ final class PodVariables {
 
     PodVariables(List<Outline.Scalar> scalars, Map<String, String> set) {
         this.set = new LinkedHashMap<>(set);
-        this.set.keySet().retainAll(scalars.stream().flatMap(scalar -> scalar.variables().stream()).collect(Collectors.toSet()));
+        this.set
+                .keySet()
+                .retainAll(scalars.stream()
+                        .flatMap(scalar -> scalar.variables().stream())
+                        .collect(Collectors.toSet()));
         scalars.forEach(this::refuseSecrets);
         for (Outline.Scalar scalar : scalars) {
             if (LOGIN_KEYS.contains(scalar.key())) {
@@ -40,7 +44,8 @@ final class PodVariables {
         for (Outline.Scalar scalar : scalars) {
             if (!LOGIN_KEYS.contains(scalar.key())) {
                 unset(scalar).findFirst().ifPresent(name -> {
-                    throw refusal(scalar, "The pod needs a value for " + name + ". Give it with --set " + name + "=...");
+                    throw refusal(
+                            scalar, "The pod needs a value for " + name + ". Give it with --set " + name + "=...");
                 });
             }
         }
@@ -65,7 +70,8 @@ final class PodVariables {
     }
 
     private static String checked(String name, Outline.Scalar scalar) {
-        if (!name.matches("[A-Za-z_]\\w*") || Set.of("HOME", "PATH", Manifests.JOB_VARIABLE).contains(name)) {
+        if (!name.matches("[A-Za-z_]\\w*")
+                || Set.of("HOME", "PATH", Manifests.JOB_VARIABLE).contains(name)) {
             throw refusal(scalar, "A Secret cannot set this variable. Name it like MYSQL_PASSWORD.");
         }
         return name;
@@ -82,27 +88,39 @@ final class PodVariables {
         String written = scalar.written();
         boolean exposed = switch (scalar.key()) {
             case "password" -> isExposed(written);
-            case "url" -> URL_PASSWORD.matcher(filled(written)).results()
-                    .anyMatch(found -> isExposed(Objects.requireNonNullElse(found.group(1), found.group(2))));
+            case "url" ->
+                URL_PASSWORD
+                        .matcher(filled(written))
+                        .results()
+                        .anyMatch(found -> isExposed(Objects.requireNonNullElse(found.group(1), found.group(2))));
             case "on-failure" -> unset(scalar).findAny().isEmpty() && !written.matches("(?i)~|null");
-            case "password-file" -> throw refusal(scalar, "The pod would not have this file. Write `password: ${MYSQL_PASSWORD}`, which it gets from a Secret.");
+            case "password-file" ->
+                throw refusal(
+                        scalar,
+                        "The pod would not have this file. Write `password: ${MYSQL_PASSWORD}`, which it gets from a Secret.");
             default -> false;
         };
         if (exposed) {
             boolean hook = scalar.key().equals("on-failure");
-            throw refusal(scalar, (hook ? "A webhook's URL often holds a token, and it" : "This password")
-                    + " would stand in the manifest. Write a variable such as " + (hook ? "${WEBHOOK_URL}" : "${MYSQL_PASSWORD}")
-                    + " in its place, and leave it out of --set. The pod gets it from a Secret.");
+            throw refusal(
+                    scalar,
+                    (hook ? "A webhook's URL often holds a token, and it" : "This password")
+                            + " would stand in the manifest. Write a variable such as "
+                            + (hook ? "${WEBHOOK_URL}" : "${MYSQL_PASSWORD}")
+                            + " in its place, and leave it out of --set. The pod gets it from a Secret.");
         }
     }
 
     private boolean isExposed(String password) {
-        return password.contains("$${") || !filled(password).replaceAll(VARIABLE, "").isEmpty();
+        return password.contains("$${")
+                || !filled(password).replaceAll(VARIABLE, "").isEmpty();
     }
 
     private String filled(String written) {
-        return Pattern.compile(VARIABLE).matcher(written).replaceAll(found ->
-                Matcher.quoteReplacement(set.getOrDefault(found.group().substring(2, found.group().length() - 1), found.group())));
+        return Pattern.compile(VARIABLE)
+                .matcher(written)
+                .replaceAll(found -> Matcher.quoteReplacement(set.getOrDefault(
+                        found.group().substring(2, found.group().length() - 1), found.group())));
     }
 
     private static ForagerException refusal(Outline.Scalar scalar, String reason) {

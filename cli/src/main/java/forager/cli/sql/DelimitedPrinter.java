@@ -1,12 +1,11 @@
 package forager.cli.sql;
 
-import forager.query.session.CellText;
-
 import static java.util.stream.Collectors.joining;
 
 import forager.core.batch.Batch;
 import forager.core.batch.Vector;
 import forager.core.type.Column;
+import forager.query.session.CellText;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.function.Function;

@@ -1,26 +1,16 @@
 package forager.cli.sql;
 
-import forager.query.session.JsonCells;
-
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import forager.core.batch.Batch;
-import forager.core.batch.ListVector;
-import forager.core.batch.StructVector;
-import forager.core.batch.Vector;
 import forager.core.type.Column;
-import forager.core.type.HiveType;
-import forager.core.value.ValuePrinter;
-import forager.core.value.Values;
+import forager.query.session.JsonCells;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.IntFunction;
 
 /** JSON Lines: an object for each row. */
 final class JsonPrinter implements OutputFormat.Printer {

@@ -1,9 +1,8 @@
 package forager.cli.sql;
 
-import forager.query.session.CellText;
-
 import forager.core.batch.Batch;
 import forager.core.type.Column;
+import forager.query.session.CellText;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.util.List;

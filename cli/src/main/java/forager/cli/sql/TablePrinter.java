@@ -1,11 +1,10 @@
 package forager.cli.sql;
 
-import forager.query.session.CellText;
-
 import forager.cli.Words;
 import forager.core.batch.Batch;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
+import forager.query.session.CellText;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;

@@ -3,9 +3,9 @@ package forager.pipelines.schedule;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.StringJoiner;
 
 /** One field of a cron line, read as the set of values that it allows. */
 enum CronField {
@@ -56,7 +56,9 @@ enum CronField {
     }
 
     private int position(String word) {
-        int position = word.matches("\\d+") ? Integer.parseInt(word) - first : List.of(names.split(" ")).indexOf(word);
+        int position = word.matches("\\d+")
+                ? Integer.parseInt(word) - first
+                : List.of(names.split(" ")).indexOf(word);
         if (position < 0 || position >= size() + (this == WEEKDAY ? 1 : 0)) {
             throw unreadable(word);
         }
@@ -64,7 +66,8 @@ enum CronField {
     }
 
     private IllegalArgumentException unreadable(String text) {
-        return new IllegalArgumentException("`" + text + "` is no " + label + ", which goes from " + first + " to " + last);
+        return new IllegalArgumentException(
+                "`" + text + "` is no " + label + ", which goes from " + first + " to " + last);
     }
 
     boolean isAll(BitSet values) {

@@ -1,15 +1,15 @@
 package forager.pipelines.schedule;
 
+import forager.config.Pipeline;
+import forager.config.PipelineFile;
+import forager.config.Schedule;
 import forager.config.yaml.Document;
+import forager.config.yaml.Outline;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import forager.config.yaml.Outline;
-import java.nio.file.Path;
-import forager.config.Pipeline;
-import forager.config.PipelineFile;
-import forager.config.Schedule;
 
 /**
  * One version of a pipeline's file, found to be good.
@@ -18,13 +18,21 @@ import forager.config.Schedule;
  * @param dated whether it uses the run date
  * @param since when it was read
  */
-record Definition(Path file, Document document, Map<String, String> env, Pipeline pipeline, @Nullable Timetable timetable, boolean dated, Instant since) {
+record Definition(
+        Path file,
+        Document document,
+        Map<String, String> env,
+        Pipeline pipeline,
+        @Nullable Timetable timetable,
+        boolean dated,
+        Instant since) {
     static Definition read(Path file, Map<String, String> env) {
         Document document = Document.read(file);
         Pipeline pipeline = PipelineFile.load(document, file, Map.of(), env, null);
         Schedule schedule = pipeline.schedule();
         boolean dated = new Outline(document).scalars().stream().anyMatch(Outline.Scalar::usesRunDate);
-        return new Definition(file, document, env, pipeline, schedule == null ? null : Timetable.of(schedule), dated, Instant.now());
+        return new Definition(
+                file, document, env, pipeline, schedule == null ? null : Timetable.of(schedule), dated, Instant.now());
     }
 
     /** This also reads password files anew. */

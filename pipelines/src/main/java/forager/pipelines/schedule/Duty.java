@@ -1,20 +1,20 @@
 package forager.pipelines.schedule;
 
-import java.time.format.DateTimeFormatter;
-import java.time.Duration;
-import forager.core.ForagerException;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDate;
-import org.jspecify.annotations.Nullable;
-import forager.config.Pipeline;
-import forager.pipelines.RunListener;
-import forager.pipelines.RunReport;
-import forager.config.Schedule;
 import forager.catalog.state.ScheduleMark;
 import forager.catalog.state.StateStore;
 import forager.catalog.state.StoreSettings;
+import forager.config.Pipeline;
+import forager.config.Schedule;
+import forager.core.ForagerException;
+import forager.pipelines.RunListener;
+import forager.pipelines.RunReport;
 import forager.warehouse.Warehouse;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the runs that one pipeline is owed. The state store decides which those are, and its lock keeps other servers
@@ -30,10 +30,12 @@ final class Duty {
 
     /** Up to {@link #settled}, this definition is known to be owed nothing. */
     private @Nullable Definition served;
+
     private Instant settled = Instant.MIN;
 
     /** The scheduled time whose run failed last. */
     private Instant failed = Instant.MIN;
+
     private int tries;
     private Instant retryAt = Instant.MIN;
 
@@ -50,20 +52,26 @@ final class Duty {
     }
 
     /** Why the state store cannot be used, if so. */
-    @Nullable String holdUp() {
+    @Nullable
+    String holdUp() {
         return holdUp;
     }
 
     void catchUp(Definition definition, Timetable timetable, Instant now) {
-        if (runners.isStopping() || (definition.equals(served) && timetable.last(settled, now).isEmpty())) {
+        if (runners.isStopping()
+                || (definition.equals(served) && timetable.last(settled, now).isEmpty())) {
             return;
         }
         Pipeline pipeline = definition.pipeline();
         try {
             pipeline = definition.on(timetable.schedule().dateOf(now));
-            StoreSettings settings = new StoreSettings(pipeline.warehouse().path(), pipeline.warehouse().state(), null);
+            StoreSettings settings = new StoreSettings(
+                    pipeline.warehouse().path(), pipeline.warehouse().state(), null);
             try (Warehouse warehouse = Warehouse.open(settings);
-                    StateStore.Lock lock = warehouse.state().tryLock("schedule " + pipeline.name()).orElse(null)) {
+                    StateStore.Lock lock = warehouse
+                            .state()
+                            .tryLock("schedule " + pipeline.name())
+                            .orElse(null)) {
                 holdUp = null;
                 if (lock != null && runOwed(definition, timetable, now, warehouse.state(), lock)) {
                     served = definition;
@@ -80,13 +88,16 @@ final class Duty {
     }
 
     /** Whether nothing is owed any more. */
-    private boolean runOwed(Definition definition, Timetable timetable, Instant now, StateStore state, StateStore.Lock lock) {
+    private boolean runOwed(
+            Definition definition, Timetable timetable, Instant now, StateStore state, StateStore.Lock lock) {
         String name = definition.pipeline().name();
         String schedule = timetable.schedule().toString();
         ScheduleMark mark = state.scheduleMark(name).orElse(null);
         if (mark == null || !mark.schedule().equals(schedule)) {
             // A new schedule owes nothing for the time before it was known.
-            mark = new ScheduleMark(schedule, mark != null && mark.time().isAfter(definition.since()) ? mark.time() : definition.since());
+            mark = new ScheduleMark(
+                    schedule,
+                    mark != null && mark.time().isAfter(definition.since()) ? mark.time() : definition.since());
             state.saveScheduleMark(name, mark);
         }
         List<Instant> owed = timetable.lastOfEachDate(mark.time(), now, definition.dated() ? MOST_DATES_MADE_UP : 1);
@@ -107,7 +118,9 @@ final class Duty {
         LocalDate from = timetable.schedule().dateOf(timetable.next(mark).orElseThrow());
         LocalDate to = timetable.schedule().dateOf(oldestOwed).minusDays(1);
         if (!from.isAfter(to)) {
-            listener.notice(name + ": only the last " + MOST_DATES_MADE_UP + " missed dates are made up. For the others, use `forager run --from " + from + " --to " + to + "`.");
+            listener.notice(name + ": only the last " + MOST_DATES_MADE_UP
+                    + " missed dates are made up. For the others, use `forager run --from " + from + " --to " + to
+                    + "`.");
         }
     }
 
@@ -132,7 +145,8 @@ final class Duty {
         running = true;
         try {
             pipeline = definition.on(schedule.dateOf(time));
-            listener.notice(name + ": starting the run of " + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(schedule.zone())) + ".");
+            listener.notice(name + ": starting the run of "
+                    + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(schedule.zone())) + ".");
             RunReport report = runners.run(pipeline, time, new RunListener() {
                 @Override
                 public void notice(String message) {

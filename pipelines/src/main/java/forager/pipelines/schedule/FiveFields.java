@@ -3,8 +3,8 @@ package forager.pipelines.schedule;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Stream;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * A cron line as Kubernetes reads it. If both day fields are restricted, a day that fits either one counts. The

@@ -1,8 +1,8 @@
 package forager.pipelines.schedule;
 
+import forager.config.Pipeline;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
-import forager.config.Pipeline;
 
 /**
  * One file of a served folder.
@@ -11,4 +11,9 @@ import forager.config.Pipeline;
  * @param running whether this server is running it now
  * @param error why the file is broken, or why its schedule is held up
  */
-public record PipelineStatus(String file, @Nullable Pipeline pipeline, @Nullable Instant nextRun, boolean running, @Nullable String error) {}
+public record PipelineStatus(
+        String file,
+        @Nullable Pipeline pipeline,
+        @Nullable Instant nextRun,
+        boolean running,
+        @Nullable String error) {}

@@ -1,16 +1,15 @@
 package forager.pipelines.schedule;
 
-import forager.core.Cancellation;
-import java.util.concurrent.ConcurrentHashMap;
-import forager.core.ForagerException;
-import java.time.Instant;
-import java.util.List;
 import forager.config.Pipeline;
+import forager.core.Cancellation;
+import forager.core.ForagerException;
 import forager.pipelines.PipelineRunner;
 import forager.pipelines.RunListener;
 import forager.pipelines.RunReport;
+import java.time.Instant;
+import java.util.List;
 import java.util.Set;
-
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 
 /** The runs of one server. They share its heap, so a run waits until its {@code memory} is free. */
@@ -22,7 +21,8 @@ final class Runners {
 
     RunReport run(Pipeline pipeline, Instant scheduled, RunListener listener) {
         if (pipeline.memory() > Runtime.getRuntime().maxMemory()) {
-            throw ForagerException.invalid("`memory` is more than Java may use here. Lower it, or give the process more.");
+            throw ForagerException.invalid(
+                    "`memory` is more than Java may use here. Lower it, or give the process more.");
         }
         int share = (int) Math.min(megabytes, pipeline.memory() >> 20);
         memory.acquireUninterruptibly(share);

@@ -1,7 +1,7 @@
 package forager.pipelines.schedule;
 
-import forager.core.ForagerException;
 import forager.config.Pipeline;
+import forager.core.ForagerException;
 import forager.pipelines.RunReport;
 
 /** Follows a scheduler. Its methods are called from several threads. */

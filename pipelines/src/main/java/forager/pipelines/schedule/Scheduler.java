@@ -1,18 +1,17 @@
 package forager.pipelines.schedule;
 
+import forager.core.ForagerException;
+import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.concurrent.ConcurrentHashMap;
-import forager.core.ForagerException;
+import java.util.Date;
 import java.util.HashMap;
-import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.UUID;
-
-import java.util.Date;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.camel.CamelContext;
 import org.apache.camel.Exchange;
 import org.apache.camel.Processor;
@@ -49,8 +48,10 @@ public final class Scheduler implements AutoCloseable {
     public void start(boolean run) {
         runs = run;
         quartz.setProperties(new HashMap<>(Map.of(
-                "org.quartz.scheduler.instanceName", GROUP + "-" + UUID.randomUUID(),
-                "org.quartz.threadPool.threadCount", Integer.toString(THREADS))));
+                "org.quartz.scheduler.instanceName",
+                GROUP + "-" + UUID.randomUUID(),
+                "org.quartz.threadPool.threadCount",
+                Integer.toString(THREADS))));
         quartz.setEnableJmx(false);
         camel.addComponent("quartz", quartz);
         camel.start();
@@ -94,7 +95,11 @@ public final class Scheduler implements AutoCloseable {
         if (definition == null) {
             listener.notice(entry == null ? file + " is gone." : "error: " + entry.error());
         } else {
-            listener.notice(definition.pipeline().name() + ": " + (timetable == null ? "has no schedule" : (runs ? "runs at " : "is not run here, but has the schedule ") + timetable.schedule()) + ".");
+            listener.notice(definition.pipeline().name() + ": "
+                    + (timetable == null
+                            ? "has no schedule"
+                            : (runs ? "runs at " : "is not run here, but has the schedule ") + timetable.schedule())
+                    + ".");
         }
         Route route = timetable == null || !runs ? routes.get(file) : routes.computeIfAbsent(file, this::newRoute);
         try {
@@ -110,33 +115,43 @@ public final class Scheduler implements AutoCloseable {
     }
 
     private Route newRoute(Path file) {
-        Route route = new Route(TriggerKey.triggerKey(UUID.randomUUID().toString(), GROUP), new Duty(runners, listener));
-        addRoute(route.key().getName(), "durableJob=true&trigger.repeatCount=0", exchange -> fire(file, route.duty(), exchange));
+        Route route =
+                new Route(TriggerKey.triggerKey(UUID.randomUUID().toString(), GROUP), new Duty(runners, listener));
+        addRoute(
+                route.key().getName(),
+                "durableJob=true&trigger.repeatCount=0",
+                exchange -> fire(file, route.duty(), exchange));
         return route;
     }
 
     private void fire(Path file, Duty duty, Exchange exchange) {
         // Quartz may wake a moment early.
-        Instant fired = exchange.getIn().getHeader("scheduledFireTime", Date.class).toInstant();
+        Instant fired =
+                exchange.getIn().getHeader("scheduledFireTime", Date.class).toInstant();
         Instant now = Collections.max(List.of(fired, Instant.now()));
-        Optional.ofNullable(folder.entries().get(file)).map(PipelineFolder.Entry::definition).ifPresent(definition ->
-                Optional.ofNullable(definition.timetable()).ifPresent(timetable -> duty.catchUp(definition, timetable, now)));
+        Optional.ofNullable(folder.entries().get(file))
+                .map(PipelineFolder.Entry::definition)
+                .ifPresent(definition -> Optional.ofNullable(definition.timetable())
+                        .ifPresent(timetable -> duty.catchUp(definition, timetable, now)));
     }
 
     /** A stateful route is never fired while it runs. */
     private void addRoute(String name, String options, Processor action) {
         try {
-            RouteBuilder.addRoutes(camel, builder -> builder.from("quartz://" + GROUP + "/" + name + "?stateful=true&" + options)
-                    .process(exchange -> {
-                        try {
-                            action.process(exchange);
-                        } catch (RuntimeException | Error e) {
-                            // Camel would wait for ever after an Error, and would only log anything else.
-                            if (!runners.isStopping()) {
-                                listener.notice("error: The scheduler met " + e.getClass().getName() + ", and goes on.");
-                            }
-                        }
-                    }));
+            RouteBuilder.addRoutes(
+                    camel,
+                    builder -> builder.from("quartz://" + GROUP + "/" + name + "?stateful=true&" + options)
+                            .process(exchange -> {
+                                try {
+                                    action.process(exchange);
+                                } catch (RuntimeException | Error e) {
+                                    // Camel would wait for ever after an Error, and would only log anything else.
+                                    if (!runners.isStopping()) {
+                                        listener.notice("error: The scheduler met "
+                                                + e.getClass().getName() + ", and goes on.");
+                                    }
+                                }
+                            }));
         } catch (Exception e) {
             throw new IllegalStateException(e);
         }

@@ -1,21 +1,20 @@
 package forager.pipelines.schedule;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Objects;
-import java.util.Optional;
 import forager.config.Schedule;
-import java.util.stream.Stream;
-import java.util.TimeZone;
-import java.time.ZoneOffset;
-
 import java.text.ParseException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.time.zone.ZoneOffsetTransition;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Date;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TimeZone;
+import java.util.stream.Stream;
 import org.quartz.CronExpression;
 
 /**
@@ -35,7 +34,8 @@ public final class Timetable {
     private Timetable(Schedule schedule) throws ParseException {
         this.schedule = schedule;
         fields = FiveFields.split(schedule.cron());
-        expressions = compile(isQuartz() ? List.of(schedule.cron()) : FiveFields.parse(fields).toQuartz());
+        expressions = compile(
+                isQuartz() ? List.of(schedule.cron()) : FiveFields.parse(fields).toQuartz());
         followsClock = fields.get(isQuartz() ? 2 : 1).matches(".*[*?/].*|0+-23");
     }
 
@@ -48,9 +48,10 @@ public final class Timetable {
             return timetable;
         } catch (ParseException | IllegalArgumentException e) {
             String reason = String.valueOf(e.getMessage());
-            throw schedule.error(reason.contains("day-of-week AND")
-                    ? "has Quartz's fields, which begin with seconds, so one of its two day fields must be `?`."
-                    : "cannot be read: " + reason.replaceFirst("\\.?$", "."));
+            throw schedule.error(
+                    reason.contains("day-of-week AND")
+                            ? "has Quartz's fields, which begin with seconds, so one of its two day fields must be `?`."
+                            : "cannot be read: " + reason.replaceFirst("\\.?$", "."));
         }
     }
 
@@ -78,14 +79,16 @@ public final class Timetable {
     }
 
     public Stream<Instant> timesAfter(Instant after) {
-        return Stream.iterate(next(after), Optional::isPresent, time -> time.flatMap(this::next)).flatMap(Optional::stream);
+        return Stream.iterate(next(after), Optional::isPresent, time -> time.flatMap(this::next))
+                .flatMap(Optional::stream);
     }
 
     private Optional<Instant> nextOnClock(Instant after) {
         for (Instant from = after, inForce = after; ; ) {
             ZoneOffset offset = schedule.zone().getRules().getOffset(inForce);
             ZoneOffsetTransition jump = schedule.zone().getRules().nextTransition(inForce);
-            Optional<Instant> time = nextLocal(expressions, LocalDateTime.ofInstant(from, offset)).map(local -> local.toInstant(offset));
+            Optional<Instant> time = nextLocal(expressions, LocalDateTime.ofInstant(from, offset))
+                    .map(local -> local.toInstant(offset));
             if (time.isEmpty() || jump == null || time.get().isBefore(jump.getInstant())) {
                 return time;
             }
@@ -95,7 +98,10 @@ public final class Timetable {
     }
 
     private Optional<Instant> nextOnce(Instant after) {
-        return localTimes(expressions, LocalDateTime.ofInstant(after, schedule.zone())).map(this::once).filter(after::isBefore).findFirst();
+        return localTimes(expressions, LocalDateTime.ofInstant(after, schedule.zone()))
+                .map(this::once)
+                .filter(after::isBefore)
+                .findFirst();
     }
 
     private Instant once(LocalDateTime local) {
@@ -104,11 +110,13 @@ public final class Timetable {
             return local.atZone(schedule.zone()).toInstant();
         }
         // Where the last hour of a day is skipped, the run comes just before the jump and so keeps its date.
-        return jump.getInstant().minusSeconds(jump.getDateTimeAfter().toLocalDate().equals(local.toLocalDate()) ? 0 : 1);
+        return jump.getInstant()
+                .minusSeconds(jump.getDateTimeAfter().toLocalDate().equals(local.toLocalDate()) ? 0 : 1);
     }
 
     private static Stream<LocalDateTime> localTimes(List<CronExpression> cron, LocalDateTime after) {
-        return Stream.iterate(nextLocal(cron, after), Optional::isPresent, time -> nextLocal(cron, time.orElseThrow())).map(Optional::orElseThrow);
+        return Stream.iterate(nextLocal(cron, after), Optional::isPresent, time -> nextLocal(cron, time.orElseThrow()))
+                .map(Optional::orElseThrow);
     }
 
     private static Optional<LocalDateTime> nextLocal(List<CronExpression> cron, LocalDateTime after) {
@@ -140,7 +148,12 @@ public final class Timetable {
         List<Instant> times = new ArrayList<>();
         for (Optional<Instant> time = last(after, until); time.isPresent() && times.size() < dates; ) {
             times.add(0, time.get());
-            time = last(after, schedule.dateOf(time.get()).atStartOfDay(schedule.zone()).toInstant().minusSeconds(1));
+            time = last(
+                    after,
+                    schedule.dateOf(time.get())
+                            .atStartOfDay(schedule.zone())
+                            .toInstant()
+                            .minusSeconds(1));
         }
         return times;
     }
@@ -152,12 +165,19 @@ public final class Timetable {
             FiveFields five = isQuartz() ? FiveFields.ofQuartz(fields) : FiveFields.parse(fields);
             LocalDateTime start = LocalDateTime.ofInstant(now, schedule.zone());
             // Quartz has quirks, such as ignoring a step after a name.
-            if (isQuartz() && !localTimes(compile(five.toQuartz()), start).limit(TIMES_COMPARED).toList().equals(localTimes(expressions, start).limit(TIMES_COMPARED).toList())) {
+            if (isQuartz()
+                    && !localTimes(compile(five.toQuartz()), start)
+                            .limit(TIMES_COMPARED)
+                            .toList()
+                            .equals(localTimes(expressions, start)
+                                    .limit(TIMES_COMPARED)
+                                    .toList())) {
                 throw new IllegalArgumentException("it would fire at other times");
             }
             translated = five.toString();
         } catch (ParseException | IllegalArgumentException e) {
-            throw schedule.error("does not translate to Kubernetes' cron: " + e.getMessage() + ". Write it with five fields, or run it with `forager serve`.");
+            throw schedule.error("does not translate to Kubernetes' cron: " + e.getMessage()
+                    + ". Write it with five fields, or run it with `forager serve`.");
         }
         if (!followsClock) {
             refuseTimesInJumps(now);
@@ -172,11 +192,15 @@ public final class Timetable {
                 jump = schedule.zone().getRules().nextTransition(jump.getInstant())) {
             LocalDateTime from = jump.isGap() ? jump.getDateTimeBefore() : jump.getDateTimeAfter();
             LocalDateTime to = from.plus(jump.getDuration().abs());
-            Optional<LocalDateTime> hit = nextLocal(expressions, from.minusSeconds(1)).filter(to::isAfter);
+            Optional<LocalDateTime> hit =
+                    nextLocal(expressions, from.minusSeconds(1)).filter(to::isAfter);
             if (hit.isPresent()) {
-                throw schedule.error("does not translate: Kubernetes would " + (jump.isGap() ? "skip" : "repeat") + " the run of "
-                        + hit.get().toLocalDate() + ", when the clocks change in " + schedule.zone() + ". Choose a time outside "
-                        + from.toLocalTime() + " to " + to.toLocalTime() + ", or a `timezone` without daylight saving.");
+                throw schedule.error(
+                        "does not translate: Kubernetes would " + (jump.isGap() ? "skip" : "repeat") + " the run of "
+                                + hit.get().toLocalDate() + ", when the clocks change in " + schedule.zone()
+                                + ". Choose a time outside "
+                                + from.toLocalTime() + " to " + to.toLocalTime()
+                                + ", or a `timezone` without daylight saving.");
             }
         }
     }

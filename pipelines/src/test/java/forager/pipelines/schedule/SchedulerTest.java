@@ -1,42 +1,41 @@
 package forager.pipelines.schedule;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import java.nio.file.StandardOpenOption;
-
 import static org.assertj.core.api.Assertions.assertThat;
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
-import java.nio.file.Files;
-import forager.core.ForagerException;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDate;
-import forager.core.Login;
-import java.util.Map;
-import java.util.Objects;
-import java.nio.file.Path;
-import forager.config.Pipeline;
-import forager.config.PipelineFile;
-import forager.pipelines.PipelineRunner;
-import forager.testing.PrivateMySql;
-import forager.pipelines.RunListener;
-import forager.pipelines.RunReport;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import forager.catalog.state.ScheduleMark;
 import forager.catalog.state.StoreSettings;
-import java.util.stream.Stream;
-import forager.pipelines.TableReport;
 import forager.catalog.state.TableRun;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import forager.testing.TestDatabase;
+import forager.config.Pipeline;
+import forager.config.PipelineFile;
+import forager.core.ForagerException;
+import forager.core.Login;
+import forager.pipelines.PipelineRunner;
+import forager.pipelines.RunListener;
+import forager.pipelines.RunReport;
+import forager.pipelines.TableReport;
 import forager.pipelines.Verification;
+import forager.testing.PrivateMySql;
+import forager.testing.TestDatabase;
 import forager.warehouse.Warehouse;
-import java.time.ZoneOffset;
-
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SchedulerTest {
     private static final String EVERY_SECOND = "* * * * * ?";
@@ -58,7 +57,10 @@ class SchedulerTest {
             @Override
             public void finished(Pipeline pipeline, RunReport report) {
                 reports.add(report);
-                report.tables().stream().map(TableReport::failure).filter(Objects::nonNull).forEach(failure -> failed(pipeline, failure));
+                report.tables().stream()
+                        .map(TableReport::failure)
+                        .filter(Objects::nonNull)
+                        .forEach(failure -> failed(pipeline, failure));
             }
 
             @Override
@@ -70,8 +72,10 @@ class SchedulerTest {
         return scheduler;
     }
 
-    private Pipeline write(String name, String cron, Login source, boolean stateInMySql, String tables) throws IOException {
-        String login = "{url: '%s', user: '%s', password: '%s'}".formatted(source.url(), source.user(), source.password().reveal());
+    private Pipeline write(String name, String cron, Login source, boolean stateInMySql, String tables)
+            throws IOException {
+        String login = "{url: '%s', user: '%s', password: '%s'}"
+                .formatted(source.url(), source.user(), source.password().reveal());
         Path file = Files.writeString(folder.resolve(name + ".yaml"), """
                 schedule: "%s"
                 timezone: UTC
@@ -79,13 +83,15 @@ class SchedulerTest {
                 source: %s
                 warehouse: {path: w%s}
                 tables: [%s]
-                """.formatted(cron, login, stateInMySql ? ", state: " + login : "", tables));
+                """.formatted(
+                        cron, login, stateInMySql ? ", state: " + login : "", tables));
         Files.setLastModifiedTime(file, FileTime.from(Instant.now().minusSeconds(5)));
         return PipelineFile.load(file, Map.of(), Map.of(), null);
     }
 
     private static Warehouse open(Pipeline pipeline) {
-        return Warehouse.open(new StoreSettings(pipeline.warehouse().path(), pipeline.warehouse().state(), null));
+        return Warehouse.open(new StoreSettings(
+                pipeline.warehouse().path(), pipeline.warehouse().state(), null));
     }
 
     private void await(BooleanSupplier condition) throws InterruptedException {
@@ -96,7 +102,10 @@ class SchedulerTest {
     }
 
     private long written() {
-        return reports.stream().flatMap(report -> report.tables().stream()).mapToLong(table -> table.counts().getOrDefault("rows-written", 0L)).sum();
+        return reports.stream()
+                .flatMap(report -> report.tables().stream())
+                .mapToLong(table -> table.counts().getOrDefault("rows-written", 0L))
+                .sum();
     }
 
     @Test
@@ -105,14 +114,18 @@ class SchedulerTest {
             TestDatabase db = server.newDatabase();
             db.execute("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY)", "INSERT INTO t VALUES (), ()");
             Pipeline pipeline = write("p", EVERY_SECOND, db.login(), true, "{from: t, mode: append, cursor: id}");
-            try (Scheduler unused = start(); Scheduler unusedToo = start()) {
+            try (Scheduler unused = start();
+                    Scheduler unusedToo = start()) {
                 await(() -> reports.size() >= 3);
-                List<String> starts = notices.stream().filter(notice -> notice.contains("starting")).toList();
+                List<String> starts = notices.stream()
+                        .filter(notice -> notice.contains("starting"))
+                        .toList();
                 assertThat(starts).doesNotHaveDuplicates();
                 try (Warehouse warehouse = open(pipeline)) {
                     List<TableRun> runs = warehouse.state().history(null, null, 100);
                     for (int i = 1; i < runs.size(); i++) {
-                        assertThat(runs.get(i).finished()).isBefore(runs.get(i - 1).started());
+                        assertThat(runs.get(i).finished())
+                                .isBefore(runs.get(i - 1).started());
                     }
                 }
                 assertThat(failures).isEmpty();
@@ -142,22 +155,42 @@ class SchedulerTest {
             db.execute("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)");
             Instant last = Instant.now().truncatedTo(ChronoUnit.HOURS).minus(Duration.ofHours(5));
             String cron = "0 " + last.atZone(ZoneOffset.UTC).getHour() + " * * *";
-            Pipeline dated = write("dated", cron, db.login(), false, "{from: t, mode: append, partition-by: [{name: dt, value: '${run.date}'}]}");
-            Pipeline plain = write("plain", cron, db.login(), false, "{from: t, to: done, mode: append}, {from: t, to: rest, mode: append}");
+            Pipeline dated = write(
+                    "dated",
+                    cron,
+                    db.login(),
+                    false,
+                    "{from: t, mode: append, partition-by: [{name: dt, value: '${run.date}'}]}");
+            Pipeline plain = write(
+                    "plain",
+                    cron,
+                    db.login(),
+                    false,
+                    "{from: t, to: done, mode: append}, {from: t, to: rest, mode: append}");
             write("fresh", cron, db.login(), false, "{from: t, to: fresh}");
-            try (Warehouse warehouse = open(dated); PipelineRunner killed = new PipelineRunner(plain, RunListener.NONE)) {
+            try (Warehouse warehouse = open(dated);
+                    PipelineRunner killed = new PipelineRunner(plain, RunListener.NONE)) {
                 ScheduleMark mark = new ScheduleMark(dated.schedule().toString(), last.minus(Duration.ofDays(2)));
                 warehouse.state().saveScheduleMark("dated", mark);
                 warehouse.state().saveScheduleMark("plain", mark);
                 killed.runScheduled(List.of("done"), last);
             }
 
-            try (Scheduler unused = start(); Warehouse warehouse = open(dated)) {
-                await(() -> Stream.of("dated", "plain").allMatch(name -> warehouse.state().scheduleMark(name).orElseThrow().time().equals(last))
+            try (Scheduler unused = start();
+                    Warehouse warehouse = open(dated)) {
+                await(() -> Stream.of("dated", "plain")
+                                .allMatch(name -> warehouse
+                                        .state()
+                                        .scheduleMark(name)
+                                        .orElseThrow()
+                                        .time()
+                                        .equals(last))
                         && warehouse.state().scheduleMark("fresh").isPresent());
             }
             LocalDate date = dated.schedule().dateOf(last);
-            assertThat(reports.stream().flatMap(run -> run.tables().stream().map(table -> table.table().table() + " " + run.runDate())))
+            assertThat(reports.stream()
+                            .flatMap(run -> run.tables().stream()
+                                    .map(table -> table.table().table() + " " + run.runDate())))
                     .containsExactlyInAnyOrder("t " + date.minusDays(1), "t " + date, "rest " + date);
             assertThat(failures).isEmpty();
         }
@@ -169,14 +202,19 @@ class SchedulerTest {
             db.execute("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)");
             write("p", "@daily", db.login(), false, "{from: t, mode: append}");
             // The slip in its syntax ends the first try where a kill might.
-            Path file = Files.writeString(folder.resolve("p.yaml"), "after: INSERT INTO t\n", StandardOpenOption.APPEND);
+            Path file =
+                    Files.writeString(folder.resolve("p.yaml"), "after: INSERT INTO t\n", StandardOpenOption.APPEND);
             Pipeline pipeline = PipelineFile.load(file, Map.of(), Map.of(), null);
-            try (PipelineRunner first = new PipelineRunner(pipeline, RunListener.NONE); PipelineRunner meanwhile = new PipelineRunner(pipeline, RunListener.NONE)) {
-                assertThat(first.runScheduled(List.of(), Instant.EPOCH).tables()).hasSize(1);
-                assertThatThrownBy(() -> meanwhile.runScheduled(List.of(), Instant.EPOCH)).hasMessageContaining("is under way");
+            try (PipelineRunner first = new PipelineRunner(pipeline, RunListener.NONE);
+                    PipelineRunner meanwhile = new PipelineRunner(pipeline, RunListener.NONE)) {
+                assertThat(first.runScheduled(List.of(), Instant.EPOCH).tables())
+                        .hasSize(1);
+                assertThatThrownBy(() -> meanwhile.runScheduled(List.of(), Instant.EPOCH))
+                        .hasMessageContaining("is under way");
             }
             try (PipelineRunner second = new PipelineRunner(pipeline, RunListener.NONE)) {
-                assertThatThrownBy(() -> second.runScheduled(List.of(), Instant.EPOCH)).hasMessageContaining("could add them twice");
+                assertThatThrownBy(() -> second.runScheduled(List.of(), Instant.EPOCH))
+                        .hasMessageContaining("could add them twice");
             }
             assertThat(folder.resolve("w/t").toFile().list()).hasSize(1);
         }
@@ -194,11 +232,19 @@ class SchedulerTest {
                 await(() -> !reports.isEmpty());
                 assertThat(reports.get(0).tables().get(0).table().table()).isEqualTo("renamed");
 
-                Files.writeString(folder.resolve("A copy.yaml"), "name: a\n" + Files.readString(folder.resolve("a.yaml")));
+                Files.writeString(
+                        folder.resolve("A copy.yaml"), "name: a\n" + Files.readString(folder.resolve("a.yaml")));
                 Files.delete(folder.resolve("b.yml"));
-                await(() -> notices.stream().filter(notice -> notice.matches(".*(is gone|same `name`).*")).count() == 2);
-                assertThat(scheduler.statuses()).extracting(status -> status.pipeline() != null).containsExactly(false, true);
-                assertThat(notices).filteredOn(notice -> notice.contains("tabels")).hasSize(1);
+                await(() -> notices.stream()
+                                .filter(notice -> notice.matches(".*(is gone|same `name`).*"))
+                                .count()
+                        == 2);
+                assertThat(scheduler.statuses())
+                        .extracting(status -> status.pipeline() != null)
+                        .containsExactly(false, true);
+                assertThat(notices)
+                        .filteredOn(notice -> notice.contains("tabels"))
+                        .hasSize(1);
             }
         }
     }

@@ -1,28 +1,28 @@
 package forager.pipelines.schedule;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.util.stream.Collectors.joining;
-import org.junit.jupiter.params.provider.CsvSource;
-import forager.core.ForagerException;
-import java.time.Instant;
-import java.util.function.IntFunction;
-import java.util.List;
-import java.time.LocalDate;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import forager.config.Schedule;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.time.ZoneId;
 
 import com.cronutils.model.CronType;
 import com.cronutils.model.definition.CronDefinitionBuilder;
 import com.cronutils.model.time.ExecutionTime;
 import com.cronutils.parser.CronParser;
+import forager.config.Schedule;
+import forager.core.ForagerException;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.List;
+import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TimetableTest {
     private static final Instant NOW = Instant.parse("2025-01-01T00:00:00Z");
@@ -36,7 +36,11 @@ class TimetableTest {
     private static List<Instant> byLibrary(String cron, ZonedDateTime after, int count) {
         // The library reads SUN as 7 even where a range begins with it. For Kubernetes it is 0.
         ExecutionTime times = ExecutionTime.forCron(UNIX.parse(cron.replaceAll("(?i)sun", "0")));
-        return Stream.iterate(after, time -> times.nextExecution(time).orElseThrow()).skip(1).limit(count).map(ZonedDateTime::toInstant).toList();
+        return Stream.iterate(after, time -> times.nextExecution(time).orElseThrow())
+                .skip(1)
+                .limit(count)
+                .map(ZonedDateTime::toInstant)
+                .toList();
     }
 
     private static String field(Random random, int first, int last, IntFunction<String> word) {
@@ -61,19 +65,30 @@ class TimetableTest {
     void fiveFieldsFireAtTheSameTimesHereInKubernetesAndInACronLibrary() {
         Random random = new Random(7);
         for (int i = 0; i < 200; i++) {
-            String cron = String.join(" ", field(random, 0, 59, String::valueOf), field(random, 0, 23, String::valueOf),
-                    field(random, 1, 28, String::valueOf), field(random, 1, 12, String::valueOf),
+            String cron = String.join(
+                    " ",
+                    field(random, 0, 59, String::valueOf),
+                    field(random, 0, 23, String::valueOf),
+                    field(random, 1, 28, String::valueOf),
+                    field(random, 1, 12, String::valueOf),
                     field(random, 0, 6, random.nextBoolean() ? String::valueOf : DAYS::get));
-            String zone = List.of("UTC", "Asia/Shanghai", "Asia/Kolkata", "Pacific/Honolulu").get(i % 4);
-            ZonedDateTime start = NOW.plusSeconds(60L * random.nextInt(2_000_000)).atZone(ZoneId.of(zone));
+            String zone = List.of("UTC", "Asia/Shanghai", "Asia/Kolkata", "Pacific/Honolulu")
+                    .get(i % 4);
+            ZonedDateTime start =
+                    NOW.plusSeconds(60L * random.nextInt(2_000_000)).atZone(ZoneId.of(zone));
             Timetable timetable = of(cron, zone);
-            List<Instant> served = timetable.timesAfter(start.toInstant()).limit(20).toList();
+            List<Instant> served =
+                    timetable.timesAfter(start.toInstant()).limit(20).toList();
 
             assertThat(served).as("%s in %s", cron, zone).isEqualTo(byLibrary(cron, start, 20));
             String translated = timetable.forKubernetes(NOW);
             assertThat(served).as("%s as %s", cron, translated).isEqualTo(byLibrary(translated, start, 20));
-            assertThat(timetable.last(start.toInstant(), served.get(19).minusMillis(1))).as(cron).contains(served.get(18));
-            assertThat(timetable.last(start.toInstant().plusMillis(7), served.get(19))).as(cron).contains(served.get(19));
+            assertThat(timetable.last(start.toInstant(), served.get(19).minusMillis(1)))
+                    .as(cron)
+                    .contains(served.get(18));
+            assertThat(timetable.last(start.toInstant().plusMillis(7), served.get(19)))
+                    .as(cron)
+                    .contains(served.get(19));
         }
     }
 
@@ -108,18 +123,35 @@ class TimetableTest {
             @reboot            | UTC              | @daily
             """)
     void refuses(String cron, String zone, String reason) {
-        assertThatThrownBy(() -> of(cron, zone).forKubernetes(NOW)).isInstanceOf(ForagerException.class)
-                .hasMessageStartingWith("p.yaml:1: The schedule `" + cron + "` ").hasMessageContaining(reason);
+        assertThatThrownBy(() -> of(cron, zone).forKubernetes(NOW))
+                .isInstanceOf(ForagerException.class)
+                .hasMessageStartingWith("p.yaml:1: The schedule `" + cron + "` ")
+                .hasMessageContaining(reason);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"Europe/Berlin", "America/New_York", "America/Santiago", "America/Havana", "America/Nuuk", "Australia/Lord_Howe"})
+    @ValueSource(
+            strings = {
+                "Europe/Berlin",
+                "America/New_York",
+                "America/Santiago",
+                "America/Havana",
+                "America/Nuuk",
+                "Australia/Lord_Howe"
+            })
     void aDailyRunFiresOnceOnEveryDate(String zone) {
         for (String cron : List.of("0 0 * * *", "30 1 * * *", "0 2 * * *", "0 15 2 * * ?", "30 23 * * *")) {
             Timetable timetable = of(cron, zone);
             LocalDate first = LocalDate.of(2025, 1, 1);
-            assertThat(timetable.timesAfter(first.atStartOfDay(ZoneId.of(zone)).toInstant().minusSeconds(1)).limit(365).map(timetable.schedule()::dateOf))
-                    .as(cron).containsExactlyElementsOf(first.datesUntil(first.plusYears(1)).toList());
+            assertThat(timetable
+                            .timesAfter(first.atStartOfDay(ZoneId.of(zone))
+                                    .toInstant()
+                                    .minusSeconds(1))
+                            .limit(365)
+                            .map(timetable.schedule()::dateOf))
+                    .as(cron)
+                    .containsExactlyElementsOf(
+                            first.datesUntil(first.plusYears(1)).toList());
         }
     }
 
@@ -131,8 +163,13 @@ class TimetableTest {
             0 * * * *    | 2025-10-26T01:30+02:00 | 02:00+02:00 02:00+01:00 03:00+01:00
             """)
     void whenTheClocksChange(String cron, OffsetDateTime after, String times) {
-        assertThat(of(cron, "Europe/Berlin").timesAfter(after.toInstant()).limit(3)
-                        .map(time -> time.atZone(ZoneId.of("Europe/Berlin")).toOffsetDateTime().toOffsetTime().toString()))
+        assertThat(of(cron, "Europe/Berlin")
+                        .timesAfter(after.toInstant())
+                        .limit(3)
+                        .map(time -> time.atZone(ZoneId.of("Europe/Berlin"))
+                                .toOffsetDateTime()
+                                .toOffsetTime()
+                                .toString()))
                 .containsExactly(times.split(" "));
     }
 
@@ -140,7 +177,9 @@ class TimetableTest {
     void findsTheLastTimeOfEachMissedDate() {
         assertThat(of("* * * * * ?", "Asia/Shanghai").lastOfEachDate(Instant.EPOCH, NOW, 3))
                 .containsExactly(Instant.parse("2024-12-30T15:59:59Z"), Instant.parse("2024-12-31T15:59:59Z"), NOW);
-        assertThat(of("* * * * * ?", "UTC").last(NOW.minusMillis(300), NOW.plusMillis(2))).contains(NOW);
-        assertThat(of("@daily", "UTC").lastOfEachDate(NOW, NOW.plusSeconds(86399), 3)).isEmpty();
+        assertThat(of("* * * * * ?", "UTC").last(NOW.minusMillis(300), NOW.plusMillis(2)))
+                .contains(NOW);
+        assertThat(of("@daily", "UTC").lastOfEachDate(NOW, NOW.plusSeconds(86399), 3))
+                .isEmpty();
     }
 }

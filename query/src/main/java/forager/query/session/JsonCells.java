@@ -1,18 +1,18 @@
 package forager.query.session;
 
 import static java.util.Objects.requireNonNull;
-import forager.core.type.Column;
-import forager.core.type.HiveType;
-import java.io.IOException;
-import java.util.function.IntFunction;
-import java.util.List;
-import forager.core.batch.ListVector;
-import forager.core.batch.StructVector;
-import forager.core.value.ValuePrinter;
-import forager.core.value.Values;
-import forager.core.batch.Vector;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import forager.core.batch.ListVector;
+import forager.core.batch.StructVector;
+import forager.core.batch.Vector;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.ValuePrinter;
+import forager.core.value.Values;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.IntFunction;
 
 /** Writes cells as JSON. Numbers keep all their digits, and binary is Base64. */
 public final class JsonCells {

@@ -1,19 +1,15 @@
 package forager.query.session;
 
-import java.util.Map;
-
-import forager.core.batch.Batch;
-import forager.core.type.Column;
-import java.util.OptionalLong;
-import forager.query.context.Reads;
-
 import forager.catalog.state.StoreSettings;
 import forager.core.Cancellation;
 import forager.core.ForagerException;
+import forager.core.batch.Batch;
 import forager.core.table.Database;
 import forager.core.table.Table;
 import forager.core.table.TableName;
+import forager.core.type.Column;
 import forager.query.context.Execution;
+import forager.query.context.Reads;
 import forager.query.context.Result;
 import forager.query.context.SessionOptions;
 import forager.query.context.Workspace;
@@ -22,7 +18,9 @@ import forager.query.parse.ParsedStatement;
 import forager.warehouse.Warehouse;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
@@ -121,7 +119,8 @@ public final class Session implements AutoCloseable {
     private static ForagerException located(ForagerException error, Execution run, Statement statement) {
         return run.cancellation().isRequested() || ParsedStatement.hasPosition(error)
                 ? error
-                : new ForagerException(error.kind(), statement.error(0, error.getMessage()).getMessage(), error);
+                : new ForagerException(
+                        error.kind(), statement.error(0, error.getMessage()).getMessage(), error);
     }
 
     /** Gives up the statement's tables as soon as its last row is read. */

@@ -1,21 +1,21 @@
 package forager.server.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Collections;
-import forager.core.ForagerException;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import forager.core.Secret;
 
+import forager.core.ForagerException;
+import forager.core.Secret;
+import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.MessageDigest;
+import java.util.Collections;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The address, token and TLS of all the server's ports. It cannot be made with an open address and no token.
@@ -23,7 +23,10 @@ import javax.net.ssl.SSLContext;
  * @param token null to let everyone on this machine in
  * @param tls null for plain connections
  */
-public record Access(InetAddress address, @Nullable Secret token, @Nullable SSLContext tls) {
+public record Access(
+        InetAddress address,
+        @Nullable Secret token,
+        @Nullable SSLContext tls) {
     /** Long enough that guessing needs no limit on its rate. */
     private static final int SHORTEST_TOKEN = 16;
 
@@ -42,7 +45,8 @@ public record Access(InetAddress address, @Nullable Secret token, @Nullable SSLC
         try {
             return InetAddress.getByName(name);
         } catch (UnknownHostException e) {
-            throw ForagerException.invalid(name + " is not an address to listen on. Use one such as 127.0.0.1 or 0.0.0.0.");
+            throw ForagerException.invalid(
+                    name + " is not an address to listen on. Use one such as 127.0.0.1 or 0.0.0.0.");
         }
     }
 
@@ -71,7 +75,10 @@ public record Access(InetAddress address, @Nullable Secret token, @Nullable SSLC
 
     /** Its time does not tell how much of the token was right. */
     public boolean admits(@Nullable String offered) {
-        return token == null || (offered != null && MessageDigest.isEqual(offered.getBytes(UTF_8), token.reveal().getBytes(UTF_8)));
+        return token == null
+                || (offered != null
+                        && MessageDigest.isEqual(
+                                offered.getBytes(UTF_8), token.reveal().getBytes(UTF_8)));
     }
 
     public InetSocketAddress at(int port) {
@@ -85,6 +92,7 @@ public record Access(InetAddress address, @Nullable Secret token, @Nullable SSLC
     }
 
     public ForagerException cannotListen(int port, IOException cause) {
-        return ForagerException.failed("Cannot listen on " + authority(port) + ": " + cause.getMessage() + ". Choose another address or port.");
+        return ForagerException.failed("Cannot listen on " + authority(port) + ": " + cause.getMessage()
+                + ". Choose another address or port.");
     }
 }

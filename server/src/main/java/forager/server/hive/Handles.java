@@ -1,20 +1,19 @@
 package forager.server.hive;
 
+import forager.core.ForagerException;
+import forager.server.sql.Answer;
+import forager.server.sql.Conversation;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
 import org.apache.hive.service.rpc.thrift.THandleIdentifier;
 import org.apache.hive.service.rpc.thrift.TOperationHandle;
 import org.apache.hive.service.rpc.thrift.TOperationType;
 import org.apache.hive.service.rpc.thrift.TSessionHandle;
-
-import forager.server.sql.Answer;
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import forager.server.sql.Conversation;
-import forager.core.ForagerException;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.util.UUID;
 
 /** The sessions and operations of one connection. No other connection can name them. */
 final class Handles implements AutoCloseable {
@@ -40,14 +39,18 @@ final class Handles implements AutoCloseable {
     void close(TSessionHandle handle) {
         UUID id = idOf(handle.getSessionId());
         known(sessions.remove(id));
-        operations.values().stream().filter(operation -> operation.session.equals(id)).forEach(operation -> operation.answer.cancel());
+        operations.values().stream()
+                .filter(operation -> operation.session.equals(id))
+                .forEach(operation -> operation.answer.cancel());
         operations.values().removeIf(operation -> operation.session.equals(id));
     }
 
     /** Clients often leave metadata results open, so past the limit the oldest operation goes. */
     TOperationHandle open(TSessionHandle session, TOperationType type, Answer answer, boolean hasOwnTimeout) {
         if (operations.size() >= MOST_OPERATIONS) {
-            known(operations.remove(operations.keySet().iterator().next())).answer.cancel();
+            known(operations.remove(operations.keySet().iterator().next()))
+                    .answer
+                    .cancel();
         }
         UUID id = UUID.randomUUID();
         operations.put(id, new Operation(idOf(session.getSessionId()), answer, hasOwnTimeout));
@@ -75,7 +78,10 @@ final class Handles implements AutoCloseable {
     }
 
     private static THandleIdentifier identifier(UUID id) {
-        ByteBuffer bytes = ByteBuffer.allocate(16).putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits()).flip();
+        ByteBuffer bytes = ByteBuffer.allocate(16)
+                .putLong(id.getMostSignificantBits())
+                .putLong(id.getLeastSignificantBits())
+                .flip();
         return new THandleIdentifier(bytes, bytes);
     }
 

@@ -1,19 +1,18 @@
 package forager.server.hive;
 
 import forager.server.access.Access;
-import java.io.Closeable;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.io.IOException;
 import forager.server.sql.Queries;
-import java.util.Set;
-import java.util.stream.Stream;
-
+import java.io.Closeable;
+import java.io.IOException;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 import org.apache.thrift.TException;
 
@@ -40,7 +39,8 @@ public final class HivePort implements AutoCloseable {
     }
 
     public String url() {
-        return "jdbc:hive2://" + access.authority(listener.getLocalPort()) + "/" + (access.tls() == null ? "" : ";ssl=true");
+        return "jdbc:hive2://" + access.authority(listener.getLocalPort()) + "/"
+                + (access.tls() == null ? "" : ";ssl=true");
     }
 
     private void accept() {
@@ -61,7 +61,8 @@ public final class HivePort implements AutoCloseable {
     }
 
     private void serve(Socket socket) {
-        try (socket; HiveService service = new HiveService(queries)) {
+        try (socket;
+                HiveService service = new HiveService(queries)) {
             new Wire(socket, access).serve(service);
         } catch (IOException | TException | StackOverflowError e) {
             // The client has gone, or does not speak this protocol. Its queries end with it.

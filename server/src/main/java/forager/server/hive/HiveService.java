@@ -1,6 +1,19 @@
 package forager.server.hive;
 
+import forager.core.ForagerException;
 import forager.query.session.Session;
+import forager.server.sql.Queries;
+import forager.server.sql.ServedQuery;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.hive.service.rpc.thrift.TCLIService;
 import org.apache.hive.service.rpc.thrift.TCancelDelegationTokenReq;
 import org.apache.hive.service.rpc.thrift.TCancelDelegationTokenResp;
@@ -59,35 +72,22 @@ import org.apache.hive.service.rpc.thrift.TStatus;
 import org.apache.hive.service.rpc.thrift.TStatusCode;
 import org.apache.hive.service.rpc.thrift.TUploadDataReq;
 import org.apache.hive.service.rpc.thrift.TUploadDataResp;
-
-import java.util.Collections;
-import java.util.function.Consumer;
-import java.time.Duration;
-import forager.core.ForagerException;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.function.Predicate;
-import forager.server.sql.Queries;
-import forager.server.sql.ServedQuery;
-import java.util.function.Supplier;
-
+import org.apache.thrift.TApplicationException;
 import org.apache.thrift.TBase;
 import org.apache.thrift.TException;
-import org.apache.thrift.TApplicationException;
 import org.apache.thrift.TFieldIdEnum;
+import org.jspecify.annotations.Nullable;
 
 /** HiveServer2's calls, for one connection. Each but the first needs a handle, and so a login. */
 final class HiveService implements TCLIService.Iface, AutoCloseable {
     static final String WRONG_TOKEN = "The password must be the Forager server's token.";
     /** The first to send results by column. */
     private static final TProtocolVersion OLDEST = TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6;
+
     private static final TProtocolVersion NEWEST = TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V10;
     /** Older clients learn only from the first answer whether there will be rows, but none can cancel before it. */
     private static final Duration COMPILE_PATIENCE = Duration.ofSeconds(2);
+
     private static final short STATUS_FIELD = 1;
     private static final short FETCH_LOG = 1;
 
@@ -162,24 +162,29 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
         return answer(new TGetInfoResp(null, TGetInfoValue.stringValue("")), response -> {
             handles.session(request.getSessionHandle());
             // Tools choose their SQL dialect by the name and version.
-            response.setInfoValue(switch (request.getInfoType()) {
-                case CLI_SERVER_NAME -> TGetInfoValue.stringValue("Forager");
-                case CLI_DBMS_NAME -> TGetInfoValue.stringValue("Apache Hive");
-                case CLI_DBMS_VER -> TGetInfoValue.stringValue("4.1.0");
-                case CLI_ODBC_KEYWORDS -> TGetInfoValue.stringValue("");
-                case CLI_MAX_COLUMN_NAME_LEN, CLI_MAX_SCHEMA_NAME_LEN, CLI_MAX_TABLE_NAME_LEN -> TGetInfoValue.lenValue(128);
-                default -> throw unsupported(request.getInfoType().name());
-            });
+            response.setInfoValue(
+                    switch (request.getInfoType()) {
+                        case CLI_SERVER_NAME -> TGetInfoValue.stringValue("Forager");
+                        case CLI_DBMS_NAME -> TGetInfoValue.stringValue("Apache Hive");
+                        case CLI_DBMS_VER -> TGetInfoValue.stringValue("4.1.0");
+                        case CLI_ODBC_KEYWORDS -> TGetInfoValue.stringValue("");
+                        case CLI_MAX_COLUMN_NAME_LEN, CLI_MAX_SCHEMA_NAME_LEN, CLI_MAX_TABLE_NAME_LEN ->
+                            TGetInfoValue.lenValue(128);
+                        default -> throw unsupported(request.getInfoType().name());
+                    });
         });
     }
 
     @Override
     public TExecuteStatementResp ExecuteStatement(TExecuteStatementReq request) {
         return answer(new TExecuteStatementResp(), response -> {
-            ServedQuery query = queries.start(handles.session(request.getSessionHandle()), request.getStatement(), request.getQueryTimeout());
+            ServedQuery query = queries.start(
+                    handles.session(request.getSessionHandle()), request.getStatement(), request.getQueryTimeout());
             boolean described = query.isDescribed(COMPILE_PATIENCE) || !request.isRunAsync();
-            boolean hasRows = !described || query.ending().isPresent() || !query.fields().isEmpty();
-            TOperationHandle handle = handles.open(request.getSessionHandle(), TOperationType.EXECUTE_STATEMENT, query, request.getQueryTimeout() > 0);
+            boolean hasRows =
+                    !described || query.ending().isPresent() || !query.fields().isEmpty();
+            TOperationHandle handle = handles.open(
+                    request.getSessionHandle(), TOperationType.EXECUTE_STATEMENT, query, request.getQueryTimeout() > 0);
             handle.setHasResultSet(hasRows);
             response.setOperationHandle(handle);
         });
@@ -187,12 +192,17 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
 
     @Override
     public TGetOperationStatusResp GetOperationStatus(TGetOperationStatusReq request) {
-        return answer(new TGetOperationStatusResp(), response -> handles.operation(request.getOperationHandle()).report(response));
+        return answer(
+                new TGetOperationStatusResp(),
+                response -> handles.operation(request.getOperationHandle()).report(response));
     }
 
     @Override
     public TGetResultSetMetadataResp GetResultSetMetadata(TGetResultSetMetadataReq request) {
-        return answer(new TGetResultSetMetadataResp(), response -> response.setSchema(ThriftColumns.schema(handles.operation(request.getOperationHandle()).answer.fields())));
+        return answer(
+                new TGetResultSetMetadataResp(),
+                response -> response.setSchema(ThriftColumns.schema(
+                        handles.operation(request.getOperationHandle()).answer.fields())));
     }
 
     @Override
@@ -200,16 +210,20 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
         return answer(new TFetchResultsResp(), response -> {
             Operation operation = handles.operation(request.getOperationHandle());
             // There is no log. HiveServer2 too leaves it to an empty answer to say that the rows are at an end.
-            response.setResults(request.getFetchType() == FETCH_LOG
-                    ? new ThriftColumns(new Listing("log").fields()).toRowSet(0)
-                    : operation.fetch(request.getOrientation(), request.getMaxRows()));
+            response.setResults(
+                    request.getFetchType() == FETCH_LOG
+                            ? new ThriftColumns(new Listing("log").fields()).toRowSet(0)
+                            : operation.fetch(request.getOrientation(), request.getMaxRows()));
             response.setHasMoreRows(false);
         });
     }
 
     @Override
     public TCancelOperationResp CancelOperation(TCancelOperationReq request) {
-        return answer(new TCancelOperationResp(), response -> handles.operation(request.getOperationHandle()).answer.cancel());
+        return answer(
+                new TCancelOperationResp(),
+                response ->
+                        handles.operation(request.getOperationHandle()).answer.cancel());
     }
 
     @Override
@@ -219,7 +233,8 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
 
     @Override
     public TGetQueryIdResp GetQueryId(TGetQueryIdReq request) {
-        return new TGetQueryIdResp(Handles.idOf(request.getOperationHandle().getOperationId()).toString());
+        return new TGetQueryIdResp(
+                Handles.idOf(request.getOperationHandle().getOperationId()).toString());
     }
 
     @Override
@@ -238,49 +253,84 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
 
     @Override
     public TGetTypeInfoResp GetTypeInfo(TGetTypeInfoReq request) {
-        return answer(new TGetTypeInfoResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.GET_TYPE_INFO, Metadata::types)));
+        return answer(
+                new TGetTypeInfoResp(),
+                response -> response.setOperationHandle(
+                        list(request.getSessionHandle(), TOperationType.GET_TYPE_INFO, Metadata::types)));
     }
 
     @Override
     public TGetCatalogsResp GetCatalogs(TGetCatalogsReq request) {
-        return answer(new TGetCatalogsResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.GET_CATALOGS, Metadata::catalogs)));
+        return answer(
+                new TGetCatalogsResp(),
+                response -> response.setOperationHandle(
+                        list(request.getSessionHandle(), TOperationType.GET_CATALOGS, Metadata::catalogs)));
     }
 
     @Override
     public TGetSchemasResp GetSchemas(TGetSchemasReq request) {
-        return answer(new TGetSchemasResp(), response -> response.setOperationHandle(look(request.getSessionHandle(), TOperationType.GET_SCHEMAS, session -> Metadata.schemas(session, request.getSchemaName()))));
+        return answer(
+                new TGetSchemasResp(),
+                response -> response.setOperationHandle(look(
+                        request.getSessionHandle(),
+                        TOperationType.GET_SCHEMAS,
+                        session -> Metadata.schemas(session, request.getSchemaName()))));
     }
 
     @Override
     public TGetTablesResp GetTables(TGetTablesReq request) {
-        return answer(new TGetTablesResp(), response -> response.setOperationHandle(look(request.getSessionHandle(), TOperationType.GET_TABLES,
-                session -> Metadata.tables(session, request.getSchemaName(), request.getTableName(), request.getTableTypes()))));
+        return answer(
+                new TGetTablesResp(),
+                response -> response.setOperationHandle(look(
+                        request.getSessionHandle(),
+                        TOperationType.GET_TABLES,
+                        session -> Metadata.tables(
+                                session, request.getSchemaName(), request.getTableName(), request.getTableTypes()))));
     }
 
     @Override
     public TGetTableTypesResp GetTableTypes(TGetTableTypesReq request) {
-        return answer(new TGetTableTypesResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.GET_TABLE_TYPES, Metadata::tableTypes)));
+        return answer(
+                new TGetTableTypesResp(),
+                response -> response.setOperationHandle(
+                        list(request.getSessionHandle(), TOperationType.GET_TABLE_TYPES, Metadata::tableTypes)));
     }
 
     @Override
     public TGetColumnsResp GetColumns(TGetColumnsReq request) {
-        return answer(new TGetColumnsResp(), response -> response.setOperationHandle(look(request.getSessionHandle(), TOperationType.GET_COLUMNS,
-                session -> Metadata.columns(session, request.getSchemaName(), request.getTableName(), request.getColumnName()))));
+        return answer(
+                new TGetColumnsResp(),
+                response -> response.setOperationHandle(look(
+                        request.getSessionHandle(),
+                        TOperationType.GET_COLUMNS,
+                        session -> Metadata.columns(
+                                session, request.getSchemaName(), request.getTableName(), request.getColumnName()))));
     }
 
     @Override
     public TGetFunctionsResp GetFunctions(TGetFunctionsReq request) {
-        return answer(new TGetFunctionsResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.GET_FUNCTIONS, () -> Metadata.functions(request.getFunctionName()))));
+        return answer(
+                new TGetFunctionsResp(),
+                response -> response.setOperationHandle(list(
+                        request.getSessionHandle(),
+                        TOperationType.GET_FUNCTIONS,
+                        () -> Metadata.functions(request.getFunctionName()))));
     }
 
     @Override
     public TGetPrimaryKeysResp GetPrimaryKeys(TGetPrimaryKeysReq request) {
-        return answer(new TGetPrimaryKeysResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.UNKNOWN, Metadata::primaryKeys)));
+        return answer(
+                new TGetPrimaryKeysResp(),
+                response -> response.setOperationHandle(
+                        list(request.getSessionHandle(), TOperationType.UNKNOWN, Metadata::primaryKeys)));
     }
 
     @Override
     public TGetCrossReferenceResp GetCrossReference(TGetCrossReferenceReq request) {
-        return answer(new TGetCrossReferenceResp(), response -> response.setOperationHandle(list(request.getSessionHandle(), TOperationType.UNKNOWN, Metadata::foreignKeys)));
+        return answer(
+                new TGetCrossReferenceResp(),
+                response -> response.setOperationHandle(
+                        list(request.getSessionHandle(), TOperationType.UNKNOWN, Metadata::foreignKeys)));
     }
 
     @Override

@@ -1,14 +1,14 @@
 package forager.server.hive;
 
-import forager.server.sql.Answer;
 import forager.core.batch.Batch;
 import forager.core.type.Column;
-import java.time.Duration;
 import forager.core.type.HiveType;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
 import forager.core.value.Values;
+import forager.server.sql.Answer;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** An answer that is complete from the start. */
 final class Listing implements Answer {
@@ -18,8 +18,10 @@ final class Listing implements Answer {
 
     /** @param header names with spaces between them; one that is no string has its type after a colon */
     Listing(String header) {
-        columns = Stream.of(header.strip().split("\\s+")).map(column -> column.split(":", 2))
-                .map(parts -> new Column(parts[0], parts.length == 1 ? HiveType.STRING : HiveType.parse(parts[1]))).toList();
+        columns = Stream.of(header.strip().split("\\s+"))
+                .map(column -> column.split(":", 2))
+                .map(parts -> new Column(parts[0], parts.length == 1 ? HiveType.STRING : HiveType.parse(parts[1])))
+                .toList();
         rows = Batch.of(columns);
     }
 
@@ -33,7 +35,10 @@ final class Listing implements Answer {
 
     @Override
     public List<Field> fields() {
-        return columns.stream().map(column -> new Field(column.name(), column.type(), column.type().toString())).toList();
+        return columns.stream()
+                .map(column ->
+                        new Field(column.name(), column.type(), column.type().toString()))
+                .toList();
     }
 
     @Override

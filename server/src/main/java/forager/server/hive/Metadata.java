@@ -1,21 +1,19 @@
 package forager.server.hive;
 
+import forager.config.Input;
+import forager.core.table.Database;
+import forager.core.table.Table;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
 import forager.query.select.Query;
 import forager.query.session.Session;
-
-import forager.core.type.Column;
-import java.util.Comparator;
-import forager.core.table.Database;
-import forager.core.type.HiveType;
-import forager.config.Input;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import forager.core.table.Table;
-
 import java.sql.DatabaseMetaData;
 import java.sql.JDBCType;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The listings of JDBC's {@link DatabaseMetaData}. Hive has no catalogs, and Forager's tables have no keys. */
 final class Metadata {
@@ -46,16 +44,25 @@ final class Metadata {
     }
 
     /** @param types null or empty for all */
-    static Listing tables(Session session, @Nullable String schema, @Nullable String pattern, @Nullable List<String> types) {
-        Listing listing = new Listing("TABLE_CAT TABLE_SCHEM TABLE_NAME TABLE_TYPE REMARKS TYPE_CAT TYPE_SCHEM TYPE_NAME SELF_REFERENCING_COL_NAME REF_GENERATION");
+    static Listing tables(
+            Session session, @Nullable String schema, @Nullable String pattern, @Nullable List<String> types) {
+        Listing listing = new Listing(
+                "TABLE_CAT TABLE_SCHEM TABLE_NAME TABLE_TYPE REMARKS TYPE_CAT TYPE_SCHEM TYPE_NAME SELF_REFERENCING_COL_NAME REF_GENERATION");
         tablesLike(session, schema, pattern)
-                .filter(table -> types == null || types.isEmpty() || types.stream().anyMatch(typeOf(table)::equalsIgnoreCase))
+                .filter(table ->
+                        types == null || types.isEmpty() || types.stream().anyMatch(typeOf(table)::equalsIgnoreCase))
                 .sorted(Comparator.comparing(Metadata::typeOf))
-                .forEach(table -> listing.add("", table.name().database(), table.name().table(), typeOf(table), table.properties().get("comment")));
+                .forEach(table -> listing.add(
+                        "",
+                        table.name().database(),
+                        table.name().table(),
+                        typeOf(table),
+                        table.properties().get("comment")));
         return listing;
     }
 
-    static Listing columns(Session session, @Nullable String schema, @Nullable String tables, @Nullable String pattern) {
+    static Listing columns(
+            Session session, @Nullable String schema, @Nullable String tables, @Nullable String pattern) {
         Listing listing = new Listing("""
                 TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME DATA_TYPE:int TYPE_NAME COLUMN_SIZE:int BUFFER_LENGTH:tinyint
                 DECIMAL_DIGITS:int NUM_PREC_RADIX:int NULLABLE:int REMARKS COLUMN_DEF SQL_DATA_TYPE:int SQL_DATETIME_SUB:int
@@ -67,11 +74,30 @@ final class Metadata {
                 position++;
                 HiveType type = column.type();
                 if (fits(pattern, column.name())) {
-                    listing.add(null, table.name().database(), table.name().table(), column.name(), jdbcType(type.kind()),
+                    listing.add(
+                            null,
+                            table.name().database(),
+                            table.name().table(),
+                            column.name(),
+                            jdbcType(type.kind()),
                             type.isNested() ? type.toString() : type.toString().toUpperCase(Locale.ROOT),
-                            type.precision() > 0 ? (Integer) type.precision() : widest(type.kind()), null,
-                            type.kind() == HiveType.Kind.DECIMAL ? (Integer) type.scale() : fractionDigits(type.kind()), radix(type.kind()),
-                            DatabaseMetaData.columnNullable, column.comment(), null, null, null, null, position, "YES", null, null, null, null, "NO");
+                            type.precision() > 0 ? (Integer) type.precision() : widest(type.kind()),
+                            null,
+                            type.kind() == HiveType.Kind.DECIMAL ? (Integer) type.scale() : fractionDigits(type.kind()),
+                            radix(type.kind()),
+                            DatabaseMetaData.columnNullable,
+                            column.comment(),
+                            null,
+                            null,
+                            null,
+                            null,
+                            position,
+                            "YES",
+                            null,
+                            null,
+                            null,
+                            null,
+                            "NO");
                 }
             }
         });
@@ -79,8 +105,10 @@ final class Metadata {
     }
 
     static Listing functions(@Nullable String pattern) {
-        Listing listing = new Listing("FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME REMARKS FUNCTION_TYPE:int SPECIFIC_NAME");
-        Query.functionNames().stream().filter(name -> fits(pattern, name))
+        Listing listing =
+                new Listing("FUNCTION_CAT FUNCTION_SCHEM FUNCTION_NAME REMARKS FUNCTION_TYPE:int SPECIFIC_NAME");
+        Query.functionNames().stream()
+                .filter(name -> fits(pattern, name))
                 .forEach(name -> listing.add(null, null, name, "", DatabaseMetaData.functionResultUnknown, name));
         return listing;
     }
@@ -91,11 +119,27 @@ final class Metadata {
                 CASE_SENSITIVE:boolean SEARCHABLE:smallint UNSIGNED_ATTRIBUTE:boolean FIXED_PREC_SCALE:boolean
                 AUTO_INCREMENT:boolean LOCAL_TYPE_NAME MINIMUM_SCALE:smallint MAXIMUM_SCALE:smallint SQL_DATA_TYPE:int
                 SQL_DATETIME_SUB:int NUM_PREC_RADIX:int""");
-        Stream.of(HiveType.Kind.values()).sorted(Comparator.comparing(Metadata::jdbcType)).forEach(kind -> listing.add(
-                kind.name(), jdbcType(kind), widest(kind), null, null, null, DatabaseMetaData.typeNullable,
-                kind == HiveType.Kind.STRING || kind == HiveType.Kind.VARCHAR || kind == HiveType.Kind.CHAR,
-                DatabaseMetaData.typeSearchable, radix(kind) == null, false, false, null, 0,
-                kind == HiveType.Kind.DECIMAL ? (Integer) HiveType.MAX_PRECISION : fractionDigits(kind), null, null, radix(kind)));
+        Stream.of(HiveType.Kind.values())
+                .sorted(Comparator.comparing(Metadata::jdbcType))
+                .forEach(kind -> listing.add(
+                        kind.name(),
+                        jdbcType(kind),
+                        widest(kind),
+                        null,
+                        null,
+                        null,
+                        DatabaseMetaData.typeNullable,
+                        kind == HiveType.Kind.STRING || kind == HiveType.Kind.VARCHAR || kind == HiveType.Kind.CHAR,
+                        DatabaseMetaData.typeSearchable,
+                        radix(kind) == null,
+                        false,
+                        false,
+                        null,
+                        0,
+                        kind == HiveType.Kind.DECIMAL ? (Integer) HiveType.MAX_PRECISION : fractionDigits(kind),
+                        null,
+                        null,
+                        radix(kind)));
         return listing;
     }
 
@@ -104,8 +148,10 @@ final class Metadata {
     }
 
     private static Stream<Table> tablesLike(Session session, @Nullable String schema, @Nullable String pattern) {
-        return databases(session, schema).flatMap(database -> session.tables(database).stream())
-                .filter(name -> fits(pattern, name.table())).flatMap(name -> session.table(name).stream());
+        return databases(session, schema)
+                .flatMap(database -> session.tables(database).stream())
+                .filter(name -> fits(pattern, name.table()))
+                .flatMap(name -> session.table(name).stream());
     }
 
     /** By the rules of LIKE, in any letter case. As in Hive, {@code *} is as good as {@code %}. */
@@ -113,7 +159,9 @@ final class Metadata {
         if (pattern == null || pattern.isEmpty()) {
             return true;
         }
-        String glob = pattern.replaceAll("(?<!\\\\)%", "*").replaceAll("(?<!\\\\)_", "?").replace("\\", "");
+        String glob = pattern.replaceAll("(?<!\\\\)%", "*")
+                .replaceAll("(?<!\\\\)_", "?")
+                .replace("\\", "");
         return new Input.Match(glob, List.of()).matches(name);
     }
 

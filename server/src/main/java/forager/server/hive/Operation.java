@@ -1,22 +1,22 @@
 package forager.server.hive;
 
+import forager.core.ForagerException;
+import forager.core.batch.Batch;
+import forager.server.sql.Answer;
+import forager.server.sql.ServedQuery;
+import java.time.Duration;
+import java.util.UUID;
 import org.apache.hive.service.rpc.thrift.TFetchOrientation;
 import org.apache.hive.service.rpc.thrift.TGetOperationStatusResp;
 import org.apache.hive.service.rpc.thrift.TOperationState;
 import org.apache.hive.service.rpc.thrift.TRowSet;
-
-import forager.server.sql.Answer;
-import forager.core.batch.Batch;
-import java.time.Duration;
-import forager.core.ForagerException;
 import org.jspecify.annotations.Nullable;
-import forager.server.sql.ServedQuery;
-import java.util.UUID;
 
 /** An answer, and how far its client has fetched it. */
 final class Operation {
     /** HiveServer2's own limit, so clients expect to get fewer rows than they ask for. */
     private static final int MOST_ROWS = 10_000;
+
     private static final long MOST_BYTES = 32 << 20;
     /** Clients poll without a pause, and can cancel only between two polls. */
     private static final Duration POLL = Duration.ofMillis(200);
@@ -43,17 +43,23 @@ final class Operation {
                 status.setHasResultSet(!answer.fields().isEmpty());
             }
         } catch (ForagerException e) {
-            ServedQuery.Ending ending = answer instanceof ServedQuery query ? query.ending().orElse(null) : null;
+            ServedQuery.Ending ending =
+                    answer instanceof ServedQuery query ? query.ending().orElse(null) : null;
             // Told of a timeout, the driver would name its own limit and drop the message.
-            status.setOperationState(ending == ServedQuery.Ending.CANCELLED ? TOperationState.CANCELED_STATE
-                    : ending == ServedQuery.Ending.TIMED_OUT && hasOwnTimeout ? TOperationState.TIMEDOUT_STATE : TOperationState.ERROR_STATE);
+            status.setOperationState(
+                    ending == ServedQuery.Ending.CANCELLED
+                            ? TOperationState.CANCELED_STATE
+                            : ending == ServedQuery.Ending.TIMED_OUT && hasOwnTimeout
+                                    ? TOperationState.TIMEDOUT_STATE
+                                    : TOperationState.ERROR_STATE);
             status.setErrorMessage(e.getMessage());
             status.setSqlState(HiveService.sqlState(e));
         }
     }
 
     TRowSet fetch(TFetchOrientation orientation, long wanted) {
-        if (orientation != TFetchOrientation.FETCH_NEXT && (orientation != TFetchOrientation.FETCH_FIRST || fetched > 0)) {
+        if (orientation != TFetchOrientation.FETCH_NEXT
+                && (orientation != TFetchOrientation.FETCH_FIRST || fetched > 0)) {
             throw ForagerException.invalid("A result can be read only once, from its first row to its last.");
         }
         ThriftColumns columns = new ThriftColumns(answer.fields());

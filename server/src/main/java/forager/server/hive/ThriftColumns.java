@@ -1,7 +1,23 @@
 package forager.server.hive;
 
+import static java.util.Objects.requireNonNull;
+
+import forager.core.batch.Batch;
+import forager.core.batch.LongVector;
+import forager.core.batch.Vector;
+import forager.core.type.HiveType;
+import forager.core.value.Values;
+import forager.query.session.CellText;
+import forager.server.sql.Answer;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.apache.hive.service.rpc.thrift.TBinaryColumn;
 import org.apache.hive.service.rpc.thrift.TBoolColumn;
 import org.apache.hive.service.rpc.thrift.TByteColumn;
@@ -22,23 +38,6 @@ import org.apache.hive.service.rpc.thrift.TTypeId;
 import org.apache.hive.service.rpc.thrift.TTypeQualifierValue;
 import org.apache.hive.service.rpc.thrift.TTypeQualifiers;
 
-import static java.util.Objects.requireNonNull;
-import forager.server.sql.Answer;
-import java.util.ArrayList;
-import forager.core.batch.Batch;
-import java.util.function.BiFunction;
-import java.util.BitSet;
-import java.nio.ByteBuffer;
-import forager.query.session.CellText;
-import java.util.function.Function;
-import forager.core.type.HiveType;
-import java.util.stream.IntStream;
-import java.util.List;
-import forager.core.batch.LongVector;
-import java.util.Map;
-import forager.core.value.Values;
-import forager.core.batch.Vector;
-
 /** Gathers rows by column, as HiveServer2 sends them. What Thrift has no type for goes as Hive's text. */
 final class ThriftColumns {
     private record Gatherer(ObjIntConsumer<Vector> adder, Supplier<TColumn> column) {}
@@ -57,18 +56,49 @@ final class ThriftColumns {
 
     private static Gatherer gatherer(HiveType type) {
         return switch (type.kind()) {
-            case BOOLEAN -> gatherer(false, (vector, row) -> whole(vector, row) != 0, (values, nulls) -> TColumn.boolVal(new TBoolColumn(values, nulls)));
-            case TINYINT -> gatherer((byte) 0, (vector, row) -> (byte) whole(vector, row), (values, nulls) -> TColumn.byteVal(new TByteColumn(values, nulls)));
-            case SMALLINT -> gatherer((short) 0, (vector, row) -> (short) whole(vector, row), (values, nulls) -> TColumn.i16Val(new TI16Column(values, nulls)));
-            case INT -> gatherer(0, (vector, row) -> (int) whole(vector, row), (values, nulls) -> TColumn.i32Val(new TI32Column(values, nulls)));
-            case BIGINT -> gatherer(0L, ThriftColumns::whole, (values, nulls) -> TColumn.i64Val(new TI64Column(values, nulls)));
+            case BOOLEAN ->
+                gatherer(
+                        false,
+                        (vector, row) -> whole(vector, row) != 0,
+                        (values, nulls) -> TColumn.boolVal(new TBoolColumn(values, nulls)));
+            case TINYINT ->
+                gatherer(
+                        (byte) 0,
+                        (vector, row) -> (byte) whole(vector, row),
+                        (values, nulls) -> TColumn.byteVal(new TByteColumn(values, nulls)));
+            case SMALLINT ->
+                gatherer(
+                        (short) 0,
+                        (vector, row) -> (short) whole(vector, row),
+                        (values, nulls) -> TColumn.i16Val(new TI16Column(values, nulls)));
+            case INT ->
+                gatherer(
+                        0,
+                        (vector, row) -> (int) whole(vector, row),
+                        (values, nulls) -> TColumn.i32Val(new TI32Column(values, nulls)));
+            case BIGINT ->
+                gatherer(0L, ThriftColumns::whole, (values, nulls) -> TColumn.i64Val(new TI64Column(values, nulls)));
             // Through its digits, so that the float 0.1 arrives as the double 0.1.
-            case FLOAT, DOUBLE -> gatherer(0.0, (vector, row) -> {
-                double value = ((LongVector) vector).getDouble(row);
-                return type.equals(HiveType.FLOAT) ? Double.parseDouble(Float.toString((float) value)) : value;
-            }, (values, nulls) -> TColumn.doubleVal(new TDoubleColumn(values, nulls)));
-            case BINARY -> gatherer(ByteBuffer.allocate(0), (vector, row) -> ByteBuffer.wrap((byte[]) requireNonNull(Values.get(type, vector, row))), (values, nulls) -> TColumn.binaryVal(new TBinaryColumn(values, nulls)));
-            default -> gatherer("", CellText.plain(type)::of, (values, nulls) -> TColumn.stringVal(new TStringColumn(values, nulls)));
+            case FLOAT, DOUBLE ->
+                gatherer(
+                        0.0,
+                        (vector, row) -> {
+                            double value = ((LongVector) vector).getDouble(row);
+                            return type.equals(HiveType.FLOAT)
+                                    ? Double.parseDouble(Float.toString((float) value))
+                                    : value;
+                        },
+                        (values, nulls) -> TColumn.doubleVal(new TDoubleColumn(values, nulls)));
+            case BINARY ->
+                gatherer(
+                        ByteBuffer.allocate(0),
+                        (vector, row) -> ByteBuffer.wrap((byte[]) requireNonNull(Values.get(type, vector, row))),
+                        (values, nulls) -> TColumn.binaryVal(new TBinaryColumn(values, nulls)));
+            default ->
+                gatherer(
+                        "",
+                        CellText.plain(type)::of,
+                        (values, nulls) -> TColumn.stringVal(new TStringColumn(values, nulls)));
         };
     }
 
@@ -99,29 +129,39 @@ final class ThriftColumns {
 
     TRowSet toRowSet(long offset) {
         TRowSet rowSet = new TRowSet(offset, List.of());
-        rowSet.setColumns(gatherers.stream().map(gatherer -> gatherer.column().get()).toList());
+        rowSet.setColumns(
+                gatherers.stream().map(gatherer -> gatherer.column().get()).toList());
         return rowSet;
     }
 
     static TTableSchema schema(List<Answer.Field> fields) {
         return new TTableSchema(IntStream.range(0, fields.size())
-                .mapToObj(i -> new TColumnDesc(fields.get(i).name(), new TTypeDesc(List.of(TTypeEntry.primitiveEntry(typeOf(fields.get(i))))), i + 1))
+                .mapToObj(i -> new TColumnDesc(
+                        fields.get(i).name(),
+                        new TTypeDesc(List.of(TTypeEntry.primitiveEntry(typeOf(fields.get(i))))),
+                        i + 1))
                 .toList());
     }
 
     private static TPrimitiveTypeEntry typeOf(Answer.Field field) {
         HiveType type = field.type();
-        TPrimitiveTypeEntry entry = new TPrimitiveTypeEntry(switch (field.typeName()) {
-            case "void" -> TTypeId.NULL_TYPE;
-            case "interval_year_month" -> TTypeId.INTERVAL_YEAR_MONTH_TYPE;
-            case "interval_day_time" -> TTypeId.INTERVAL_DAY_TIME_TYPE;
-            default -> TTypeId.valueOf(type.kind().name() + "_TYPE");
-        });
+        TPrimitiveTypeEntry entry = new TPrimitiveTypeEntry(
+                switch (field.typeName()) {
+                    case "void" -> TTypeId.NULL_TYPE;
+                    case "interval_year_month" -> TTypeId.INTERVAL_YEAR_MONTH_TYPE;
+                    case "interval_day_time" -> TTypeId.INTERVAL_DAY_TIME_TYPE;
+                    default -> TTypeId.valueOf(type.kind().name() + "_TYPE");
+                });
         TTypeQualifierValue size = TTypeQualifierValue.i32Value(type.precision());
         if (type.precision() > 0) {
-            entry.setTypeQualifiers(new TTypeQualifiers(type.isText()
-                    ? Map.of(TCLIServiceConstants.CHARACTER_MAXIMUM_LENGTH, size)
-                    : Map.of(TCLIServiceConstants.PRECISION, size, TCLIServiceConstants.SCALE, TTypeQualifierValue.i32Value(type.scale()))));
+            entry.setTypeQualifiers(new TTypeQualifiers(
+                    type.isText()
+                            ? Map.of(TCLIServiceConstants.CHARACTER_MAXIMUM_LENGTH, size)
+                            : Map.of(
+                                    TCLIServiceConstants.PRECISION,
+                                    size,
+                                    TCLIServiceConstants.SCALE,
+                                    TTypeQualifierValue.i32Value(type.scale()))));
         }
         return entry;
     }

@@ -1,20 +1,20 @@
 package forager.server.hive;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 import forager.server.access.Access;
+import forager.server.sql.Queries;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
-import java.util.concurrent.CompletableFuture;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import forager.server.sql.Queries;
-import java.util.concurrent.TimeUnit;
-
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.net.Socket;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.hive.service.rpc.thrift.TCLIService;
@@ -47,7 +47,8 @@ final class Wire {
         this.access = access;
         socket.setKeepAlive(true);
         socket.setTcpNoDelay(true);
-        Socket secured = access.tls() == null ? socket : access.tls().getSocketFactory().createSocket(socket, null, true);
+        Socket secured =
+                access.tls() == null ? socket : access.tls().getSocketFactory().createSocket(socket, null, true);
         in = new DataInputStream(new BufferedInputStream(secured.getInputStream()));
         out = new DataOutputStream(new BufferedOutputStream(secured.getOutputStream()));
     }
@@ -70,9 +71,15 @@ final class Wire {
         TProcessor processor = new TCLIService.Processor<>(service);
         while (true) {
             int longest = framed || service.hadSession() ? LONGEST_MESSAGE : LONGEST_LOGIN;
-            InputStream request = framed ? new ByteArrayInputStream(frame(longest)) : BoundedInputStream.builder().setInputStream(in).setMaxCount(longest).get();
+            InputStream request = framed
+                    ? new ByteArrayInputStream(frame(longest))
+                    : BoundedInputStream.builder()
+                            .setInputStream(in)
+                            .setMaxCount(longest)
+                            .get();
             ByteArrayOutputStream response = new ByteArrayOutputStream();
-            TBinaryProtocol protocol = new TBinaryProtocol(new TIOStreamTransport(request, response), longest, LONGEST_LIST);
+            TBinaryProtocol protocol =
+                    new TBinaryProtocol(new TIOStreamTransport(request, response), longest, LONGEST_LIST);
             processor.process(protocol, protocol);
             if (framed) {
                 out.writeInt(response.size());
@@ -88,7 +95,9 @@ final class Wire {
         }
         // Whom to act as, the user and the password.
         String[] login = step().split("\0", 3);
-        return access.admits(login.length == 3 ? login[2] : null) ? reply(COMPLETE, "") : reply(BAD, HiveService.WRONG_TOKEN);
+        return access.admits(login.length == 3 ? login[2] : null)
+                ? reply(COMPLETE, "")
+                : reply(BAD, HiveService.WRONG_TOKEN);
     }
 
     private String step() throws IOException {

@@ -1,20 +1,21 @@
 package forager.server.http;
 
+import com.sun.net.httpserver.Headers;
 import forager.server.access.Access;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-import com.sun.net.httpserver.Headers;
-
 /** Keeps out whoever lacks the token, and the pages of other sites, which a browser on this machine would let in. */
 record Guard(Access access) {
-    private static final Pattern LOOPBACK_HOST = Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)])(:\\d+)?");
+    private static final Pattern LOOPBACK_HOST =
+            Pattern.compile("(?i)(localhost|127(\\.\\d{1,3}){3}|\\[(::1|0:0:0:0:0:0:0:1)])(:\\d+)?");
     private static final Pattern BEARER = Pattern.compile("(?i)Bearer +(\\S+)");
 
     /** A site can point its own name at 127.0.0.1. With a token that gains it nothing, so then any name will do. */
     void checkHost(Headers request) {
-        if (access.token() == null && !LOOPBACK_HOST.matcher(header(request, "Host")).matches()) {
+        if (access.token() == null
+                && !LOOPBACK_HOST.matcher(header(request, "Host")).matches()) {
             throw new Refusal(403, "Without a token, this server answers only to localhost and 127.0.0.1.");
         }
     }
@@ -22,7 +23,8 @@ record Guard(Access access) {
     void checkCaller(Headers request) {
         String origin = header(request, "Origin");
         // The scheme may differ behind a proxy that ends TLS.
-        boolean foreign = !origin.isEmpty() && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(header(request, "Host"));
+        boolean foreign =
+                !origin.isEmpty() && !origin.replaceFirst("^https?://", "").equalsIgnoreCase(header(request, "Host"));
         if (foreign || header(request, "Sec-Fetch-Site").matches("cross-site|same-site")) {
             throw new Refusal(403, "A page from another origin cannot use this API.");
         }

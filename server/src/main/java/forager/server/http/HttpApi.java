@@ -2,38 +2,45 @@ package forager.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import forager.server.access.Access;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import forager.core.ForagerException;
-import java.util.HashMap;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
-import java.util.Map;
-import forager.server.status.Metrics;
-import org.jspecify.annotations.Nullable;
-import forager.server.sql.Queries;
-import forager.server.status.Status;
-import java.net.URI;
 
 import com.sun.net.httpserver.Headers;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import forager.core.ForagerException;
+import forager.server.access.Access;
+import forager.server.sql.Queries;
+import forager.server.status.Metrics;
+import forager.server.status.Status;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.net.URLDecoder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.jspecify.annotations.Nullable;
 
 /** The HTTP port, and which path leads where. */
 public final class HttpApi implements AutoCloseable {
     private static final int MOST_RUNS = 10_000;
     private static final String QUERY = "/api/query";
     /** They hold no data, and so need no token. */
-    private static final Map<String, String> PAGE_TYPES = Map.of("status.html", "text/html", "status.css", "text/css", "status.js", "text/javascript");
+    private static final Map<String, String> PAGE_TYPES =
+            Map.of("status.html", "text/html", "status.css", "text/css", "status.js", "text/javascript");
 
     static {
         // The JDK's server takes its limits from nowhere else. The time is that for sending a request, in seconds.
-        Map.of("sun.net.httpserver.maxReqTime", "30", "jdk.httpserver.maxConnections", "500", "sun.net.httpserver.nodelay", "true")
+        Map.of(
+                        "sun.net.httpserver.maxReqTime",
+                        "30",
+                        "jdk.httpserver.maxConnections",
+                        "500",
+                        "sun.net.httpserver.nodelay",
+                        "true")
                 .forEach(System.getProperties()::putIfAbsent);
     }
 
@@ -72,7 +79,8 @@ public final class HttpApi implements AutoCloseable {
     }
 
     public URI url() {
-        return URI.create((access.tls() == null ? "http://" : "https://") + access.authority(server.getAddress().getPort()) + "/");
+        return URI.create((access.tls() == null ? "http://" : "https://")
+                + access.authority(server.getAddress().getPort()) + "/");
     }
 
     /** What it throws makes the server drop the connection, which tells the client that a response is incomplete. */
@@ -80,7 +88,9 @@ public final class HttpApi implements AutoCloseable {
         Headers response = exchange.getResponseHeaders();
         response.set("Cache-Control", "no-store");
         response.set("X-Content-Type-Options", "nosniff");
-        response.set("Content-Security-Policy", "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
+        response.set(
+                "Content-Security-Policy",
+                "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'");
         try {
             route(exchange);
         } catch (RuntimeException e) {
@@ -133,11 +143,20 @@ public final class HttpApi implements AutoCloseable {
         allow(exchange, path.equals(QUERY) ? "POST" : "GET");
         switch (path) {
             case QUERY -> queries.answer(exchange);
-            case "/metrics" -> Responses.send(exchange, 200, "text/plain; version=0.0.4; charset=utf-8", metrics.toText().getBytes(UTF_8));
+            case "/metrics" ->
+                Responses.send(
+                        exchange,
+                        200,
+                        "text/plain; version=0.0.4; charset=utf-8",
+                        metrics.toText().getBytes(UTF_8));
             case "/api/pipelines" -> Responses.json(exchange, 200, status.pipelines());
             case "/api/tables" -> Responses.json(exchange, 200, status.tables());
-            case "/api/runs" -> Responses.json(exchange, 200, runs(exchange.getRequestURI().getRawQuery()));
-            default -> throw new Refusal(404, "There is no such path. The API has /api/pipelines, /api/runs, /api/tables and /api/query.");
+            case "/api/runs" ->
+                Responses.json(exchange, 200, runs(exchange.getRequestURI().getRawQuery()));
+            default ->
+                throw new Refusal(
+                        404,
+                        "There is no such path. The API has /api/pipelines, /api/runs, /api/tables and /api/query.");
         }
     }
 

@@ -1,24 +1,15 @@
 package forager.server.http;
 
-import forager.query.session.JsonCells;
-
-import forager.server.sql.Answer;
-import forager.core.batch.Batch;
-import forager.query.session.CellText;
-import forager.core.type.Column;
-import forager.core.ForagerException;
-import forager.core.type.HiveType;
-import java.io.IOException;
-import java.util.List;
-import forager.core.batch.ListVector;
-import forager.core.batch.LongVector;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import forager.server.status.Status;
-import forager.core.batch.StructVector;
-import forager.core.batch.Vector;
-
 import com.fasterxml.jackson.core.JsonGenerator;
+import forager.core.ForagerException;
+import forager.core.batch.Batch;
+import forager.query.session.JsonCells;
+import forager.server.sql.Answer;
+import forager.server.status.Status;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** One JSON object with the columns, the rows as arrays, and how the result ended. */
 final class JsonRows implements RowStream {
@@ -29,7 +20,11 @@ final class JsonRows implements RowStream {
         json = Responses.JSON.createGenerator(out);
         this.fields = fields;
         json.writeStartObject();
-        json.writeObjectField("columns", fields.stream().map(field -> new Status.ColumnFacts(field.name(), field.typeName())).toList());
+        json.writeObjectField(
+                "columns",
+                fields.stream()
+                        .map(field -> new Status.ColumnFacts(field.name(), field.typeName()))
+                        .toList());
         json.writeArrayFieldStart("rows");
     }
 

@@ -1,22 +1,21 @@
 package forager.server.http;
 
-import forager.server.sql.Answer;
-import forager.core.batch.Batch;
-import java.io.BufferedOutputStream;
-import java.util.concurrent.ConcurrentHashMap;
+import com.sun.net.httpserver.HttpExchange;
 import forager.core.ForagerException;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import java.io.OutputStream;
+import forager.core.batch.Batch;
+import forager.server.sql.Answer;
 import forager.server.sql.Queries;
 import forager.server.sql.ServedQuery;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
-
-import com.sun.net.httpserver.HttpExchange;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Streams a query's rows. The status waits for the first of them, so most failures get one of their own. */
 final class QueryEndpoint {
@@ -30,13 +29,17 @@ final class QueryEndpoint {
     }
 
     void cancel(String id) {
-        Optional.ofNullable(named.get(id)).orElseThrow(() -> new Refusal(404, "No query with this id is running.")).cancel();
+        Optional.ofNullable(named.get(id))
+                .orElseThrow(() -> new Refusal(404, "No query with this id is running."))
+                .cancel();
     }
 
     void answer(HttpExchange exchange) throws IOException {
         QueryRequest request = QueryRequest.read(exchange);
-        ServedQuery query = queries.start(queries.begin(request.database(), Map.of()), request.sql(), request.timeout());
-        String id = Objects.requireNonNullElseGet(request.id(), () -> UUID.randomUUID().toString());
+        ServedQuery query =
+                queries.start(queries.begin(request.database(), Map.of()), request.sql(), request.timeout());
+        String id = Objects.requireNonNullElseGet(
+                request.id(), () -> UUID.randomUUID().toString());
         try {
             if (named.putIfAbsent(id, query) != null) {
                 throw new Refusal(409, "A query with this id is running already.");
@@ -55,9 +58,13 @@ final class QueryEndpoint {
             fields = query.fields();
             first = query.next();
         } catch (ForagerException e) {
-            throw query.ending().<RuntimeException>map(how -> new Refusal(how == ServedQuery.Ending.TIMED_OUT ? 504 : 409, e.getMessage())).orElse(e);
+            throw query.ending()
+                    .<RuntimeException>map(
+                            how -> new Refusal(how == ServedQuery.Ending.TIMED_OUT ? 504 : 409, e.getMessage()))
+                    .orElse(e);
         }
-        exchange.getResponseHeaders().set("Content-Type", request.csv() ? "text/csv; charset=utf-8" : Responses.JSON_TYPE);
+        exchange.getResponseHeaders()
+                .set("Content-Type", request.csv() ? "text/csv; charset=utf-8" : Responses.JSON_TYPE);
         exchange.sendResponseHeaders(200, 0);
         OutputStream body = new BufferedOutputStream(exchange.getResponseBody());
         RowStream rows = request.csv() ? new CsvRows(fields, body) : new JsonRows(fields, body);
@@ -66,7 +73,8 @@ final class QueryEndpoint {
             boolean truncated = copy(first, query, wanted ? request.limit() : mostRows, rows);
             // Only a client that asked for fewer rows can take some for the answer.
             if (truncated && !wanted) {
-                throw ForagerException.invalid("The result has more than " + mostRows + " rows, the server's limit. Narrow the query, or raise --max-rows.");
+                throw ForagerException.invalid("The result has more than " + mostRows
+                        + " rows, the server's limit. Narrow the query, or raise --max-rows.");
             }
             rows.finish(truncated);
         } catch (ForagerException e) {

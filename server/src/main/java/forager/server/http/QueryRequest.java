@@ -1,14 +1,13 @@
 package forager.server.http;
 
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import forager.server.sql.Queries;
-
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
+import forager.server.sql.Queries;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The body of {@code POST /api/query}.
@@ -17,7 +16,13 @@ import com.sun.net.httpserver.HttpExchange;
  * @param timeout in seconds, or 0 for the server's
  * @param id the client's name for the query, by which it can cancel it
  */
-record QueryRequest(String sql, @Nullable String database, boolean csv, long limit, long timeout, @Nullable String id) {
+record QueryRequest(
+        String sql,
+        @Nullable String database,
+        boolean csv,
+        long limit,
+        long timeout,
+        @Nullable String id) {
     private static final List<String> KEYS = List.of("sql", "database", "format", "limit", "timeout", "id");
     private static final int MOST_BYTES = 4 * Queries.LONGEST_SQL;
 
@@ -40,13 +45,23 @@ record QueryRequest(String sql, @Nullable String database, boolean csv, long lim
         if (format != null && !format.matches("json|csv")) {
             throw new Refusal(400, "`format` is json or csv.");
         }
-        boolean csv = format == null ? Guard.header(exchange.getRequestHeaders(), "Accept").startsWith("text/csv") : format.equals("csv");
-        return new QueryRequest(body.path("sql").asText(), text(body, "database"), csv, count(body, "limit"), count(body, "timeout"), text(body, "id"));
+        boolean csv = format == null
+                ? Guard.header(exchange.getRequestHeaders(), "Accept").startsWith("text/csv")
+                : format.equals("csv");
+        return new QueryRequest(
+                body.path("sql").asText(),
+                text(body, "database"),
+                csv,
+                count(body, "limit"),
+                count(body, "timeout"),
+                text(body, "id"));
     }
 
     private static JsonNode parse(byte[] bytes) throws IOException {
         try {
-            JsonNode body = Responses.JSON.reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(bytes);
+            JsonNode body = Responses.JSON
+                    .reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                    .readTree(bytes);
             if (body.path("sql").isTextual()) {
                 return body;
             }

@@ -1,13 +1,13 @@
 package forager.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.IOException;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import com.sun.net.httpserver.HttpExchange;
+import java.io.IOException;
 import java.time.temporal.Temporal;
 
 /** Sends whole responses. */

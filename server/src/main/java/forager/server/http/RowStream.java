@@ -1,7 +1,7 @@
 package forager.server.http;
 
-import forager.core.batch.Batch;
 import forager.core.ForagerException;
+import forager.core.batch.Batch;
 import java.io.IOException;
 
 /** Writes a result in one format. */

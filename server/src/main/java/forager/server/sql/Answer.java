@@ -1,8 +1,8 @@
 package forager.server.sql;
 
 import forager.core.batch.Batch;
-import java.time.Duration;
 import forager.core.type.HiveType;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +15,8 @@ public interface Answer {
     List<Field> fields();
 
     /** Waits for the next rows. Null at the end. */
-    @Nullable Batch next();
+    @Nullable
+    Batch next();
 
     /** Whether {@link #next} would return or fail at once. Waits that long for it. */
     boolean isReady(Duration patience);

@@ -1,9 +1,8 @@
 package forager.server.sql;
 
-import forager.query.session.Session;
-
-import java.util.Map;
 import forager.core.table.TableName;
+import forager.query.session.Session;
+import java.util.Map;
 
 /** What USE and SET have done for one client. Each statement has a session of its own, so that results can overlap. */
 public final class Conversation {

@@ -1,29 +1,26 @@
 package forager.server.sql;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import forager.query.select.Query;
-
-import forager.query.session.Session;
-import forager.query.context.SessionOptions;
-
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.ConcurrentHashMap;
-import java.time.Duration;
+import forager.catalog.state.StoreSettings;
 import forager.core.ForagerException;
-import java.util.function.Function;
-import java.util.concurrent.Future;
+import forager.core.table.TableName;
+import forager.query.context.SessionOptions;
+import forager.query.select.Query;
+import forager.query.session.Session;
+import java.time.Duration;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
-import forager.catalog.state.StoreSettings;
-import java.util.function.Supplier;
-import forager.core.table.TableName;
-import java.util.concurrent.TimeUnit;
-
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a few queries at a time in restricted sessions, and lets more wait for their turn. */
 public final class Queries implements AutoCloseable {
@@ -34,7 +31,8 @@ public final class Queries implements AutoCloseable {
 
     private final Supplier<StoreSettings> warehouse;
     private final Duration timeLimit;
-    private final ThreadPoolExecutor workers = new ThreadPoolExecutor(AT_ONCE, AT_ONCE, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(WAITING));
+    private final ThreadPoolExecutor workers =
+            new ThreadPoolExecutor(AT_ONCE, AT_ONCE, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(WAITING));
     private final ScheduledThreadPoolExecutor clock = new ScheduledThreadPoolExecutor(1);
     private final Set<ServedQuery> unfinished = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean warm = new AtomicBoolean();
@@ -85,7 +83,11 @@ public final class Queries implements AutoCloseable {
         }
         long limit = seconds > 0 ? Math.min(seconds, timeLimit.toSeconds()) : timeLimit.toSeconds();
         ServedQuery query = new ServedQuery();
-        Future<?> alarm = clock.schedule(() -> query.end(ServedQuery.Ending.TIMED_OUT, "The query was stopped at its time limit of " + limit + " s."), limit, TimeUnit.SECONDS);
+        Future<?> alarm = clock.schedule(
+                () -> query.end(
+                        ServedQuery.Ending.TIMED_OUT, "The query was stopped at its time limit of " + limit + " s."),
+                limit,
+                TimeUnit.SECONDS);
         Runnable forget = () -> {
             alarm.cancel(false);
             unfinished.remove(query);
@@ -98,7 +100,8 @@ public final class Queries implements AutoCloseable {
             });
         } catch (RejectedExecutionException e) {
             forget.run();
-            throw new ForagerException(ForagerException.Kind.BUSY, WAITING + " queries are waiting already. Try again later.", e);
+            throw new ForagerException(
+                    ForagerException.Kind.BUSY, WAITING + " queries are waiting already. Try again later.", e);
         }
         return query;
     }

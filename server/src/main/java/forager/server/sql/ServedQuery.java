@@ -1,23 +1,23 @@
 package forager.server.sql;
 
+import static java.util.Objects.requireNonNull;
+
+import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.core.batch.Batch;
+import forager.core.type.Column;
 import forager.query.context.Result;
 import forager.query.session.Session;
-
-import static java.util.Objects.requireNonNull;
-import java.util.ArrayDeque;
-import forager.core.batch.Batch;
-import java.util.function.BooleanSupplier;
-import forager.core.Cancellation;
-import forager.core.type.Column;
-import java.util.Deque;
 import java.time.Duration;
-import forager.core.ForagerException;
-import java.util.stream.IntStream;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.function.Supplier;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One statement, run by a worker that reads a little ahead of the client. A query holds off publishes to its tables, so
@@ -75,13 +75,16 @@ public final class ServedQuery implements Answer {
     private synchronized void describe(Result result) {
         List<Column> columns = result.columns();
         List<String> typeNames = result.typeNames();
-        fields = IntStream.range(0, columns.size()).mapToObj(i -> new Field(columns.get(i).name(), columns.get(i).type(), typeNames.get(i))).toList();
+        fields = IntStream.range(0, columns.size())
+                .mapToObj(i -> new Field(columns.get(i).name(), columns.get(i).type(), typeNames.get(i)))
+                .toList();
         notifyAll();
     }
 
     private synchronized void offer(Batch batch) {
         if (!await(() -> bytesAhead < BYTES_AHEAD, LONGEST_PAUSE)) {
-            throw ForagerException.failed("The query was stopped, as no rows were fetched for " + LONGEST_PAUSE.toSeconds() + " s.");
+            throw ForagerException.failed(
+                    "The query was stopped, as no rows were fetched for " + LONGEST_PAUSE.toSeconds() + " s.");
         }
         check();
         ahead.add(batch);

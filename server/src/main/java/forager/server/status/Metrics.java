@@ -1,23 +1,24 @@
 package forager.server.status;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
-import java.math.BigDecimal;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.time.Duration;
+
+import forager.catalog.state.TableRun;
+import forager.config.Pipeline;
 import forager.core.ForagerException;
-import java.util.HashMap;
+import forager.pipelines.schedule.PipelineStatus;
+import forager.pipelines.schedule.Scheduler;
+import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import forager.config.Pipeline;
-import forager.pipelines.schedule.PipelineStatus;
-import forager.pipelines.schedule.Scheduler;
 import java.util.Set;
-import forager.catalog.state.TableRun;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Figures by table in Prometheus's text format. They come from the history, so they cover runs that this process did
@@ -55,12 +56,12 @@ public final class Metrics {
     /** Takes in the runs of this pipeline that ended since the last call. False if they cannot be read. */
     private boolean update(Pipeline pipeline) {
         try {
-                List<TableRun> ended = new ArrayList<>(Status.historyOf(pipeline, LINES_READ));
-                ended.removeIf(run -> run.finished() == null);
-                Collections.reverse(ended);
-                Set<String> before = counted.getOrDefault(pipeline.name(), Set.of());
-                ended.stream().filter(run -> !before.contains(run.id())).forEach(this::count);
-                counted.put(pipeline.name(), ended.stream().map(TableRun::id).collect(Collectors.toSet()));
+            List<TableRun> ended = new ArrayList<>(Status.historyOf(pipeline, LINES_READ));
+            ended.removeIf(run -> run.finished() == null);
+            Collections.reverse(ended);
+            Set<String> before = counted.getOrDefault(pipeline.name(), Set.of());
+            ended.stream().filter(run -> !before.contains(run.id())).forEach(this::count);
+            counted.put(pipeline.name(), ended.stream().map(TableRun::id).collect(Collectors.toSet()));
             return true;
         } catch (ForagerException e) {
             return false;
@@ -72,12 +73,21 @@ public final class Metrics {
         Instant finished = requireNonNull(run.finished());
         boolean succeeded = run.status() == TableRun.Status.SUCCEEDED;
         Map.of(
-                        Metric.ROWS_READ_TOTAL, run.counts().getOrDefault("rows-read", 0L),
-                        Metric.ROWS_WRITTEN_TOTAL, run.counts().getOrDefault("rows-written", 0L),
-                        Metric.RUNS_TOTAL, 1L,
-                        Metric.FAILURES_TOTAL, succeeded ? 0L : 1L)
-                .forEach((metric, amount) -> series(metric).merge(labels, BigDecimal.valueOf(finished.isBefore(started) ? 0 : amount), BigDecimal::add));
-        series(Metric.LAST_DURATION_SECONDS).put(labels, BigDecimal.valueOf(Duration.between(run.started(), finished).toMillis(), 3));
+                        Metric.ROWS_READ_TOTAL,
+                        run.counts().getOrDefault("rows-read", 0L),
+                        Metric.ROWS_WRITTEN_TOTAL,
+                        run.counts().getOrDefault("rows-written", 0L),
+                        Metric.RUNS_TOTAL,
+                        1L,
+                        Metric.FAILURES_TOTAL,
+                        succeeded ? 0L : 1L)
+                .forEach((metric, amount) -> series(metric)
+                        .merge(labels, BigDecimal.valueOf(finished.isBefore(started) ? 0 : amount), BigDecimal::add));
+        series(Metric.LAST_DURATION_SECONDS)
+                .put(
+                        labels,
+                        BigDecimal.valueOf(
+                                Duration.between(run.started(), finished).toMillis(), 3));
         if (succeeded) {
             series(Metric.LAST_SUCCESS_TIMESTAMP_SECONDS).put(labels, BigDecimal.valueOf(finished.getEpochSecond()));
         }
@@ -92,7 +102,8 @@ public final class Metrics {
         StringBuilder text = new StringBuilder();
         values.forEach((metric, series) -> {
             String name = "forager_" + metric.name().toLowerCase(Locale.ROOT);
-            text.append("# HELP " + name + " " + metric.help + "\n# TYPE " + name + (name.endsWith("_total") ? " counter\n" : " gauge\n"));
+            text.append("# HELP " + name + " " + metric.help + "\n# TYPE " + name
+                    + (name.endsWith("_total") ? " counter\n" : " gauge\n"));
             series.forEach((labels, value) -> text.append(name + "{" + labels + "} " + value.toPlainString() + "\n"));
         });
         return text.toString();

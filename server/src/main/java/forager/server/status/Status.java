@@ -1,45 +1,73 @@
 package forager.server.status;
 
-import forager.core.table.Format;
-
 import forager.catalog.Catalog;
-import java.util.Comparator;
-import forager.warehouse.layout.DataFile;
-import forager.core.ForagerException;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import forager.core.table.Partition;
-import forager.core.table.PartitionNames;
-import forager.config.Pipeline;
-import forager.pipelines.schedule.PipelineStatus;
-import forager.config.Schedule;
-import forager.pipelines.schedule.Scheduler;
 import forager.catalog.state.StateStore;
 import forager.catalog.state.StateStores;
 import forager.catalog.state.StoreSettings;
+import forager.catalog.state.TableRun;
+import forager.config.Pipeline;
+import forager.config.Schedule;
+import forager.core.ForagerException;
+import forager.core.table.Format;
+import forager.core.table.Partition;
+import forager.core.table.PartitionNames;
 import forager.core.table.Table;
 import forager.core.table.TableName;
-import forager.catalog.state.TableRun;
+import forager.pipelines.schedule.PipelineStatus;
+import forager.pipelines.schedule.Scheduler;
 import forager.warehouse.Warehouse;
+import forager.warehouse.layout.DataFile;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The facts behind the API and the page. Every component of these records is public, so none may hold a login. */
 public final class Status {
     private static final int USUAL_LINES = 32;
 
     /** @param error why the file is broken or its schedule held up */
-    public record PipelineFacts(String name, String file, @Nullable String schedule, @Nullable String timezone, @Nullable Instant nextRun, boolean running, @Nullable LastRun lastRun, @Nullable String error) {}
+    public record PipelineFacts(
+            String name,
+            String file,
+            @Nullable String schedule,
+            @Nullable String timezone,
+            @Nullable Instant nextRun,
+            boolean running,
+            @Nullable LastRun lastRun,
+            @Nullable String error) {}
 
-    public record LastRun(Instant started, @Nullable Instant finished, LocalDate runDate, String status, int tables, long rowsWritten) {}
+    public record LastRun(
+            Instant started,
+            @Nullable Instant finished,
+            LocalDate runDate,
+            String status,
+            int tables,
+            long rowsWritten) {}
 
     /** One table's part in a run, as {@code forager history --json} prints it. */
-    public record RunFacts(String id, String pipeline, String table, LocalDate runDate, Instant started, @Nullable Instant finished, String status, Map<String, Long> counts, @Nullable String error) {}
+    public record RunFacts(
+            String id,
+            String pipeline,
+            String table,
+            LocalDate runDate,
+            Instant started,
+            @Nullable Instant finished,
+            String status,
+            Map<String, Long> counts,
+            @Nullable String error) {}
 
-    public record TableFacts(String table, String format, List<ColumnFacts> columns, long bytes, List<PartitionFacts> partitions, @Nullable String error) {}
+    public record TableFacts(
+            String table,
+            String format,
+            List<ColumnFacts> columns,
+            long bytes,
+            List<PartitionFacts> partitions,
+            @Nullable String error) {}
 
     public record ColumnFacts(String name, String type) {}
 
@@ -71,13 +99,25 @@ public final class Status {
             error = e.getMessage();
         }
         Optional<Schedule> schedule = Optional.ofNullable(pipeline.schedule());
-        return new PipelineFacts(pipeline.name(), status.file(), schedule.map(Schedule::cron).orElse(null),
-                schedule.map(known -> known.zone().getId()).orElse(null), status.nextRun(), status.running(), last, error);
+        return new PipelineFacts(
+                pipeline.name(),
+                status.file(),
+                schedule.map(Schedule::cron).orElse(null),
+                schedule.map(known -> known.zone().getId()).orElse(null),
+                status.nextRun(),
+                status.running(),
+                last,
+                error);
     }
 
     /** Its latest lines, newest first. */
     static List<TableRun> historyOf(Pipeline pipeline, int limit) {
-        return history(new StoreSettings(pipeline.warehouse().path(), pipeline.warehouse().state(), null), pipeline.name(), null, limit);
+        return history(
+                new StoreSettings(
+                        pipeline.warehouse().path(), pipeline.warehouse().state(), null),
+                pipeline.name(),
+                null,
+                limit);
     }
 
     private static @Nullable LastRun lastRun(Pipeline pipeline, int limit) {
@@ -88,13 +128,25 @@ public final class Status {
         TableRun newest = history.get(0);
         // A line's id is its run's, with a position after it.
         String run = newest.id().substring(0, newest.id().lastIndexOf('-') + 1);
-        List<TableRun> lines = history.stream().filter(line -> line.id().startsWith(run)).toList();
+        List<TableRun> lines =
+                history.stream().filter(line -> line.id().startsWith(run)).toList();
         if (lines.size() == limit) {
             return lastRun(pipeline, limit * USUAL_LINES);
         }
-        TableRun worst = lines.stream().filter(line -> line.status() == TableRun.Status.FAILED).findFirst().orElse(newest);
-        long written = lines.stream().mapToLong(line -> line.counts().getOrDefault("rows-written", 0L)).sum();
-        return new LastRun(lines.get(lines.size() - 1).started(), newest.finished(), newest.runDate(), worst.status().word(), lines.size(), written);
+        TableRun worst = lines.stream()
+                .filter(line -> line.status() == TableRun.Status.FAILED)
+                .findFirst()
+                .orElse(newest);
+        long written = lines.stream()
+                .mapToLong(line -> line.counts().getOrDefault("rows-written", 0L))
+                .sum();
+        return new LastRun(
+                lines.get(lines.size() - 1).started(),
+                newest.finished(),
+                newest.runDate(),
+                worst.status().word(),
+                lines.size(),
+                written);
     }
 
     /** Newest first. A null filter matches all. */
@@ -103,12 +155,24 @@ public final class Status {
                 .flatMap(settings -> history(settings, pipeline, table, limit).stream())
                 .sorted(Comparator.comparing(TableRun::started).reversed())
                 .limit(limit)
-                .map(run -> new RunFacts(run.id(), run.pipeline(), run.table(), run.runDate(), run.started(), run.finished(), run.status().word(), run.counts(), run.error()))
+                .map(run -> new RunFacts(
+                        run.id(),
+                        run.pipeline(),
+                        run.table(),
+                        run.runDate(),
+                        run.started(),
+                        run.finished(),
+                        run.status().word(),
+                        run.counts(),
+                        run.error()))
                 .toList();
     }
 
-    private static List<TableRun> history(StoreSettings settings, @Nullable String pipeline, @Nullable String table, int limit) {
-        try (StateStore store = StateStores.openExisting(new StoreSettings(settings.warehouse(), settings.state(), null)).orElse(null)) {
+    private static List<TableRun> history(
+            StoreSettings settings, @Nullable String pipeline, @Nullable String table, int limit) {
+        try (StateStore store = StateStores.openExisting(
+                        new StoreSettings(settings.warehouse(), settings.state(), null))
+                .orElse(null)) {
             return store == null ? List.of() : store.history(pipeline, table, limit);
         }
     }
@@ -136,20 +200,33 @@ public final class Status {
     }
 
     private static TableFacts describe(Catalog catalog, Table table) {
-        List<ColumnFacts> columns = table.allColumns().stream().map(column -> new ColumnFacts(column.name(), column.type().toString())).toList();
+        List<ColumnFacts> columns = table.allColumns().stream()
+                .map(column -> new ColumnFacts(column.name(), column.type().toString()))
+                .toList();
         if (table.kind() == Table.Kind.VIEW) {
             return new TableFacts(table.name().toString(), "view", columns, 0, List.of(), null);
         }
-        List<PartitionFacts> partitions = (table.isPartitioned() ? catalog.partitions(table.name()) : List.of(Partition.in(table, List.of())))
+        List<PartitionFacts> partitions = (table.isPartitioned()
+                        ? catalog.partitions(table.name())
+                        : List.of(Partition.in(table, List.of())))
                 .stream().map(partition -> measure(table, partition)).toList();
         long bytes = partitions.stream().mapToLong(PartitionFacts::bytes).sum();
-        return new TableFacts(table.name().toString(), table.storage().format().map(Format::toString).orElse("custom"), columns, bytes, partitions, null);
+        return new TableFacts(
+                table.name().toString(),
+                table.storage().format().map(Format::toString).orElse("custom"),
+                columns,
+                bytes,
+                partitions,
+                null);
     }
 
     private static PartitionFacts measure(Table table, Partition partition) {
         try {
             List<DataFile> files = DataFile.list(partition);
-            return new PartitionFacts(PartitionNames.path(table.partitionColumns(), partition.values()), files.size(), files.stream().mapToLong(DataFile::size).sum());
+            return new PartitionFacts(
+                    PartitionNames.path(table.partitionColumns(), partition.values()),
+                    files.size(),
+                    files.stream().mapToLong(DataFile::size).sum());
         } catch (IOException e) {
             throw ForagerException.io("list the files of " + table.name(), e);
         }

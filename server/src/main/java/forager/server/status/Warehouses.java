@@ -1,16 +1,16 @@
 package forager.server.status;
 
-import java.util.ArrayList;
-import forager.core.ForagerException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import forager.core.table.Location;
-import java.util.Map;
-import java.util.Objects;
+import forager.catalog.state.StoreSettings;
 import forager.config.Pipeline;
+import forager.core.ForagerException;
+import forager.core.table.Location;
 import forager.pipelines.schedule.PipelineStatus;
 import forager.pipelines.schedule.Scheduler;
-import forager.catalog.state.StoreSettings;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 
 /** Finds the warehouses of a folder's pipelines, which may change while the server runs. */
 public final class Warehouses {
@@ -29,8 +29,12 @@ public final class Warehouses {
 
     private List<StoreSettings> ofPipelines() {
         Map<Location, StoreSettings> byPath = new LinkedHashMap<>();
-        scheduler.statuses().stream().map(PipelineStatus::pipeline).filter(Objects::nonNull).map(Pipeline::warehouse)
-                .forEach(config -> byPath.putIfAbsent(config.path(), new StoreSettings(config.path(), config.state(), config.metastore())));
+        scheduler.statuses().stream()
+                .map(PipelineStatus::pipeline)
+                .filter(Objects::nonNull)
+                .map(Pipeline::warehouse)
+                .forEach(config -> byPath.putIfAbsent(
+                        config.path(), new StoreSettings(config.path(), config.state(), config.metastore())));
         return List.copyOf(byPath.values());
     }
 
@@ -50,7 +54,8 @@ public final class Warehouses {
             return known.stream().filter(this::isFallback).findFirst().orElse(fallback);
         }
         if (known.size() > 1) {
-            throw ForagerException.invalid("The pipelines have " + known.size() + " warehouses. Start the server with --warehouse to choose the one that it shows and queries.");
+            throw ForagerException.invalid("The pipelines have " + known.size()
+                    + " warehouses. Start the server with --warehouse to choose the one that it shows and queries.");
         }
         last = known.isEmpty() ? last : known.get(0);
         return last;

@@ -210,6 +210,7 @@ byId('login').onsubmit = event => {
 };
 byId('cancel').onclick = window.onpagehide = cancelQuery;
 byId('only-failures').onchange = refresh;
+byId('zone').textContent = `Times in ${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
 
 for (;;) {
   if (!document.hidden) await refresh();
