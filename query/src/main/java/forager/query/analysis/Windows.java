@@ -193,17 +193,19 @@ final class Windows {
         if (!whole && !frame.asHiveReadsRange().equals(frame)) {
             throw analysis.unsupported(node, "a RANGE that leaves out the current row, over a key of type " + type);
         }
+        Expr checked = key.nullsFirst() && frame.to() > 0 && frame.to() != Frame.UNBOUNDED
+                ? Calls.refusingNull(
+                        key.value(),
+                        analysis.unsupported(
+                                        node,
+                                        "RANGE ... FOLLOWING over NULL keys that sort first, which Hive gets wrong. Write NULLS LAST")
+                                .getMessage())
+                : key.value();
         // A copy is in nanoseconds even if the column is not. Integers are widened, so that no distance overflows.
-        Field field = projection.copy(key.value());
+        Field field = projection.copy(checked);
         rangeKeys.add(field);
         String value = type.equals(Types.DATE) ? field.name() + " - DATE '1970-01-01'" : field.name();
         String measured = whole ? "CAST(" + value + " AS HUGEINT)" : value;
-        if (key.nullsFirst() && frame.to() > 0 && frame.to() != Frame.UNBOUNDED) {
-            measured = "coalesce(" + measured + ", "
-                    + Sql.refusal(
-                            "RANGE ... FOLLOWING over NULL keys that sort first, which Hive gets wrong. Write NULLS LAST")
-                    + ")";
-        }
         return " ORDER BY " + measured + key.on(field).direction() + " RANGE "
                 + frame.asHiveReadsRange().sql(type.equals(Types.TIMESTAMP) ? 1_000_000_000 : 1);
     }

@@ -168,9 +168,6 @@ public final class Database implements AutoCloseable {
         if (message.contains("Overflow in SUM") || message.contains("Overflow in HUGEINT")) {
             return ForagerException.invalid("A sum of decimals passes 38 digits. Cast the values to double.");
         }
-        if (reason.contains(Sql.UNSUPPORTED)) {
-            return ForagerException.invalid(reason.substring(reason.indexOf(Sql.UNSUPPORTED)));
-        }
         if (message.contains("expression depth")) {
             return ParsedStatement.tooDeep();
         }

@@ -19,8 +19,6 @@ import org.duckdb.DuckDBLogicalType;
  * of DuckDB has both Hive's years and its digits. Binary is hex, and nested values are {@link Packing packed}.
  */
 public final class Sql {
-    static final String UNSUPPORTED = "Forager does not support ";
-
     private Sql() {}
 
     public static String type(TypeInfo type) {
@@ -75,11 +73,6 @@ public final class Sql {
                                             : carried.toString());
         }
         return "CAST(" + text + " AS " + type(constant.type()) + ")";
-    }
-
-    /** Fails the query if a row gets here. */
-    public static String refusal(String feature) {
-        return "error(" + quote(UNSUPPORTED + feature + ".") + ")";
     }
 
     /** Wraps an integer around to a type's width, as Java does. DuckDB would report the overflow. */

@@ -9,6 +9,7 @@ import forager.query.function.Expr.Constant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -242,6 +243,21 @@ public final class Calls {
         return item instanceof Call call && call.routine() instanceof Choice choice
                 ? cast(item, choice.asResult)
                 : item;
+    }
+
+    /** The same value, which fails the query with this message in a row where it is NULL. */
+    public static Expr refusingNull(Expr value, String message) {
+        return new Call("not null", value.type(), List.of(value), new NotNull(message));
+    }
+
+    private record NotNull(String message) implements Routine {
+        @Override
+        public Bound bind(ObjectInspector[] args) {
+            return new Bound(
+                    args[0],
+                    values ->
+                            Optional.ofNullable(values[0].get()).orElseThrow(() -> ForagerException.invalid(message)));
+        }
     }
 
     private record Choice(Routine function, TypeInfo asResult) implements Routine {
