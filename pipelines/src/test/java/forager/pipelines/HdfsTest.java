@@ -1,17 +1,16 @@
 package forager.pipelines;
 
 import static java.util.Objects.requireNonNull;
-import java.nio.file.Files;
-import forager.core.table.Location;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import forager.core.Login;
 import forager.core.table.Format;
+import forager.core.table.Location;
 import forager.formats.storage.Storage;
 import forager.testing.MiniHdfs;
 import forager.testing.TestDatabase;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
@@ -103,7 +102,9 @@ class HdfsTest extends PublishTest {
         assertThat(requireNonNull(rig.run("from: t").after()).failure()).isNull();
         assertThat(rig.rows("b")).containsExactlyInAnyOrder("2|1", "2|1", "5|2");
         assertThat(rig.tree("")).containsExactly("b/p=1/in.txt", "b/p=1/moved.txt", "b/p=2/000000_0", "t/000000_0");
-        assertThat(Storage.of(outside).list(outside)).extracting(entry -> entry.location().name()).containsExactly("out", "warehouse");
+        assertThat(Storage.of(outside).list(outside))
+                .extracting(entry -> entry.location().name())
+                .containsExactly("out", "warehouse");
     }
 
     @Test
