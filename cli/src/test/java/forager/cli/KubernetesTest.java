@@ -171,6 +171,7 @@ class KubernetesTest {
             ${CITY}              | ${REGION}                   | --set REGION=
             0 30 2 ?             | 15 30 2 ?                   | no seconds
             schedule:            | # schedule:                 | has no `schedule`
+            {path: w}            | {path: w, hadoop: {ssl.client.keystore.password: hunter2}} | This password would stand
             +08:00               | +05:30                      | a `timezone` with a name
             {path: w}            | {path: "hdfs://nn/w"}       | would not outlive the pod
             {path: w}            | {path: .}                   | a folder of its own

@@ -37,12 +37,12 @@ final class PodVariables {
                         .collect(Collectors.toSet()));
         scalars.forEach(this::refuseSecrets);
         for (Outline.Scalar scalar : scalars) {
-            if (LOGIN_KEYS.contains(scalar.key())) {
+            if (LOGIN_KEYS.contains(kindOf(scalar))) {
                 unset(scalar).forEach(name -> standIns.put(checked(name, scalar), standIn(scalar, name)));
             }
         }
         for (Outline.Scalar scalar : scalars) {
-            if (!LOGIN_KEYS.contains(scalar.key())) {
+            if (!LOGIN_KEYS.contains(kindOf(scalar))) {
                 unset(scalar).findFirst().ifPresent(name -> {
                     throw refusal(
                             scalar, "The pod needs a value for " + name + ". Give it with --set " + name + "=...");
@@ -63,6 +63,11 @@ final class PodVariables {
 
     Map<String, String> standIns() {
         return standIns;
+    }
+
+    /** Its key, but Hadoop's settings for secrets count as passwords. */
+    private static String kindOf(Outline.Scalar scalar) {
+        return scalar.key().matches("(?i).+\\.[\\w-]*(password|secret|token|key)") ? "password" : scalar.key();
     }
 
     private Stream<String> unset(Outline.Scalar scalar) {
@@ -86,7 +91,7 @@ final class PodVariables {
 
     private void refuseSecrets(Outline.Scalar scalar) {
         String written = scalar.written();
-        boolean exposed = switch (scalar.key()) {
+        boolean exposed = switch (kindOf(scalar)) {
             case "password" -> isExposed(written);
             case "url" ->
                 URL_PASSWORD

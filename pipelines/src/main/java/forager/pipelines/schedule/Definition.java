@@ -1,5 +1,8 @@
 package forager.pipelines.schedule;
 
+import forager.formats.storage.HadoopOverrides;
+import forager.formats.UserJars;
+
 import forager.config.Pipeline;
 import forager.config.PipelineFile;
 import forager.config.Schedule;
@@ -29,6 +32,9 @@ record Definition(
     static Definition read(Path file, Map<String, String> env) {
         Document document = Document.read(file);
         Pipeline pipeline = PipelineFile.load(document, file, Map.of(), env, null);
+        // The scheduler and the server's queries use the warehouse before any run does.
+        UserJars.add(pipeline.jars());
+        HadoopOverrides.add(pipeline.warehouse().hadoop());
         Schedule schedule = pipeline.schedule();
         boolean dated = new Outline(document).scalars().stream().anyMatch(Outline.Scalar::usesRunDate);
         return new Definition(
