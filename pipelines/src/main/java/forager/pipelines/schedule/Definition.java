@@ -1,13 +1,12 @@
 package forager.pipelines.schedule;
 
-import forager.formats.storage.HadoopOverrides;
-import forager.formats.UserJars;
-
 import forager.config.Pipeline;
 import forager.config.PipelineFile;
 import forager.config.Schedule;
 import forager.config.yaml.Document;
 import forager.config.yaml.Outline;
+import forager.formats.UserJars;
+import forager.formats.storage.HadoopOverrides;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;

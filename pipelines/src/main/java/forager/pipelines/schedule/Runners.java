@@ -14,7 +14,7 @@ import java.util.concurrent.Semaphore;
 
 /** The runs of one server. They share its heap, so a run waits until its {@code memory} is free. */
 final class Runners {
-    private final int megabytes = (int) (Runtime.getRuntime().maxMemory() * 2 / 3 >> 20);
+    private final int megabytes = (int) ((Runtime.getRuntime().maxMemory() >> 20) * 2 / 3);
     private final Semaphore memory = new Semaphore(megabytes, true);
     private final Set<PipelineRunner> active = ConcurrentHashMap.newKeySet();
     private final Cancellation stopping = new Cancellation();

@@ -1,5 +1,7 @@
 package forager.pipelines.schedule;
 
+import static java.util.Objects.requireNonNull;
+
 import forager.core.ForagerException;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -126,8 +128,8 @@ public final class Scheduler implements AutoCloseable {
 
     private void fire(Path file, Duty duty, Exchange exchange) {
         // Quartz may wake a moment early.
-        Instant fired =
-                exchange.getIn().getHeader("scheduledFireTime", Date.class).toInstant();
+        Instant fired = requireNonNull(exchange.getIn().getHeader("scheduledFireTime", Date.class))
+                .toInstant();
         Instant now = Collections.max(List.of(fired, Instant.now()));
         Optional.ofNullable(folder.entries().get(file))
                 .map(PipelineFolder.Entry::definition)
