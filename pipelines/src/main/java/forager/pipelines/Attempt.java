@@ -60,7 +60,7 @@ private volatile @Nullable Source lookedUp;
 
     final Source lookUpSource(Supplier<@Nullable Map<String, String>> progress) {
         run.cancellation.check();
-        Source source = run.sourceOf(job, run::existingWarehouse, progress);
+        Source source = run.sourceOf(job, run::warehouseToRead, progress);
 lookedUp = source;
         sourceName = source.name();
         return source;

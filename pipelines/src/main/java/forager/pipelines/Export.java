@@ -98,12 +98,11 @@ final class Export implements TableProgress, AutoCloseable {
 
     void write() {
         List<Column> columns = requireNonNull(feed).columns;
-        List<Column> distinct = columns.stream().distinct().toList();
-        int[] order = columns.stream().mapToInt(distinct::indexOf).toArray();
+
         List<String> key = requireNonNull(source).key();
         // The source comes first: a MySQL snapshot could not start on a table that the transaction has written.
         Reading open = source.open(
-                new ReadRequest(distinct, Column.names(distinct).containsAll(key) ? key : List.of(), 1, null));
+                new ReadRequest(columns, Column.names(columns).containsAll(key) ? key : List.of(), 1, null));
         reading = open;
         run.cancellation.check();
         phase = Phase.READING;
@@ -117,7 +116,7 @@ final class Export implements TableProgress, AutoCloseable {
             @Override
             public void accept(Batch batch, Origin origin) {
                 run.cancellation.check();
-                transaction().write(batch.select(order), origin);
+                transaction().write(batch, origin);
                 rowsRead.addAndGet(batch.size());
             }
 

@@ -64,7 +64,7 @@ private static final String VERIFY = "direct:verify";
                     .process(step(Import.class, Import::publish));
 
             from(EXPORT).errorHandler(noErrorHandler())
-                    .process(step(Export.class, export -> export.plan(run::existingWarehouse)))
+                    .process(step(Export.class, export -> export.plan(run::warehouseToRead)))
                     .process(step(Export.class, Export::write))
                     .process(step(Export.class, Export::check))
                     .process(step(Export.class, Export::commit));

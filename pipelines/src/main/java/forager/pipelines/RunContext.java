@@ -82,7 +82,12 @@ return new FolderFiles(folder, warehouse.get(), cancellation, listener::notice).
         return Optional.of(warehouse());
     }
 
-    /** Whether the last try to open the warehouse failed, as it would for every table. */
+    /** The warehouse if it can have tables, as one with a metastore may before its first run. */
+synchronized Optional<Warehouse> warehouseToRead() {
+return settings.metastore() != null ? Optional.of(warehouse()) : existingWarehouse();
+}
+
+/** Whether the last try to open the warehouse failed, as it would for every table. */
     synchronized boolean warehouseFailed() {
         return warehouseFailed;
     }

@@ -49,6 +49,9 @@ class ExportModesTest extends WithExports {
         assertThat(rows(ALL)).containsExactly("1|old", "2|two");
         export(text("9|two") + "to: t, mode: merge, key: name");
         assertThat(rows(ALL)).containsExactly("1|old", "9|two");
+
+        db.execute("CREATE TABLE prefixed (url VARCHAR(9), UNIQUE (url(2)))", "INSERT INTO prefixed VALUES ('abc')");
+        assertThat(fail(text("abd") + "to: prefixed, mode: merge")).hasMessageContaining("a row with another key");
     }
 
     @Test

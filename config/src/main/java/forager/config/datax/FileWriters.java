@@ -13,6 +13,7 @@ import forager.core.table.Format;
 import forager.core.table.Location;
 import forager.core.table.WriteMode;
 import forager.core.type.HiveType;
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -105,7 +106,7 @@ final class FileWriters {
                 .or(() -> parameter.get("format"))
                 .map(FileKeys::datePattern)
                 .orElse(null);
-        java.nio.charset.Charset encoding = FileKeys.encoding(parameter);
+        Charset encoding = FileKeys.encoding(parameter);
         Delimited text = parameter.located(() ->
                 new Delimited(delimiter, "\n", quote, false, quote, marker, marker, header, encoding, dateFormat));
         Compression compression = compression(parameter, "none", "gzip", "bzip2");

@@ -16,6 +16,7 @@ import forager.core.Secret;
 import forager.core.table.Location;
 import forager.core.table.WriteMode;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -109,7 +110,7 @@ class DataxJobTest {
                 translated.runDate());
         assertThat(loaded)
                 .usingRecursiveComparison()
-                .withEqualsForType(Object::equals, java.nio.charset.Charset.class)
+                .withEqualsForType(Object::equals, Charset.class)
                 .ignoringFieldsMatchingRegexes(".*origin")
                 .isEqualTo(translated);
     }

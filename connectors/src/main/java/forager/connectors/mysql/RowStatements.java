@@ -121,7 +121,7 @@ final class RowStatements {
         StringJoiner clause = new StringJoiner(", ", " ON DUPLICATE KEY UPDATE ", "");
         for (int column : stored) {
             String value = "VALUES(" + name(column) + ")";
-            if (column == stored.get(0) && table.uniqueKeys.size() > 1) {
+            if (column == stored.get(0) && table.collidesBesideKey) {
                 String same = key.stream()
                         .map(part -> name(part) + " <=> VALUES(" + name(part) + ")")
                         .collect(joining(" AND "));

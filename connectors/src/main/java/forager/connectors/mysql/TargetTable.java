@@ -23,6 +23,9 @@ public final class TargetTable {
     /** The primary key comes first. An index on an expression has a part with no name. */
     final List<List<String>> uniqueKeys;
 
+    /** Whether rows with different keys can collide: in a second unique index, or in one on a prefix. */
+    final boolean collidesBesideKey;
+
     private final List<TargetColumn> columns;
     private final List<String> triggers;
 
@@ -52,6 +55,9 @@ public final class TargetTable {
                 .forEach(part -> indexes.computeIfAbsent(part.getKey(), unused -> new ArrayList<>())
                         .add(part.getValue()));
         uniqueKeys = List.copyOf(indexes.values());
+        collidesBesideKey = uniqueKeys.size() > 1
+                || Sql.value(connection, "SHOW INDEX FROM " + sql() + " WHERE Non_unique = 0 AND Sub_part IS NOT NULL")
+                        .isPresent();
         triggers = Sql.query(
                 connection,
                 "SELECT TRIGGER_NAME FROM information_schema.TRIGGERS WHERE "
@@ -63,11 +69,11 @@ public final class TargetTable {
         MySqlServer server = servers.get(target.login());
         return server.with("look at the table " + target, connection -> {
             String database = target.database() != null ? target.database() : server.database(connection);
-            if (!Sql.value(
+            if (Sql.value(
                             connection,
                             "SELECT 1 FROM information_schema.TABLES WHERE TABLE_SCHEMA = " + Sql.text(database)
                                     + " AND TABLE_NAME = " + Sql.text(target.table()))
-                    .isPresent()) {
+                    .isEmpty()) {
                 throw ForagerException.invalid("MySQL has no table " + database + "." + target.table()
                         + " that this user can see. An export creates none."
                         + Spelling.hint(target.table(), MySqlServer.tables(connection, database)));

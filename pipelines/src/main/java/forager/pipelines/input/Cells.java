@@ -12,6 +12,7 @@ import forager.core.value.ExactCast;
 import forager.core.value.Utf8Text;
 import forager.core.value.ValueParser;
 import forager.core.value.Values;
+import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -19,6 +20,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
 import java.util.HexFormat;
@@ -83,10 +85,9 @@ final class Cells {
             TemporalAccessor parsed = format.parse(text.strip());
             LocalDate day = LocalDate.from(parsed);
             // The formatter would move 31 April to the 30th.
-            TemporalAccessor written =
-                    requireNonNull(format.parseUnresolved(text.strip(), new java.text.ParsePosition(0)));
-            if (written.isSupported(java.time.temporal.ChronoField.DAY_OF_MONTH)
-                    && written.getLong(java.time.temporal.ChronoField.DAY_OF_MONTH) != day.getDayOfMonth()) {
+            TemporalAccessor written = requireNonNull(format.parseUnresolved(text.strip(), new ParsePosition(0)));
+            if (written.isSupported(ChronoField.DAY_OF_MONTH)
+                    && written.getLong(ChronoField.DAY_OF_MONTH) != day.getDayOfMonth()) {
                 throw new BadValue("there is no such date");
             }
             return day.atTime(
