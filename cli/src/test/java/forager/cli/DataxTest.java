@@ -156,6 +156,25 @@ class DataxTest {
     }
 
     @Test
+    void aColumnThatIsDeclaredAStringHasDataxsSpelling() throws IOException {
+        db.execute(
+                "CREATE TABLE k (f FLOAT, d DOUBLE, b BIT(1))",
+                "INSERT INTO k VALUES (0.1, 2, 1)",
+                "CREATE TABLE words (f TEXT, d TEXT, b TEXT)");
+        String keys = "fileType: 'orc', column: ";
+        datax(
+                        mysql("mysqlreader", "table: ['k']", "column: ['*']"),
+                        files(
+                                "hdfswriter",
+                                keys
+                                        + "[{name: 'f', type: 'string'}, {name: 'd', type: 'string'}, {name: 'b', type: 'string'}], fileName: 'a', writeMode: 'append'"))
+                .succeeded();
+        datax(files("hdfsreader", keys + "['*']"), mysql("mysqlwriter", "table: ['words']", "column: ['*']"))
+                .succeeded();
+        assertThat(db.rows("SELECT * FROM words")).containsExactly(List.of("0.1", "2", "true"));
+    }
+
+    @Test
     void writeModesLookOnlyAtTheJobsOwnFiles() throws IOException {
         String keys = "fileType: 'text', fieldDelimiter: '|', fileName: ";
         datax(wholeTable(), files("hdfswriter", keys + "'a', writeMode: 'append'"))

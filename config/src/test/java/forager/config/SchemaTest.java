@@ -129,6 +129,7 @@ Arguments.of(SETTINGS + "text/anyOf/0", LayoutEntry.TEXT_KEYS),
     private static String completed(String yaml) {
         return Pipelines.HEAD
                 .lines()
+                .filter(head -> !head.startsWith("tables:"))
                 .filter(head ->
                         yaml.lines().noneMatch(line -> line.startsWith(head.substring(0, head.indexOf(':') + 1))))
                 .collect(joining("\n", "", "\n" + yaml));

@@ -8,25 +8,19 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import forager.config.yaml.Document;
 import forager.core.ForagerException;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** A job's JSON, and what the user should hear about it. No message quotes the text, since it holds passwords. */
 final class JobFile {
-    private static final int MAX_BYTES = 4 << 20;
     private static final int MAX_DEPTH = 20;
 
     /** Any backslash is not allowed: it would turn the null marker \N into N. */
@@ -54,7 +48,7 @@ final class JobFile {
     }
 
     Node read() {
-        String text = parameters.fill(text());
+        String text = parameters.fill(Document.text(path, "job"));
         try (JsonParser json = LENIENT.createParser(text)) {
             try {
                 if (json.nextToken() == null) {
@@ -79,24 +73,6 @@ final class JobFile {
             }
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        }
-    }
-
-    private String text() {
-        try (InputStream in = Files.newInputStream(path)) {
-            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES) {
-                throw ForagerException.invalid(
-                        path + " is larger than " + (MAX_BYTES >> 20) + " MB, the limit for a job.");
-            }
-            StringWriter text = new StringWriter();
-            new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
-            return text.toString();
-        } catch (CharacterCodingException e) {
-            throw ForagerException.invalid(path + " is not UTF-8 text. Save it as UTF-8.");
-        } catch (IOException e) {
-            throw ForagerException.invalid(
-                    ForagerException.io("read the job " + path, e).getMessage());
         }
     }
 

@@ -39,7 +39,7 @@ public final class Document {
     }
 
     public static Document read(Path file) {
-        String text = text(file);
+        String text = text(file, "pipeline");
         LoaderOptions options = new LoaderOptions();
         options.setCodePointLimit(MAX_BYTES);
         options.setNestingDepthLimit(MAX_DEPTH);
@@ -62,12 +62,13 @@ public final class Document {
         }
     }
 
-    private static String text(Path file) {
+    /** @param kind what the file holds, for messages */
+    public static String text(Path file, String kind) {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
                 throw ForagerException.invalid(
-                        file + " is larger than " + (MAX_BYTES >> 20) + " MB, the limit for a pipeline. Split it up.");
+                        file + " is larger than " + (MAX_BYTES >> 20) + " MB, the limit for a " + kind + ". Split it up.");
             }
             StringWriter text = new StringWriter();
             new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
@@ -76,7 +77,7 @@ public final class Document {
             throw ForagerException.invalid(file + " is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException e) {
             throw ForagerException.invalid(
-                    ForagerException.io("read the pipeline " + file, e).getMessage());
+                    ForagerException.io("read the " + kind + " " + file, e).getMessage());
         }
     }
 

@@ -1,5 +1,7 @@
 package forager.connectors.mysql;
 
+import java.math.BigDecimal;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import forager.core.value.BadValue;
@@ -68,7 +70,7 @@ final class OldToolValues {
         Format format = job.layout().format();
         HiveType type = source.column().type();
         boolean asString = folder != null && (format == null || format == Format.TEXT)
-                && (type.equals(HiveType.BINARY) || (type.equals(HiveType.TIMESTAMP) && folder.text().dateFormat() == null));
+                && (source.family() == MySqlColumn.Family.FLOATING || type.equals(HiveType.BINARY) || (type.equals(HiveType.TIMESTAMP) && folder.text().dateFormat() == null));
         return asString ? HiveType.STRING : type;
     }
 
@@ -83,7 +85,7 @@ final class OldToolValues {
             return respelled(usual.apply(HiveType.STRING), ValueParser.of(wanted), text -> javaSpelling(text, tool));
         }
         if (tool != Tool.SQOOP) {
-            return null;
+            return tool == null ? null : dataxDecoder(source.column().type(), wanted);
         }
         if (wanted.equals(HiveType.BIGINT) && (source.isTime() || source.quirk() == MySqlColumn.Quirk.TIME)) {
             ZoneId zone = SqoopZone.of(url);
@@ -100,6 +102,22 @@ final class OldToolValues {
                 }
                 ((LongVector) out).add(text[from] - '0');
             };
+        }
+        return null;
+    }
+
+    /** DataX passes on a FLOAT's shortest digits, and BIT(1) as a word. */
+    private static @Nullable ValueParser dataxDecoder(HiveType own, HiveType wanted) {
+        if (own.equals(HiveType.FLOAT) && (wanted.isText() || wanted.equals(HiveType.DOUBLE))) {
+            ValueParser next = ValueParser.of(wanted);
+            return (text, from, to, out) -> {
+                String digits = Float.toString((float) Double.parseDouble(new String(text, from, to - from, US_ASCII)));
+                next.parse(new BigDecimal(digits).stripTrailingZeros().toPlainString(), out);
+            };
+        }
+        if (own.equals(HiveType.BOOLEAN) && wanted.isText()) {
+            ValueParser next = ValueParser.of(wanted);
+            return (text, from, to, out) -> next.parse(text[from] == '0' ? "false" : "true", out);
         }
         return null;
     }
