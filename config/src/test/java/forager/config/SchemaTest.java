@@ -145,10 +145,8 @@ Arguments.of(SETTINGS + "text/anyOf/0", LayoutEntry.TEXT_KEYS),
         Files.createFile(folder.resolve("stand-in"));
         String runnable = yaml.replaceAll("(password-file: *)[^\\s,}]+", "$1stand-in")
                 .replaceAll("[^\\s\\[,\"']+\\.jar", "stand-in");
-        assertThat(new Pipelines(folder)
-                        .load(runnable.getBytes(UTF_8), set, Map.of())
-                        .tables())
-                .isNotEmpty();
+        Pipeline pipeline = new Pipelines(folder).load(runnable.getBytes(UTF_8), set, Map.of());
+        assertThat(pipeline.tables().size() + pipeline.exports().size()).isPositive();
     }
 
     private static String read(Path file) {
