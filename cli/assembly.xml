@@ -23,6 +23,19 @@
       <outputDirectory>lib</outputDirectory>
     </fileSet>
   </fileSets>
+  <files>
+    <file><source>src/dist/bin/sqoop</source><destName>bin/sqoop-import</destName><fileMode>0755</fileMode></file>
+    <file><source>src/dist/bin/sqoop</source><destName>bin/sqoop-import-all-tables</destName><fileMode>0755</fileMode></file>
+    <file><source>src/dist/bin/sqoop</source><destName>bin/sqoop-export</destName><fileMode>0755</fileMode></file>
+    <file><source>src/dist/bin/sqoop</source><destName>bin/sqoop-job</destName><fileMode>0755</fileMode></file>
+    <file><source>src/dist/bin/sqoop</source><destName>bin/sqoop-merge</destName><fileMode>0755</fileMode></file>
+    <file><source>src/dist/bin/sqoop</source><destName>bin/sqoop-eval</destName><fileMode>0755</fileMode></file>
+    <file><source>src/dist/bin/sqoop</source><destName>bin/sqoop-list-databases</destName><fileMode>0755</fileMode></file>
+    <file><source>src/dist/bin/sqoop</source><destName>bin/sqoop-list-tables</destName><fileMode>0755</fileMode></file>
+    <file><source>src/dist/bin/sqoop</source><destName>bin/sqoop-codegen</destName><fileMode>0755</fileMode></file>
+    <file><source>src/dist/bin/sqoop</source><destName>bin/sqoop-help</destName><fileMode>0755</fileMode></file>
+    <file><source>src/dist/bin/sqoop</source><destName>bin/sqoop-version</destName><fileMode>0755</fileMode></file>
+  </files>
   <dependencySets>
     <dependencySet>
       <outputDirectory>lib</outputDirectory>

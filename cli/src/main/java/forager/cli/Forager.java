@@ -1,5 +1,9 @@
 package forager.cli;
 
+import forager.cli.sqoop.SqoopCommand;
+
+import forager.cli.sql.SqlCommand;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -62,6 +66,7 @@ public final class Forager {
         commands.put("serve", () -> new ServeCommand(terminal));
         commands.put("k8s", () -> new KubernetesCommand(terminal));
         commands.put("datax", () -> new DataxCommand(terminal));
+        commands.put("sqoop", () -> new SqoopCommand(terminal));
         commands.put("completion", () -> new CompletionCommand(terminal));
         return commands;
     }

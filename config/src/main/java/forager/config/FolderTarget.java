@@ -15,8 +15,10 @@ import org.jspecify.annotations.Nullable;
  *     {@code part-m-00000} and so on, with {@code _SUCCESS} beside them, and a replace empties the folder
  * @param suffix follows the name of each file, before a codec's extension
  * @param columns what the columns that are read are to be, in order; or none
+ * @param onto for a merge into a new folder: the one that has the older rows, and stays as it is
  */
-public record FolderTarget(Location path, @Nullable String fileName, String suffix, List<Field> columns, Delimited text) {
+public record FolderTarget(Location path, @Nullable String fileName, String suffix, List<Field> columns, Delimited text, @Nullable Location onto) {
+public FolderTarget(Location path, @Nullable String fileName, String suffix, List<Field> columns, Delimited text) { this(path, fileName, suffix, columns, text, null); }
     /** @param type null for the source's */
     public record Field(String name, @Nullable HiveType type) {}
 
@@ -28,6 +30,5 @@ public record FolderTarget(Location path, @Nullable String fileName, String suff
     }
 
     public FolderTarget at(Location other) {
-        return new FolderTarget(other, fileName, suffix, columns, text);
-    }
+        return new FolderTarget(other, fileName, suffix, columns, text, onto); }
 }

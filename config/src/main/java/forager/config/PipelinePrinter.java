@@ -165,7 +165,7 @@ warehouse.hadoop().forEach(hadoop::with);
         Delimited usual = Delimited.DEFAULT;
         return new Keys()
                 .with("path", folder.path())
-                .with("file-name", folder.fileName())
+                .with("onto", folder.onto()).with("file-name", folder.fileName())
                 .unless("", "suffix", folder.suffix())
                 .with("columns", folder.columns().stream().map(field -> field.type() == null ? field.name() : new Keys().with("name", field.name()).with("type", field.type())).toList())
                 .unless(usual.delimiter(), "delimiter", text.delimiter())

@@ -1,5 +1,7 @@
 package forager.config;
 
+import forager.core.table.WriteMode;
+
 import forager.config.yaml.DatePatterns;
 import forager.core.table.Delimited;
 import forager.core.ForagerException;
@@ -14,7 +16,7 @@ import forager.config.yaml.Value;
 /** Reads the keys of a table entry that name a plain folder, or keep another tool's ways. */
 final class TargetEntry {
     static final List<String> KEYS = List.of("to-folder", "like", "by-position", "must-be-new", "replace-breaks", "window");
-    static final List<String> FOLDER_KEYS = List.of("path", "file-name", "suffix", "columns", "delimiter", "line-end", "quote", "quote-all", "escape",
+    static final List<String> FOLDER_KEYS = List.of("path", "onto", "file-name", "suffix", "columns", "delimiter", "line-end", "quote", "quote-all", "escape",
             "null-string", "null-non-string", "header", "encoding", "date-format");
     static final List<String> FIELD_KEYS = List.of("name", "type");
     static final List<String> WINDOW_KEYS = List.of("until", "last-value", "resume");
@@ -44,7 +46,11 @@ final class TargetEntry {
         String suffix = folder.get("suffix").map(Value::literal).orElse("");
         List<FolderTarget.Field> columns = items(folder, "columns").stream().map(TargetEntry::field).toList();
         Delimited text = text(folder);
-        return located(folder, () -> new FolderTarget(path, fileName, suffix, columns, text));
+        Location onto = folder.get("onto").map(places::location).orElse(null);
+if (onto != null && (entry.required("mode").oneOf(WriteMode.values()) != WriteMode.MERGE || !flag(entry, "must-be-new"))) {
+    throw folder.error("`onto` needs `mode: merge` and `must-be-new: true`.");
+}
+return located(folder, () -> new FolderTarget(path, fileName, suffix, columns, text, onto));
     }
 
     /** A folder's files are often moved on, so what was read is always kept as a window. */

@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import forager.core.ForagerException;
+
 import static java.util.Objects.requireNonNull;
 import forager.catalog.Catalog;
 import forager.warehouse.FolderOwners;
@@ -47,6 +49,9 @@ final class FolderJobs {
             return job.toBuilder().folder(folder.at(path)).build();
         }
         Table table = owner.table();
+if (folder.onto() != null) {
+    throw ForagerException.invalid(path + " belongs to the table " + table.name() + ". Merge two folders into a plain one, or merge the new rows into the table.");
+}
         List<PartitionRule> rules = IntStream.range(0, owner.values().size())
                 .<PartitionRule>mapToObj(i -> new PartitionRule.Static(table.partitionColumns().get(i).name(), owner.values().get(i), false))
                 .toList();

@@ -157,7 +157,7 @@ final class Import extends Attempt {
                 .map(column -> new Notes.Note(TablePlan.SOURCE_TYPES, column, types.get(column)))
                 .toList();
         result = load().publish(
-                        requireNonNull(progress).after(reading(), load().newFiles()).and(new Notes(typeNotes)).and(run.receipts.of(job)));
+                        requireNonNull(progress).after(reading(), load().newFiles()).and(new Notes(typeNotes)).and(FolderNotes.after(planned().table(), run.warehouse())).and(run.receipts.of(job)));
     }
 
     TableReport report(@Nullable ForagerException failure, int attempts, Duration duration) {

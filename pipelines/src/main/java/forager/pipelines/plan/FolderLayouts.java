@@ -48,7 +48,7 @@ final class FolderLayouts {
     static Placement placement(TableJob job, Table table, WriteMode mode) {
         FolderTarget folder = job.folder();
         if (folder == null) {
-            return job.conventions().like() == Tool.SQOOP && table.bucketing() == null ? new Placement(new FileNames.Parts(""), false, false) : Placement.HIVE;
+            return job.conventions().like() == Tool.SQOOP && table.bucketing() == null ? new Placement(new FileNames.Parts('m', ""), false, false, null) : Placement.HIVE;
         }
         boolean mustBeNew = job.conventions().mustBeNew();
         String fileName = folder.fileName();
@@ -57,10 +57,10 @@ final class FolderLayouts {
             if (fileName != null && (mode != WriteMode.APPEND || mustBeNew)) {
                 throw ForagerException.invalid(table.name() + " is bucketed, so its files are named by bucket and this job's cannot be told from others. Append to it, or load it as a table.");
             }
-            return new Placement(FileNames.HIVE, marksSuccess, mustBeNew);
+            return new Placement(FileNames.HIVE, marksSuccess, mustBeNew, folder.onto());
         }
         String suffix = folder.suffix() + formatSuffix(job, table, fileName != null);
-        return new Placement(fileName == null ? new FileNames.Parts(suffix) : new FileNames.Prefixed(fileName, suffix), marksSuccess, mustBeNew);
+        return new Placement(fileName == null ? new FileNames.Parts('m', suffix) : new FileNames.Prefixed(fileName, suffix), marksSuccess, mustBeNew, folder.onto());
     }
 
     private static String formatSuffix(TableJob job, Table table, boolean namesCodec) {

@@ -18,7 +18,10 @@ public sealed interface FileNames {
      */
     String next(int number, Set<String> taken);
 
-    default boolean owns(Location file) {
+    /** The names for what comes of a merge with older files. */
+default FileNames merged() { return this; }
+
+default boolean owns(Location file) {
         return true;
     }
 
@@ -31,16 +34,16 @@ public sealed interface FileNames {
     }
 
     /** MapReduce's {@code part-m-00000}. Numbers go on from the highest, so that no name comes twice while older files are moved on. */
-    record Parts(String suffix) implements FileNames {
+    record Parts(char phase, String suffix) implements FileNames {
         private static final Pattern NAME = Pattern.compile("part-[mr]-(\\d{1,9})");
 
         @Override
         public String next(int number, Set<String> taken) {
             int highest = taken.stream().map(NAME::matcher).filter(Matcher::matches).mapToInt(name -> Integer.parseInt(name.group(1))).max().orElse(-1);
-            String name = String.format(Locale.ROOT, "part-m-%05d", highest + 1);
-            taken.add(name);
-            return name + suffix;
-        }
+            String name = String.format(Locale.ROOT, "part-%c-%05d", phase, highest + 1); taken.add(name); return name + suffix; }
+
+@Override
+public FileNames merged() { return new Parts('r', suffix); }
     }
 
     /** DataX's {@code name__uuid}, by which several jobs share a folder. */

@@ -1,5 +1,7 @@
 package forager.warehouse.load;
 
+import forager.warehouse.layout.FileNames;
+
 import forager.core.ForagerException;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
@@ -86,8 +88,10 @@ final class FilePlanner {
             return new PartitionPlan(
                     inTableFormat, before, before, newFiles(inTableFormat, List.of(), List.of()), false);
         }
-        refuseUnfit(partition, registered, before);
-        Map<Boolean, List<DataFile>> byChange = before.stream()
+        if (spec.placement().onto() != null) {
+    return new PartitionPlan(partition, List.of(), List.of(), newFiles(partition, List.of(), before), false);
+}
+refuseUnfit(partition, registered, before); Map<Boolean, List<DataFile>> byChange = before.stream()
                 .collect(Collectors.partitioningBy(
                         file -> !delta.outdatedIn(file).isEmpty()));
         List<DataFile> changed = byChange.getOrDefault(true, List.of());
@@ -123,6 +127,8 @@ final class FilePlanner {
             throws IOException {
         Set<String> taken = kept.stream().map(DataFile::stem).collect(Collectors.toCollection(HashSet::new));
         boolean bucketed = table.bucketing() != null;
+boolean merges = spec.mode() == WriteMode.MERGE && !(kept.isEmpty() && changed.isEmpty());
+FileNames names = merges ? spec.placement().names().merged() : spec.placement().names();
         Map<Integer, Deque<DataFile>> rewrites = new HashMap<>();
         for (DataFile file : changed) {
             if (bucketed || delta.rowsLeftIn(file) > 0) {
@@ -142,7 +148,7 @@ final class FilePlanner {
             int count = Math.max(
                     Math.max(old.size(), pieces.size() + delivered.size()), (bucketed || spec.placement().marksSuccess()) && kept.isEmpty() ? 1 : 0);
             for (int i = 0; i < count; i++) {
-                String name = spec.placement().names().next(bucketed ? bucket : i, taken) + intake.format.extension();
+                String name = names.next(bucketed ? bucket : i, taken) + intake.format.extension();
                 files.add(new PartitionPlan.NewFile(
                         partition.location().resolve(name), old.poll(), target, pieces.poll(), delivered.poll()));
             }

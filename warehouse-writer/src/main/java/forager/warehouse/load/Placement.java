@@ -1,5 +1,8 @@
 package forager.warehouse.load;
 
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+
 import forager.warehouse.layout.DataFile;
 import forager.warehouse.layout.FileNames;
 import forager.core.ForagerException;
@@ -15,9 +18,10 @@ import forager.core.table.TableName;
  *
  * @param marksSuccess whether {@code _SUCCESS} is the first file to go and the last to come
  * @param mustBeNew whether to refuse a folder that has files of such names already
+ * @param onto the folder whose files a merge reads in place of the target's, and leaves as they are
  */
-public record Placement(FileNames names, boolean marksSuccess, boolean mustBeNew) {
-    public static final Placement HIVE = new Placement(FileNames.HIVE, false, false);
+public record Placement(FileNames names, boolean marksSuccess, boolean mustBeNew, @Nullable Location onto) {
+    public static final Placement HIVE = new Placement(FileNames.HIVE, false, false, null);
 
     /** Whether files of other names stay, whatever the mode. */
     boolean sharesFolder() {
@@ -25,11 +29,11 @@ public record Placement(FileNames names, boolean marksSuccess, boolean mustBeNew
     }
 
     /** The files that the load may read or replace. Those of a plain folder do not include its subfolders'. */
-    public List<DataFile> files(TableName table, Partition partition) throws IOException {
+    List<DataFile> files(TableName table, Partition partition) throws IOException {
         if (!table.isFolder()) {
             return DataFile.list(partition).stream().filter(file -> names.owns(file.location())).toList();
         }
-        return visible(partition.location()).stream().filter(entry -> !entry.isFolder()).map(entry -> new DataFile(partition, entry.location(), entry.size())).toList();
+        return visible(Objects.requireNonNullElse(onto, partition.location())).stream().filter(entry -> !entry.isFolder()).map(entry -> new DataFile(partition, entry.location(), entry.size())).toList();
     }
 
     void refuseUsed(Location folder) throws IOException {

@@ -1,0 +1,115 @@
+package forager.cli.sqoop;
+
+import java.util.Set;
+
+import java.util.ArrayList;
+import java.io.BufferedInputStream;
+import java.io.DataInputStream;
+import forager.formats.FileSchemas;
+import java.nio.file.Files;
+import forager.config.Folder;
+import forager.pipelines.input.FolderFiles;
+import forager.pipelines.FolderNotes;
+import forager.core.ForagerException;
+import forager.core.table.Format;
+import java.io.IOException;
+import java.util.List;
+import forager.core.table.Location;
+import java.util.Optional;
+import java.nio.file.Path;
+import forager.config.sqoop.SqoopArguments;
+import forager.config.sqoop.SqoopJobs;
+import forager.formats.storage.Storage;
+import forager.catalog.state.StoreSettings;
+import java.util.stream.Stream;
+import forager.warehouse.Warehouse;
+import forager.config.WarehouseConfig;
+
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+
+/** Finds out what the files of a {@code sqoop merge} hold. Text does not name its columns, so that takes a witness. */
+final class Datasets {
+    private Datasets() {}
+
+    static SqoopJobs.Dataset describe(SqoopArguments arguments, Location home, WarehouseConfig warehouse) {
+        List<Location> folders = Stream.of("new-data", "onto").map(flag -> Storage.qualified(Location.parse(arguments.required(flag), home))).toList();
+        Format format = formatOf(folders);
+        if (format != Format.TEXT) {
+            return new SqoopJobs.Dataset(format, List.of(), null);
+        }
+        if (!arguments.list("columns").isEmpty()) {
+            return new SqoopJobs.Dataset(format, arguments.list("columns"), null);
+        }
+        return imported(folders, warehouse).or(() -> generated(arguments)).orElseThrow(() -> ForagerException.invalid("Nothing tells which field is `" + arguments.required("merge-key")
+                + "`: this warehouse did not import the folders, and there is no --jar-file with Sqoop's --class-name. List the fields with --columns."));
+    }
+
+    private static Format formatOf(List<Location> folders) {
+        try {
+            Set<Location> files = FolderFiles.list(new Folder(folders, null, Folder.Text.DEFAULT, List.of(), null));
+            return files.isEmpty() ? Format.TEXT : FileSchemas.formatOf(files.iterator().next());
+        } catch (IOException e) {
+            throw ForagerException.io("read " + folders, e);
+        }
+    }
+
+    private static Optional<SqoopJobs.Dataset> imported(List<Location> folders, WarehouseConfig config) {
+        try (Warehouse warehouse = Warehouse.openExisting(new StoreSettings(config.path(), config.state(), config.metastore())).orElse(null)) {
+            return folders.stream().flatMap(folder -> warehouse == null ? Stream.empty() : FolderNotes.read(warehouse, folder).stream())
+                    .map(notes -> new SqoopJobs.Dataset(Format.TEXT, notes.columns(), notes.text())).findFirst();
+        }
+    }
+
+    private static Optional<SqoopJobs.Dataset> generated(SqoopArguments arguments) {
+        Path jar = arguments.text("jar-file").map(Path::of).filter(Files::isRegularFile).orElse(null);
+        if (jar == null) {
+            return Optional.empty();
+        }
+        String name = arguments.required("class-name");
+        try (ZipFile classes = new ZipFile(jar.toFile())) {
+            ZipEntry entry = classes.getEntry(name.replace('.', '/') + ".class");
+            if (entry == null) {
+                throw ForagerException.invalid(jar + " has no class " + name + ".");
+            }
+            return Optional.of(new SqoopJobs.Dataset(Format.TEXT, columnsOf(new DataInputStream(new BufferedInputStream(classes.getInputStream(entry)))), null));
+        } catch (IOException | IndexOutOfBoundsException e) {
+            throw ForagerException.invalid(jar + " is not a jar that Sqoop generated. List the fields with --columns.");
+        }
+    }
+
+    /** The private fields of a generated class, which cannot be loaded without Sqoop. See chapter 4 of the JVM specification. */
+    private static List<String> columnsOf(DataInputStream in) throws IOException {
+        in.skipNBytes(8);
+        String[] texts = new String[in.readUnsignedShort()];
+        for (int i = 1; i < texts.length; i++) {
+            switch (in.readUnsignedByte()) {
+                case 1 -> texts[i] = in.readUTF();
+                case 5, 6 -> {
+                    in.skipNBytes(8);
+                    i++;
+                }
+                case 7, 8, 16 -> in.skipNBytes(2);
+                case 15 -> in.skipNBytes(3);
+                default -> in.skipNBytes(4);
+            }
+        }
+        in.skipNBytes(6);
+        in.skipNBytes(2L * in.readUnsignedShort());
+        List<String> columns = new ArrayList<>();
+        for (int fields = in.readUnsignedShort(); fields > 0; fields--) {
+            boolean justPrivate = in.readUnsignedShort() == java.lang.reflect.Modifier.PRIVATE;
+            String name = texts[in.readUnsignedShort()];
+            String type = String.valueOf(texts[in.readUnsignedShort()]);
+            if (justPrivate && !type.matches("Ljava/util/.*|.*/RecordParser;")) {
+                // Sqoop puts an underscore before a name that Java reserves.
+                columns.add(name.replaceFirst("^_", ""));
+            }
+            for (int attributes = in.readUnsignedShort(); attributes > 0; attributes--) {
+                in.skipNBytes(2);
+                in.skipNBytes(in.readInt());
+            }
+        }
+        return columns;
+    }
+}

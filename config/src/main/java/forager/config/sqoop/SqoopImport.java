@@ -1,0 +1,189 @@
+package forager.config.sqoop;
+
+import java.util.function.Consumer;
+import forager.config.Conventions;
+import forager.core.table.Delimited;
+import forager.config.FolderTarget;
+import forager.core.ForagerException;
+import forager.core.table.Format;
+import forager.config.Increment;
+import forager.config.Input;
+import java.util.List;
+import java.util.Locale;
+import forager.core.table.Location;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import forager.core.table.PartitionRule;
+import forager.core.Spelling;
+import java.util.stream.Stream;
+import forager.config.TableJob;
+import forager.core.table.TableName;
+import forager.config.Tool;
+import forager.config.Window;
+import forager.core.table.WriteMode;
+
+/** {@code sqoop import} and {@code import-all-tables}. */
+final class SqoopImport {
+    private final SqoopArguments arguments;
+    private final Location home;
+    private final Consumer<String> notices;
+    private final boolean resumes;
+    private final boolean allTables;
+
+    SqoopImport(SqoopArguments arguments, Location home, Consumer<String> notices, boolean resumes) {
+        this.arguments = arguments;
+        this.home = home;
+        this.notices = notices;
+        this.resumes = resumes;
+        allTables = arguments.tool().equals("import-all-tables");
+    }
+
+    /** The database that the job names, if it loads a table. */
+    static Optional<String> database(SqoopArguments arguments) {
+        if (arguments.has("hcatalog-table") || arguments.has("hcatalog-database")) {
+            return arguments.text("hcatalog-database").map(TableName::checked);
+        }
+        return arguments.text("hive-table").map(table -> SqoopJobs.table(table).database()).or(() -> arguments.text("hive-database"))
+                .filter(unused -> arguments.has("hive-import")).map(TableName::checked);
+    }
+
+    TableJob job() {
+        arguments.allowOneOf("table", "query");
+        arguments.allowOneOf("hive-import", "hcatalog-table");
+        arguments.allowOneOf("hive-drop-import-delims", "hive-delims-replacement");
+        TableJob.Builder job = TableJob.builder("sqoop " + arguments.tool(), input()).allowEmpty(true).increment(increment());
+        if (arguments.has("query")) {
+            ignore("beside --query, as in Sqoop", "where", "columns");
+        } else {
+            job.columns(arguments.list("columns")).where(arguments.text("where").map(SqoopImport::withoutSemicolon).orElse(null));
+        }
+        arguments.text("split-by").map(SqoopImport::columnName).ifPresent(job::splitBy);
+        ignore("since every row is read, whatever its split column holds", "boundary-query");
+        if (arguments.has("hive-import")) {
+            return intoHive(job).build();
+        }
+        return (arguments.has("hcatalog-table") || arguments.has("hcatalog-database") ? intoHCatalog(job) : intoFolder(job)).build();
+    }
+
+    private Input input() {
+        if (allTables) {
+            return new Input.Match("*", arguments.list("exclude-tables"));
+        }
+        if (!arguments.has("query")) {
+            return new Input.Tables(List.of(SqoopJobs.table(arguments.text("table").orElseThrow(() -> ForagerException.invalid("`sqoop import` needs --table or --query.")))));
+        }
+        String query = withoutSemicolon(arguments.required("query"));
+        if (!query.contains("$CONDITIONS") && query.matches("(?is).*\\b(where|and)")) {
+            throw ForagerException.invalid("--query ends where $CONDITIONS should be, so the shell has removed it. Write \\$CONDITIONS between double quotes.");
+        }
+        return new Input.Query(query.replace("\\$CONDITIONS", "$CONDITIONS").replace("$CONDITIONS", "(1 = 1)"));
+    }
+
+    private @Nullable Increment increment() {
+        String mode = arguments.text("incremental").orElse(null);
+        if (mode == null) {
+            ignore("without --incremental", "check-column", "last-value", "merge-key");
+            return null;
+        }
+        Window.Until until = switch (mode.toLowerCase(Locale.ROOT)) {
+            case "append" -> Window.Until.HIGHEST;
+            case "lastmodified" -> Window.Until.NOW;
+            default -> throw ForagerException.invalid("--incremental is append or lastmodified." + Spelling.hint(mode, List.of("append", "lastmodified")));
+        };
+        return new Increment(columnName(arguments.required("check-column")), null, null, new Window(until, arguments.text("last-value").orElse(null), resumes));
+    }
+
+    private TableJob.Builder intoFolder(TableJob.Builder job) {
+        arguments.allowOneOf("target-dir", "warehouse-dir");
+        arguments.allowOneOf("delete-target-dir", "append");
+        arguments.allowOneOf("delete-target-dir", "incremental");
+        ignore("without --hive-import", "hive-table", "hive-database", "hive-overwrite", "create-hive-table", "hive-partition-key", "hive-partition-value", "map-column-hive");
+        Format format = FileFlags.format(arguments).orElse(Format.TEXT);
+        Delimited text = format == Format.TEXT ? TextFlags.forWriting(arguments, notices).delimited() : Delimited.DEFAULT;
+        boolean replaces = arguments.has("delete-target-dir");
+        boolean merges = merges();
+        boolean appends = arguments.has("append") || arguments.text("incremental").filter("append"::equalsIgnoreCase).isPresent();
+        return job.folder(new FolderTarget(folder(), null, "", List.of(), text))
+                .mode(replaces ? WriteMode.REPLACE : merges ? WriteMode.MERGE : WriteMode.APPEND)
+                .key(merges ? arguments.list("merge-key") : List.of())
+                .types(FileFlags.javaTypes(arguments))
+                .layout(FileFlags.layout(format, FileFlags.compression(arguments, format), Map.of(), List.of()))
+                .conventions(conventions(/* byPosition= */ true, !replaces && !merges && !appends));
+    }
+
+    private boolean merges() {
+        boolean merges = arguments.text("merge-key").isPresent() && !arguments.has("append") && arguments.text("incremental").filter("lastmodified"::equalsIgnoreCase).isPresent();
+        if (!merges && arguments.has("incremental")) {
+            ignore("when rows are appended, as in Sqoop", "merge-key");
+        }
+        return merges;
+    }
+
+    private Location folder() {
+        if (arguments.has("target-dir") || arguments.has("query")) {
+            return Location.parse(arguments.required("target-dir"), home);
+        }
+        Location parent = arguments.has("warehouse-dir") ? Location.parse(arguments.required("warehouse-dir"), home) : home;
+        if (allTables) {
+            return parent;
+        }
+        String table = arguments.required("table");
+        if (table.contains("/") || table.startsWith(".")) {
+            throw ForagerException.invalid("`" + table + "` cannot name a folder. Give --target-dir.");
+        }
+        return parent.resolve(table);
+    }
+
+    /** Sqoop's folder is only a stop on the way into the table, so the flags about it mean nothing here. */
+    private TableJob.Builder intoHive(TableJob.Builder job) {
+        ignore("since Hive cannot read such text. Values are escaped instead", "enclosed-by", "optionally-enclosed-by", "mysql-delimiters");
+        TextFlags text = TextFlags.forWriting(arguments, notices);
+        if (text.character("lines-terminated-by").orElse('\n') != '\n') {
+            ignore("since Hive's lines end in a line feed", "lines-terminated-by");
+        }
+        Format format = FileFlags.format(arguments).orElse(Format.TEXT);
+        boolean merges = merges() && !arguments.has("hive-overwrite");
+        String table = allTables ? null : SqoopJobs.table(arguments.text("hive-table").orElseGet(() -> arguments.has("query") ? arguments.required("hive-table") : arguments.required("table"))).table();
+        return job.to(table == null ? null : TableName.checked(table))
+                .mode(arguments.has("hive-overwrite") ? WriteMode.REPLACE : merges ? WriteMode.MERGE : WriteMode.APPEND)
+                .key(merges ? arguments.list("merge-key") : List.of())
+                .types(FileFlags.hiveTypes(arguments))
+                .layout(FileFlags.layout(format, FileFlags.compression(arguments, format), format == Format.TEXT || format == Format.SEQUENCEFILE ? FileFlags.tableText(text) : Map.of(), partitions()))
+                .conventions(conventions(/* byPosition= */ true, arguments.has("create-hive-table")));
+    }
+
+    private TableJob.Builder intoHCatalog(TableJob.Builder job) {
+        ignore("for HCatalog, which always adds rows to the table as it is defined", "hive-overwrite", "target-dir", "warehouse-dir", "delete-target-dir", "merge-key");
+        boolean creates = arguments.has("create-hcatalog-table");
+        return job.to(allTables ? null : TableName.checked(arguments.required("hcatalog-table")))
+                .mode(WriteMode.APPEND)
+                .types(FileFlags.hiveTypes(arguments))
+                .layout(creates ? FileFlags.stanza(arguments, partitions()) : FileFlags.layout(null, null, Map.of(), partitions()))
+                .conventions(conventions(/* byPosition= */ false, creates));
+    }
+
+    private List<PartitionRule> partitions() {
+        return SqoopJobs.partition(arguments).entrySet().stream().<PartitionRule>map(level -> new PartitionRule.Static(level.getKey(), level.getValue(), false)).toList();
+    }
+
+    private Conventions conventions(boolean byPosition, boolean mustBeNew) {
+        return new Conventions(Tool.SQOOP, byPosition, mustBeNew, arguments.has("hive-drop-import-delims") ? "" : arguments.get("hive-delims-replacement").orElse(null));
+    }
+
+    private void ignore(String reason, String... flags) {
+        List<String> given = Stream.of(flags).filter(arguments::has).map(SqoopArguments::spelled).toList();
+        if (!given.isEmpty()) {
+            notices.accept(String.join(", ", given) + (given.size() == 1 ? " has" : " have") + " no effect " + reason + ".");
+        }
+    }
+
+    /** Without the table's alias, which a query's result does not have. */
+    private static String columnName(String typed) {
+        return typed.replace("`", "").replaceFirst("^\\w+\\.", "");
+    }
+
+    private static String withoutSemicolon(String sql) {
+        return sql.endsWith(";") ? sql.substring(0, sql.length() - 1).strip() : sql;
+    }
+}
