@@ -10,9 +10,9 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /** How a command ended. */
-record Outcome(int exitCode, String out, String err) {
+public record Outcome(int exitCode, String out, String err) {
     /** Runs a command inside this JVM. */
-    static Outcome of(Map<String, String> env, Object... arguments) {
+    public static Outcome of(Map<String, String> env, Object... arguments) {
         StringWriter out = new StringWriter();
         StringWriter err = new StringWriter();
         Terminal terminal = new Terminal(new PrintWriter(out), new PrintWriter(err), 0, env);
@@ -21,19 +21,19 @@ record Outcome(int exitCode, String out, String err) {
         return new Outcome(exitCode, out.toString(), err.toString());
     }
 
-    static Outcome of(Process process) throws IOException, InterruptedException {
+    public static Outcome of(Process process) throws IOException, InterruptedException {
         String out = new String(process.getInputStream().readAllBytes(), UTF_8);
         return new Outcome(
                 process.waitFor(), out, new String(process.getErrorStream().readAllBytes(), UTF_8));
     }
 
-    Outcome succeeded() {
+    public Outcome succeeded() {
         assertThat(exitCode).as(err).isZero();
         return this;
     }
 
     /** Checks for the exit code and for exactly one error, without a stack trace. */
-    Outcome failedWith(int expected, String... words) {
+    public Outcome failedWith(int expected, String... words) {
         assertThat(exitCode).as(err).isEqualTo(expected);
         assertThat(err).containsOnlyOnce("error: ").contains(words).doesNotContain("Exception", "\tat ");
         return this;
