@@ -1,5 +1,12 @@
 package forager.cli.sqoop;
 
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static java.util.stream.Collectors.joining;
@@ -30,7 +37,7 @@ import org.apache.avro.file.DataFileStream;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericRecord;
 
-/** Holds Forager against what Sqoop 1.4.7 wrote for the same command lines. With {@code -Dsqoop=LAUNCHER}, it records that anew. */
+/** Holds Forager against what Sqoop 1.4.7 wrote for the same command lines. With {@code -Dsqoop=LAUNCHER}, it first records the cases that have no recording. */
 class RealSqoopTest {
     private static final Path FOLDER = Project.path("cli/src/test/resources/forager/cli/sqoop");
     private static final Pattern LAST_VALUE = Pattern.compile("--last-value (\\d+)\\n");
@@ -40,14 +47,24 @@ class RealSqoopTest {
     }
 
     @BeforeAll
-    static void recordIfAsked(@TempDir Path folder) throws IOException, InterruptedException {
+    static void recordIfAsked(@TempDir Path folder) throws IOException, InterruptedException, ExecutionException {
         String launcher = System.getProperty("sqoop");
-        if (launcher != null) {
-            StringBuilder recorded = new StringBuilder();
-            for (Map.Entry<String, String> trial : sections("cases.txt").entrySet()) {
-                recorded.append("== " + trial.getKey() + "\n").append(transcript(trial.getValue(), Files.createTempDirectory(folder, ""), (words, home) -> real(launcher, words, home)));
+        if (launcher == null) {
+            return;
+        }
+        Map<String, String> recorded = new ConcurrentHashMap<>(sections("recorded.txt"));
+        List<Callable<String>> missing = new ArrayList<>();
+        sections("cases.txt").forEach((name, steps) -> {
+            if (!recorded.containsKey(name)) {
+                missing.add(() -> recorded.put(name, transcript(steps, Files.createTempDirectory(folder, ""), (words, home) -> real(launcher, words, home))));
             }
-            Files.writeString(FOLDER.resolve("recorded.txt"), recorded);
+        });
+        ExecutorService threads = Executors.newFixedThreadPool(4);
+        List<Future<String>> runs = threads.invokeAll(missing);
+        threads.shutdown();
+        Files.writeString(FOLDER.resolve("recorded.txt"), cases().stream().filter(recorded::containsKey).map(name -> "== " + name + "\n" + recorded.get(name)).collect(joining()));
+        for (Future<String> run : runs) {
+            run.get();
         }
     }
 

@@ -79,11 +79,7 @@ private final SqoopArguments arguments;
     /** An import or an export. */
     public Pipeline transfer(Secret password, @Nullable Saved saved) {
         SourceConfig source = new SourceConfig(login(arguments, password), null);
-<<<<<<< Updated upstream
-        String name = saved != null ? saved.name() : arguments.text("table").orElse(arguments.tool());
-=======
         String name = saved != null ? saved.name() : arguments.text("table").map(typed -> table(typed).table()).orElse(arguments.tool());
->>>>>>> Stashed changes
         if (arguments.tool().equals("export")) {
             return pipeline(name, source, null, List.of(), List.of(export(source.login())));
         }
