@@ -35,7 +35,10 @@ final class Datasets {
     static SqoopJobs.Dataset describe(SqoopArguments arguments, Location home, WarehouseConfig warehouse) {
         List<Location> folders = Stream.of("new-data", "onto").map(flag -> Storage.qualified(Location.parse(arguments.required(flag), home))).toList();
         Format format = formatOf(folders);
-        if (format != Format.TEXT) {
+        if (format == Format.SEQUENCEFILE) {
+    throw ForagerException.invalid("`sqoop merge` does not take SequenceFiles. Import with --incremental lastmodified and --merge-key, or as text or Avro.");
+}
+if (format != Format.TEXT) {
             return new SqoopJobs.Dataset(format, List.of(), null);
         }
         if (!arguments.list("columns").isEmpty()) {

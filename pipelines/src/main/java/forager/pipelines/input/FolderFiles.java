@@ -137,7 +137,8 @@ public final class FolderFiles {
         if (format == Format.TEXT) {
             return new TextFile(file, folder.text(), 0);
         }
-        Table table = FileSchemas.tableOf(file, format);
+        if (format == Format.SEQUENCEFILE) { return new SequenceFile(file); }
+Table table = FileSchemas.tableOf(file, format);
         return new TypedFile(
                 file,
                 FileFormats.of(table, table.storage(), FormatOptions.DEFAULT),
@@ -155,7 +156,7 @@ public final class FolderFiles {
                         .isEmpty()) {
             return true;
         }
-        return !folder.fields().isEmpty() || files.isEmpty() || files.stream().anyMatch(TextFile.class::isInstance);
+        return !folder.fields().isEmpty() || files.isEmpty() || !files.stream().allMatch(TypedFile.class::isInstance);
     }
 
     /** The files under the column names of the first. */
@@ -223,8 +224,7 @@ public final class FolderFiles {
                 : HiveType.STRING;
     }
 
-    private int widthOfFirstFile() {
-        if (files.isEmpty()) {
+    private int widthOfFirstFile() { if (files.isEmpty() || files.get(0) instanceof SequenceFile) {
             return 1;
         }
         try {
