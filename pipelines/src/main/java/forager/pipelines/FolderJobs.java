@@ -38,7 +38,7 @@ final class FolderJobs {
 
     private static TableJob resolve(RunContext run, TableJob job, FolderOwners owners) {
         FolderTarget folder = requireNonNull(job.folder());
-        Location path = Storage.qualified(folder.path());
+        Location path = FolderOwners.real(folder.path());
         owners.refuseForeign(path);
         FolderOwners.Owner owner = owners.of(path).orElse(null);
         // A run with --full replaces what it would otherwise merge or append to.

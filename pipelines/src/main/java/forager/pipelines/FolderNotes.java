@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import forager.warehouse.FolderOwners;
+
 import forager.core.type.Column;
 import forager.core.table.Delimited;
 import forager.core.table.Format;
@@ -20,7 +22,7 @@ public record FolderNotes(List<String> columns, Delimited text) {
     private static final String COLUMNS = "columns";
 
     public static Optional<FolderNotes> read(Warehouse warehouse, Location folder) {
-        Map<String, String> notes = warehouse.state().notes(TableName.ofFolder(folder, warehouse.path()), TOPIC);
+        Map<String, String> notes = warehouse.state().notes(TableName.ofFolder(FolderOwners.real(folder), warehouse.path()), TOPIC);
         return Optional.ofNullable(notes.get(COLUMNS)).map(columns -> new FolderNotes(List.of(columns.split(",", -1)), Delimited.of(Format.TEXT.storage().withSerdeProperties(notes))));
     }
 

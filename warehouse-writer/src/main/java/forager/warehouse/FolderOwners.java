@@ -181,7 +181,7 @@ public final class FolderOwners {
     }
 
     /** One spelling for each folder: links are followed as far as the path exists, and HDFS gets its namenode. */
-    private static Location real(Location location) {
+    public static Location real(Location location) {
         if (!location.isLocal()) {
             return location.fileSystem().matches("(hdfs|viewfs)://") ? Storage.qualified(location) : location;
         }

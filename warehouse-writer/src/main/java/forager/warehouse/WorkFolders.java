@@ -14,8 +14,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A table's work folder lies beside the table's own: on the same file system, and out of its readers' sight. */
-final class WorkFolders {
-    static final String PREFIX = ".forager-work.";
+public final class WorkFolders {
+public static final String PREFIX = ".forager-work.";
     private static final Pattern NAME =
             Pattern.compile(Pattern.quote(PREFIX) + "([a-z0-9_]{1,128})\\.([a-z0-9_]{1,128})");
 

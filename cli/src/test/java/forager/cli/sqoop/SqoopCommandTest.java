@@ -88,12 +88,34 @@ class SqoopCommandTest {
         db.execute("CREATE TABLE back LIKE t");
         sqoop("export --table back --hcatalog-table made").succeeded();
 
-        assertThat(sql("SELECT * FROM h ORDER BY id")).containsExactly("2020-01-01 00:00:00\t1\tx\ta", "2020-01-02 00:00:00\t2\tx\t\\N");
+        assertThat(sql("SELECT * FROM h ORDER BY id")).containsExactly("2020-01-01 00:00:00\t1\tx\ta", "2020-01-02 00:00:00\t2\tx\t__HIVE_DEFAULT_PARTITION__");
         assertThat(db.rows("SELECT * FROM back")).isEqualTo(db.rows("SELECT * FROM t"));
     }
 
-    @ParameterizedTest
-    @ValueSource(strings = {"--as-parquetfile", "--as-avrodatafile -z", "--as-sequencefile", "--mysql-delimiters --compression-codec bzip2"})
+    @Test
+void anOverwriteWithoutAPartitionLeavesTheOthers() {
+    sql("CREATE TABLE p (id INT) PARTITIONED BY (name STRING); INSERT INTO p PARTITION (name = 'kept') VALUES (9)");
+
+    sqoop("import --table t --columns id,name --where id=1 --hive-import --hive-overwrite --hive-table p").succeeded();
+
+    assertThat(sql("SELECT * FROM p ORDER BY id")).containsExactly("1\ta", "9\tkept");
+}
+
+@ParameterizedTest
+@ValueSource(strings = {"--as-avrodatafile", "--as-parquetfile"})
+void typedFilesAreMergedWhateverTheCaseOfTheirNames(String format) {
+    db.execute("CREATE TABLE k (Id INT PRIMARY KEY, Name TEXT)", "INSERT INTO k VALUES (1, 'a'), (2, 'b')", "CREATE TABLE back LIKE k");
+    sqoop("import --table k --target-dir DIR/old " + format).succeeded();
+    db.execute("UPDATE k SET Name = 'c' WHERE Id = 2");
+    sqoop("import --table k --where Id=2 --target-dir DIR/new " + format).succeeded();
+
+    Outcome.of(env(), words("merge --new-data DIR/new --onto DIR/old --target-dir DIR/out --merge-key Id").toArray()).succeeded();
+
+    sqoop("export --table back --export-dir DIR/out").succeeded();
+    assertThat(db.rows("SELECT * FROM back")).isEqualTo(db.rows("SELECT * FROM k"));
+}
+
+@ParameterizedTest @ValueSource(strings = {"--as-parquetfile", "--as-avrodatafile -z", "--as-sequencefile", "--mysql-delimiters --compression-codec bzip2"})
     void whatWasImportedCanBeExported(String format) {
         db.execute("CREATE TABLE k (id INT PRIMARY KEY, Name TEXT, flag TINYINT(1), price DECIMAL(9,2), day DATE, at DATETIME(3), opens TIME, code BLOB)",
                 "INSERT INTO k VALUES (1, 'a,\\n\\'b', 1, 1.50, '2020-02-03', '2020-02-03 04:05:06.7', '01:02:03', x'00ff')", "INSERT INTO k (id) VALUES (2)", "CREATE TABLE back LIKE k");

@@ -180,8 +180,7 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
         }
 
         private void take(String typed, @Nullable String attached) {
-            if (typed.matches("D.+")) {
-                property(typed.substring(1) + "=" + Objects.toString(attached, ""));
+            if (typed.matches("D.+") && attached != null) { property(typed.substring(1) + "=" + attached);
                 return;
             }
             String name = typed.matches("m\\d+") ? "num-mappers" : Flags.SHORT.getOrDefault(typed, typed);
@@ -210,6 +209,9 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
         }
 
         private void property(String setting) {
+if (setting.matches("(?i)sqoop\\.\\w+\\.logical_types\\.decimal\\.enable=true")) {
+    throw ForagerException.invalid("-D " + setting + " is not supported. For decimals that are no strings, create the table and import with --hcatalog-table.");
+}
             if (setting.matches("(?s)(fs\\.defaultFS|fs\\.default\\.name)=.+")) {
                 flags.putIfAbsent(FILE_SYSTEM, setting.substring(setting.indexOf('=') + 1));
             }

@@ -43,7 +43,7 @@ record MySqlColumn(String sqlName, Family family, Column column, boolean nullabl
     }
 
     private static Quirk quirkOf(Field field) {
-        if (field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TINY && field.getLength() == 1 && !field.isUnsigned()) {
+        if (field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TINY && (field.getMysqlType() == MysqlType.BIT || field.getMysqlType() == MysqlType.BOOLEAN)) {
             return Quirk.TINYINT_1;
         }
         return field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TIME ? Quirk.TIME : Quirk.NONE;

@@ -138,4 +138,8 @@ public final class TargetTable {
     public HiveType typeOf(String column) {
         return column(column).type();
     }
+
+    public boolean holdsTimesOfDay(String column) {
+        return column(column).base().quirk() == MySqlColumn.Quirk.TIME;
+    }
 }

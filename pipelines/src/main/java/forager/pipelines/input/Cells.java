@@ -125,4 +125,15 @@ final class Cells {
         }
         return ExactCast.of(from, to);
     }
+
+    /** Sqoop keeps a TIME as the milliseconds of that time on 1 January 1970. */
+    static ExactCast timeOfDay(ZoneId epochZone) {
+        return (in, row, out) -> {
+            LocalDateTime time = LocalDateTime.ofInstant(Instant.ofEpochMilli(((LongVector) in).get(row)), epochZone);
+            if (!time.toLocalDate().equals(LocalDate.EPOCH)) {
+                throw new BadValue("it is no time of day in milliseconds");
+            }
+            Values.add(HiveType.STRING, out, DateTimeFormatter.ISO_LOCAL_TIME.format(time));
+        };
+    }
 }

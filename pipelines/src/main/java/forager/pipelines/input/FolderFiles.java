@@ -31,7 +31,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds and reads the files of a {@link Folder}. */
 public final class FolderFiles {
-    private final Folder folder;
+    /** As the comment of a wanted string column, says that it is to hold a time of day. Hive has no such type. */
+public static final String TIME_OF_DAY = "time of day";
+
+private final Folder folder;
     private final List<InputFile> files = new ArrayList<>();
     private final @Nullable KnownFolder known;
     private boolean positional;

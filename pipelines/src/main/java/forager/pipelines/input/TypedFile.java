@@ -32,7 +32,7 @@ record TypedFile(
         List<Integer> read = new ArrayList<>();
         List<Feed> feeds = new ArrayList<>();
         for (int i = 0; i < fields.size(); i++) {
-            feeds.add(feed(fields.get(i), output.columns.get(i).type(), read));
+            feeds.add(feed(fields.get(i), output.columns.get(i), read));
         }
         // With only constants, a column is still needed to tell how many rows there are.
         int[] positions = read.isEmpty()
@@ -48,7 +48,8 @@ record TypedFile(
         }
     }
 
-    private Feed feed(Folder.@Nullable Field field, HiveType wanted, List<Integer> read) {
+    private Feed feed(Folder.@Nullable Field field, Column column, List<Integer> read) {
+HiveType wanted = column.type();
         BytesVector constant = new BytesVector();
         if (!(field instanceof Folder.Position position)) {
             Values.add(HiveType.STRING, constant, field == null ? null : ((Folder.Constant) field).value());
@@ -62,11 +63,9 @@ record TypedFile(
             read.add(position.index());
         }
         HiveType type = columns.get(position.index()).type();
-        return new Feed(
-                read.indexOf(position.index()),
-                type,
-                constant,
-                Cells.cast(type, wanted, position.dateFormat(), epochZone));
+        ExactCast cast = epochZone != null && type.equals(HiveType.BIGINT) && FolderFiles.TIME_OF_DAY.equals(column.comment())
+ ? Cells.timeOfDay(epochZone) : Cells.cast(type, wanted, position.dateFormat(), epochZone);
+return new Feed(read.indexOf(position.index()), type, constant, cast);
     }
 
     private record Cursor(List<Feed> feeds, Batch batch, int row) implements Output.Row {

@@ -1,5 +1,7 @@
 package forager.pipelines.plan;
 
+import forager.core.table.WriteMode;
+
 import static java.util.stream.Collectors.joining;
 import java.util.ArrayList;
 import forager.core.type.Column;
@@ -78,7 +80,9 @@ record Fitting(TableJob job, Source source, List<String> notices) {
         }
         Layout layout = new Layout(null, null, sameFormat ? stated.compression() : null, Map.of(), given.isEmpty() ? rules : stated.partitionBy(),
                 List.of(), 0, stated.sortBy(), stated.maxPartitions());
-        return job.toBuilder().layout(layout).types(Map.of()).build();
+        // Sqoop's --hive-overwrite never reached a partition that it was not given.
+boolean dynamic = job.folder() == null && job.mode() == WriteMode.REPLACE && table.partitionColumns().size() > stated.partitionBy().size();
+return job.toBuilder().layout(layout).types(Map.of()).mode(dynamic ? WriteMode.REPLACE_PARTITIONS : job.mode()).build();
     }
 
     private static Fitting byPosition(TableJob job, Source source, Table table, List<String> notices) {

@@ -1,5 +1,7 @@
 package forager.warehouse.load;
 
+import forager.warehouse.WorkFolders;
+
 import java.util.ArrayList;
 import java.util.stream.Collectors;
 import java.util.Comparator;
@@ -59,7 +61,7 @@ final class Surroundings {
             boolean emptied = spec.table().name().isFolder() && spec.mode() == WriteMode.REPLACE;
             List<Location> removed = Storage.of(folder).list(folder).stream()
                     .map(Storage.Entry::location)
-                    .filter(entry -> entry.equals(marker) || (emptied &&  !entry.name().startsWith(".forager-work.")))
+                    .filter(entry -> entry.equals(marker) || (emptied &&  !entry.name().startsWith(WorkFolders.PREFIX)))
                     .sorted(Comparator.comparing(entry -> !entry.equals(marker)))
                     .toList();
             List<Edit.Folder> all = new ArrayList<>(edits);
