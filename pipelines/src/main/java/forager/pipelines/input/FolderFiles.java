@@ -85,7 +85,7 @@ private final Folder folder;
     }
 
     /** The files that hold anything, each once. */
-    private static Set<Location> list(Folder folder) {
+    public static Set<Location> list(Folder folder) {
         Set<Location> found = new LinkedHashSet<>();
         for (Location path : folder.paths()) {
             Storage storage = Storage.of(path);
