@@ -7,7 +7,6 @@ import forager.cli.sql.SqlCommand;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import forager.cli.sql.SqlCommand;
 import forager.core.ForagerException;
 import java.io.IOException;
 import java.io.InputStream;

@@ -104,7 +104,8 @@ class RealSqoopTest {
                 words.replaceAll(word -> word.replaceFirst("^OUT", out.toString()).replaceFirst("^TMP", folder.toString()));
                 words.addAll(step.startsWith("merge") ? List.of() : Line.connection(db, "serverTimezone=UTC"));
                 Outcome outcome = runner.run(words, folder).succeeded();
-                text.append(step.matches("(eval|list-).*") ? outcome.out() : "");
+                // Sqoop lists in no order.
+text.append(step.startsWith("eval") ? outcome.out() : step.startsWith("list-") ? outcome.out().lines().sorted().collect(joining("\n", "", "\n")) : "");
                 LAST_VALUE.matcher(outcome.err()).results().forEach(value -> text.append("last value " + value.group(1) + "\n"));
             }
             db.rows("SELECT CONCAT_WS('|', id, IFNULL(amount, 'NULL'), IFNULL(changed, 'NULL')) FROM copy ORDER BY id").forEach(row -> text.append("copy " + row + "\n"));

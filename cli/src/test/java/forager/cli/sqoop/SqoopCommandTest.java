@@ -115,7 +115,7 @@ void typedFilesAreMergedWhateverTheCaseOfTheirNames(String format) {
     assertThat(db.rows("SELECT * FROM back")).isEqualTo(db.rows("SELECT * FROM k"));
 }
 
-@ParameterizedTest @ValueSource(strings = {"--as-parquetfile", "--as-avrodatafile -z", "--as-sequencefile", "--mysql-delimiters --compression-codec bzip2"})
+@ParameterizedTest @ValueSource(strings = {"--as-parquetfile", "--as-avrodatafile -z", "--as-sequencefile", "--mysql-delimiters --compression-codec snappy"})
     void whatWasImportedCanBeExported(String format) {
         db.execute("CREATE TABLE k (id INT PRIMARY KEY, Name TEXT, flag TINYINT(1), price DECIMAL(9,2), day DATE, at DATETIME(3), opens TIME, code BLOB)",
                 "INSERT INTO k VALUES (1, 'a,\\n\\'b', 1, 1.50, '2020-02-03', '2020-02-03 04:05:06.7', '01:02:03', x'00ff')", "INSERT INTO k (id) VALUES (2)", "CREATE TABLE back LIKE k");
