@@ -40,7 +40,8 @@ if (format == Format.PARQUET) { return new ParquetFormat(table, codec, options.h
         if (format == Format.ORC) {
             return new OrcFormat(table, codec, options.hiveVersion());
         }
-        return new SerDeFormat(table, storage, codec, options.hiveVersion());
+        FileFormat adapted = new SerDeFormat(table, storage, codec, options.hiveVersion());
+return format == Format.AVRO && table.name().isFolder() ? new FolderAvro(adapted, table.columns()) : adapted;
     }
 
     /** Adds to a new table's definition the properties that make Hive write the same codec, and read exactly. */

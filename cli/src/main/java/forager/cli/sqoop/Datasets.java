@@ -1,5 +1,13 @@
 package forager.cli.sqoop;
 
+import static java.util.Objects.requireNonNull;
+import java.nio.channels.Channels;
+import java.io.InputStream;
+
+import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
+
 import java.util.Set;
 
 import java.util.ArrayList;
@@ -34,12 +42,13 @@ final class Datasets {
 
     static SqoopJobs.Dataset describe(SqoopArguments arguments, Location home, WarehouseConfig warehouse) {
         List<Location> folders = Stream.of("new-data", "onto").map(flag -> Storage.qualified(Location.parse(arguments.required(flag), home))).toList();
-        Format format = formatOf(folders);
+        Location sample = FolderFiles.list(new Folder(folders, null, Folder.Text.DEFAULT, List.of(), null)).stream().findFirst().orElse(null);
+Format format = sample == null ? Format.TEXT : formatOf(sample);
         if (format == Format.SEQUENCEFILE) {
     throw ForagerException.invalid("`sqoop merge` does not take SequenceFiles. Import with --incremental lastmodified and --merge-key, or as text or Avro.");
 }
 if (format != Format.TEXT) {
-            return new SqoopJobs.Dataset(format, List.of(), null);
+            return new SqoopJobs.Dataset(format, format == Format.AVRO ? avroFields(requireNonNull(sample)) : List.of(), null);
         }
         if (!arguments.list("columns").isEmpty()) {
             return new SqoopJobs.Dataset(format, arguments.list("columns"), null);
@@ -48,12 +57,20 @@ if (format != Format.TEXT) {
                 + "`: this warehouse did not import the folders, and there is no --jar-file with Sqoop's --class-name. List the fields with --columns."));
     }
 
-    private static Format formatOf(List<Location> folders) {
+    private static Format formatOf(Location file) {
         try {
-            Set<Location> files = FolderFiles.list(new Folder(folders, null, Folder.Text.DEFAULT, List.of(), null));
-            return files.isEmpty() ? Format.TEXT : FileSchemas.formatOf(files.iterator().next());
+            return FileSchemas.formatOf(file);
         } catch (IOException e) {
-            throw ForagerException.io("read " + folders, e);
+            throw ForagerException.io("read " + file, e);
+        }
+    }
+
+    /** In their own letter case, which matters to Avro's readers. */
+    private static List<String> avroFields(Location file) {
+        try (InputStream in = Channels.newInputStream(Storage.of(file).open(file)); DataFileStream<Object> records = new DataFileStream<>(in, new GenericDatumReader<>())) {
+            return records.getSchema().getFields().stream().map(Schema.Field::name).toList();
+        } catch (IOException e) {
+            throw ForagerException.io("read " + file, e);
         }
     }
 

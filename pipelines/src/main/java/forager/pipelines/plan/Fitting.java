@@ -48,7 +48,7 @@ record Fitting(TableJob job, Source source, List<String> notices) {
         if (!fields.isEmpty() && fields.size() != selected.size()) {
             throw ForagerException.invalid(source.name() + " gives " + selected.size() + " columns, " + Column.names(selected) + ", and the job lists " + fields.size() + " to write. Make the two lists agree.");
         }
-        Stream<String> names = fields.isEmpty() ? selected.stream().map(column -> source.label(column.name())) : fields.stream().map(FolderTarget.Field::name);
+        Stream<String> names = fields.isEmpty() ? selected.stream().map(column -> job.columns().stream().filter(column.name()::equalsIgnoreCase).findFirst().orElseGet(() -> source.label(column.name()))) : fields.stream().map(FolderTarget.Field::name);
         // An expression makes a name that no file format takes.
         RenamedSource renamed = new RenamedSource(source, selected, names.map(name -> name.replaceAll("[^\\p{L}\\p{N}_]", "_").replaceFirst("^(?=\\d|$)", "_")).toList());
         Map<String, HiveType> types = new HashMap<>();
