@@ -10,6 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param mustBeNew whether to refuse a table that exists, or a folder that has the job's files already
  * @param breakReplacement what takes the place of LF, CR and U+0001 in text values, or null to keep them
  */
-public record Conventions(@Nullable Tool like, boolean byPosition, boolean mustBeNew, @Nullable String breakReplacement) {
+public record Conventions(
+        @Nullable Tool like,
+        boolean byPosition,
+        boolean mustBeNew,
+        @Nullable String breakReplacement) {
     public static final Conventions NONE = new Conventions(null, false, false, null);
 }

@@ -1,10 +1,10 @@
 package forager.config;
 
-import forager.core.table.Delimited;
 import forager.core.ForagerException;
+import forager.core.table.Delimited;
+import forager.core.table.Location;
 import forager.core.type.HiveType;
 import java.util.List;
-import forager.core.table.Location;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,18 +17,28 @@ import org.jspecify.annotations.Nullable;
  * @param columns what the columns that are read are to be, in order; or none
  * @param onto for a merge into a new folder: the one that has the older rows, and stays as it is
  */
-public record FolderTarget(Location path, @Nullable String fileName, String suffix, List<Field> columns, Delimited text, @Nullable Location onto) {
-public FolderTarget(Location path, @Nullable String fileName, String suffix, List<Field> columns, Delimited text) { this(path, fileName, suffix, columns, text, null); }
+public record FolderTarget(
+        Location path,
+        @Nullable String fileName,
+        String suffix,
+        List<Field> columns,
+        Delimited text,
+        @Nullable Location onto) {
+    public FolderTarget(Location path, @Nullable String fileName, String suffix, List<Field> columns, Delimited text) {
+        this(path, fileName, suffix, columns, text, null);
+    }
     /** @param type null for the source's */
     public record Field(String name, @Nullable HiveType type) {}
 
     public FolderTarget {
         columns = List.copyOf(columns);
         if ((fileName + suffix).matches("(?s).*[/\\x00].*") || (fileName != null && fileName.isEmpty())) {
-            throw ForagerException.invalid("A file's name cannot be empty or hold a slash. Put the folders into the path.");
+            throw ForagerException.invalid(
+                    "A file's name cannot be empty or hold a slash. Put the folders into the path.");
         }
     }
 
     public FolderTarget at(Location other) {
-        return new FolderTarget(other, fileName, suffix, columns, text, onto); }
+        return new FolderTarget(other, fileName, suffix, columns, text, onto);
+    }
 }

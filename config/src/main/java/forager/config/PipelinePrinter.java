@@ -1,22 +1,22 @@
 package forager.config;
 
 import static java.util.stream.Collectors.joining;
+
+import forager.core.Login;
+import forager.core.Secret;
 import forager.core.table.Delimited;
+import forager.core.table.PartitionRule;
+import forager.core.table.TableName;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
-import forager.core.Login;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import forager.core.table.PartitionRule;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import forager.core.Secret;
 import java.util.stream.Stream;
-import forager.core.table.TableName;
-
+import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
 
@@ -43,21 +43,24 @@ public final class PipelinePrinter {
 
     private Keys pipeline(Pipeline pipeline) {
         SourceConfig source = pipeline.source();
-        Keys sourceKeys = source == null ? null : login(source.login()).with("session-timezone", source.sessionTimezone());
+        Keys sourceKeys =
+                source == null ? null : login(source.login()).with("session-timezone", source.sessionTimezone());
         WarehouseConfig warehouse = pipeline.warehouse();
         Login state = warehouse.state();
-Keys hadoop = new Keys();
-warehouse.hadoop().forEach(hadoop::with);
+        Keys hadoop = new Keys();
+        warehouse.hadoop().forEach(hadoop::with);
         return new Keys()
                 .with("name", pipeline.name())
                 .with("source", sourceKeys)
-                .with("warehouse", new Keys()
-                        .with("path", warehouse.path())
-                        .unless(TableName.DEFAULT_DATABASE, "database", warehouse.database())
-                        .unless(WarehouseConfig.DEFAULT_HIVE_VERSION, "hive-version", warehouse.hiveVersion())
-                        .with("metastore", warehouse.metastore())
-.with("hadoop", hadoop)
-                        .with("state", state == null ? null : login(state)))
+                .with(
+                        "warehouse",
+                        new Keys()
+                                .with("path", warehouse.path())
+                                .unless(TableName.DEFAULT_DATABASE, "database", warehouse.database())
+                                .unless(WarehouseConfig.DEFAULT_HIVE_VERSION, "hive-version", warehouse.hiveVersion())
+                                .with("metastore", warehouse.metastore())
+                                .with("hadoop", hadoop)
+                                .with("state", state == null ? null : login(state)))
                 .unless(Pipeline.defaultParallelism(), "parallelism", pipeline.parallelism())
                 .unless((Pipeline.DEFAULT_MEMORY >> 20) + "m", "memory", (pipeline.memory() >> 20) + "m")
                 .with("staging-dir", pipeline.stagingDir())
@@ -68,7 +71,12 @@ warehouse.hadoop().forEach(hadoop::with);
 
     private Keys login(Login login) {
         Keys keys = new Keys();
-        keys.values.put("url", URL_PASSWORD.matcher(Keys.escaped(login.url())).replaceAll(found -> Matcher.quoteReplacement(found.group(1) + variable(new Secret(found.group(2))))));
+        keys.values.put(
+                "url",
+                URL_PASSWORD
+                        .matcher(Keys.escaped(login.url()))
+                        .replaceAll(found ->
+                                Matcher.quoteReplacement(found.group(1) + variable(new Secret(found.group(2))))));
         keys.with("user", login.user());
         if (!login.password().equals(Secret.NONE)) {
             keys.values.put("password", variable(login.password()));
@@ -77,7 +85,9 @@ warehouse.hadoop().forEach(hadoop::with);
     }
 
     private String variable(Secret password) {
-        return variables.computeIfAbsent(password, unused -> "${MYSQL_PASSWORD" + (variables.isEmpty() ? "" : "_" + (variables.size() + 1)) + "}");
+        return variables.computeIfAbsent(
+                password,
+                unused -> "${MYSQL_PASSWORD" + (variables.isEmpty() ? "" : "_" + (variables.size() + 1)) + "}");
     }
 
     private Keys table(TableJob job) {
@@ -119,7 +129,9 @@ warehouse.hadoop().forEach(hadoop::with);
         } else {
             throw new IllegalArgumentException("No tool's job is translated to " + job.input());
         }
-        return keys.with("columns", job.columns()).with("where", job.where()).unless(0L, "max-rows-per-second", job.maxRowsPerSecond());
+        return keys.with("columns", job.columns())
+                .with("where", job.where())
+                .unless(0L, "max-rows-per-second", job.maxRowsPerSecond());
     }
 
     private Object shard(Input.Shard shard) {
@@ -129,27 +141,46 @@ warehouse.hadoop().forEach(hadoop::with);
     }
 
     private static String qualified(@Nullable String database, String table) {
-        return Stream.concat(Stream.ofNullable(database), Stream.of(table)).map(name -> name.matches("(?s).*[.,*].*") ? "`" + name + "`" : name).collect(joining("."));
+        return Stream.concat(Stream.ofNullable(database), Stream.of(table))
+                .map(name -> name.matches("(?s).*[.,*].*") ? "`" + name + "`" : name)
+                .collect(joining("."));
     }
 
     private static void increment(Increment increment, Keys keys) {
         Duration time = increment.lookbackTime();
-        keys.with("cursor", increment.cursor()).with("lookback", time != null ? time.toSeconds() + "s" : increment.lookbackCount());
+        keys.with("cursor", increment.cursor())
+                .with("lookback", time != null ? time.toSeconds() + "s" : increment.lookbackCount());
         Window window = increment.window();
         if (window != null) {
-            keys.with("window", new Keys().with("until", window.until()).with("last-value", window.lastValue()).unless(true, "resume", window.resume()));
+            keys.with(
+                    "window",
+                    new Keys()
+                            .with("until", window.until())
+                            .with("last-value", window.lastValue())
+                            .unless(true, "resume", window.resume()));
         }
     }
 
     private static Keys layout(Layout layout, Keys keys) {
         Keys text = new Keys();
-        LayoutEntry.TEXT_KEYS.forEach(key -> text.with(key, layout.textProperties().get(LayoutEntry.propertyOf(key))));
+        LayoutEntry.TEXT_KEYS.forEach(
+                key -> text.with(key, layout.textProperties().get(LayoutEntry.propertyOf(key))));
         return keys.with("format", layout.format())
                 .with("compression", layout.compression())
                 .with("text", text)
-                .with("partition-by", layout.partitionBy().stream().map(PipelinePrinter::partition).toList())
-                .with("bucket-by", new Keys().with("columns", layout.bucketColumns()).unless(0, "count", layout.bucketCount()))
-                .with("sort-by", layout.sortBy().stream().map(key -> key.column() + (key.descending() ? " desc" : "")).toList())
+                .with(
+                        "partition-by",
+                        layout.partitionBy().stream()
+                                .map(PipelinePrinter::partition)
+                                .toList())
+                .with(
+                        "bucket-by",
+                        new Keys().with("columns", layout.bucketColumns()).unless(0, "count", layout.bucketCount()))
+                .with(
+                        "sort-by",
+                        layout.sortBy().stream()
+                                .map(key -> key.column() + (key.descending() ? " desc" : ""))
+                                .toList())
                 .unless(Layout.DEFAULT_MAX_PARTITIONS, "max-partitions", layout.maxPartitions());
     }
 
@@ -165,9 +196,16 @@ warehouse.hadoop().forEach(hadoop::with);
         Delimited usual = Delimited.DEFAULT;
         return new Keys()
                 .with("path", folder.path())
-                .with("onto", folder.onto()).with("file-name", folder.fileName())
+                .with("onto", folder.onto())
+                .with("file-name", folder.fileName())
                 .unless("", "suffix", folder.suffix())
-                .with("columns", folder.columns().stream().map(field -> field.type() == null ? field.name() : new Keys().with("name", field.name()).with("type", field.type())).toList())
+                .with(
+                        "columns",
+                        folder.columns().stream()
+                                .map(field -> field.type() == null
+                                        ? field.name()
+                                        : new Keys().with("name", field.name()).with("type", field.type()))
+                                .toList())
                 .unless(usual.delimiter(), "delimiter", text.delimiter())
                 .unless(usual.lineEnd(), "line-end", text.lineEnd())
                 .with("quote", text.quote())
@@ -186,7 +224,9 @@ warehouse.hadoop().forEach(hadoop::with);
         return new Keys()
                 .with("path", folder.paths().size() == 1 ? folder.paths().get(0) : folder.paths())
                 .with("format", folder.format())
-                .with("fields", folder.fields().stream().map(PipelinePrinter::field).toList())
+                .with(
+                        "fields",
+                        folder.fields().stream().map(PipelinePrinter::field).toList())
                 .with("epoch-zone", folder.epochZone())
                 .unless(usual.delimiter(), "delimiter", text.delimiter())
                 .unless(usual.lineEnd(), "line-end", text.lineEnd())
@@ -201,7 +241,9 @@ warehouse.hadoop().forEach(hadoop::with);
 
     private static Object field(Folder.Field field) {
         if (field instanceof Folder.Position position) {
-            return position.dateFormat() == null ? position.index() : new Keys().with("index", position.index()).with("date-format", position.dateFormat());
+            return position.dateFormat() == null
+                    ? position.index()
+                    : new Keys().with("index", position.index()).with("date-format", position.dateFormat());
         }
         return new Keys().with("value", ((Folder.Constant) field).value());
     }

@@ -1,30 +1,47 @@
 package forager.config;
 
-import forager.core.table.WriteMode;
-
 import forager.config.yaml.DatePatterns;
-import forager.core.table.Delimited;
+import forager.config.yaml.Section;
+import forager.config.yaml.Value;
 import forager.core.ForagerException;
+import forager.core.table.Delimited;
+import forager.core.table.Location;
+import forager.core.table.WriteMode;
 import forager.core.type.HiveType;
 import java.util.List;
-import forager.core.table.Location;
-import org.jspecify.annotations.Nullable;
-import forager.config.yaml.Section;
 import java.util.function.Supplier;
-import forager.config.yaml.Value;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of a table entry that name a plain folder, or keep another tool's ways. */
 final class TargetEntry {
-    static final List<String> KEYS = List.of("to-folder", "like", "by-position", "must-be-new", "replace-breaks", "window");
-    static final List<String> FOLDER_KEYS = List.of("path", "onto", "file-name", "suffix", "columns", "delimiter", "line-end", "quote", "quote-all", "escape",
-            "null-string", "null-non-string", "header", "encoding", "date-format");
+    static final List<String> KEYS =
+            List.of("to-folder", "like", "by-position", "must-be-new", "replace-breaks", "window");
+    static final List<String> FOLDER_KEYS = List.of(
+            "path",
+            "onto",
+            "file-name",
+            "suffix",
+            "columns",
+            "delimiter",
+            "line-end",
+            "quote",
+            "quote-all",
+            "escape",
+            "null-string",
+            "null-non-string",
+            "header",
+            "encoding",
+            "date-format");
     static final List<String> FIELD_KEYS = List.of("name", "type");
     static final List<String> WINDOW_KEYS = List.of("until", "last-value", "resume");
 
     private TargetEntry() {}
 
     static Conventions conventions(Section entry) {
-        return new Conventions(entry.get("like").map(value -> value.oneOf(Tool.values())).orElse(null), flag(entry, "by-position"), flag(entry, "must-be-new"),
+        return new Conventions(
+                entry.get("like").map(value -> value.oneOf(Tool.values())).orElse(null),
+                flag(entry, "by-position"),
+                flag(entry, "must-be-new"),
                 entry.get("replace-breaks").map(Value::literal).orElse(null));
     }
 
@@ -33,9 +50,12 @@ final class TargetEntry {
         if (value == null) {
             return null;
         }
-        entry.ruleOut(List.of("to", "text", "partition-by", "bucket-by"), "applies to a table, and cannot stand beside `to-folder`.");
+        entry.ruleOut(
+                List.of("to", "text", "partition-by", "bucket-by"),
+                "applies to a table, and cannot stand beside `to-folder`.");
         if (entry.get("mode").isEmpty()) {
-            throw entry.error("`to-folder` needs a `mode`: `replace` deletes what the folder holds, and `append` keeps it.");
+            throw entry.error(
+                    "`to-folder` needs a `mode`: `replace` deletes what the folder holds, and `append` keeps it.");
         }
         if (!value.isSection()) {
             return new FolderTarget(places.location(value), null, "", List.of(), Delimited.DEFAULT);
@@ -44,23 +64,31 @@ final class TargetEntry {
         Location path = places.location(folder.required("path"));
         String fileName = folder.get("file-name").map(Value::text).orElse(null);
         String suffix = folder.get("suffix").map(Value::literal).orElse("");
-        List<FolderTarget.Field> columns = items(folder, "columns").stream().map(TargetEntry::field).toList();
+        List<FolderTarget.Field> columns =
+                items(folder, "columns").stream().map(TargetEntry::field).toList();
         Delimited text = text(folder);
         Location onto = folder.get("onto").map(places::location).orElse(null);
-if (onto != null && (entry.required("mode").oneOf(WriteMode.values()) != WriteMode.MERGE || !flag(entry, "must-be-new"))) {
-    throw folder.error("`onto` needs `mode: merge` and `must-be-new: true`.");
-}
-return located(folder, () -> new FolderTarget(path, fileName, suffix, columns, text, onto));
+        if (onto != null
+                && (entry.required("mode").oneOf(WriteMode.values()) != WriteMode.MERGE
+                        || !flag(entry, "must-be-new"))) {
+            throw folder.error("`onto` needs `mode: merge` and `must-be-new: true`.");
+        }
+        return located(folder, () -> new FolderTarget(path, fileName, suffix, columns, text, onto));
     }
 
     /** A folder's files are often moved on, so what was read is always kept as a window. */
     static @Nullable Window window(Section entry) {
-        Section window = entry.get("window").map(value -> value.section(WINDOW_KEYS)).orElse(null);
+        Section window =
+                entry.get("window").map(value -> value.section(WINDOW_KEYS)).orElse(null);
         if (window == null) {
             return entry.get("to-folder").isPresent() ? new Window(Window.Until.HIGHEST, null, true) : null;
         }
-        return new Window(window.get("until").map(value -> value.oneOf(Window.Until.values())).orElse(Window.Until.HIGHEST),
-                window.get("last-value").map(Value::text).orElse(null), window.get("resume").map(Value::flag).orElse(true));
+        return new Window(
+                window.get("until")
+                        .map(value -> value.oneOf(Window.Until.values()))
+                        .orElse(Window.Until.HIGHEST),
+                window.get("last-value").map(Value::text).orElse(null),
+                window.get("resume").map(Value::flag).orElse(true));
     }
 
     private static FolderTarget.Field field(Value item) {
@@ -68,7 +96,9 @@ return located(folder, () -> new FolderTarget(path, fileName, suffix, columns, t
             return new FolderTarget.Field(item.text(), null);
         }
         Section field = item.section(FIELD_KEYS);
-        return new FolderTarget.Field(field.required("name").text(), field.get("type").map(type -> type.parsed(HiveType::parse)).orElse(null));
+        return new FolderTarget.Field(
+                field.required("name").text(),
+                field.get("type").map(type -> type.parsed(HiveType::parse)).orElse(null));
     }
 
     private static Delimited text(Section folder) {
@@ -79,15 +109,30 @@ return located(folder, () -> new FolderTarget(path, fileName, suffix, columns, t
         Character escape = folder.get("escape").map(TargetEntry::character).orElse(null);
         boolean quoteAll = flag(folder, "quote-all");
         String nullString = folder.verbatim("null-string").map(Value::literal).orElse(usual.nullString());
-        String nullNonString = folder.verbatim("null-non-string").map(Value::literal).orElse(nullString);
-        List<String> header = items(folder, "header").stream().map(Value::literal).toList();
-        java.nio.charset.Charset encoding = folder.get("encoding").map(Units::encoding).orElse(usual.encoding());
+        String nullNonString =
+                folder.verbatim("null-non-string").map(Value::literal).orElse(nullString);
+        List<String> header =
+                items(folder, "header").stream().map(Value::literal).toList();
+        java.nio.charset.Charset encoding =
+                folder.get("encoding").map(Units::encoding).orElse(usual.encoding());
         folder.get("date-format").ifPresent(pattern -> pattern.parsed(DatePatterns::ofDateTime));
         String dateFormat = folder.get("date-format").map(Value::text).orElse(null);
         if (quoteAll && quote == null) {
             throw folder.error("`quote-all` needs a `quote`.");
         }
-        return located(folder, () -> new Delimited(delimiter, lineEnd, quote, quoteAll, escape, nullString, nullNonString, header, encoding, dateFormat));
+        return located(
+                folder,
+                () -> new Delimited(
+                        delimiter,
+                        lineEnd,
+                        quote,
+                        quoteAll,
+                        escape,
+                        nullString,
+                        nullNonString,
+                        header,
+                        encoding,
+                        dateFormat));
     }
 
     private static String separator(Value value) {

@@ -2,7 +2,6 @@ package forager.config;
 
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import java.time.ZoneId;
 
 /**
  * Makes each run read the rows between two values of the cursor, as Sqoop does.
@@ -22,5 +21,4 @@ public record Window(Until until, @Nullable String lastValue, boolean resume) {
             return name().toLowerCase(Locale.ROOT);
         }
     }
-
 }

@@ -1,36 +1,62 @@
 package forager.config.sqoop;
 
-import java.util.stream.Collectors;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Sqoop's tools and the flags of each. A name that ends in {@code =} takes a value. */
 final class Flags {
     private static final String OWN = "help to-yaml warehouse= metastore= state= hive-version= verbose";
-    private static final String CONNECTION = "connect= username= password= password-file= P driver= connection-manager= hadoop-home="
-            + " hadoop-mapred-home= relaxed-isolation metadata-transaction-isolation-level= temporary-rootdir= throw-on-error skip-dist-cache";
-    private static final String CODE = "bindir= outdir= package-name= class-name= jar-file= map-column-java= escape-mapping-column-names=";
-    private static final String TEXT = "fields-terminated-by= lines-terminated-by= enclosed-by= optionally-enclosed-by= escaped-by= mysql-delimiters"
-            + " null-string= null-non-string= input-fields-terminated-by= input-lines-terminated-by= input-enclosed-by="
-            + " input-optionally-enclosed-by= input-escaped-by= input-null-string= input-null-non-string=";
-    private static final String HIVE = "hive-import hive-overwrite hive-table= hive-database= create-hive-table hive-home= hive-partition-key="
-            + " hive-partition-value= hive-drop-import-delims hive-delims-replacement= map-column-hive=";
-    private static final String HCATALOG = "hcatalog-table= hcatalog-database= hcatalog-home= hcatalog-partition-keys= hcatalog-partition-values="
-            + " create-hcatalog-table hcatalog-storage-stanza=";
-    private static final String JOB = "num-mappers= direct mapreduce-job-name= validate validator= validation-threshold= validation-failurehandler=";
-    private static final String IMPORT = String.join(" ", CONNECTION, CODE, TEXT, HIVE, HCATALOG, JOB, "warehouse-dir= as-textfile as-avrodatafile"
-            + " as-parquetfile as-sequencefile compress compression-codec= direct-split-size= inline-lob-limit= fetch-size= autoreset-to-one-mapper");
+    private static final String CONNECTION =
+            "connect= username= password= password-file= P driver= connection-manager= hadoop-home="
+                    + " hadoop-mapred-home= relaxed-isolation metadata-transaction-isolation-level= temporary-rootdir= throw-on-error skip-dist-cache";
+    private static final String CODE =
+            "bindir= outdir= package-name= class-name= jar-file= map-column-java= escape-mapping-column-names=";
+    private static final String TEXT =
+            "fields-terminated-by= lines-terminated-by= enclosed-by= optionally-enclosed-by= escaped-by= mysql-delimiters"
+                    + " null-string= null-non-string= input-fields-terminated-by= input-lines-terminated-by= input-enclosed-by="
+                    + " input-optionally-enclosed-by= input-escaped-by= input-null-string= input-null-non-string=";
+    private static final String HIVE =
+            "hive-import hive-overwrite hive-table= hive-database= create-hive-table hive-home= hive-partition-key="
+                    + " hive-partition-value= hive-drop-import-delims hive-delims-replacement= map-column-hive=";
+    private static final String HCATALOG =
+            "hcatalog-table= hcatalog-database= hcatalog-home= hcatalog-partition-keys= hcatalog-partition-values="
+                    + " create-hcatalog-table hcatalog-storage-stanza=";
+    private static final String JOB =
+            "num-mappers= direct mapreduce-job-name= validate validator= validation-threshold= validation-failurehandler=";
+    private static final String IMPORT = String.join(
+            " ",
+            CONNECTION,
+            CODE,
+            TEXT,
+            HIVE,
+            HCATALOG,
+            JOB,
+            "warehouse-dir= as-textfile as-avrodatafile"
+                    + " as-parquetfile as-sequencefile compress compression-codec= direct-split-size= inline-lob-limit= fetch-size= autoreset-to-one-mapper");
 
     private static final Map<String, String> BY_TOOL = Map.ofEntries(
-            Map.entry("import", IMPORT + " table= query= columns= where= split-by= split-limit= boundary-query= target-dir= delete-target-dir append"
-                    + " incremental= check-column= last-value= merge-key="),
+            Map.entry(
+                    "import",
+                    IMPORT
+                            + " table= query= columns= where= split-by= split-limit= boundary-query= target-dir= delete-target-dir append"
+                            + " incremental= check-column= last-value= merge-key="),
             Map.entry("import-all-tables", IMPORT + " exclude-tables="),
-            Map.entry("export", String.join(" ", CONNECTION, CODE, TEXT, HIVE, HCATALOG, JOB,
-                    "table= export-dir= columns= update-key= update-mode= staging-table= clear-staging-table batch")),
+            Map.entry(
+                    "export",
+                    String.join(
+                            " ",
+                            CONNECTION,
+                            CODE,
+                            TEXT,
+                            HIVE,
+                            HCATALOG,
+                            JOB,
+                            "table= export-dir= columns= update-key= update-mode= staging-table= clear-staging-table batch")),
             Map.entry("merge", String.join(" ", CODE, TEXT, "new-data= onto= target-dir= merge-key= columns=")),
             Map.entry("job", "create= exec= show= delete= list meta-connect="),
             Map.entry("eval", CONNECTION + " query="),
@@ -65,11 +91,18 @@ final class Flags {
     /** Whether each of a tool's flags takes a value. */
     static Map<String, Boolean> of(String tool) {
         return Stream.of((OWN + " " + BY_TOOL.get(tool)).strip().split(" ", -1))
-                .collect(Collectors.toMap(flag -> flag.replace("=", ""), flag -> flag.endsWith("="), (first, second) -> first, TreeMap::new));
+                .collect(Collectors.toMap(
+                        flag -> flag.replace("=", ""),
+                        flag -> flag.endsWith("="),
+                        (first, second) -> first,
+                        TreeMap::new));
     }
 
     /** What to do instead, for a flag or tool that Sqoop has and Forager has not. */
     static Optional<String> remedy(String name) {
-        return UNSUPPORTED.entrySet().stream().filter(entry -> name.matches(entry.getKey())).map(Map.Entry::getValue).findFirst();
+        return UNSUPPORTED.entrySet().stream()
+                .filter(entry -> name.matches(entry.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst();
     }
 }

@@ -1,12 +1,12 @@
 package forager.config.sqoop;
 
-import java.util.ArrayList;
-import java.nio.file.Files;
 import forager.core.ForagerException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Sqoop's file of arguments: one to a line, with comments, continued lines and optional quotes. */
 final class OptionsFile {
@@ -32,14 +32,17 @@ final class OptionsFile {
             }
         }
         if (!pending.isEmpty()) {
-            throw ForagerException.invalid(file + ":" + number + ": The last line ends in a backslash, but nothing follows.");
+            throw ForagerException.invalid(
+                    file + ":" + number + ": The last line ends in a backslash, but nothing follows.");
         }
         return arguments;
     }
 
     private static void add(String argument, String place, List<String> arguments) {
-        if (argument.matches("--\\w[\\w-]*\\s.*") && (arguments.isEmpty() || !arguments.get(arguments.size() - 1).matches("--(query|where|password)"))) {
-            throw ForagerException.invalid(place + ": An options file takes one argument to a line. Put the value on a line of its own.");
+        if (argument.matches("--\\w[\\w-]*\\s.*")
+                && (arguments.isEmpty() || !arguments.get(arguments.size() - 1).matches("--(query|where|password)"))) {
+            throw ForagerException.invalid(
+                    place + ": An options file takes one argument to a line. Put the value on a line of its own.");
         }
         arguments.add(argument);
     }
@@ -56,7 +59,8 @@ final class OptionsFile {
         } catch (java.nio.charset.CharacterCodingException e) {
             throw ForagerException.invalid(file + " is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException e) {
-            throw ForagerException.invalid(ForagerException.io("read the options file " + file, e).getMessage());
+            throw ForagerException.invalid(
+                    ForagerException.io("read the options file " + file, e).getMessage());
         }
     }
 }

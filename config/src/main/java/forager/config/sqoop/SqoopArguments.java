@@ -1,23 +1,22 @@
 package forager.config.sqoop;
 
 import static java.util.Objects.requireNonNull;
+
+import forager.core.ForagerException;
+import forager.core.Spelling;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
-import forager.core.ForagerException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import java.util.Optional;
-import java.nio.file.Path;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.Set;
-import forager.core.Spelling;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One Sqoop command line. No message quotes a stray argument, since it may be a password.
@@ -31,8 +30,10 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
 
     /** Blogs and word processors turn {@code --} into one long dash. */
     private static final String DASHES = "[-\\u2010-\\u2015\\u2212\\uff0d]{1,2}";
+
     private static final String SPACES = "[\\s\\u00a0\\u3000]*";
-    private static final Pattern FLAG = Pattern.compile(SPACES + DASHES + "([A-Za-z][\\w.\\u2010-\\u2015-]*)(?:=(.*)|" + SPACES + ")", Pattern.DOTALL);
+    private static final Pattern FLAG = Pattern.compile(
+            SPACES + DASHES + "([A-Za-z][\\w.\\u2010-\\u2015-]*)(?:=(.*)|" + SPACES + ")", Pattern.DOTALL);
     private static final int MAX_OPTIONS_FILES = 16;
 
     public SqoopArguments {
@@ -44,10 +45,13 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
         Deque<String> words = new ArrayDeque<>(expand(line));
         List<String> before = new ArrayList<>();
         // Forager's own flags may stand before the tool.
-        while (!words.isEmpty() && nameOf(words.peek()).filter(Flags.of("help")::containsKey).isPresent()) {
+        while (!words.isEmpty()
+                && nameOf(words.peek()).filter(Flags.of("help")::containsKey).isPresent()) {
             String word = words.remove();
             before.add(word);
-            if (!word.contains("=") && requireNonNull(Flags.of("help").get(nameOf(word).orElseThrow())) && !words.isEmpty()) {
+            if (!word.contains("=")
+                    && requireNonNull(Flags.of("help").get(nameOf(word).orElseThrow()))
+                    && !words.isEmpty()) {
                 before.add(words.remove());
             }
         }
@@ -58,7 +62,9 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
 
     /** A tool's flags as they are typed. */
     public static List<String> usage(String tool) {
-        return Flags.of(toolOf(tool)).entrySet().stream().map(flag -> spelled(flag.getKey()) + (flag.getValue() ? " VALUE" : "")).toList();
+        return Flags.of(toolOf(tool)).entrySet().stream()
+                .map(flag -> spelled(flag.getKey()) + (flag.getValue() ? " VALUE" : ""))
+                .toList();
     }
 
     /** These arguments with more flags, which win. */
@@ -82,19 +88,29 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
     }
 
     public String required(String flag) {
-        return text(flag).orElseThrow(() -> ForagerException.invalid("`sqoop " + tool + "` needs " + spelled(flag) + " here" + (has(flag) ? ", and its value is empty." : ".")));
+        return text(flag)
+                .orElseThrow(() -> ForagerException.invalid("`sqoop " + tool + "` needs " + spelled(flag) + " here"
+                        + (has(flag) ? ", and its value is empty." : ".")));
     }
 
     /** The items of a comma-separated value, without the backticks that a name may have. */
     public List<String> list(String flag) {
-        return text(flag).stream().flatMap(value -> Stream.of(value.split(",", -1))).map(item -> item.strip().replaceFirst("(?s)^`(.*)`$", "$1")).filter(item -> !item.isEmpty()).toList();
+        return text(flag).stream()
+                .flatMap(value -> Stream.of(value.split(",", -1)))
+                .map(item -> item.strip().replaceFirst("(?s)^`(.*)`$", "$1"))
+                .filter(item -> !item.isEmpty())
+                .toList();
     }
 
     /** Refuses a line that has more than one of these flags. */
     public void allowOneOf(String... choices) {
-        List<String> given = Stream.of(choices).filter(this::has).map(SqoopArguments::spelled).toList();
+        List<String> given = Stream.of(choices)
+                .filter(this::has)
+                .map(SqoopArguments::spelled)
+                .toList();
         if (given.size() > 1) {
-            throw ForagerException.invalid(String.join(" and ", given) + " cannot stand together. Leave out one of them.");
+            throw ForagerException.invalid(
+                    String.join(" and ", given) + " cannot stand together. Leave out one of them.");
         }
     }
 
@@ -113,9 +129,11 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
             return tool;
         }
         if (!tool.matches("[A-Za-z][A-Za-z-]{0,30}")) {
-            throw ForagerException.invalid("A Sqoop command starts with its tool: " + String.join(", ", Flags.tools()) + ".");
+            throw ForagerException.invalid(
+                    "A Sqoop command starts with its tool: " + String.join(", ", Flags.tools()) + ".");
         }
-        throw ForagerException.invalid(Flags.remedy(tool).map(remedy -> "`sqoop " + tool + "` is not supported. " + remedy)
+        throw ForagerException.invalid(Flags.remedy(tool)
+                .map(remedy -> "`sqoop " + tool + "` is not supported. " + remedy)
                 .orElseGet(() -> "Sqoop has no tool `" + tool + "`." + Spelling.hint(tool, Flags.tools())));
     }
 
@@ -134,9 +152,11 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
                 continue;
             }
             if (++files > MAX_OPTIONS_FILES || (!word.contains("=") && words.isEmpty())) {
-                throw ForagerException.invalid("--options-file needs a file, and may be given at most " + MAX_OPTIONS_FILES + " times. Does a file name itself?");
+                throw ForagerException.invalid("--options-file needs a file, and may be given at most "
+                        + MAX_OPTIONS_FILES + " times. Does a file name itself?");
             }
-            List<String> read = OptionsFile.read(Path.of(word.contains("=") ? word.substring(word.indexOf('=') + 1) : words.remove()));
+            List<String> read = OptionsFile.read(
+                    Path.of(word.contains("=") ? word.substring(word.indexOf('=') + 1) : words.remove()));
             for (int i = read.size() - 1; i >= 0; i--) {
                 words.push(read.get(i));
             }
@@ -165,7 +185,8 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
                 if (word.matches(SPACES + DASHES + SPACES)) {
                     break;
                 }
-                if ((name != null && tool.equals("job") && Flags.tools().contains(name) && !known.containsKey(name)) || (name == null && tool.equals("help"))) {
+                if ((name != null && tool.equals("job") && Flags.tools().contains(name) && !known.containsKey(name))
+                        || (name == null && tool.equals("help"))) {
                     // As in `--import` for `-- import`.
                     words.push(name != null ? name : word);
                     break;
@@ -173,14 +194,17 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
                 if (name != null) {
                     take(name, word.contains("=") ? word.substring(word.indexOf('=') + 1) : null);
                 } else if (!word.matches(SPACES + "[;\\\\]?" + SPACES)) {
-                    throw ForagerException.invalid("After `" + latest + "` comes an argument that belongs to no flag. If a value holds spaces, put it in quotes.");
+                    throw ForagerException.invalid(
+                            "After `" + latest
+                                    + "` comes an argument that belongs to no flag. If a value holds spaces, put it in quotes.");
                 }
             }
             return new SqoopArguments(tool, flags, List.copyOf(words));
         }
 
         private void take(String typed, @Nullable String attached) {
-            if (typed.matches("D.+") && attached != null) { property(typed.substring(1) + "=" + attached);
+            if (typed.matches("D.+") && attached != null) {
+                property(typed.substring(1) + "=" + attached);
                 return;
             }
             String name = typed.matches("m\\d+") ? "num-mappers" : Flags.SHORT.getOrDefault(typed, typed);
@@ -192,7 +216,9 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
             if (!takesValue && attached != null) {
                 throw ForagerException.invalid(latest + " takes no value.");
             }
-            String value = typed.matches("m\\d+") ? typed.substring(1) : !takesValue ? "" : unquoted(attached != null ? attached : nextValue());
+            String value = typed.matches("m\\d+")
+                    ? typed.substring(1)
+                    : !takesValue ? "" : unquoted(attached != null ? attached : nextValue());
             if (name.equals("D")) {
                 property(value);
             } else if (name.equals(FILE_SYSTEM) || !Flags.GENERIC.contains(name)) {
@@ -202,16 +228,21 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
         }
 
         private String nextValue() {
-            if (words.isEmpty() || (words.peek().startsWith("--") && nameOf(words.peek()).filter(known::containsKey).isPresent())) {
-                throw ForagerException.invalid(latest + " needs a value. If that is a shell variable, it may be empty.");
+            if (words.isEmpty()
+                    || (words.peek().startsWith("--")
+                            && nameOf(words.peek()).filter(known::containsKey).isPresent())) {
+                throw ForagerException.invalid(
+                        latest + " needs a value. If that is a shell variable, it may be empty.");
             }
             return words.remove();
         }
 
         private void property(String setting) {
-if (setting.matches("(?i)sqoop\\.\\w+\\.logical_types\\.decimal\\.enable=true")) {
-    throw ForagerException.invalid("-D " + setting + " is not supported. For decimals that are no strings, create the table and import with --hcatalog-table.");
-}
+            if (setting.matches("(?i)sqoop\\.\\w+\\.logical_types\\.decimal\\.enable=true")) {
+                throw ForagerException.invalid(
+                        "-D " + setting
+                                + " is not supported. For decimals that are no strings, create the table and import with --hcatalog-table.");
+            }
             if (setting.matches("(?s)(fs\\.defaultFS|fs\\.default\\.name)=.+")) {
                 flags.putIfAbsent(FILE_SYSTEM, setting.substring(setting.indexOf('=') + 1));
             }
@@ -219,19 +250,38 @@ if (setting.matches("(?i)sqoop\\.\\w+\\.logical_types\\.decimal\\.enable=true"))
 
         /** As Sqoop does, for the quotes that a scheduler or an options file leaves in place. */
         private static String unquoted(String value) {
-            boolean enclosed = value.length() > 1 && (value.startsWith("\"") || value.startsWith("'")) && value.endsWith(value.substring(0, 1));
+            boolean enclosed = value.length() > 1
+                    && (value.startsWith("\"") || value.startsWith("'"))
+                    && value.endsWith(value.substring(0, 1));
             // A condition such as 'a' = 'b' only looks enclosed.
-            return enclosed && (value.length() <= 3 || value.indexOf(value.charAt(0), 1) == value.length() - 1) ? value.substring(1, value.length() - 1) : value;
+            return enclosed && (value.length() <= 3 || value.indexOf(value.charAt(0), 1) == value.length() - 1)
+                    ? value.substring(1, value.length() - 1)
+                    : value;
         }
 
         private ForagerException unknown(String name) {
             // MySQL's client takes a password as -pSECRET.
-            if (name.matches("[pP](?!ass).*") && Spelling.nearest(name, known.keySet()).filter(near -> near.length() > 1).isEmpty()) {
-                return ForagerException.invalid("`sqoop " + tool + "` has no flag that starts like the one after `" + latest + "`. For a password, give -P, --password-file or --password.");
+            if (name.matches("[pP](?!ass).*")
+                    && Spelling.nearest(name, known.keySet())
+                            .filter(near -> near.length() > 1)
+                            .isEmpty()) {
+                return ForagerException.invalid("`sqoop " + tool + "` has no flag that starts like the one after `"
+                        + latest + "`. For a password, give -P, --password-file or --password.");
             }
-            List<String> others = Flags.tools().stream().filter(other -> Flags.of(other).containsKey(name)).toList();
-            String hint = others.isEmpty() ? Spelling.hint("--" + name, known.keySet().stream().filter(flag -> flag.length() > 1).map(SqoopArguments::spelled).toList()) : " It belongs to `sqoop " + (others.contains("import") ? "import" : others.get(0)) + "`.";
-            return ForagerException.invalid(Flags.remedy(name).filter(unused -> others.isEmpty()).map(remedy -> spelled(name) + " is not supported. " + remedy)
+            List<String> others = Flags.tools().stream()
+                    .filter(other -> Flags.of(other).containsKey(name))
+                    .toList();
+            String hint = others.isEmpty()
+                    ? Spelling.hint(
+                            "--" + name,
+                            known.keySet().stream()
+                                    .filter(flag -> flag.length() > 1)
+                                    .map(SqoopArguments::spelled)
+                                    .toList())
+                    : " It belongs to `sqoop " + (others.contains("import") ? "import" : others.get(0)) + "`.";
+            return ForagerException.invalid(Flags.remedy(name)
+                    .filter(unused -> others.isEmpty())
+                    .map(remedy -> spelled(name) + " is not supported. " + remedy)
                     .orElse("`sqoop " + tool + "` has no flag " + spelled(name) + "." + hint));
         }
     }

@@ -1,27 +1,27 @@
 package forager.config.sqoop;
 
-import java.util.function.Consumer;
 import forager.config.Conventions;
-import forager.core.table.Delimited;
 import forager.config.FolderTarget;
-import forager.core.ForagerException;
-import forager.core.table.Format;
 import forager.config.Increment;
 import forager.config.Input;
-import java.util.List;
-import java.util.Locale;
-import forager.core.table.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import forager.core.table.PartitionRule;
-import forager.core.Spelling;
-import java.util.stream.Stream;
 import forager.config.TableJob;
-import forager.core.table.TableName;
 import forager.config.Tool;
 import forager.config.Window;
+import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.core.table.Delimited;
+import forager.core.table.Format;
+import forager.core.table.Location;
+import forager.core.table.PartitionRule;
+import forager.core.table.TableName;
 import forager.core.table.WriteMode;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** {@code sqoop import} and {@code import-all-tables}. */
 final class SqoopImport {
@@ -44,26 +44,39 @@ final class SqoopImport {
         if (arguments.has("hcatalog-table") || arguments.has("hcatalog-database")) {
             return arguments.text("hcatalog-database").map(TableName::checked);
         }
-        return arguments.text("hive-table").map(table -> SqoopJobs.table(table).database()).or(() -> arguments.text("hive-database"))
-                .filter(unused -> arguments.has("hive-import")).map(TableName::checked);
+        return arguments
+                .text("hive-table")
+                .map(table -> SqoopJobs.table(table).database())
+                .or(() -> arguments.text("hive-database"))
+                .filter(unused -> arguments.has("hive-import"))
+                .map(TableName::checked);
     }
 
     TableJob job() {
         arguments.allowOneOf("table", "query");
         arguments.allowOneOf("hive-import", "hcatalog-table");
         arguments.allowOneOf("hive-drop-import-delims", "hive-delims-replacement");
-        TableJob.Builder job = TableJob.builder("sqoop " + arguments.tool(), input()).allowEmpty(true).increment(increment());
+        TableJob.Builder job = TableJob.builder("sqoop " + arguments.tool(), input())
+                .allowEmpty(true)
+                .increment(increment());
         if (arguments.has("query")) {
             ignore("beside --query, as in Sqoop", "where", "columns");
         } else {
-            job.columns(arguments.list("columns")).where(arguments.text("where").map(SqoopImport::withoutSemicolon).orElse(null));
+            job.columns(arguments.list("columns"))
+                    .where(arguments
+                            .text("where")
+                            .map(SqoopImport::withoutSemicolon)
+                            .orElse(null));
         }
         arguments.text("split-by").map(SqoopImport::columnName).ifPresent(job::splitBy);
         ignore("since every row is read, whatever its split column holds", "boundary-query");
         if (arguments.has("hive-import")) {
             return intoHive(job).build();
         }
-        return (arguments.has("hcatalog-table") || arguments.has("hcatalog-database") ? intoHCatalog(job) : intoFolder(job)).build();
+        return (arguments.has("hcatalog-table") || arguments.has("hcatalog-database")
+                        ? intoHCatalog(job)
+                        : intoFolder(job))
+                .build();
     }
 
     private Input input() {
@@ -71,11 +84,14 @@ final class SqoopImport {
             return new Input.Match("*", arguments.list("exclude-tables"));
         }
         if (!arguments.has("query")) {
-            return new Input.Tables(List.of(SqoopJobs.table(arguments.text("table").orElseThrow(() -> ForagerException.invalid("`sqoop import` needs --table or --query.")))));
+            return new Input.Tables(List.of(SqoopJobs.table(arguments
+                    .text("table")
+                    .orElseThrow(() -> ForagerException.invalid("`sqoop import` needs --table or --query.")))));
         }
         String query = withoutSemicolon(arguments.required("query"));
         if (!query.contains("$CONDITIONS") && query.matches("(?is).*\\b(where|and)")) {
-            throw ForagerException.invalid("--query ends where $CONDITIONS should be, so the shell has removed it. Write \\$CONDITIONS between double quotes.");
+            throw ForagerException.invalid(
+                    "--query ends where $CONDITIONS should be, so the shell has removed it. Write \\$CONDITIONS between double quotes.");
         }
         return new Input.Query(query.replace("\\$CONDITIONS", "$CONDITIONS").replace("$CONDITIONS", "(1 = 1)"));
     }
@@ -89,21 +105,40 @@ final class SqoopImport {
         Window.Until until = switch (mode.toLowerCase(Locale.ROOT)) {
             case "append" -> Window.Until.HIGHEST;
             case "lastmodified" -> Window.Until.NOW;
-            default -> throw ForagerException.invalid("--incremental is append or lastmodified." + Spelling.hint(mode, List.of("append", "lastmodified")));
+            default ->
+                throw ForagerException.invalid("--incremental is append or lastmodified."
+                        + Spelling.hint(mode, List.of("append", "lastmodified")));
         };
-        return new Increment(columnName(arguments.required("check-column")), null, null, new Window(until, arguments.text("last-value").orElse(null), resumes));
+        return new Increment(
+                columnName(arguments.required("check-column")),
+                null,
+                null,
+                new Window(until, arguments.text("last-value").orElse(null), resumes));
     }
 
     private TableJob.Builder intoFolder(TableJob.Builder job) {
         arguments.allowOneOf("target-dir", "warehouse-dir");
         arguments.allowOneOf("delete-target-dir", "append");
         arguments.allowOneOf("delete-target-dir", "incremental");
-        ignore("without --hive-import", "hive-table", "hive-database", "hive-overwrite", "create-hive-table", "hive-partition-key", "hive-partition-value", "map-column-hive");
+        ignore(
+                "without --hive-import",
+                "hive-table",
+                "hive-database",
+                "hive-overwrite",
+                "create-hive-table",
+                "hive-partition-key",
+                "hive-partition-value",
+                "map-column-hive");
         Format format = FileFlags.format(arguments).orElse(Format.TEXT);
-        Delimited text = format == Format.TEXT ? TextFlags.forWriting(arguments, notices).delimited() : Delimited.DEFAULT;
+        Delimited text =
+                format == Format.TEXT ? TextFlags.forWriting(arguments, notices).delimited() : Delimited.DEFAULT;
         boolean replaces = arguments.has("delete-target-dir");
         boolean merges = merges();
-        boolean appends = arguments.has("append") || arguments.text("incremental").filter("append"::equalsIgnoreCase).isPresent();
+        boolean appends = arguments.has("append")
+                || arguments
+                        .text("incremental")
+                        .filter("append"::equalsIgnoreCase)
+                        .isPresent();
         return job.folder(new FolderTarget(folder(), null, "", List.of(), text))
                 .mode(replaces ? WriteMode.REPLACE : merges ? WriteMode.MERGE : WriteMode.APPEND)
                 .key(merges ? arguments.list("merge-key") : List.of())
@@ -113,7 +148,12 @@ final class SqoopImport {
     }
 
     private boolean merges() {
-        boolean merges = arguments.text("merge-key").isPresent() && !arguments.has("append") && arguments.text("incremental").filter("lastmodified"::equalsIgnoreCase).isPresent();
+        boolean merges = arguments.text("merge-key").isPresent()
+                && !arguments.has("append")
+                && arguments
+                        .text("incremental")
+                        .filter("lastmodified"::equalsIgnoreCase)
+                        .isPresent();
         if (!merges && arguments.has("incremental")) {
             ignore("when rows are appended, as in Sqoop", "merge-key");
         }
@@ -124,7 +164,8 @@ final class SqoopImport {
         if (arguments.has("target-dir") || arguments.has("query")) {
             return Location.parse(arguments.required("target-dir"), home);
         }
-        Location parent = arguments.has("warehouse-dir") ? Location.parse(arguments.required("warehouse-dir"), home) : home;
+        Location parent =
+                arguments.has("warehouse-dir") ? Location.parse(arguments.required("warehouse-dir"), home) : home;
         if (allTables) {
             return parent;
         }
@@ -137,44 +178,80 @@ final class SqoopImport {
 
     /** Sqoop's folder is only a stop on the way into the table, so the flags about it mean nothing here. */
     private TableJob.Builder intoHive(TableJob.Builder job) {
-        ignore("since Hive cannot read such text. Values are escaped instead", "enclosed-by", "optionally-enclosed-by", "mysql-delimiters");
+        ignore(
+                "since Hive cannot read such text. Values are escaped instead",
+                "enclosed-by",
+                "optionally-enclosed-by",
+                "mysql-delimiters");
         TextFlags text = TextFlags.forWriting(arguments, notices);
         if (text.character("lines-terminated-by").orElse('\n') != '\n') {
             ignore("since Hive's lines end in a line feed", "lines-terminated-by");
         }
         Format format = FileFlags.format(arguments).orElse(Format.TEXT);
         boolean merges = merges() && !arguments.has("hive-overwrite");
-        String table = allTables ? null : SqoopJobs.table(arguments.text("hive-table").orElseGet(() -> arguments.has("query") ? arguments.required("hive-table") : arguments.required("table"))).table();
+        String table = allTables
+                ? null
+                : SqoopJobs.table(arguments
+                                .text("hive-table")
+                                .orElseGet(() -> arguments.has("query")
+                                        ? arguments.required("hive-table")
+                                        : arguments.required("table")))
+                        .table();
         return job.to(table == null ? null : TableName.checked(table))
                 .mode(arguments.has("hive-overwrite") ? WriteMode.REPLACE : merges ? WriteMode.MERGE : WriteMode.APPEND)
                 .key(merges ? arguments.list("merge-key") : List.of())
                 .types(FileFlags.hiveTypes(arguments))
-                .layout(FileFlags.layout(format, FileFlags.compression(arguments, format), format == Format.TEXT || format == Format.SEQUENCEFILE ? FileFlags.tableText(text) : Map.of(), partitions()))
+                .layout(FileFlags.layout(
+                        format,
+                        FileFlags.compression(arguments, format),
+                        format == Format.TEXT || format == Format.SEQUENCEFILE ? FileFlags.tableText(text) : Map.of(),
+                        partitions()))
                 .conventions(conventions(/* byPosition= */ true, arguments.has("create-hive-table")));
     }
 
     private TableJob.Builder intoHCatalog(TableJob.Builder job) {
-        ignore("for HCatalog, which always adds rows to the table as it is defined", "hive-overwrite", "target-dir", "warehouse-dir", "delete-target-dir", "merge-key");
+        ignore(
+                "for HCatalog, which always adds rows to the table as it is defined",
+                "hive-overwrite",
+                "target-dir",
+                "warehouse-dir",
+                "delete-target-dir",
+                "merge-key");
         boolean creates = arguments.has("create-hcatalog-table");
         return job.to(allTables ? null : TableName.checked(arguments.required("hcatalog-table")))
                 .mode(WriteMode.APPEND)
                 .types(FileFlags.hiveTypes(arguments))
-                .layout(creates ? FileFlags.stanza(arguments, partitions()) : FileFlags.layout(null, null, Map.of(), partitions()))
+                .layout(
+                        creates
+                                ? FileFlags.stanza(arguments, partitions())
+                                : FileFlags.layout(null, null, Map.of(), partitions()))
                 .conventions(conventions(/* byPosition= */ false, creates));
     }
 
     private List<PartitionRule> partitions() {
-        return SqoopJobs.partition(arguments).entrySet().stream().<PartitionRule>map(level -> new PartitionRule.Static(level.getKey(), level.getValue(), false)).toList();
+        return SqoopJobs.partition(arguments).entrySet().stream()
+                .<PartitionRule>map(level -> new PartitionRule.Static(level.getKey(), level.getValue(), false))
+                .toList();
     }
 
     private Conventions conventions(boolean byPosition, boolean mustBeNew) {
-        return new Conventions(Tool.SQOOP, byPosition, mustBeNew, arguments.has("hive-drop-import-delims") ? "" : arguments.get("hive-delims-replacement").orElse(null));
+        return new Conventions(
+                Tool.SQOOP,
+                byPosition,
+                mustBeNew,
+                arguments.has("hive-drop-import-delims")
+                        ? ""
+                        : arguments.get("hive-delims-replacement").orElse(null));
     }
 
     private void ignore(String reason, String... flags) {
-        List<String> given = Stream.of(flags).filter(arguments::has).map(SqoopArguments::spelled).toList();
+        List<String> given = Stream.of(flags)
+                .filter(arguments::has)
+                .map(SqoopArguments::spelled)
+                .toList();
         if (!given.isEmpty()) {
-            notices.accept(String.join(", ", given) + (given.size() == 1 ? " has" : " have") + " no effect " + reason + ".");
+            notices.accept(
+                    String.join(", ", given) + (given.size() == 1 ? " has" : " have") + " no effect " + reason + ".");
         }
     }
 

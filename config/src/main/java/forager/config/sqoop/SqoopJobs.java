@@ -1,39 +1,40 @@
 package forager.config.sqoop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.function.Consumer;
+
 import forager.config.Conventions;
-import forager.core.table.Delimited;
 import forager.config.ExportInput;
 import forager.config.ExportJob;
 import forager.config.ExportMode;
 import forager.config.Folder;
 import forager.config.FolderTarget;
-import forager.core.ForagerException;
-import forager.core.table.Format;
 import forager.config.Input;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Locale;
-import forager.core.table.Location;
-import forager.core.Login;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
 import forager.config.Pipeline;
-import forager.core.Secret;
 import forager.config.SourceConfig;
-import forager.core.Spelling;
 import forager.config.SqoopZone;
 import forager.config.TableJob;
-import forager.core.table.TableName;
 import forager.config.Tool;
 import forager.config.WarehouseConfig;
+import forager.core.ForagerException;
+import forager.core.Login;
+import forager.core.Secret;
+import forager.core.Spelling;
+import forager.core.table.Delimited;
+import forager.core.table.Format;
+import forager.core.table.Location;
+import forager.core.table.TableName;
 import forager.core.table.WriteMode;
+import java.time.LocalDate;
 import java.time.ZoneId;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns {@code import}, {@code import-all-tables}, {@code export} and {@code merge} into pipelines. It opens no connection. */
 public final class SqoopJobs {
@@ -46,16 +47,17 @@ public final class SqoopJobs {
      * @param columns none where the files name their own
      * @param text null for what the flags say
      */
-    public record Dataset(Format format, List<String> columns, @Nullable Delimited text) {}
+    public record Dataset(
+            Format format, List<String> columns, @Nullable Delimited text) {}
 
     /**
- * A saved job.
- *
- * @param resumes whether to go on from the last value that its runs committed
- */
-public record Saved(String name, boolean resumes) {}
+     * A saved job.
+     *
+     * @param resumes whether to go on from the last value that its runs committed
+     */
+    public record Saved(String name, boolean resumes) {}
 
-private final SqoopArguments arguments;
+    private final SqoopArguments arguments;
     private final WarehouseConfig warehouse;
     private final Location home;
     private final Consumer<String> notices;
@@ -71,7 +73,8 @@ private final SqoopArguments arguments;
     public static Login login(SqoopArguments arguments, Secret password) {
         String url = arguments.required("connect").replaceFirst("^jdbc:mariadb:", "jdbc:mysql:");
         if (!url.matches("jdbc:mysql:(\\w+:)?//.*")) {
-            throw ForagerException.invalid("--connect must look like jdbc:mysql://HOST:3306/DATABASE. Forager reads MySQL and MariaDB only.");
+            throw ForagerException.invalid(
+                    "--connect must look like jdbc:mysql://HOST:3306/DATABASE. Forager reads MySQL and MariaDB only.");
         }
         return new Login(url, arguments.text("username").orElse(null), password);
     }
@@ -79,7 +82,9 @@ private final SqoopArguments arguments;
     /** An import or an export. */
     public Pipeline transfer(Secret password, @Nullable Saved saved) {
         SourceConfig source = new SourceConfig(login(arguments, password), null);
-        String name = saved != null ? saved.name() : arguments.text("table").map(typed -> table(typed).table()).orElse(arguments.tool());
+        String name = saved != null
+                ? saved.name()
+                : arguments.text("table").map(typed -> table(typed).table()).orElse(arguments.tool());
         if (arguments.tool().equals("export")) {
             return pipeline(name, source, null, List.of(), List.of(export(source.login())));
         }
@@ -88,10 +93,22 @@ private final SqoopArguments arguments;
     }
 
     public Pipeline merge(Dataset dataset) {
-        Delimited given = Objects.requireNonNullElseGet(dataset.text(), () -> TextFlags.forReading(arguments, notices).delimited());
+        Delimited given = Objects.requireNonNullElseGet(
+                dataset.text(), () -> TextFlags.forReading(arguments, notices).delimited());
         // Fields pass through as text, so a null marker is one more value.
-        Delimited text = new Delimited(given.delimiter(), given.lineEnd(), given.quote(), given.quoteAll(), given.escape(), "", "", List.of(), UTF_8, null);
-        Folder newer = new Folder(List.of(path("new-data")), dataset.format(), reading(text, null, null), List.of(), null);
+        Delimited text = new Delimited(
+                given.delimiter(),
+                given.lineEnd(),
+                given.quote(),
+                given.quoteAll(),
+                given.escape(),
+                "",
+                "",
+                List.of(),
+                UTF_8,
+                null);
+        Folder newer =
+                new Folder(List.of(path("new-data")), dataset.format(), reading(text, null, null), List.of(), null);
         arguments.required("merge-key");
         TableJob job = TableJob.builder("sqoop merge", newer)
                 .columns(dataset.columns())
@@ -110,43 +127,98 @@ private final SqoopArguments arguments;
         List<String> key = arguments.list("update-key");
         String updateMode = arguments.text("update-mode").orElse("updateonly").toLowerCase(Locale.ROOT);
         if (!updateMode.matches("updateonly|allowinsert")) {
-            throw ForagerException.invalid("--update-mode is updateonly or allowinsert." + Spelling.hint(updateMode, List.of("updateonly", "allowinsert")));
+            throw ForagerException.invalid("--update-mode is updateonly or allowinsert."
+                    + Spelling.hint(updateMode, List.of("updateonly", "allowinsert")));
         }
-        ExportMode mode = key.isEmpty() ? ExportMode.APPEND : updateMode.equals("allowinsert") ? ExportMode.MERGE : ExportMode.UPDATE;
+        ExportMode mode = key.isEmpty()
+                ? ExportMode.APPEND
+                : updateMode.equals("allowinsert") ? ExportMode.MERGE : ExportMode.UPDATE;
         // For MySQL, Sqoop's upsert goes by the table's unique keys, whatever --update-key names.
-        return new ExportJob("sqoop export", exported(login), new ExportJob.Target(null, table.database(), table.table()), mode, arguments.list("columns"), false,
-                mode == ExportMode.UPDATE ? key : List.of(), true, 0, ExportJob.Statements.NONE);
+        return new ExportJob(
+                "sqoop export",
+                exported(login),
+                new ExportJob.Target(null, table.database(), table.table()),
+                mode,
+                arguments.list("columns"),
+                false,
+                mode == ExportMode.UPDATE ? key : List.of(),
+                true,
+                0,
+                ExportJob.Statements.NONE);
     }
 
     private ExportInput exported(Login login) {
         if (arguments.has("hcatalog-table")) {
-            return new ExportInput.Table(arguments.text("hcatalog-database").map(TableName::checked).orElse(null), TableName.checked(arguments.required("hcatalog-table")), partition(arguments));
+            return new ExportInput.Table(
+                    arguments.text("hcatalog-database").map(TableName::checked).orElse(null),
+                    TableName.checked(arguments.required("hcatalog-table")),
+                    partition(arguments));
         }
         Delimited text = TextFlags.forReading(arguments, notices).delimited();
-        return new Folder(List.of(path("export-dir")), null, reading(text, text.nullString(), text.nullNonString()), List.of(), SqoopZone.of(login.url()));
+        return new Folder(
+                List.of(path("export-dir")),
+                null,
+                reading(text, text.nullString(), text.nullNonString()),
+                List.of(),
+                SqoopZone.of(login.url()));
     }
 
     private static Folder.Text reading(Delimited text, @Nullable String nullString, @Nullable String nullNonString) {
-        return new Folder.Text(text.delimiter().charAt(0), text.lineEnd().charAt(0), text.quote(), text.escape(), nullString, nullNonString, UTF_8, false, true);
+        return new Folder.Text(
+                text.delimiter().charAt(0),
+                text.lineEnd().charAt(0),
+                text.quote(),
+                text.escape(),
+                nullString,
+                nullNonString,
+                UTF_8,
+                false,
+                true);
     }
 
     private Location path(String flag) {
         return Location.parse(arguments.required(flag), home);
     }
 
-    private Pipeline pipeline(String name, @Nullable SourceConfig source, @Nullable String database, List<TableJob> tables, List<ExportJob> exports) {
+    private Pipeline pipeline(
+            String name,
+            @Nullable SourceConfig source,
+            @Nullable String database,
+            List<TableJob> tables,
+            List<ExportJob> exports) {
         String label = "sqoop-" + name.replaceAll("[^\\p{L}\\p{N}_.-]", "_");
-        WarehouseConfig target = new WarehouseConfig(warehouse.path(), Objects.requireNonNullElse(database, warehouse.database()),
-                number("hive-version", 2, 4).orElse(warehouse.hiveVersion()), warehouse.metastore(), warehouse.state());
-        int parallelism = number("num-mappers", 1, 100_000).map(mappers -> Math.min(mappers, MOST_READERS)).orElseGet(Pipeline::defaultParallelism);
-        return new Pipeline(label.substring(0, Math.min(128, label.length())), LocalDate.now(ZoneId.systemDefault()), null, null, source, target, parallelism, Pipeline.DEFAULT_MEMORY, null, List.of(), tables, exports);
+        WarehouseConfig target = new WarehouseConfig(
+                warehouse.path(),
+                Objects.requireNonNullElse(database, warehouse.database()),
+                number("hive-version", 2, 4).orElse(warehouse.hiveVersion()),
+                warehouse.metastore(),
+                warehouse.state());
+        int parallelism = number("num-mappers", 1, 100_000)
+                .map(mappers -> Math.min(mappers, MOST_READERS))
+                .orElseGet(Pipeline::defaultParallelism);
+        return new Pipeline(
+                label.substring(0, Math.min(128, label.length())),
+                LocalDate.now(ZoneId.systemDefault()),
+                null,
+                null,
+                source,
+                target,
+                parallelism,
+                Pipeline.DEFAULT_MEMORY,
+                null,
+                List.of(),
+                tables,
+                exports);
     }
 
     private Optional<Integer> number(String flag, int lowest, int highest) {
         return arguments.get(flag).map(typed -> {
             String digits = typed.strip().replaceFirst(";$", "");
-            if (!digits.matches("\\d{1,9}") || Integer.parseInt(digits) < lowest || Integer.parseInt(digits) > highest) {
-                throw ForagerException.invalid("--" + flag + " must be a whole number from " + lowest + " to " + highest + ".");
+            if (!digits.matches("\\d{1,9}")
+                    || Integer.parseInt(digits) < lowest
+                    || Integer.parseInt(digits) > highest) {
+                throw ForagerException.invalid(
+                        "--" + flag + " must be a whole number from " + lowest + " to " + highest + ".");
             }
             return Integer.parseInt(digits);
         });
@@ -155,7 +227,8 @@ private final SqoopArguments arguments;
     /** {@code TABLE} or {@code DATABASE.TABLE}. */
     static Input.Shard table(String typed) {
         String[] parts = typed.matches("`[^`]+`") ? new String[] {typed} : typed.split("\\.", 2);
-        return new Input.Shard(null, parts.length == 2 ? parts[0].replace("`", "") : null, parts[parts.length - 1].replace("`", ""));
+        return new Input.Shard(
+                null, parts.length == 2 ? parts[0].replace("`", "") : null, parts[parts.length - 1].replace("`", ""));
     }
 
     /** The static partition values, by column. */
@@ -164,12 +237,16 @@ private final SqoopArguments arguments;
         String keyFlag = several ? "hcatalog-partition-keys" : "hive-partition-key";
         String valueFlag = several ? "hcatalog-partition-values" : "hive-partition-value";
         List<String> keys = arguments.list(keyFlag);
-        List<String> values = several ? arguments.list(valueFlag) : arguments.text(valueFlag).stream().toList();
+        List<String> values = several
+                ? arguments.list(valueFlag)
+                : arguments.text(valueFlag).stream().toList();
         if (keys.size() != values.size()) {
-            throw ForagerException.invalid("--" + keyFlag + " names " + keys.size() + " columns, and --" + valueFlag + " gives " + values.size() + " values. Give one value for each.");
+            throw ForagerException.invalid("--" + keyFlag + " names " + keys.size() + " columns, and --" + valueFlag
+                    + " gives " + values.size() + " values. Give one value for each.");
         }
         Map<String, String> partition = new LinkedHashMap<>();
-        IntStream.range(0, keys.size()).forEach(i -> partition.put(keys.get(i).toLowerCase(Locale.ROOT), values.get(i)));
+        IntStream.range(0, keys.size())
+                .forEach(i -> partition.put(keys.get(i).toLowerCase(Locale.ROOT), values.get(i)));
         return partition;
     }
 }

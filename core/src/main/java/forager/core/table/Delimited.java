@@ -2,16 +2,17 @@ package forager.core.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+
+import forager.core.ForagerException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import forager.core.ForagerException;
-import java.util.function.Function;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How the text files of a plain folder spell their rows.
@@ -22,20 +23,32 @@ import java.util.Optional;
  * @param header the fields of each file's first line, or none
  * @param dateFormat a {@code DateTimeFormatter} pattern for dates and timestamps, or null
  */
-public record Delimited(String delimiter, String lineEnd, @Nullable Character quote, boolean quoteAll, @Nullable Character escape,
-        String nullString, String nullNonString, List<String> header, java.nio.charset.Charset encoding, @Nullable String dateFormat) {
-    public static final Delimited DEFAULT = new Delimited(",", "\n", null, false, null, "\\N", "\\N", List.of(), UTF_8, null);
+public record Delimited(
+        String delimiter,
+        String lineEnd,
+        @Nullable Character quote,
+        boolean quoteAll,
+        @Nullable Character escape,
+        String nullString,
+        String nullNonString,
+        List<String> header,
+        java.nio.charset.Charset encoding,
+        @Nullable String dateFormat) {
+    public static final Delimited DEFAULT =
+            new Delimited(",", "\n", null, false, null, "\\N", "\\N", List.of(), UTF_8, null);
     /** Marks a {@link StorageFormat} as one of these. It never reaches a catalog. */
     public static final String SERDE = "forager.delimited";
 
     public Delimited {
         header = List.copyOf(header);
         if (delimiter.isEmpty() || lineEnd.isEmpty() || delimiter.contains(lineEnd) || lineEnd.contains(delimiter)) {
-            throw ForagerException.invalid("The field delimiter and the line end must differ, and neither may be empty.");
+            throw ForagerException.invalid(
+                    "The field delimiter and the line end must differ, and neither may be empty.");
         }
         for (Character mark : Arrays.asList(quote, escape)) {
             if (mark != null && (mark > 0x7F || (delimiter + lineEnd).indexOf(mark) >= 0)) {
-                throw ForagerException.invalid("The quote and the escape must be ASCII characters other than the delimiter and the line end.");
+                throw ForagerException.invalid(
+                        "The quote and the escape must be ASCII characters other than the delimiter and the line end.");
             }
         }
         if (!encoding.canEncode()) {
@@ -44,8 +57,19 @@ public record Delimited(String delimiter, String lineEnd, @Nullable Character qu
     }
 
     public StorageFormat storage() {
-        Map<String, String> properties = new HashMap<>(Map.of("delimiter", delimiter, "line-end", lineEnd, "quote-all", Boolean.toString(quoteAll),
-                "null-string", nullString, "null-non-string", nullNonString, "encoding", encoding.name()));
+        Map<String, String> properties = new HashMap<>(Map.of(
+                "delimiter",
+                delimiter,
+                "line-end",
+                lineEnd,
+                "quote-all",
+                Boolean.toString(quoteAll),
+                "null-string",
+                nullString,
+                "null-non-string",
+                nullNonString,
+                "encoding",
+                encoding.name()));
         Optional.ofNullable(quote).ifPresent(mark -> properties.put("quote", mark.toString()));
         Optional.ofNullable(escape).ifPresent(mark -> properties.put("escape", mark.toString()));
         Optional.ofNullable(dateFormat).ifPresent(pattern -> properties.put("date-format", pattern));
@@ -62,9 +86,17 @@ public record Delimited(String delimiter, String lineEnd, @Nullable Character qu
         while (properties.containsKey("header-" + header.size())) {
             header.add(text.apply("header-" + header.size()));
         }
-        return new Delimited(text.apply("delimiter"), text.apply("line-end"), mark(properties.get("quote")), Boolean.parseBoolean(text.apply("quote-all")),
-                mark(properties.get("escape")), text.apply("null-string"), text.apply("null-non-string"), header,
-                java.nio.charset.Charset.forName(text.apply("encoding")), properties.get("date-format"));
+        return new Delimited(
+                text.apply("delimiter"),
+                text.apply("line-end"),
+                mark(properties.get("quote")),
+                Boolean.parseBoolean(text.apply("quote-all")),
+                mark(properties.get("escape")),
+                text.apply("null-string"),
+                text.apply("null-non-string"),
+                header,
+                java.nio.charset.Charset.forName(text.apply("encoding")),
+                properties.get("date-format"));
     }
 
     private static @Nullable Character mark(@Nullable String text) {
