@@ -1,19 +1,19 @@
 package forager.formats;
 
-import java.util.Arrays;
-import java.util.stream.Collectors;
-import forager.core.type.Column;
 import forager.core.ForagerException;
 import forager.core.table.Format;
+import forager.core.table.Location;
+import forager.core.table.Table;
+import forager.core.type.Column;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import forager.core.table.Location;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
-import forager.core.table.Table;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The Avro files of a plain folder. Avro matches fields by their exact names and gives NULL for the rest, which a
@@ -44,14 +44,20 @@ record FolderAvro(FileFormat writing, List<Column> columns) implements FileForma
     public FileFormat.Reader open(Location file, int[] wanted, @Nullable Floor floor) throws IOException {
         Table own = FileSchemas.tableOf(file, Format.AVRO);
         if (!shape(own.columns()).equals(shape(columns))) {
-            throw ForagerException.invalid(file + " has the columns " + shape(own.columns()) + ", and the job has " + shape(columns) + ". Make the job agree, or load the folder anew.");
+            throw ForagerException.invalid(file + " has the columns " + shape(own.columns()) + ", and the job has "
+                    + shape(columns) + ". Make the job agree, or load the folder anew.");
         }
-        int[] positions = Arrays.stream(wanted).map(column -> Column.indexOf(own.columns(), columns.get(column).name())).toArray();
+        int[] positions = Arrays.stream(wanted)
+                .map(column -> Column.indexOf(own.columns(), columns.get(column).name()))
+                .toArray();
         return FileFormats.of(own, own.storage(), FormatOptions.DEFAULT).open(file, positions, null);
     }
 
     /** Avro stores every narrow integer as an int. */
     private static Set<String> shape(List<Column> columns) {
-        return columns.stream().map(column -> column.name().toLowerCase(Locale.ROOT) + " " + column.type().toString().replaceFirst("^(tiny|small)", "")).collect(Collectors.toCollection(TreeSet::new));
+        return columns.stream()
+                .map(column -> column.name().toLowerCase(Locale.ROOT) + " "
+                        + column.type().toString().replaceFirst("^(tiny|small)", ""))
+                .collect(Collectors.toCollection(TreeSet::new));
     }
 }

@@ -1,23 +1,22 @@
 package forager.pipelines;
 
-import forager.core.ForagerException;
-
 import static java.util.Objects.requireNonNull;
+
 import forager.catalog.Catalog;
-import forager.warehouse.FolderOwners;
-import forager.config.FolderTarget;
-import java.util.stream.IntStream;
-import forager.config.Layout;
-import java.util.List;
-import forager.core.table.Location;
-import java.util.Map;
-import forager.core.table.PartitionRule;
 import forager.catalog.state.StateStores;
-import forager.formats.storage.Storage;
-import forager.core.table.Table;
+import forager.config.FolderTarget;
+import forager.config.Layout;
 import forager.config.TableJob;
-import forager.warehouse.Warehouse;
+import forager.core.ForagerException;
+import forager.core.table.Location;
+import forager.core.table.PartitionRule;
+import forager.core.table.Table;
 import forager.core.table.WriteMode;
+import forager.warehouse.FolderOwners;
+import forager.warehouse.Warehouse;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 
 /** Checks the folders that jobs write to, and turns a job into a table's load where the catalog knows its folder. */
 final class FolderJobs {
@@ -31,8 +30,11 @@ final class FolderJobs {
         String metastore = run.settings.metastore();
         try (Warehouse warehouse = Warehouse.openExisting(run.settings).orElse(null);
                 Catalog alone = warehouse == null && metastore != null ? StateStores.metastore(metastore) : null) {
-            FolderOwners owners = new FolderOwners(warehouse != null ? warehouse.catalog() : alone, run.settings.warehouse());
-            return jobs.stream().map(job -> job.folder() == null ? job : resolve(run, job, owners)).toList();
+            FolderOwners owners =
+                    new FolderOwners(warehouse != null ? warehouse.catalog() : alone, run.settings.warehouse());
+            return jobs.stream()
+                    .map(job -> job.folder() == null ? job : resolve(run, job, owners))
+                    .toList();
         }
     }
 
@@ -49,16 +51,32 @@ final class FolderJobs {
             return job.toBuilder().folder(folder.at(path)).build();
         }
         Table table = owner.table();
-if (folder.onto() != null) {
-    throw ForagerException.invalid(path + " belongs to the table " + table.name() + ". Merge two folders into a plain one, or merge the new rows into the table.");
-}
+        if (folder.onto() != null) {
+            throw ForagerException.invalid(path + " belongs to the table " + table.name()
+                    + ". Merge two folders into a plain one, or merge the new rows into the table.");
+        }
         List<PartitionRule> rules = IntStream.range(0, owner.values().size())
-                .<PartitionRule>mapToObj(i -> new PartitionRule.Static(table.partitionColumns().get(i).name(), owner.values().get(i), false))
+                .<PartitionRule>mapToObj(i -> new PartitionRule.Static(
+                        table.partitionColumns().get(i).name(), owner.values().get(i), false))
                 .toList();
-        run.listener.notice(path + " is the location of " + (rules.isEmpty() ? "" : "a partition of ") + "the table " + table.name()
-                + ", so it is written in the table's own format, whatever delimiters and types the job names.");
+        run.listener.notice(
+                path + " is the location of " + (rules.isEmpty() ? "" : "a partition of ") + "the table " + table.name()
+                        + ", so it is written in the table's own format, whatever delimiters and types the job names.");
         Layout stated = job.layout();
-        Layout layout = new Layout(stated.format(), null, stated.compression(), Map.of(), rules, List.of(), 0, stated.sortBy(), stated.maxPartitions());
-        return job.toBuilder().folder(folder.at(path)).to(table.name().toString()).layout(layout).build();
+        Layout layout = new Layout(
+                stated.format(),
+                null,
+                stated.compression(),
+                Map.of(),
+                rules,
+                List.of(),
+                0,
+                stated.sortBy(),
+                stated.maxPartitions());
+        return job.toBuilder()
+                .folder(folder.at(path))
+                .to(table.name().toString())
+                .layout(layout)
+                .build();
     }
 }

@@ -1,20 +1,19 @@
 package forager.pipelines;
 
-import forager.warehouse.FolderOwners;
-
-import forager.core.type.Column;
+import forager.catalog.state.Notes;
 import forager.core.table.Delimited;
 import forager.core.table.Format;
-import java.util.HashMap;
-import java.util.List;
 import forager.core.table.Location;
-import java.util.Map;
-import forager.catalog.state.Notes;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import forager.core.table.Table;
 import forager.core.table.TableName;
+import forager.core.type.Column;
+import forager.warehouse.FolderOwners;
 import forager.warehouse.Warehouse;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What the latest load wrote into a plain folder of text, whose files cannot say so themselves. */
 public record FolderNotes(List<String> columns, Delimited text) {
@@ -22,8 +21,12 @@ public record FolderNotes(List<String> columns, Delimited text) {
     private static final String COLUMNS = "columns";
 
     public static Optional<FolderNotes> read(Warehouse warehouse, Location folder) {
-        Map<String, String> notes = warehouse.state().notes(TableName.ofFolder(FolderOwners.real(folder), warehouse.path()), TOPIC);
-        return Optional.ofNullable(notes.get(COLUMNS)).map(columns -> new FolderNotes(List.of(columns.split(",", -1)), Delimited.of(Format.TEXT.storage().withSerdeProperties(notes))));
+        Map<String, String> notes =
+                warehouse.state().notes(TableName.ofFolder(FolderOwners.real(folder), warehouse.path()), TOPIC);
+        return Optional.ofNullable(notes.get(COLUMNS))
+                .map(columns -> new FolderNotes(
+                        List.of(columns.split(",", -1)),
+                        Delimited.of(Format.TEXT.storage().withSerdeProperties(notes))));
     }
 
     static Notes after(Table table, Warehouse warehouse) {
@@ -35,6 +38,8 @@ public record FolderNotes(List<String> columns, Delimited text) {
             changes.putAll(table.storage().serdeProperties());
             changes.put(COLUMNS, String.join(",", Column.names(table.columns())));
         }
-        return new Notes(changes.entrySet().stream().map(change -> new Notes.Note(TOPIC, change.getKey(), change.getValue())).toList());
+        return new Notes(changes.entrySet().stream()
+                .map(change -> new Notes.Note(TOPIC, change.getKey(), change.getValue()))
+                .toList());
     }
 }

@@ -1,17 +1,17 @@
 package forager.pipelines;
 
-import java.math.BigInteger;
-import java.util.stream.Collectors;
-import forager.core.ForagerException;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import forager.core.table.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import forager.connectors.Reading;
-import java.util.Set;
+import forager.core.ForagerException;
+import forager.core.table.Location;
 import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that hold the rows which an appending window reads again. They are often moved on to another system, and
@@ -28,10 +28,15 @@ final class WindowFiles {
         intact = files().stream().allMatch(WindowFiles::exists);
     }
 
-    boolean has(Location file) { return saved.containsKey(PREFIX + file.qualified()); }
+    boolean has(Location file) {
+        return saved.containsKey(PREFIX + file.qualified());
+    }
 
-private Set<Location> files() {
-        return saved.keySet().stream().filter(key -> key.startsWith(PREFIX)).map(key -> Location.parse(key.substring(PREFIX.length()))).collect(Collectors.toSet());
+    private Set<Location> files() {
+        return saved.keySet().stream()
+                .filter(key -> key.startsWith(PREFIX))
+                .map(key -> Location.parse(key.substring(PREFIX.length())))
+                .collect(Collectors.toSet());
     }
 
     /** The progress to read from. */
@@ -57,7 +62,8 @@ private Set<Location> files() {
         // Rows with no cursor are read each time unless there is a floor, and those of the first run lie in its files.
         boolean keepsAll = Boolean.parseBoolean(reached.get(Reading.WINDOW_UNDATED));
         saved.forEach((key, reach) -> {
-            if (key.startsWith(PREFIX) && (!wentOn || (!keepsAll && new BigInteger(reach).compareTo(new BigInteger(mark)) < 0))) {
+            if (key.startsWith(PREFIX)
+                    && (!wentOn || (!keepsAll && new BigInteger(reach).compareTo(new BigInteger(mark)) < 0))) {
                 changes.put(key, null);
             }
         });

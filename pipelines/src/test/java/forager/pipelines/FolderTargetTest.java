@@ -2,21 +2,22 @@ package forager.pipelines;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import org.junit.jupiter.api.BeforeEach;
-import forager.core.table.Database;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.nio.file.Files;
+
 import forager.core.ForagerException;
+import forager.core.table.Database;
+import forager.core.table.TableName;
+import forager.warehouse.publish.PublishStep;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import forager.warehouse.publish.PublishStep;
-import java.util.stream.Stream;
-import forager.core.table.TableName;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class FolderTargetTest extends WithRig {
     @BeforeEach
@@ -35,13 +36,18 @@ class FolderTargetTest extends WithRig {
         assertThat(rig.load(entry).target()).isEqualTo(out.toString());
 
         assertThat(contents(out)).isEqualTo(Map.of("_SUCCESS", "", "part-m-00000", "1,a\n2,\\N\n"));
-        assertThat(rig.<List<Database>>inWarehouse(open -> open.catalog().databases())).map(Database::name).containsExactly("default");
-        assertThat(rig.<List<TableName>>inWarehouse(open -> open.catalog().tables("default"))).isEmpty();
+        assertThat(rig.<List<Database>>inWarehouse(open -> open.catalog().databases()))
+                .map(Database::name)
+                .containsExactly("default");
+        assertThat(rig.<List<TableName>>inWarehouse(open -> open.catalog().tables("default")))
+                .isEmpty();
         rig.assertEqualToSource(entry);
     }
 
     @ParameterizedTest
-    @EnumSource(value = PublishStep.class, names = {"JOURNAL_SAVED", "FILE_MOVED", "ALL_MOVED"})
+    @EnumSource(
+            value = PublishStep.class,
+            names = {"JOURNAL_SAVED", "FILE_MOVED", "ALL_MOVED"})
     void aFailedPublishKeepsFilesAndLastValue(PublishStep failing) throws IOException {
         String entry = "from: t, to-folder: out, mode: merge, cursor: id";
         rig.load(entry);
@@ -67,18 +73,22 @@ class FolderTargetTest extends WithRig {
         rig.load(entry.formatted("a", "append"));
         rig.load(entry.formatted("a", "append"));
         rig.load(entry.formatted("ab", "append, must-be-new: true"));
-        assertThat(rig.fail(entry.formatted("a", "append, must-be-new: true"))).hasMessageContaining("already holds a__");
+        assertThat(rig.fail(entry.formatted("a", "append, must-be-new: true")))
+                .hasMessageContaining("already holds a__");
 
         rig.load(entry.formatted("a", "replace"));
 
-        assertThat(contents(rig.folder.resolve("out")).keySet()).map(name -> name.replaceFirst("__[0-9a-f_]{36}", "")).containsExactly("a", "ab");
+        assertThat(contents(rig.folder.resolve("out")).keySet())
+                .map(name -> name.replaceFirst("__[0-9a-f_]{36}", ""))
+                .containsExactly("a", "ab");
     }
 
     @Test
     void aPartitionsFolderIsLoadedAsThatPartition() {
         rig.load("from: t, to: p, format: orc, partition-by: [{name: dt, value: one}]");
 
-        rig.load("query: 'SELECT id + 5 AS x, name AS y FROM t', to-folder: 'warehouse/p/dt=a%3Ab', mode: replace, by-position: true");
+        rig.load(
+                "query: 'SELECT id + 5 AS x, name AS y FROM t', to-folder: 'warehouse/p/dt=a%3Ab', mode: replace, by-position: true");
 
         assertThat(rig.rows("p")).containsExactlyInAnyOrder("1|a|one", "2|NULL|one", "6|a|a:b", "7|NULL|a:b");
         assertThat(rig.notices).singleElement().asString().contains("a partition of the table default.p");
@@ -88,12 +98,28 @@ class FolderTargetTest extends WithRig {
     void noTableOrWarehouseIsReplacedAway() throws IOException {
         rig.warehouseKeys = ", database: ods";
         rig.load("from: t");
-        Files.createSymbolicLink(rig.folder.resolve("link"), rig.warehouse.resolve("ods.db").toPath());
+        Files.createSymbolicLink(
+                rig.folder.resolve("link"), rig.warehouse.resolve("ods.db").toPath());
         Files.createDirectories(rig.folder.resolve("other/inner/.forager"));
 
-        Map.of("warehouse/ods.db", "the table ods.t", "link", "the table ods.t", "warehouse", "the warehouse", ".", "the warehouse", "other", "the warehouse",
-                        "other/inner/x", "lies in the warehouse", "warehouse/.forager/locks", "own folders")
-                .forEach((folder, message) -> assertThatThrownBy(() -> rig.run("from: t, mode: replace, to-folder: " + folder)).hasMessageContaining(message));
+        Map.of(
+                        "warehouse/ods.db",
+                        "the table ods.t",
+                        "link",
+                        "the table ods.t",
+                        "warehouse",
+                        "the warehouse",
+                        ".",
+                        "the warehouse",
+                        "other",
+                        "the warehouse",
+                        "other/inner/x",
+                        "lies in the warehouse",
+                        "warehouse/.forager/locks",
+                        "own folders")
+                .forEach((folder, message) -> assertThatThrownBy(
+                                () -> rig.run("from: t, mode: replace, to-folder: " + folder))
+                        .hasMessageContaining(message));
 
         assertThat(rig.rows("t")).hasSize(2);
     }

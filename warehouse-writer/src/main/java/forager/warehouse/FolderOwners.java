@@ -1,24 +1,25 @@
 package forager.warehouse;
 
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+
 import forager.catalog.Catalog;
-import forager.core.table.Database;
-import java.nio.file.Files;
 import forager.core.ForagerException;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
+import forager.core.table.Database;
 import forager.core.table.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
-import forager.formats.storage.Storage;
-import java.util.stream.Stream;
 import forager.core.table.Table;
 import forager.core.table.TableName;
+import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Tells what the catalog knows about a folder. It reads the catalog once, and only as far as it must. */
 public final class FolderOwners {
@@ -59,18 +60,23 @@ public final class FolderOwners {
             return usual;
         }
         return Optional.ofNullable(located().get(folder))
-                .or(() -> located().values().stream().filter(owner -> owner.values().isEmpty()).flatMap(owner -> within(owner.table(), folder).stream()).findFirst());
+                .or(() -> located().values().stream()
+                        .filter(owner -> owner.values().isEmpty())
+                        .flatMap(owner -> within(owner.table(), folder).stream())
+                        .findFirst());
     }
 
     /** Refuses a folder whose tables, if it has any, this catalog cannot know. */
     public void refuseForeign(Location stated) {
         Location folder = real(stated);
-        if (warehouse.resolve(Warehouse.OWN_FOLDER).contains(folder) || folder.path().contains("/" + WorkFolders.PREFIX)) {
+        if (warehouse.resolve(Warehouse.OWN_FOLDER).contains(folder)
+                || folder.path().contains("/" + WorkFolders.PREFIX)) {
             throw ForagerException.invalid(stated + " is one of Forager's own folders. Choose another.");
         }
         Location around = warehouseAround(folder).orElse(warehouse);
         if (!around.equals(warehouse)) {
-            throw ForagerException.invalid(stated + " lies in the warehouse " + around + ", but this run uses " + warehouse + ". Use that warehouse, or another folder.");
+            throw ForagerException.invalid(stated + " lies in the warehouse " + around + ", but this run uses "
+                    + warehouse + ". Use that warehouse, or another folder.");
         }
     }
 
@@ -80,26 +86,34 @@ public final class FolderOwners {
         String held = folder.contains(warehouse) ? "the warehouse" : null;
         if (held == null && hasSubfolders(folder)) {
             held = located().entrySet().stream()
-                    .filter(entry -> folder.contains(entry.getKey()) && !entry.getValue().table().name().equals(own))
+                    .filter(entry -> folder.contains(entry.getKey())
+                            && !entry.getValue().table().name().equals(own))
                     .map(entry -> "the table " + entry.getValue().table().name())
                     .findFirst()
                     .or(() -> warehouseBelow(folder).map(found -> "the warehouse " + found))
                     .orElse(null);
         }
         if (held != null) {
-            throw ForagerException.invalid("Replacing " + stated + " would delete " + held + ". Give the job a folder of its own.");
+            throw ForagerException.invalid(
+                    "Replacing " + stated + " would delete " + held + ". Give the job a folder of its own.");
         }
     }
 
     private Optional<Table> tableNamedAfter(Location folder) {
         String parent = folder.parent().name();
-        String database = parent.endsWith(".db") ? parent.substring(0, parent.length() - ".db".length()) : TableName.DEFAULT_DATABASE;
-        return TableName.isValid(database) && TableName.isValid(folder.name()) ? table(new TableName(database, folder.name())) : Optional.empty();
+        String database = parent.endsWith(".db")
+                ? parent.substring(0, parent.length() - ".db".length())
+                : TableName.DEFAULT_DATABASE;
+        return TableName.isValid(database) && TableName.isValid(folder.name())
+                ? table(new TableName(database, folder.name()))
+                : Optional.empty();
     }
 
     private Optional<Table> table(TableName name) {
         try {
-            return catalog == null ? Optional.empty() : catalog.table(name).filter(table -> table.kind() != Table.Kind.VIEW);
+            return catalog == null
+                    ? Optional.empty()
+                    : catalog.table(name).filter(table -> table.kind() != Table.Kind.VIEW);
         } catch (ForagerException e) {
             // A shared metastore has tables that this user may not see, or whose types Forager lacks.
             if (e.kind() == ForagerException.Kind.INVALID) {
@@ -119,15 +133,19 @@ public final class FolderOwners {
             if (level.isEmpty()) {
                 continue;
             }
-            String key = values.size() < table.partitionColumns().size() ? table.partitionColumns().get(values.size()).name() + "=" : "/";
+            String key = values.size() < table.partitionColumns().size()
+                    ? table.partitionColumns().get(values.size()).name() + "="
+                    : "/";
             if (!level.startsWith(key) || level.equals(key)) {
                 return Optional.empty();
             }
             values.add(PartitionNames.unescape(level.substring(key.length())));
         }
         // A partition that was given another location has no use for this folder.
-        boolean elsewhere = !values.isEmpty() && requireNonNull(catalog).partitions(table.name()).stream()
-                .anyMatch(partition -> partition.values().equals(values) && !real(partition.location()).equals(folder));
+        boolean elsewhere = !values.isEmpty()
+                && requireNonNull(catalog).partitions(table.name()).stream()
+                        .anyMatch(partition -> partition.values().equals(values)
+                                && !real(partition.location()).equals(folder));
         return elsewhere ? Optional.empty() : Optional.of(new Owner(table, values));
     }
 
@@ -136,7 +154,9 @@ public final class FolderOwners {
         if (located == null) {
             Map<Location, Owner> found = new LinkedHashMap<>();
             for (Database database : catalog == null ? List.<Database>of() : catalog.databases()) {
-                requireNonNull(catalog).tables(database.name()).forEach(name -> table(name).ifPresent(table -> locate(table, found)));
+                requireNonNull(catalog)
+                        .tables(database.name())
+                        .forEach(name -> table(name).ifPresent(table -> locate(table, found)));
             }
             located = found;
         }
@@ -145,8 +165,11 @@ public final class FolderOwners {
 
     private void locate(Table table, Map<Location, Owner> found) {
         found.putIfAbsent(real(table.location()), new Owner(table, List.of()));
-        for (Partition partition : table.isPartitioned() ? requireNonNull(catalog).partitions(table.name()) : List.<Partition>of()) {
-            if (!partition.location().equals(Partition.in(table, partition.values()).location())) {
+        for (Partition partition :
+                table.isPartitioned() ? requireNonNull(catalog).partitions(table.name()) : List.<Partition>of()) {
+            if (!partition
+                    .location()
+                    .equals(Partition.in(table, partition.values()).location())) {
                 found.putIfAbsent(real(partition.location()), new Owner(table, partition.values()));
             }
         }
@@ -159,13 +182,17 @@ public final class FolderOwners {
     private static Optional<Location> warehouseBelow(Location folder) {
         return subfolders(folder).stream()
                 .filter(below -> !below.isLocal() || !Files.isSymbolicLink(below.toPath()))
-                .flatMap(below -> below.name().equals(Warehouse.OWN_FOLDER) ? Stream.of(folder) : warehouseBelow(below).stream())
+                .flatMap(below ->
+                        below.name().equals(Warehouse.OWN_FOLDER) ? Stream.of(folder) : warehouseBelow(below).stream())
                 .findFirst();
     }
 
     private static List<Location> subfolders(Location folder) {
         try {
-            return Storage.of(folder).list(folder).stream().filter(Storage.Entry::isFolder).map(Storage.Entry::location).toList();
+            return Storage.of(folder).list(folder).stream()
+                    .filter(Storage.Entry::isFolder)
+                    .map(Storage.Entry::location)
+                    .toList();
         } catch (IOException e) {
             throw ForagerException.io("list " + folder, e);
         }
@@ -173,7 +200,9 @@ public final class FolderOwners {
 
     private static boolean isWarehouse(Location folder) {
         try {
-            return Storage.of(folder).entry(folder.resolve(Warehouse.OWN_FOLDER)).isPresent();
+            return Storage.of(folder)
+                    .entry(folder.resolve(Warehouse.OWN_FOLDER))
+                    .isPresent();
         } catch (IOException e) {
             // What cannot be entered is nobody's warehouse here.
             return false;
@@ -188,7 +217,9 @@ public final class FolderOwners {
         try {
             return Location.of(location.toPath().toRealPath());
         } catch (IOException e) {
-            return location.equals(location.parent()) ? location : real(location.parent()).resolve(location.name());
+            return location.equals(location.parent())
+                    ? location
+                    : real(location.parent()).resolve(location.name());
         }
     }
 }

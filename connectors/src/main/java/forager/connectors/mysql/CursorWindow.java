@@ -1,28 +1,29 @@
 package forager.connectors.mysql;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
-import java.util.ArrayList;
+import static java.util.stream.Collectors.joining;
+
+import forager.config.Window;
+import forager.connectors.Reading;
+import forager.core.ForagerException;
 import java.math.BigInteger;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
-import forager.core.ForagerException;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.List;
 import java.time.LocalDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import forager.connectors.Reading;
-import java.sql.SQLException;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import forager.config.Window;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads from a last value to the next one, as Sqoop does, but loses no late commit. The window ends below the first row
@@ -30,7 +31,8 @@ import forager.config.Window;
  */
 final class CursorWindow {
     private static final BigInteger GROUPS = BigInteger.valueOf(4096);
-    private static final Pattern TIME = Pattern.compile("(\\d{4})[-/](\\d\\d?)[-/](\\d\\d?)(?:[ T](\\d\\d?):(\\d\\d)(?::(\\d\\d)(\\.\\d{1,9})?)?)?");
+    private static final Pattern TIME = Pattern.compile(
+            "(\\d{4})[-/](\\d\\d?)[-/](\\d\\d?)(?:[ T](\\d\\d?):(\\d\\d)(?::(\\d\\d)(\\.\\d{1,9})?)?)?");
 
     private final Relation relation;
     private final Cursor cursor;
@@ -39,6 +41,7 @@ final class CursorWindow {
     private final @Nullable String start;
     /** The value at which this unbroken chain of runs began. Rows before it were never asked for. */
     private final @Nullable String floor;
+
     private final @Nullable BigInteger mark;
     private final Map<String, String> progress = new HashMap<>();
     private final List<String> notices = new ArrayList<>();
@@ -49,45 +52,86 @@ final class CursorWindow {
         name = cursor.column().quoted();
         byClock = window.until() == Window.Until.NOW;
         if (byClock && !cursor.column().isTime()) {
-            throw ForagerException.invalid(relation.name() + "." + cursor.column().sqlName() + " is no date or time, so it cannot be read up to now. Use --incremental append, or `until: highest`.");
+            throw ForagerException.invalid(
+                    relation.name() + "." + cursor.column().sqlName()
+                            + " is no date or time, so it cannot be read up to now. Use --incremental append, or `until: highest`.");
         }
         String stated = checked(window.lastValue());
         String reached = checked(saved.get(Reading.LAST_VALUE));
-        start = window.resume() && reached != null && (stated == null || compare(reached, stated) > 0) ? reached : stated;
-        boolean goesOn = start != null && reached != null && compare(start, reached) == 0 && saved.containsKey(Reading.WINDOW_MARK);
+        start = window.resume() && reached != null && (stated == null || compare(reached, stated) > 0)
+                ? reached
+                : stated;
+        boolean goesOn = start != null
+                && reached != null
+                && compare(start, reached) == 0
+                && saved.containsKey(Reading.WINDOW_MARK);
         mark = goesOn ? new BigInteger(saved.get(Reading.WINDOW_MARK)) : null;
         floor = goesOn ? checked(saved.get("floor")) : start;
     }
 
     /** The position from which rows are read again, or null if none are. */
-    @Nullable BigInteger mark() {
+    @Nullable
+    BigInteger mark() {
         return mark;
     }
 
     List<String> lowerBounds() {
-        return Stream.concat(after(floor).stream(), Stream.ofNullable(mark).map(cursor::rowsFrom)).toList();
+        return Stream.concat(after(floor).stream(), Stream.ofNullable(mark).map(cursor::rowsFrom))
+                .toList();
     }
 
     /** Fixes the window's end, once the snapshot is taken. */
     String upperBound(Snapshot snapshot, List<String> filter, List<MySqlColumn> watched) {
         String action = "read the cursor of " + relation.name();
-        List<String> fresh = Stream.concat(filter.stream(), after(start).stream()).toList();
-        String end = snapshot.with(action, connection -> byClock ? Sql.value(connection, "SELECT CAST(NOW() AS CHAR)") : highest(connection, fresh)).orElse(null);
-        String open = end == null || relation.kind() == Relation.Kind.PLAIN_TABLE ? null : firstUnseen(snapshot, Sql.and(fresh, upTo(end)), watched);
+        List<String> fresh =
+                Stream.concat(filter.stream(), after(start).stream()).toList();
+        String end = snapshot.with(
+                        action,
+                        connection -> byClock
+                                ? Sql.value(connection, "SELECT CAST(NOW() AS CHAR)")
+                                : highest(connection, fresh))
+                .orElse(null);
+        String open = end == null || relation.kind() == Relation.Kind.PLAIN_TABLE
+                ? null
+                : firstUnseen(snapshot, Sql.and(fresh, upTo(end)), watched);
         if (open != null) {
-            notices.add("A transaction that was still open has written `" + cursor.column().sqlName() + "` " + open + ". The rows from there on are left to the next run.");
-            end = byClock ? open : snapshot.with(action, connection -> highest(connection, Sql.and(fresh, name + " < " + literal(open)))).orElse(null);
+            notices.add("A transaction that was still open has written `"
+                    + cursor.column().sqlName() + "` " + open + ". The rows from there on are left to the next run.");
+            end = byClock
+                    ? open
+                    : snapshot.with(
+                                    action,
+                                    connection -> highest(connection, Sql.and(fresh, name + " < " + literal(open))))
+                            .orElse(null);
         }
         String last = end == null || (start != null && compare(requireNonNull(checked(end)), start) < 0) ? start : end;
         if (last == null) {
             // With no last value to go on from, the next run reads everything.
             return "FALSE";
         }
-        BigInteger reach = snapshot.with(action, connection -> new BigInteger(Sql.value(connection, "SELECT " + cursor.positionOf(literal(last))).orElse("0")));
+        BigInteger reach = snapshot.with(
+                action,
+                connection -> new BigInteger(Sql.value(connection, "SELECT " + cursor.positionOf(literal(last)))
+                        .orElse("0")));
         BigInteger next = snapshot.with(action, connection -> cursor.markAfter(connection, reach));
-        List<String> unplaced = Sql.and(filter, cursor.rowsFrom(next), "NOT COALESCE(" + cursor.atLeast(next) + ", FALSE)");
-boolean undated = floor == null && snapshot.with(action, connection -> Sql.value(connection, relation.select("1", unplaced) + " LIMIT 1")).isPresent();
-progress.putAll(Map.of(Reading.WINDOW_UNDATED, Boolean.toString(undated),Reading.LAST_VALUE, last, "floor", Objects.toString(floor, ""), Reading.WINDOW_REACH, reach.toString(), Reading.WINDOW_MARK, (mark == null ? next : next.max(mark)).toString()));
+        List<String> unplaced =
+                Sql.and(filter, cursor.rowsFrom(next), "NOT COALESCE(" + cursor.atLeast(next) + ", FALSE)");
+        boolean undated = floor == null
+                && snapshot.with(
+                                action,
+                                connection -> Sql.value(connection, relation.select("1", unplaced) + " LIMIT 1"))
+                        .isPresent();
+        progress.putAll(Map.of(
+                Reading.WINDOW_UNDATED,
+                Boolean.toString(undated),
+                Reading.LAST_VALUE,
+                last,
+                "floor",
+                Objects.toString(floor, ""),
+                Reading.WINDOW_REACH,
+                reach.toString(),
+                Reading.WINDOW_MARK,
+                (mark == null ? next : next.max(mark)).toString()));
         return upTo(last) + " OR " + name + " IS NULL";
     }
 
@@ -109,13 +153,26 @@ progress.putAll(Map.of(Reading.WINDOW_UNDATED, Boolean.toString(undated),Reading
         String action = "look for open transactions on " + relation.name();
         String position = cursor.positionOf(name);
         List<String> placed = Sql.and(conditions, position + " IS NOT NULL");
-        BigInteger span = snapshot.uncommitted(action, connection -> new BigInteger(Sql.value(connection, relation.select("MAX(" + position + ") - MIN(" + position + ")", placed)).orElse("0")));
+        BigInteger span = snapshot.uncommitted(
+                action,
+                connection -> new BigInteger(
+                        Sql.value(connection, relation.select("MAX(" + position + ") - MIN(" + position + ")", placed))
+                                .orElse("0")));
         String group = position + " DIV " + span.divide(GROUPS).add(BigInteger.ONE);
-        String checksum = watched.stream().map(column -> "IFNULL(CRC32(" + column.selected() + "), 'n')").collect(joining(", ", "CRC32(CONCAT_WS(',', ", "))"));
-        String sums = relation.select(group + ", CONCAT(COUNT(*), ' ', SUM(" + checksum + "))", placed) + " GROUP BY 1 ORDER BY 1";
+        String checksum = watched.stream()
+                .map(column -> "IFNULL(CRC32(" + column.selected() + "), 'n')")
+                .collect(joining(", ", "CRC32(CONCAT_WS(',', ", "))"));
+        String sums = relation.select(group + ", CONCAT(COUNT(*), ' ', SUM(" + checksum + "))", placed)
+                + " GROUP BY 1 ORDER BY 1";
         // A group also differs when a row has left it, which is no reason to wait.
         for (String differing : unseen(snapshot, action, sums)) {
-            List<String> rows = unseen(snapshot, action, relation.select("CAST(" + name + " AS CHAR), " + checksum, Sql.and(placed, group + " = " + new BigInteger(differing))) + " ORDER BY " + name);
+            List<String> rows = unseen(
+                    snapshot,
+                    action,
+                    relation.select(
+                                    "CAST(" + name + " AS CHAR), " + checksum,
+                                    Sql.and(placed, group + " = " + new BigInteger(differing)))
+                            + " ORDER BY " + name);
             if (!rows.isEmpty()) {
                 return rows.get(0);
             }
@@ -125,7 +182,8 @@ progress.putAll(Map.of(Reading.WINDOW_UNDATED, Boolean.toString(undated),Reading
 
     /** The first cells of the two-cell rows that a query gives only when it reads uncommitted rows. */
     private static List<String> unseen(Snapshot snapshot, String action, String sql) {
-        MySqlServer.Work<List<List<String>>> query = connection -> Sql.query(connection, sql, row -> List.of(row.getString(1), row.getString(2)));
+        MySqlServer.Work<List<List<String>>> query =
+                connection -> Sql.query(connection, sql, row -> List.of(row.getString(1), row.getString(2)));
         Map<List<String>, Integer> visible = new HashMap<>();
         snapshot.with(action, query).forEach(row -> visible.merge(row, 1, Integer::sum));
         List<String> unseen = new ArrayList<>();
@@ -166,14 +224,18 @@ progress.putAll(Map.of(Reading.WINDOW_UNDATED, Boolean.toString(undated),Reading
         Matcher time = TIME.matcher(value.strip());
         try {
             if (isTime && time.matches()) {
-                int[] parts = IntStream.rangeClosed(1, 6).map(i -> time.group(i) == null ? 0 : Integer.parseInt(time.group(i))).toArray();
-                return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT).format(LocalDateTime.of(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]))
+                int[] parts = IntStream.rangeClosed(1, 6)
+                        .map(i -> time.group(i) == null ? 0 : Integer.parseInt(time.group(i)))
+                        .toArray();
+                return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT)
+                                .format(LocalDateTime.of(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]))
                         + (Objects.toString(time.group(7), ".") + "000000").substring(0, 7);
             }
         } catch (DateTimeException e) {
             // Refused below.
         }
-        throw ForagerException.invalid("The last value `" + value + "` does not fit " + relation.name() + "." + cursor.column().sqlName()
-                + ". Write " + (isTime ? "it like '2025-01-31 08:00:00'." : "a whole number."));
+        throw ForagerException.invalid("The last value `" + value + "` does not fit " + relation.name() + "."
+                + cursor.column().sqlName() + ". Write "
+                + (isTime ? "it like '2025-01-31 08:00:00'." : "a whole number."));
     }
 }

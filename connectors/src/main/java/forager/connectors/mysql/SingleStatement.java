@@ -1,14 +1,15 @@
 package forager.connectors.mysql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
+
 import java.math.BigInteger;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one statement of the user's, and hands on its result as text. */
 public final class SingleStatement {

@@ -1,40 +1,38 @@
 package forager.formats.delimited;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.Arrays;
-import forager.core.value.BadValue;
-import forager.core.batch.Batch;
-import forager.core.value.ByteBuilder;
-import java.nio.channels.Channels;
-import forager.core.type.Column;
-import forager.core.table.Compression;
-import forager.formats.codec.Damage;
-import forager.core.table.Delimited;
-import forager.formats.codec.FileCodecs;
-import forager.formats.FileFormat;
+
 import forager.core.ForagerException;
-import forager.core.type.HiveType;
-import java.io.IOException;
-import java.io.InputStream;
-import java.util.List;
+import forager.core.batch.Batch;
+import forager.core.table.Compression;
+import forager.core.table.Delimited;
 import forager.core.table.Location;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.nio.channels.SeekableByteChannel;
-import java.util.Set;
-import forager.formats.storage.Storage;
-import java.util.stream.Stream;
 import forager.core.table.Table;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.BadValue;
+import forager.core.value.ByteBuilder;
 import forager.core.value.ValueParser;
 import forager.core.value.ValuePrinter;
-
-import java.io.BufferedReader;
+import forager.formats.FileFormat;
+import forager.formats.codec.Damage;
+import forager.formats.codec.FileCodecs;
+import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.OutputStreamWriter;
-import java.nio.charset.CharsetEncoder;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.commons.io.input.ReaderInputStream;
 import org.apache.commons.io.output.WriterOutputStream;
+import org.jspecify.annotations.Nullable;
 
 /** The text files of a plain folder. Unlike Hive's, they are read strictly, because a merge writes back what it reads. */
 public final class DelimitedFormat implements FileFormat {
@@ -59,18 +57,25 @@ public final class DelimitedFormat implements FileFormat {
         this.text = text;
         this.compression = compression;
         framing = new Framing(text);
-        List<String> nonStrings = List.of(table.properties().getOrDefault(NON_STRINGS, "").split(",", -1));
-        printers = columns.stream().map(column -> Spellings.printer(column.type(), text.dateFormat())).toArray(ValuePrinter[]::new);
+        List<String> nonStrings =
+                List.of(table.properties().getOrDefault(NON_STRINGS, "").split(",", -1));
+        printers = columns.stream()
+                .map(column -> Spellings.printer(column.type(), text.dateFormat()))
+                .toArray(ValuePrinter[]::new);
         nullMarkers = columns.stream()
-                .map(column -> column.type().isText() && !nonStrings.contains(column.name()) ? text.nullString() : text.nullNonString())
+                .map(column -> column.type().isText() && !nonStrings.contains(column.name())
+                        ? text.nullString()
+                        : text.nullNonString())
                 .map(marker -> marker.getBytes(UTF_8))
                 .toArray(byte[][]::new);
-        for (String fixed : Stream.concat(Stream.of(text.nullString(), text.nullNonString()), text.header().stream()).toList()) {
+        for (String fixed : Stream.concat(Stream.of(text.nullString(), text.nullNonString()), text.header().stream())
+                .toList()) {
             try {
                 byte[] bytes = fixed.getBytes(UTF_8);
                 checkField(bytes, 0, bytes.length);
             } catch (BadValue e) {
-                throw ForagerException.invalid("`" + fixed + "` cannot stand for NULL or be in the header: " + e.getMessage() + ".");
+                throw ForagerException.invalid(
+                        "`" + fixed + "` cannot stand for NULL or be in the header: " + e.getMessage() + ".");
             }
         }
     }
@@ -101,7 +106,8 @@ public final class DelimitedFormat implements FileFormat {
             checkField(field.array(), 0, field.size());
             if (Arrays.equals(field.array(), 0, field.size(), marker, 0, marker.length)) {
                 if (reserved) {
-                    throw new BadValue("it would be read as NULL. Let other text stand for NULL (Sqoop: --null-string; DataX: nullFormat)");
+                    throw new BadValue(
+                            "it would be read as NULL. Let other text stand for NULL (Sqoop: --null-string; DataX: nullFormat)");
                 }
                 vector.setNull(row);
             }
@@ -110,7 +116,8 @@ public final class DelimitedFormat implements FileFormat {
 
     private void checkField(byte[] field, int from, int to) throws BadValue {
         framing.check(field, from, to);
-        if (!text.encoding().equals(UTF_8) && !text.encoding().newEncoder().canEncode(new String(field, from, to - from, UTF_8))) {
+        if (!text.encoding().equals(UTF_8)
+                && !text.encoding().newEncoder().canEncode(new String(field, from, to - from, UTF_8))) {
             throw new BadValue(text.encoding() + " lacks one of its characters. Set another `encoding`");
         }
     }
@@ -118,9 +125,14 @@ public final class DelimitedFormat implements FileFormat {
     @Override
     public FileFormat.Writer create(Location file, long memory) throws IOException {
         OutputStream out = FileCodecs.compressing(compression, Storage.of(file).create(file));
-        return new RowWriter(text.encoding().equals(UTF_8)
-                ? out
-                : WriterOutputStream.builder().setWriter(new OutputStreamWriter(out, text.encoding().newEncoder())).setCharset(UTF_8).get());
+        return new RowWriter(
+                text.encoding().equals(UTF_8)
+                        ? out
+                        : WriterOutputStream.builder()
+                                .setWriter(new OutputStreamWriter(
+                                        out, text.encoding().newEncoder()))
+                                .setCharset(UTF_8)
+                                .get());
     }
 
     @Override
@@ -146,9 +158,15 @@ public final class DelimitedFormat implements FileFormat {
         try {
             InputStream raw = Channels.newInputStream(channel);
             InputStream in = channel.size() == 0 ? raw : FileCodecs.restoring(file.name(), raw);
-            return new Records(text.encoding().equals(UTF_8)
-                    ? in
-                    : ReaderInputStream.builder().setReader(new InputStreamReader(in, text.encoding().newDecoder())).setCharset(UTF_8).get(), framing);
+            return new Records(
+                    text.encoding().equals(UTF_8)
+                            ? in
+                            : ReaderInputStream.builder()
+                                    .setReader(new InputStreamReader(
+                                            in, text.encoding().newDecoder()))
+                                    .setCharset(UTF_8)
+                                    .get(),
+                    framing);
         } catch (IOException | RuntimeException e) {
             channel.close();
             throw e;
@@ -209,7 +227,9 @@ public final class DelimitedFormat implements FileFormat {
             List<Column> chosen = Arrays.stream(wanted).mapToObj(columns::get).toList();
             this.file = file;
             this.wanted = wanted.clone();
-            parsers = chosen.stream().map(column -> Spellings.parser(column.type(), text.dateFormat())).toArray(ValueParser[]::new);
+            parsers = chosen.stream()
+                    .map(column -> Spellings.parser(column.type(), text.dateFormat()))
+                    .toArray(ValueParser[]::new);
             batch = Batch.of(chosen);
             records = recordsOf(file);
         }
@@ -218,7 +238,9 @@ public final class DelimitedFormat implements FileFormat {
         public @Nullable Batch next() throws IOException {
             batch.clear();
             try {
-                for (long bytes = 0; batch.size() < BATCH_ROWS && bytes < BATCH_BYTES && records.next(); bytes += records.end(records.fields() - 1)) {
+                for (long bytes = 0;
+                        batch.size() < BATCH_ROWS && bytes < BATCH_BYTES && records.next();
+                        bytes += records.end(records.fields() - 1)) {
                     if (++rowNumber > 1 || text.header().isEmpty()) {
                         addRow();
                     }
@@ -244,14 +266,16 @@ public final class DelimitedFormat implements FileFormat {
                         parsers[i].parse(records.bytes(), from, to, batch.vector(i));
                     }
                 } catch (BadValue e) {
-                    throw unfit("its field " + (wanted[i] + 1) + " is no `" + columns.get(wanted[i]).name() + "`, as " + e.getMessage());
+                    throw unfit("its field " + (wanted[i] + 1) + " is no `"
+                            + columns.get(wanted[i]).name() + "`, as " + e.getMessage());
                 }
             }
         }
 
         private ForagerException unfit(String reason) {
-            return ForagerException.invalid("Row " + rowNumber + " of " + file + " does not fit the job: " + reason
-                    + ". Give the delimiters and null strings that the file was written with, or load the folder anew.");
+            return ForagerException.invalid(
+                    "Row " + rowNumber + " of " + file + " does not fit the job: " + reason
+                            + ". Give the delimiters and null strings that the file was written with, or load the folder anew.");
         }
 
         @Override

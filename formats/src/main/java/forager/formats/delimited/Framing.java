@@ -1,16 +1,18 @@
 package forager.formats.delimited;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import forager.core.table.Delimited;
 import forager.core.value.BadValue;
 import forager.core.value.ByteBuilder;
-import forager.core.table.Delimited;
 import java.util.stream.IntStream;
 
 /** Keeps fields apart: by quotes, by escapes, or by refusing the values that neither can protect. */
 final class Framing {
     private static final int NONE = -1;
-    private static final String REMEDY = ". Set another delimiter, a quote or an escape (Sqoop: --fields-terminated-by, --optionally-enclosed-by,"
-            + " --escaped-by or --hive-drop-import-delims; DataX: fieldDelimiter, or fileType orc)";
+    private static final String REMEDY =
+            ". Set another delimiter, a quote or an escape (Sqoop: --fields-terminated-by, --optionally-enclosed-by,"
+                    + " --escaped-by or --hive-drop-import-delims; DataX: fieldDelimiter, or fileType orc)";
 
     final byte[] delimiter;
     final byte[] lineEnd;
@@ -19,6 +21,7 @@ final class Framing {
     private final boolean quoteAll;
     /** Whether readers take CR for a line end too, as Hadoop's do beside LF. */
     private final boolean returnEndsLine;
+
     private final boolean isCsv;
     private final boolean[] special = new boolean[256];
 
@@ -30,7 +33,9 @@ final class Framing {
         quoteAll = text.quoteAll();
         returnEndsLine = text.lineEnd().endsWith("\n");
         isCsv = quote != NONE && quote == escape;
-        IntStream.of(delimiter[0] & 0xFF, lineEnd[0] & 0xFF, quote, escape).filter(mark -> mark != NONE).forEach(mark -> special[mark] = true);
+        IntStream.of(delimiter[0] & 0xFF, lineEnd[0] & 0xFF, quote, escape)
+                .filter(mark -> mark != NONE)
+                .forEach(mark -> special[mark] = true);
         special['\r'] |= returnEndsLine;
         special['\n'] |= returnEndsLine;
     }
@@ -47,14 +52,16 @@ final class Framing {
         }
         if (quote == NONE) {
             if (holdsSeparator(field, from, to)) {
-                throw new BadValue("it holds the field delimiter or a line break, which would break its row apart" + REMEDY);
+                throw new BadValue(
+                        "it holds the field delimiter or a line break, which would break its row apart" + REMEDY);
             }
             return;
         }
         boolean enclosed = quoteAll || holdsSeparator(field, from, to);
         for (int i = from; i < to; i++) {
             if (field[i] == quote && (enclosed ? i + 1 < to && separatorAt(field, i + 1, to) > 0 : i == from)) {
-                throw new BadValue("it holds the quote where a reader would take it for the field's start or end. Set an escape (Sqoop: --escaped-by)");
+                throw new BadValue(
+                        "it holds the quote where a reader would take it for the field's start or end. Set an escape (Sqoop: --escaped-by)");
             }
         }
     }
@@ -70,13 +77,15 @@ final class Framing {
             out.add(field, from, to);
             return;
         }
-        boolean enclosed = quote != NONE && (quoteAll || holdsSeparator(field, from, to) || (isCsv && holdsQuote(field, from, to)));
+        boolean enclosed = quote != NONE
+                && (quoteAll || holdsSeparator(field, from, to) || (isCsv && holdsQuote(field, from, to)));
         if (enclosed) {
             out.add(quote);
         }
         for (int i = from; i < to; i++) {
             int next = field[i] & 0xFF;
-            if (escape != NONE && (next == escape || next == quote || (quote == NONE && separatorAt(field, i, to) > 0))) {
+            if (escape != NONE
+                    && (next == escape || next == quote || (quote == NONE && separatorAt(field, i, to) > 0))) {
                 out.add(escape);
             }
             out.add(next);
@@ -113,7 +122,9 @@ final class Framing {
         if (returnEndsLine && (field[at] == '\r' || field[at] == '\n')) {
             return 1;
         }
-        return startsAt(delimiter, field, at, to) ? delimiter.length : startsAt(lineEnd, field, at, to) ? lineEnd.length : 0;
+        return startsAt(delimiter, field, at, to)
+                ? delimiter.length
+                : startsAt(lineEnd, field, at, to) ? lineEnd.length : 0;
     }
 
     private static boolean startsAt(byte[] separator, byte[] field, int at, int to) {

@@ -1,10 +1,10 @@
 package forager.formats.delimited;
 
-import java.util.Arrays;
 import forager.core.value.ByteBuilder;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Arrays;
 
 /** Cuts a file into rows of fields: the inverse of {@link Framing#write}. */
 final class Records implements Closeable {
@@ -65,7 +65,9 @@ final class Records implements Closeable {
         position += enclosed ? 1 : 0;
         while (hasBytes()) {
             int next = buffer[position] & 0xFF;
-            if (next == framing.escape && position + 1 < filled && (next != framing.quote || (enclosed && buffer[position + 1] == next))) {
+            if (next == framing.escape
+                    && position + 1 < filled
+                    && (next != framing.quote || (enclosed && buffer[position + 1] == next))) {
                 next = buffer[++position];
             } else if (enclosed && next == framing.quote && (position + 1 == filled || isSeparator(position + 1))) {
                 position++;
@@ -90,8 +92,10 @@ final class Records implements Closeable {
     }
 
     private boolean isAt(byte[] separator, int at) {
-        return at + separator.length <= filled && buffer[at] == separator[0]
-                && (separator.length == 1 || Arrays.equals(buffer, at, at + separator.length, separator, 0, separator.length));
+        return at + separator.length <= filled
+                && buffer[at] == separator[0]
+                && (separator.length == 1
+                        || Arrays.equals(buffer, at, at + separator.length, separator, 0, separator.length));
     }
 
     /** Keeps enough in the buffer to see a quote and the separator after it. */

@@ -2,22 +2,23 @@ package forager.formats.delimited;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import forager.core.value.BadValue;
-import forager.core.batch.BytesVector;
-import java.time.format.DateTimeFormatter;
+
 import forager.core.ForagerException;
-import java.util.HexFormat;
-import forager.core.type.HiveType;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.util.Locale;
+import forager.core.batch.BytesVector;
 import forager.core.batch.LongVector;
-import org.jspecify.annotations.Nullable;
 import forager.core.batch.TimestampVector;
+import forager.core.batch.Vector;
+import forager.core.type.HiveType;
+import forager.core.value.BadValue;
 import forager.core.value.ValueParser;
 import forager.core.value.ValuePrinter;
-import forager.core.batch.Vector;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HexFormat;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /** Values as Java's JDBC classes print them. That is Hive's way, but for timestamps and binary. */
 final class Spellings {
@@ -35,27 +36,32 @@ final class Spellings {
         ValuePrinter plain = ValuePrinter.of(type);
         if (dateFormat != null && isTime(type)) {
             DateTimeFormatter pattern = DateTimeFormatter.ofPattern(dateFormat, Locale.US);
-            return (vector, row, out) -> out.add(pattern.format(timeOf(vector, row)).getBytes(UTF_8));
+            return (vector, row, out) ->
+                    out.add(pattern.format(timeOf(vector, row)).getBytes(UTF_8));
         }
         return switch (type.kind()) {
-            case TIMESTAMP -> (vector, row, out) -> {
-                plain.print(vector, row, out);
-                if (((TimestampVector) vector).nanoOfSecond(row) == 0) {
-                    out.add('.');
-                    out.add('0');
-                }
-            };
-            case BINARY -> (vector, row, out) -> {
-                BytesVector bytes = (BytesVector) vector;
-                out.add(PAIRS.formatHex(bytes.data(), bytes.start(row), bytes.end(row)).getBytes(US_ASCII));
-            };
+            case TIMESTAMP ->
+                (vector, row, out) -> {
+                    plain.print(vector, row, out);
+                    if (((TimestampVector) vector).nanoOfSecond(row) == 0) {
+                        out.add('.');
+                        out.add('0');
+                    }
+                };
+            case BINARY ->
+                (vector, row, out) -> {
+                    BytesVector bytes = (BytesVector) vector;
+                    out.add(PAIRS.formatHex(bytes.data(), bytes.start(row), bytes.end(row))
+                            .getBytes(US_ASCII));
+                };
             default -> plain;
         };
     }
 
     static ValueParser parser(HiveType type, @Nullable String dateFormat) {
         if (dateFormat != null && isTime(type)) {
-            throw ForagerException.invalid("Dates in a `date-format` may be cut short, so such files cannot be read back to merge or verify them.");
+            throw ForagerException.invalid(
+                    "Dates in a `date-format` may be cut short, so such files cannot be read back to merge or verify them.");
         }
         if (!type.equals(HiveType.BINARY)) {
             return ValueParser.of(type);

@@ -9,7 +9,10 @@ public final class HadoopSite {
     private HadoopSite() {}
 
     public static Optional<String> defaultFileSystem(Map<String, String> environment) {
-        boolean configured = Stream.of("HADOOP_CONF_DIR", "HADOOP_HOME").anyMatch(name -> !environment.getOrDefault(name, "").isEmpty());
-        return configured ? Optional.ofNullable(HadoopSettings.load(environment).get("fs.defaultFS")) : Optional.empty();
+        boolean configured = Stream.of("HADOOP_CONF_DIR", "HADOOP_HOME")
+                .anyMatch(name -> !environment.getOrDefault(name, "").isEmpty());
+        return configured
+                ? Optional.ofNullable(HadoopSettings.load(environment).get("fs.defaultFS"))
+                : Optional.empty();
     }
 }

@@ -1,56 +1,73 @@
 package forager.pipelines.plan;
 
-import forager.core.table.WriteMode;
-
 import static java.util.stream.Collectors.joining;
-import java.util.ArrayList;
-import forager.core.type.Column;
+
 import forager.config.FolderTarget;
-import forager.core.ForagerException;
-import forager.core.table.Format;
-import java.util.HashMap;
-import forager.core.type.HiveType;
 import forager.config.Increment;
-import java.util.stream.IntStream;
 import forager.config.Layout;
+import forager.config.TableJob;
+import forager.connectors.Source;
+import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.core.table.Format;
+import forager.core.table.PartitionRule;
+import forager.core.table.Table;
+import forager.core.table.WriteMode;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.formats.text.TextLayout;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import forager.core.table.PartitionRule;
-import forager.connectors.Source;
-import forager.core.Spelling;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import forager.core.table.Table;
-import forager.config.TableJob;
-import forager.formats.text.TextLayout;
+import org.jspecify.annotations.Nullable;
 
 /** A job that writes to a folder or came from another tool, and its source, made to fit the target. */
 record Fitting(TableJob job, Source source, List<String> notices) {
     static Fitting of(TableJob job, Source source, @Nullable Table existing) {
         FolderTarget folder = job.folder();
         if (existing != null && folder == null && job.conventions().mustBeNew()) {
-            throw ForagerException.invalid(existing.name() + " exists already. To load it all the same, leave out --create-hive-table or --create-hcatalog-table (in a pipeline, `must-be-new`).");
+            throw ForagerException.invalid(
+                    existing.name()
+                            + " exists already. To load it all the same, leave out --create-hive-table or --create-hcatalog-table (in a pipeline, `must-be-new`).");
         }
         if (existing == null) {
             return folder == null ? new Fitting(job, source, List.of()) : inFolder(job, source, folder);
         }
         List<String> notices = new ArrayList<>();
-        TableJob obedient = folder != null || job.conventions().like() != null ? underDefinition(job, existing, notices) : job;
-        return job.conventions().byPosition() ? byPosition(obedient, source, existing, notices) : new Fitting(obedient, source, notices);
+        TableJob obedient =
+                folder != null || job.conventions().like() != null ? underDefinition(job, existing, notices) : job;
+        return job.conventions().byPosition()
+                ? byPosition(obedient, source, existing, notices)
+                : new Fitting(obedient, source, notices);
     }
 
     private static Fitting inFolder(TableJob job, Source source, FolderTarget folder) {
         List<Column> selected = new Selection(job, source).selected();
         List<FolderTarget.Field> fields = folder.columns();
         if (!fields.isEmpty() && fields.size() != selected.size()) {
-            throw ForagerException.invalid(source.name() + " gives " + selected.size() + " columns, " + Column.names(selected) + ", and the job lists " + fields.size() + " to write. Make the two lists agree.");
+            throw ForagerException.invalid(
+                    source.name() + " gives " + selected.size() + " columns, " + Column.names(selected)
+                            + ", and the job lists " + fields.size() + " to write. Make the two lists agree.");
         }
-        Stream<String> names = fields.isEmpty() ? selected.stream().map(column -> job.columns().stream().filter(column.name()::equalsIgnoreCase).findFirst().orElseGet(() -> source.label(column.name()))) : fields.stream().map(FolderTarget.Field::name);
+        Stream<String> names = fields.isEmpty()
+                ? selected.stream()
+                        .map(column -> job.columns().stream()
+                                .filter(column.name()::equalsIgnoreCase)
+                                .findFirst()
+                                .orElseGet(() -> source.label(column.name())))
+                : fields.stream().map(FolderTarget.Field::name);
         // An expression makes a name that no file format takes.
-        RenamedSource renamed = new RenamedSource(source, selected, names.map(name -> name.replaceAll("[^\\p{L}\\p{N}_]", "_").replaceFirst("^(?=\\d|$)", "_")).toList());
+        RenamedSource renamed = new RenamedSource(
+                source,
+                selected,
+                names.map(name -> name.replaceAll("[^\\p{L}\\p{N}_]", "_").replaceFirst("^(?=\\d|$)", "_"))
+                        .toList());
         Map<String, HiveType> types = new HashMap<>();
         job.types().forEach((name, type) -> types.put(required(renamed, name, "types"), type));
         for (int i = 0; i < fields.size(); i++) {
@@ -68,36 +85,60 @@ record Fitting(TableJob job, Source source, List<String> notices) {
         Format format = Objects.requireNonNullElse(stated.format(), Format.TEXT);
         boolean sameFormat = table.storage().format().equals(Optional.of(format));
         String delimiter = stated.textProperties().get("field.delim");
-        boolean otherDelimiter = delimiter != null && delimiter.charAt(0) != TextLayout.of(table, table.storage()).fieldDelimiter();
+        boolean otherDelimiter = delimiter != null
+                && delimiter.charAt(0) != TextLayout.of(table, table.storage()).fieldDelimiter();
         if (job.folder() == null && ((stated.format() != null && !sameFormat) || otherDelimiter)) {
-            notices.add("The table has another format or delimiter than the job names. It is written as the table is defined.");
+            notices.add(
+                    "The table has another format or delimiter than the job names. It is written as the table is defined.");
         }
         List<PartitionRule> rules = new ArrayList<>();
         Map<String, PartitionRule> given = new LinkedHashMap<>();
         stated.partitionBy().forEach(rule -> given.put(rule.name(), rule));
         for (Column column : stated.partitionBy().isEmpty() ? List.<Column>of() : table.partitionColumns()) {
-            rules.add(Objects.requireNonNullElse(given.remove(column.name()), new PartitionRule.Dynamic(column.name(), column.name(), null)));
+            rules.add(Objects.requireNonNullElse(
+                    given.remove(column.name()), new PartitionRule.Dynamic(column.name(), column.name(), null)));
         }
-        Layout layout = new Layout(null, null, sameFormat ? stated.compression() : null, Map.of(), given.isEmpty() ? rules : stated.partitionBy(),
-                List.of(), 0, stated.sortBy(), stated.maxPartitions());
+        Layout layout = new Layout(
+                null,
+                null,
+                sameFormat ? stated.compression() : null,
+                Map.of(),
+                given.isEmpty() ? rules : stated.partitionBy(),
+                List.of(),
+                0,
+                stated.sortBy(),
+                stated.maxPartitions());
         // Sqoop's --hive-overwrite never reached a partition that it was not given.
-boolean dynamic = job.folder() == null && job.mode() == WriteMode.REPLACE && table.partitionColumns().size() > stated.partitionBy().size();
-return job.toBuilder().layout(layout).types(Map.of()).mode(dynamic ? WriteMode.REPLACE_PARTITIONS : job.mode()).build();
+        boolean dynamic = job.folder() == null
+                && job.mode() == WriteMode.REPLACE
+                && table.partitionColumns().size() > stated.partitionBy().size();
+        return job.toBuilder()
+                .layout(layout)
+                .types(Map.of())
+                .mode(dynamic ? WriteMode.REPLACE_PARTITIONS : job.mode())
+                .build();
     }
 
     private static Fitting byPosition(TableJob job, Source source, Table table, List<String> notices) {
         List<Column> selected = new Selection(job, source).selected();
         List<String> places = new ArrayList<>(Column.names(table.allColumns()));
-        job.layout().partitionBy().stream().filter(PartitionRule.Static.class::isInstance).forEach(rule -> places.remove(rule.name()));
+        job.layout().partitionBy().stream()
+                .filter(PartitionRule.Static.class::isInstance)
+                .forEach(rule -> places.remove(rule.name()));
         if (places.containsAll(Column.names(selected))) {
             return new Fitting(job, source, notices);
         }
         if (selected.size() > places.size()) {
-            throw ForagerException.invalid(source.name() + " gives " + selected.size() + " columns, " + Column.names(selected) + ", but " + table.name() + " takes only "
-                    + places + ". Select fewer, or add the others to the table.");
+            throw ForagerException.invalid(source.name() + " gives " + selected.size() + " columns, "
+                    + Column.names(selected) + ", but " + table.name() + " takes only " + places
+                    + ". Select fewer, or add the others to the table.");
         }
-        notices.add("Columns go by position: " + IntStream.range(0, selected.size()).filter(i -> !places.get(i).equals(selected.get(i).name()))
-                .mapToObj(i -> "`" + selected.get(i).name() + "` to `" + places.get(i) + "`").collect(joining(", ")) + ".");
+        notices.add("Columns go by position: "
+                + IntStream.range(0, selected.size())
+                        .filter(i -> !places.get(i).equals(selected.get(i).name()))
+                        .mapToObj(i -> "`" + selected.get(i).name() + "` to `" + places.get(i) + "`")
+                        .collect(joining(", "))
+                + ".");
         RenamedSource renamed = new RenamedSource(source, selected, places);
         return new Fitting(following(job, renamed).build(), renamed, notices);
     }
@@ -105,13 +146,29 @@ return job.toBuilder().layout(layout).types(Map.of()).mode(dynamic ? WriteMode.R
     /** The job in terms of the new names. */
     private static TableJob.Builder following(TableJob job, RenamedSource source) {
         Increment increment = job.increment();
-        return job.toBuilder().columns(List.of()).shardColumn(null)
-                .key(job.key().stream().map(name -> required(source, name, "key")).toList())
-                .increment(increment == null ? null : new Increment(increment.window() == null ? required(source, increment.cursor(), "cursor") : source.renamed(increment.cursor()).orElse(increment.cursor()), increment.lookbackTime(), increment.lookbackCount(), increment.window()));
+        return job.toBuilder()
+                .columns(List.of())
+                .shardColumn(null)
+                .key(job.key().stream()
+                        .map(name -> required(source, name, "key"))
+                        .toList())
+                .increment(
+                        increment == null
+                                ? null
+                                : new Increment(
+                                        increment.window() == null
+                                                ? required(source, increment.cursor(), "cursor")
+                                                : source.renamed(increment.cursor())
+                                                        .orElse(increment.cursor()),
+                                        increment.lookbackTime(),
+                                        increment.lookbackCount(),
+                                        increment.window()));
     }
 
     private static String required(RenamedSource source, String column, String setting) {
-        return source.renamed(column).orElseThrow(() -> ForagerException.invalid("`" + column + "` is named in `" + setting + "`, but is not among the columns that are read from "
-                + source.name() + "." + Spelling.hint(column, Column.names(source.columns()))));
+        return source.renamed(column)
+                .orElseThrow(() -> ForagerException.invalid("`" + column + "` is named in `" + setting
+                        + "`, but is not among the columns that are read from " + source.name() + "."
+                        + Spelling.hint(column, Column.names(source.columns()))));
     }
 }

@@ -1,28 +1,29 @@
 package forager.pipelines.plan;
 
-import static java.util.stream.Collectors.joining;
 import static java.util.Objects.requireNonNull;
-import forager.core.type.Column;
-import forager.core.table.Compression;
-import forager.formats.delimited.DelimitedFormat;
-import forager.warehouse.layout.FileNames;
+import static java.util.stream.Collectors.joining;
+
 import forager.config.FolderTarget;
-import forager.core.ForagerException;
-import forager.core.table.Format;
-import java.util.HashMap;
 import forager.config.Input;
+import forager.config.TableJob;
+import forager.config.Tool;
+import forager.connectors.Source;
+import forager.core.ForagerException;
+import forager.core.table.Compression;
+import forager.core.table.Format;
+import forager.core.table.StorageFormat;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import forager.core.table.WriteMode;
+import forager.core.type.Column;
+import forager.formats.delimited.DelimitedFormat;
+import forager.formats.text.TextLayout;
+import forager.warehouse.layout.FileNames;
+import forager.warehouse.load.Placement;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import forager.warehouse.load.Placement;
-import forager.connectors.Source;
-import forager.core.table.StorageFormat;
-import forager.core.table.Table;
-import forager.config.TableJob;
-import forager.core.table.TableName;
-import forager.formats.text.TextLayout;
-import forager.config.Tool;
-import forager.core.table.WriteMode;
 
 /** How the files of a plain folder, or of another tool's job, are written and named. */
 final class FolderLayouts {
@@ -37,37 +38,57 @@ final class FolderLayouts {
             case SEQUENCEFILE -> format.storage().withSerdeProperties(TextLayout.LOSSLESS.serdeProperties());
             default -> format.storage();
         });
-        String nonStrings = columns.stream().map(Column::name).filter(column -> !source.holdsText(column) && !job.types().containsKey(column)).map(source::label).collect(joining(","));
-        List<Column> labelled = columns.stream().map(column -> new Column(source.label(column.name()), column.type())).toList();
+        String nonStrings = columns.stream()
+                .map(Column::name)
+                .filter(column -> !source.holdsText(column) && !job.types().containsKey(column))
+                .map(source::label)
+                .collect(joining(","));
+        List<Column> labelled = columns.stream()
+                .map(column -> new Column(source.label(column.name()), column.type()))
+                .toList();
         Map<String, String> properties = new HashMap<>(Map.of(DelimitedFormat.NON_STRINGS, nonStrings));
-        String record = job.input() instanceof Input.Tables tables ? tables.shards().get(0).table() : "QueryResult";
+        String record = job.input() instanceof Input.Tables tables
+                ? tables.shards().get(0).table()
+                : "QueryResult";
         properties.put("avro.schema.name", record.replaceAll("\\W", "_").replaceFirst("^(?=\\d)", "_"));
-        return new Table(name, Table.Kind.EXTERNAL, labelled, List.of(), folder.path(), storage, null, properties, null);
+        return new Table(
+                name, Table.Kind.EXTERNAL, labelled, List.of(), folder.path(), storage, null, properties, null);
     }
 
     static Placement placement(TableJob job, Table table, WriteMode mode) {
         FolderTarget folder = job.folder();
         if (folder == null) {
-            return job.conventions().like() == Tool.SQOOP && table.bucketing() == null ? new Placement(new FileNames.Parts('m', ""), false, false, null) : Placement.HIVE;
+            return job.conventions().like() == Tool.SQOOP && table.bucketing() == null
+                    ? new Placement(new FileNames.Parts('m', ""), false, false, null)
+                    : Placement.HIVE;
         }
         boolean mustBeNew = job.conventions().mustBeNew();
         String fileName = folder.fileName();
         boolean marksSuccess = fileName == null && (mode != WriteMode.APPEND || mustBeNew);
         if (table.bucketing() != null) {
             if (fileName != null && (mode != WriteMode.APPEND || mustBeNew)) {
-                throw ForagerException.invalid(table.name() + " is bucketed, so its files are named by bucket and this job's cannot be told from others. Append to it, or load it as a table.");
+                throw ForagerException.invalid(
+                        table.name()
+                                + " is bucketed, so its files are named by bucket and this job's cannot be told from others. Append to it, or load it as a table.");
             }
             return new Placement(FileNames.HIVE, marksSuccess, mustBeNew, folder.onto());
         }
         String suffix = folder.suffix() + formatSuffix(job, table, fileName != null);
-        return new Placement(fileName == null ? new FileNames.Parts('m', suffix) : new FileNames.Prefixed(fileName, suffix), marksSuccess, mustBeNew, folder.onto());
+        return new Placement(
+                fileName == null ? new FileNames.Parts('m', suffix) : new FileNames.Prefixed(fileName, suffix),
+                marksSuccess,
+                mustBeNew,
+                folder.onto());
     }
 
     private static String formatSuffix(TableJob job, Table table, boolean namesCodec) {
         Format format = table.storage().format().orElse(null);
         Compression codec = job.layout().compression();
         if (format == Format.PARQUET) {
-            return (!namesCodec || codec == null || codec == Compression.NONE ? "" : codec == Compression.GZIP ? ".gz" : "." + codec) + ".parquet";
+            return (!namesCodec || codec == null || codec == Compression.NONE
+                            ? ""
+                            : codec == Compression.GZIP ? ".gz" : "." + codec)
+                    + ".parquet";
         }
         return format == Format.AVRO ? ".avro" : "";
     }

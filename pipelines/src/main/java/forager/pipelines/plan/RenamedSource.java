@@ -1,6 +1,10 @@
 package forager.pipelines.plan;
 
 import static java.util.Objects.requireNonNull;
+
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.connectors.Source;
 import forager.core.type.Column;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -8,15 +12,13 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import forager.connectors.ReadRequest;
-import forager.connectors.Reading;
-import forager.connectors.Source;
 
 /** A job's columns under other names, which are given by position. */
 final class RenamedSource implements Source {
     private final Source source;
     /** By new name, in order. */
     private final Map<String, Column> originals = new LinkedHashMap<>();
+
     private final Map<String, String> labels = new HashMap<>();
 
     RenamedSource(Source source, List<Column> selected, List<String> names) {
@@ -33,7 +35,10 @@ final class RenamedSource implements Source {
 
     /** The new name of a source column, if it is read. */
     Optional<String> renamed(String original) {
-        return originals.entrySet().stream().filter(entry -> entry.getValue().name().equalsIgnoreCase(original)).map(Map.Entry::getKey).findFirst();
+        return originals.entrySet().stream()
+                .filter(entry -> entry.getValue().name().equalsIgnoreCase(original))
+                .map(Map.Entry::getKey)
+                .findFirst();
     }
 
     @Override
@@ -43,7 +48,12 @@ final class RenamedSource implements Source {
 
     @Override
     public List<Column> columns() {
-        return originals.entrySet().stream().map(entry -> new Column(entry.getKey(), entry.getValue().type(), entry.getValue().comment())).toList();
+        return originals.entrySet().stream()
+                .map(entry -> new Column(
+                        entry.getKey(),
+                        entry.getValue().type(),
+                        entry.getValue().comment()))
+                .toList();
     }
 
     @Override
@@ -58,7 +68,8 @@ final class RenamedSource implements Source {
 
     @Override
     public List<String> key() {
-        List<String> key = source.key().stream().flatMap(name -> renamed(name).stream()).toList();
+        List<String> key =
+                source.key().stream().flatMap(name -> renamed(name).stream()).toList();
         return key.size() == source.key().size() ? key : List.of();
     }
 
@@ -78,11 +89,17 @@ final class RenamedSource implements Source {
     }
 
     private ReadRequest original(ReadRequest request) {
-        return new ReadRequest(original(request.columns()), request.key().stream().map(this::original).toList(), request.parallelism(), request.progress());
+        return new ReadRequest(
+                original(request.columns()),
+                request.key().stream().map(this::original).toList(),
+                request.parallelism(),
+                request.progress());
     }
 
     private List<Column> original(List<Column> columns) {
-        return columns.stream().map(column -> new Column(original(column.name()), column.type())).toList();
+        return columns.stream()
+                .map(column -> new Column(original(column.name()), column.type()))
+                .toList();
     }
 
     private String original(String name) {

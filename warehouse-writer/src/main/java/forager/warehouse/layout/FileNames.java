@@ -1,11 +1,11 @@
 package forager.warehouse.layout;
 
-import java.util.Locale;
 import forager.core.table.Location;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Locale;
 import java.util.Set;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** How a load names its files, and so which of a folder's files are its to replace. */
 public sealed interface FileNames {
@@ -19,9 +19,11 @@ public sealed interface FileNames {
     String next(int number, Set<String> taken);
 
     /** The names for what comes of a merge with older files. */
-default FileNames merged() { return this; }
+    default FileNames merged() {
+        return this;
+    }
 
-default boolean owns(Location file) {
+    default boolean owns(Location file) {
         return true;
     }
 
@@ -39,11 +41,21 @@ default boolean owns(Location file) {
 
         @Override
         public String next(int number, Set<String> taken) {
-            int highest = taken.stream().map(NAME::matcher).filter(Matcher::matches).mapToInt(name -> Integer.parseInt(name.group(1))).max().orElse(-1);
-            String name = String.format(Locale.ROOT, "part-%c-%05d", phase, highest + 1); taken.add(name); return name + suffix; }
+            int highest = taken.stream()
+                    .map(NAME::matcher)
+                    .filter(Matcher::matches)
+                    .mapToInt(name -> Integer.parseInt(name.group(1)))
+                    .max()
+                    .orElse(-1);
+            String name = String.format(Locale.ROOT, "part-%c-%05d", phase, highest + 1);
+            taken.add(name);
+            return name + suffix;
+        }
 
-@Override
-public FileNames merged() { return new Parts('r', suffix); }
+        @Override
+        public FileNames merged() {
+            return new Parts('r', suffix);
+        }
     }
 
     /** DataX's {@code name__uuid}, by which several jobs share a folder. */

@@ -1,26 +1,22 @@
 package forager.warehouse.load;
 
-import forager.warehouse.WorkFolders;
-
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import forager.warehouse.publish.Edit;
-import forager.core.ForagerException;
-import java.util.HashSet;
-import java.io.IOException;
 import forager.catalog.state.Journal;
-import java.util.List;
+import forager.catalog.state.StateStore;
+import forager.core.ForagerException;
 import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
 import forager.core.table.PartitionRule;
-import java.util.Set;
-import forager.catalog.state.StateStore;
-import forager.formats.storage.Storage;
-import java.util.stream.Stream;
 import forager.core.table.Table;
 import forager.core.table.WriteMode;
+import forager.formats.storage.Storage;
+import forager.warehouse.WorkFolders;
+import forager.warehouse.publish.Edit;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** What a load's {@link Placement} does to its folder beside the data files. */
 final class Surroundings {
@@ -61,7 +57,8 @@ final class Surroundings {
             boolean emptied = spec.table().name().isFolder() && spec.mode() == WriteMode.REPLACE;
             List<Location> removed = Storage.of(folder).list(folder).stream()
                     .map(Storage.Entry::location)
-                    .filter(entry -> entry.equals(marker) || (emptied &&  !entry.name().startsWith(WorkFolders.PREFIX)))
+                    .filter(entry ->
+                            entry.equals(marker) || (emptied && !entry.name().startsWith(WorkFolders.PREFIX)))
                     .sorted(Comparator.comparing(entry -> !entry.equals(marker)))
                     .toList();
             List<Edit.Folder> all = new ArrayList<>(edits);
@@ -76,8 +73,17 @@ final class Surroundings {
     /** The folder of the static partition values. */
     private Location folder() {
         Table table = spec.table();
-        List<String> values = spec.partitionBy().stream().flatMap(rule -> rule instanceof PartitionRule.Static fixed ? Stream.of(fixed.value()) : Stream.empty()).toList();
-        Location usual = table.location().resolve(PartitionNames.path(table.partitionColumns().subList(0, values.size()), values));
-        return values.isEmpty() ? usual : state.catalog().partitions(table.name()).stream().filter(partition -> partition.values().equals(values)).map(Partition::location).findFirst().orElse(usual);
+        List<String> values = spec.partitionBy().stream()
+                .flatMap(rule -> rule instanceof PartitionRule.Static fixed ? Stream.of(fixed.value()) : Stream.empty())
+                .toList();
+        Location usual = table.location()
+                .resolve(PartitionNames.path(table.partitionColumns().subList(0, values.size()), values));
+        return values.isEmpty()
+                ? usual
+                : state.catalog().partitions(table.name()).stream()
+                        .filter(partition -> partition.values().equals(values))
+                        .map(Partition::location)
+                        .findFirst()
+                        .orElse(usual);
     }
 }
