@@ -98,8 +98,7 @@ refuseUnfit(partition, registered, before); Map<Boolean, List<DataFile>> byChang
         if (!gotRows && table.isPartitioned() && !spec.placement().sharesFolder() && before.stream().allMatch(file -> delta.rowsLeftIn(file) == 0)) {
             return dropped(partition, before);
         }
-        List<PartitionPlan.NewFile> added = gotRows || !changed.isEmpty()
-                ? newFiles(partition, byChange.getOrDefault(false, List.of()), changed)
+        List<PartitionPlan.NewFile> added = gotRows || !changed.isEmpty() || (spec.placement().marksSuccess() && before.isEmpty()) ? newFiles(partition, byChange.getOrDefault(false, List.of()), changed)
                 : List.of();
         return new PartitionPlan(partition, before, changed, added, false);
     }
