@@ -1,5 +1,7 @@
 package forager.connectors.mysql;
 
+import java.time.temporal.ChronoUnit;
+
 import java.math.BigDecimal;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
@@ -27,7 +29,7 @@ import java.time.ZoneId;
 /** The types and spellings that Sqoop and DataX give to MySQL's values, where those lose nothing. */
 final class OldToolValues {
     private static final int SECONDS_LENGTH = "2000-01-01 00:00:00".length();
-    private static final int NANOS_PER_MILLI = 1_000_000;
+    
 
     private final TableJob job;
     private final String url;
@@ -168,7 +170,7 @@ final class OldToolValues {
             LocalDateTime time = LocalDateTime.parse(source.family() == MySqlColumn.Family.DATE ? text + "T00:00" : source.isTime() ? text.replace(' ', 'T') : "1970-01-01T" + text);
             java.time.ZonedDateTime instant = time.atZone(zone);
             boolean skipped = source.family() != MySqlColumn.Family.DATE && !instant.toLocalDateTime().equals(time);
-            if (skipped || time.getNano() % NANOS_PER_MILLI != 0) {
+            if (skipped || !time.truncatedTo(ChronoUnit.MILLIS).equals(time)) {
                 throw new BadValue("Sqoop's milliseconds since 1970 in " + zone + " cannot hold it" + remedy);
             }
             return Long.toString(instant.toInstant().toEpochMilli());
