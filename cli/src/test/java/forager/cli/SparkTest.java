@@ -95,12 +95,8 @@ class SparkTest {
                         "eventLog.compress=false",
                         "eventLog.dir=" + events,
                         "executor.extraJavaOptions=" + PrivateSpark.QUICK_JVM,
-                        // Nearly every task that takes a while is run twice.
-                        "speculation=true",
-                        "speculation.quantile=0.1",
-                        "speculation.multiplier=0.1",
-                        "speculation.minTaskRuntime=10ms",
-                        "speculation.efficiency.enabled=false")
+                        // Otherwise the other executor could read the dead one's shuffle files from their common disk.
+                        "shuffle.readHostLocalDisk=false")
                 .forEach(setting -> command.addAll(List.of("--spark-conf", "spark." + setting)));
         Path log = folder.resolve("run.log");
         Process run = spark.command(command)
@@ -155,7 +151,7 @@ class SparkTest {
             while (!run.waitFor(5, TimeUnit.MILLISECONDS)) {
                 assertThat(Instant.now()).isBefore(giveUp);
                 statement.execute("UPDATE moving SET version = version + 1 WHERE id IN (" + marked + ")");
-                if (!killed && newFilesOfSurvivor() > 40) {
+                if (!killed && newFilesOfSurvivor() > 0) {
                     spark.killWorker();
                     killed = true;
                 }
@@ -220,7 +216,7 @@ class SparkTest {
 
     @Test
     void aKilledWorkerLeavesTheRightTable() throws IOException {
-        assertThat(messages).contains("survivor: done");
+        assertThat(messages).contains("Spark lost an executor", "survivor: done");
         assertHoldsOneVersion("survivor");
         assertThat(folder.resolve("w/.forager-work.default.survivor")).doesNotExist();
     }

@@ -61,8 +61,8 @@ final class SparkReading implements Reading {
         Line.MEETINGS.put(assignment.id(), meeting);
         try {
             spark.setJobDescription(load.spec().table().name().toString());
-            await(Stages.probe(spark, assignment, slots), meeting);
-            List<Writer.Result> results = await(Stages.load(spark, assignment), meeting).stream()
+            await(Stages.probe(spark, assignment, slots), assignment, meeting);
+            List<Writer.Result> results = await(Stages.load(spark, assignment), assignment, meeting).stream()
                     .map(bytes -> Wire.read(bytes, Writer.Result.class))
                     .toList();
             Writer.refuseMixedAttempts(results);
@@ -99,11 +99,18 @@ final class SparkReading implements Reading {
         }
     }
 
-    private <T> T await(JavaFutureAction<T> action, Meeting meeting) {
+    private <T> T await(JavaFutureAction<T> action, Assignment assignment, Meeting meeting) {
         try {
             while (!action.isDone()) {
                 if (meeting.isHopeless()) {
                     throw meeting.failure().orElseThrow();
+                }
+                // To repeat a barrier stage, Spark would wait for the lost cores for ever.
+                if (assignment.shared() && cluster.slots() < assignment.parts().size()) {
+                    throw new ForagerException(
+                            ForagerException.Kind.PASSING,
+                            "Spark lost an executor, and has too few left for the table's readers.",
+                            null);
                 }
                 closed.sleep(POLL);
             }
