@@ -1,12 +1,10 @@
 package forager.cli;
 
-import forager.cli.sqoop.SqoopCommand;
-
-import forager.cli.sql.SqlCommand;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import forager.cli.sql.SqlCommand;
+import forager.cli.sqoop.SqoopCommand;
 import forager.core.ForagerException;
 import java.io.IOException;
 import java.io.InputStream;

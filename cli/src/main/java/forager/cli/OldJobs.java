@@ -1,9 +1,9 @@
 package forager.cli;
 
-import java.util.List;
 import forager.config.Pipeline;
 import forager.config.PipelinePrinter;
 import forager.pipelines.RunReport;
+import java.util.List;
 
 /** Runs or prints a job that was translated from another tool. */
 public final class OldJobs {

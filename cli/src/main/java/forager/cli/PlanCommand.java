@@ -1,17 +1,16 @@
 package forager.cli;
 
-import forager.pipelines.ExportPreview;
-import java.time.format.DateTimeFormatter;
-import java.time.Instant;
-import java.util.Locale;
-import forager.pipelines.schedule.Timetable;
-
 import forager.config.Increment;
 import forager.config.Pipeline;
 import forager.core.table.PartitionRule;
+import forager.pipelines.ExportPreview;
 import forager.pipelines.Preview;
 import forager.pipelines.plan.TablePlan;
+import forager.pipelines.schedule.Timetable;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
 import picocli.CommandLine.Command;
@@ -39,20 +38,32 @@ final class PlanCommand implements Callable<Integer> {
         Pipeline pipeline = options.load(terminal.env());
         Timetable timetable = pipeline.schedule() == null ? null : Timetable.of(pipeline.schedule());
         record Plans(List<Preview> tables, List<ExportPreview> exports) {}
-        Plans plans = Runs.watch(pipeline, terminal, runner -> new Plans(runner.preview(options.tables()), runner.previewExports(options.tables())));
+        Plans plans = Runs.watch(
+                pipeline,
+                terminal,
+                runner -> new Plans(runner.preview(options.tables()), runner.previewExports(options.tables())));
         plans.tables().forEach(this::show);
         plans.exports().forEach(this::show);
         if (timetable != null) {
             show(timetable);
         }
         terminal.show("A run of " + pipeline.name() + " for " + pipeline.runDate() + " would load "
-                + Words.count(plans.tables().size(), "table") + (plans.exports().isEmpty() ? "" : " and export to " + Words.count(plans.exports().size(), "MySQL table")) + ". Nothing was written.");
+                + Words.count(plans.tables().size(), "table")
+                + (plans.exports().isEmpty()
+                        ? ""
+                        : " and export to " + Words.count(plans.exports().size(), "MySQL table"))
+                + ". Nothing was written.");
         return 0;
     }
 
     private void show(Timetable timetable) {
-        DateTimeFormatter format = DateTimeFormatter.ofPattern("  EEE uuuu-MM-dd HH:mm:ss xxx", Locale.US).withZone(timetable.schedule().zone());
-        List<String> times = timetable.timesAfter(Instant.now()).limit(TIMES_SHOWN).map(format::format).toList();
+        DateTimeFormatter format = DateTimeFormatter.ofPattern("  EEE uuuu-MM-dd HH:mm:ss xxx", Locale.US)
+                .withZone(timetable.schedule().zone());
+        List<String> times = timetable
+                .timesAfter(Instant.now())
+                .limit(TIMES_SHOWN)
+                .map(format::format)
+                .toList();
         terminal.show("The schedule " + timetable.schedule() + (times.isEmpty() ? " has ended." : " fires next at"));
         times.forEach(terminal::show);
         terminal.show("");
@@ -60,7 +71,8 @@ final class PlanCommand implements Callable<Integer> {
 
     private void show(Preview preview) {
         TablePlan plan = preview.plan();
-        terminal.show(preview.source() + " -> " + plan.table().label() + (plan.exists() || plan.table().name().isFolder() ? "" : " (new)"));
+        terminal.show(preview.source() + " -> " + plan.table().label()
+                + (plan.exists() || plan.table().name().isFolder() ? "" : " (new)"));
         Increment increment = plan.job().increment();
         TextTable facts =
                 new TextTable().row("mode", plan.mode() + (increment == null ? "" : ", cursor " + increment.cursor()));

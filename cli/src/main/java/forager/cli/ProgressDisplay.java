@@ -1,10 +1,8 @@
 package forager.cli;
 
+import forager.core.ForagerException;
 import forager.pipelines.AfterReport;
 import forager.pipelines.ExportReport;
-
-import forager.core.ForagerException;
-import forager.core.table.TableName;
 import forager.pipelines.RunListener;
 import forager.pipelines.TableProgress;
 import forager.pipelines.TableReport;
@@ -67,7 +65,8 @@ public final class ProgressDisplay implements RunListener, AutoCloseable {
         report.notices().forEach(notice -> notice(report.target() + ": " + notice));
         ended(report.target(), report.failure());
         if (report.failure() == null) {
-            log(report.target() + ": done, " + Words.count(report.read(), "row") + " in " + Words.time(report.duration()));
+            log(report.target() + ": done, " + Words.count(report.read(), "row") + " in "
+                    + Words.time(report.duration()));
         }
     }
 

@@ -1,23 +1,20 @@
 package forager.cli;
 
-import forager.pipelines.AfterReport;
-import forager.core.table.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-
-import forager.pipelines.ExportReport;
-import org.jspecify.annotations.Nullable;
-import forager.config.Pipeline;
-
 import com.fasterxml.jackson.core.JsonGenerator;
+import forager.config.Pipeline;
 import forager.core.ForagerException;
+import forager.core.table.Location;
+import forager.pipelines.AfterReport;
+import forager.pipelines.ExportReport;
 import forager.pipelines.RunReport;
 import forager.pipelines.TableReport;
 import forager.warehouse.load.LoadResult;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The closing report of a run, for people or as JSON. */
 public final class RunSummary {
@@ -70,7 +67,15 @@ public final class RunSummary {
                 continue;
             }
             written += export.written();
-            table.row(export.target(), export.mode().toString(), Words.number(export.read()), Words.number(export.written()), "", "", "", Words.time(export.duration()));
+            table.row(
+                    export.target(),
+                    export.mode().toString(),
+                    Words.number(export.read()),
+                    Words.number(export.written()),
+                    "",
+                    "",
+                    "",
+                    Words.time(export.duration()));
             List<String> parts = new ArrayList<>();
             add(parts, export.deleted(), "old row", "removed");
             add(parts, export.rejected(), "bad row", "set aside in " + export.rejectFile());
@@ -117,7 +122,9 @@ public final class RunSummary {
         json.writeNumberField("millis", report.duration().toMillis());
         json.writeArrayFieldStart("tables");
         for (TableReport table : report.tables()) {
-            write(table, json); } json.writeEndArray();
+            write(table, json);
+        }
+        json.writeEndArray();
         AfterReport after = report.after();
         if (after != null) {
             ForagerException failure = after.failure();
@@ -128,21 +135,21 @@ public final class RunSummary {
             json.writeStringField("error", failure == null ? null : failure.getMessage());
             json.writeEndObject();
         }
-json.writeArrayFieldStart("exports");
-for (ExportReport export : report.exports()) {
-write(export, json);
-}
-json.writeEndArray();
+        json.writeArrayFieldStart("exports");
+        for (ExportReport export : report.exports()) {
+            write(export, json);
+        }
+        json.writeEndArray();
         json.writeEndObject();
     }
 
     private static void write(TableReport table, JsonGenerator json) throws IOException {
-        
+
         json.writeStartObject();
         json.writeStringField("table", table.target());
         json.writeStringField("source", table.source());
         json.writeStringField("mode", table.mode().toString());
-        
+
         json.writeStringField("consistency", table.consistency());
         json.writeNumberField("attempts", table.attempts());
         json.writeNumberField("millis", table.duration().toMillis());
@@ -159,7 +166,13 @@ json.writeEndArray();
         writeOutcome(json, export.counts(), export.rejectFile(), export.notices(), export.failure());
     }
 
-    private static void writeOutcome(JsonGenerator json, Map<String, Long> counts, @Nullable Location rejectFile, List<String> notices, @Nullable ForagerException failure) throws IOException {
+    private static void writeOutcome(
+            JsonGenerator json,
+            Map<String, Long> counts,
+            @Nullable Location rejectFile,
+            List<String> notices,
+            @Nullable ForagerException failure)
+            throws IOException {
         json.writeStringField("status", failure == null ? "succeeded" : "failed");
         JsonOutput.writeCounts(json, counts);
         json.writeStringField("reject-file", Objects.toString(rejectFile, null));
@@ -186,8 +199,8 @@ json.writeEndArray();
         json.writeStringField("error", failure.getMessage());
         json.writeArrayFieldStart("tables");
         json.writeEndArray();
-json.writeArrayFieldStart("exports");
-json.writeEndArray();
+        json.writeArrayFieldStart("exports");
+        json.writeEndArray();
         json.writeEndObject();
     }
 }

@@ -19,8 +19,7 @@ class ProgressLineTest {
             250000 | 1000000 | 30 | ods.orders: reading 25%, 250,
             """)
     void showsRowsRateAndTimeLeftWithinTheWidth(long read, long expected, int columns, String text) {
-        ProgressLine line = new ProgressLine(
-                new Reading("ods.orders", TableProgress.Phase.READING, read, expected));
+        ProgressLine line = new ProgressLine(new Reading("ods.orders", TableProgress.Phase.READING, read, expected));
         line.at(Duration.ofSeconds(5), columns);
         assertThat(line.at(Duration.ofSeconds(15), columns)).isEqualTo(text);
     }

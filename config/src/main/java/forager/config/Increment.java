@@ -14,10 +14,12 @@ import org.jspecify.annotations.Nullable;
 public record Increment(
         String cursor,
         @Nullable Duration lookbackTime,
-        @Nullable Long lookbackCount, @Nullable Window window) {
+        @Nullable Long lookbackCount,
+        @Nullable Window window) {
     public Increment(String cursor, @Nullable Duration lookbackTime, @Nullable Long lookbackCount) {
         this(cursor, lookbackTime, lookbackCount, null);
     }
+
     public Increment(String cursor) {
         this(cursor, null, null);
     }

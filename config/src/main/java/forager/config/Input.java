@@ -1,13 +1,12 @@
 package forager.config;
 
-import java.util.function.Predicate;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import forager.core.Login;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Where a table's rows come from. */
@@ -41,12 +40,12 @@ public sealed interface Input permits Input.Tables, Input.Match, Input.Query, In
         /** Letter case is ignored, as it is in the warehouse. */
         public boolean matches(String table) {
             String name = table.toLowerCase(Locale.ROOT);
-Predicate<String> fitting = pattern -> fits(pattern.toLowerCase(Locale.ROOT), name);
-return fitting.test(glob) && excludes.stream().noneMatch(fitting);
+            Predicate<String> fitting = pattern -> fits(pattern.toLowerCase(Locale.ROOT), name);
+            return fitting.test(glob) && excludes.stream().noneMatch(fitting);
         }
 
         /** Whether a name fits a glob, letter for letter. */
-public static boolean fits(String glob, String name) {
+        public static boolean fits(String glob, String name) {
             // fitting[n] tells whether the glob so far fits the first n characters. A regex could backtrack for long.
             int[] letters = name.codePoints().toArray();
             boolean[] fitting = new boolean[letters.length + 1];

@@ -67,9 +67,11 @@ final class LayoutEntry {
     }
 
     /** The SerDe property that a key of {@code text} sets. */
-static String propertyOf(String textKey) { return CHARACTER_PROPERTIES.getOrDefault(textKey, "serialization.null.format"); }
+    static String propertyOf(String textKey) {
+        return CHARACTER_PROPERTIES.getOrDefault(textKey, "serialization.null.format");
+    }
 
-private static Section buckets(Value value) {
+    private static Section buckets(Value value) {
         if (!value.isSection()) {
             throw value.error("Write `bucket-by` like {columns: [user_id], count: 8}.");
         }

@@ -17,12 +17,17 @@ public final class PasswordFile {
 
     private PasswordFile() {}
 
-    public interface Opener { InputStream open() throws IOException; }
+    public interface Opener {
+        InputStream open() throws IOException;
+    }
 
-public static Secret read(Path file) { return read(file.toString(), () -> Files.newInputStream(file)); }
+    public static Secret read(Path file) {
+        return read(file.toString(), () -> Files.newInputStream(file));
+    }
 
-/** The file's text without the byte order mark and final line break that an editor may have added. */
-    public static Secret read(String file, Opener opener) { try (InputStream in = opener.open()) {
+    /** The file's text without the byte order mark and final line break that an editor may have added. */
+    public static Secret read(String file, Opener opener) {
+        try (InputStream in = opener.open()) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
                 throw ForagerException.invalid(file + " is too large to be a password.");

@@ -1,15 +1,11 @@
 package forager.config;
 
-import java.util.stream.Collectors;
-
-import forager.core.table.Location;
-import java.util.stream.Stream;
-
 import forager.config.yaml.Document;
 import forager.config.yaml.Section;
 import forager.config.yaml.Value;
 import forager.config.yaml.Variables;
 import forager.core.Secret;
+import forager.core.table.Location;
 import forager.core.table.TableName;
 import java.net.URI;
 import java.net.URISyntaxException;
@@ -22,6 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a pipeline's YAML file. It opens no connection. */
@@ -38,9 +36,12 @@ public final class PipelineFile {
             "staging-dir",
             "jars",
             "defaults",
-            "tables", "after", "exports");
+            "tables",
+            "after",
+            "exports");
     static final List<String> SOURCE_KEYS = Logins.keysAnd("session-timezone");
-    static final List<String> WAREHOUSE_KEYS = List.of("path", "database", "hive-version", "metastore", "state", "hadoop");
+    static final List<String> WAREHOUSE_KEYS =
+            List.of("path", "database", "hive-version", "metastore", "state", "hadoop");
 
     private static final int MAX_PARALLELISM = 256;
     private static final Pattern NAME = Pattern.compile("[\\p{L}\\p{N}_][\\p{L}\\p{M}\\p{N}_. -]{0,127}");
@@ -93,7 +94,8 @@ public final class PipelineFile {
                 root.get("staging-dir").map(places::path).orElse(null),
                 root.get("jars").map(this::jars).orElse(List.of()),
                 tables(root, source != null),
-                exports(root, source != null), root.get("after").map(this::after).orElse(List.of()));
+                exports(root, source != null),
+                root.get("after").map(this::after).orElse(List.of()));
     }
 
     private static String name(Value value) {
@@ -146,12 +148,15 @@ public final class PipelineFile {
                 warehouse.get("metastore").map(PipelineFile::metastore).orElse(null),
                 warehouse
                         .get("state")
-                        .map(value -> Logins.read(value.section(Logins.KEYS), places)).orElse(null),
- warehouse.get("hadoop").map(PipelineFile::settings).orElse(Map.of()));
- }
+                        .map(value -> Logins.read(value.section(Logins.KEYS), places))
+                        .orElse(null),
+                warehouse.get("hadoop").map(PipelineFile::settings).orElse(Map.of()));
+    }
 
- private static Map<String, String> settings(Value value) {
- return value.entries().entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, entry -> entry.getValue().text()));
+    private static Map<String, String> settings(Value value) {
+        return value.entries().entrySet().stream()
+                .collect(Collectors.toMap(
+                        Map.Entry::getKey, entry -> entry.getValue().text()));
     }
 
     private static String metastore(Value value) {
@@ -163,7 +168,9 @@ public final class PipelineFile {
 
     private List<HiveScript> after(Value value) {
         Path folder = Location.of(file.toAbsolutePath()).parent().toPath();
-        return value.items().stream().map(item -> new HiveScript(item.origin(), item.hiveQl(), folder)).toList();
+        return value.items().stream()
+                .map(item -> new HiveScript(item.origin(), item.hiveQl(), folder))
+                .toList();
     }
 
     private List<Path> jars(Value value) {
@@ -190,7 +197,10 @@ public final class PipelineFile {
     }
 
     private List<TableJob> tables(Section root, boolean hasSource) {
-        if (!root.states("tables") && Stream.of("after", "exports").flatMap(key -> root.get(key).stream()).anyMatch(list -> !list.items().isEmpty())) {
+        if (!root.states("tables")
+                && Stream.of("after", "exports")
+                        .flatMap(key -> root.get(key).stream())
+                        .anyMatch(list -> !list.items().isEmpty())) {
             return List.of();
         }
         Optional<Section> defaults = root.get("defaults").map(value -> value.section(TableEntry.DEFAULT_KEYS));

@@ -19,7 +19,8 @@ final class TableEntry {
     private static final List<String> OTHER_KEYS = List.of(
             "to", "mode", "exclude", "columns", "where", "types", "key", "shard-column", "allow-empty", "max-bad-rows");
 
-    static final List<String> DEFAULT_KEYS = Stream.of(OTHER_KEYS, MYSQL_KEYS, TargetEntry.KEYS, LayoutEntry.KEYS, InputEntry.FILE_KEYS)
+    static final List<String> DEFAULT_KEYS = Stream.of(
+                    OTHER_KEYS, MYSQL_KEYS, TargetEntry.KEYS, LayoutEntry.KEYS, InputEntry.FILE_KEYS)
             .flatMap(List::stream)
             .toList();
     static final List<String> KEYS =
@@ -34,7 +35,11 @@ final class TableEntry {
         fitToInput(entry, input);
         fitToMode(entry, mode);
         FolderTarget folder = TargetEntry.folder(entry, places);
-TableJob.Builder job = TableJob.builder(entry.origin(), input).mode(mode).to(folder == null ? target(entry, input) : null).folder(folder).conventions(TargetEntry.conventions(entry));
+        TableJob.Builder job = TableJob.builder(entry.origin(), input)
+                .mode(mode)
+                .to(folder == null ? target(entry, input) : null)
+                .folder(folder)
+                .conventions(TargetEntry.conventions(entry));
         entry.get("columns").map(Units::columns).ifPresent(job::columns);
         entry.get("where").map(TableEntry::condition).ifPresent(job::where);
         entry.get("types").map(TableEntry::types).ifPresent(job::types);
@@ -75,7 +80,7 @@ TableJob.Builder job = TableJob.builder(entry.origin(), input).mode(mode).to(fol
             throw entry.error("A table with a `cursor` needs `mode: append` or `mode: merge`.");
         }
         // A window may also replace, for a table that is to hold only the latest rows.
-if (mode != WriteMode.APPEND && mode != WriteMode.MERGE && !entry.states("window")) {
+        if (mode != WriteMode.APPEND && mode != WriteMode.MERGE && !entry.states("window")) {
             entry.ruleOut(
                     List.of("cursor"),
                     "needs `mode: append` or `mode: merge`. Otherwise new rows would replace the old.");
@@ -87,7 +92,9 @@ if (mode != WriteMode.APPEND && mode != WriteMode.MERGE && !entry.states("window
                 && entry.get("apply-deletes").map(Value::flag).orElse(false)) {
             entry.ruleOut(List.of("apply-deletes"), "needs `mode: merge`.");
         }
-        if (mode == WriteMode.MERGE && entry.get("key").isEmpty() && (entry.states("query") || entry.states("files") || entry.states("from-folder"))) {
+        if (mode == WriteMode.MERGE
+                && entry.get("key").isEmpty()
+                && (entry.states("query") || entry.states("files") || entry.states("from-folder"))) {
             throw entry.error("`mode: merge` needs a `key` here, since only a MySQL table has a primary key.");
         }
     }
@@ -142,6 +149,6 @@ if (mode != WriteMode.APPEND && mode != WriteMode.MERGE && !entry.states("window
         Increment plain = entry.get("lookback")
                 .map(value -> Units.increment(cursor, value))
                 .orElseGet(() -> new Increment(cursor));
-return new Increment(cursor, plain.lookbackTime(), plain.lookbackCount(), TargetEntry.window(entry));
+        return new Increment(cursor, plain.lookbackTime(), plain.lookbackCount(), TargetEntry.window(entry));
     }
 }

@@ -35,7 +35,10 @@ public record TableJob(
         @Nullable Increment increment,
         boolean applyDeletes,
         boolean allowEmpty,
-        long maxBadRows, Layout layout, @Nullable FolderTarget folder, Conventions conventions) {
+        long maxBadRows,
+        Layout layout,
+        @Nullable FolderTarget folder,
+        Conventions conventions) {
     public TableJob {
         columns = List.copyOf(columns);
         types = Collections.unmodifiableMap(new LinkedHashMap<>(types));
@@ -63,7 +66,10 @@ public record TableJob(
                 .applyDeletes(applyDeletes)
                 .allowEmpty(allowEmpty)
                 .maxBadRows(maxBadRows)
-                .layout(layout).folder(folder).conventions(conventions); }
+                .layout(layout)
+                .folder(folder)
+                .conventions(conventions);
+    }
 
     /** Sets a job's components by name. */
     public static final class Builder {
@@ -84,8 +90,8 @@ public record TableJob(
         private boolean allowEmpty;
         private long maxBadRows;
         private Layout layout = Layout.UNSTATED;
-private @Nullable FolderTarget folder;
-private Conventions conventions = Conventions.NONE;
+        private @Nullable FolderTarget folder;
+        private Conventions conventions = Conventions.NONE;
 
         private Builder(String origin, Input input) {
             this.origin = origin;
@@ -172,11 +178,17 @@ private Conventions conventions = Conventions.NONE;
             return this;
         }
 
-        public Builder folder(@Nullable FolderTarget folder) { this.folder = folder; return this; }
+        public Builder folder(@Nullable FolderTarget folder) {
+            this.folder = folder;
+            return this;
+        }
 
-public Builder conventions(Conventions conventions) { this.conventions = conventions; return this; }
+        public Builder conventions(Conventions conventions) {
+            this.conventions = conventions;
+            return this;
+        }
 
-public TableJob build() {
+        public TableJob build() {
             return new TableJob(
                     origin,
                     input,
@@ -193,7 +205,10 @@ public TableJob build() {
                     increment,
                     applyDeletes,
                     allowEmpty,
-                    maxBadRows, layout, folder, conventions);
+                    maxBadRows,
+                    layout,
+                    folder,
+                    conventions);
         }
     }
 }

@@ -8,6 +8,7 @@ import forager.core.table.Delimited;
 import forager.core.table.Location;
 import forager.core.table.WriteMode;
 import forager.core.type.HiveType;
+import java.nio.charset.Charset;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -113,8 +114,7 @@ final class TargetEntry {
                 folder.verbatim("null-non-string").map(Value::literal).orElse(nullString);
         List<String> header =
                 items(folder, "header").stream().map(Value::literal).toList();
-        java.nio.charset.Charset encoding =
-                folder.get("encoding").map(Units::encoding).orElse(usual.encoding());
+        Charset encoding = folder.get("encoding").map(Units::encoding).orElse(usual.encoding());
         folder.get("date-format").ifPresent(pattern -> pattern.parsed(DatePatterns::ofDateTime));
         String dateFormat = folder.get("date-format").map(Value::text).orElse(null);
         if (quoteAll && quote == null) {

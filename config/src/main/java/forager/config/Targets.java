@@ -1,13 +1,12 @@
 package forager.config;
 
-import java.util.Objects;
-
 import forager.core.ForagerException;
 import forager.core.table.PartitionRule;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Keeps the jobs of one run from writing over each other. */
@@ -21,9 +20,13 @@ public final class Targets {
         for (TableJob job : jobs) {
             String table = job.to();
             FolderTarget folder = job.folder();
-if (folder != null) {
-    table = job.input() instanceof Input.Match ? null : folder.path().resolve(Objects.toString(folder.fileName(), "")).toString();
-} else if (table == null && job.input() instanceof Input.Tables tables) {
+            if (folder != null) {
+                table = job.input() instanceof Input.Match
+                        ? null
+                        : folder.path()
+                                .resolve(Objects.toString(folder.fileName(), ""))
+                                .toString();
+            } else if (table == null && job.input() instanceof Input.Tables tables) {
                 table = tables.shards().get(0).table().toLowerCase(Locale.ROOT);
             }
             if (table != null) {

@@ -1,12 +1,10 @@
 package forager.config;
 
-import java.util.Collections;
-import java.util.TreeMap;
-
-import java.util.Map;
-
 import forager.core.Login;
 import forager.core.table.Location;
+import java.util.Collections;
+import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +27,8 @@ public record WarehouseConfig(
         hadoop = Collections.unmodifiableMap(new TreeMap<>(hadoop));
     }
 
-    public WarehouseConfig(Location path, String database, int hiveVersion, @Nullable String metastore, @Nullable Login state) {
+    public WarehouseConfig(
+            Location path, String database, int hiveVersion, @Nullable String metastore, @Nullable Login state) {
         this(path, database, hiveVersion, metastore, state, Map.of());
     }
 

@@ -57,8 +57,8 @@ class SchemaTest {
                 Arguments.of("/$defs/partition/anyOf/1", LayoutEntry.PARTITION_KEYS),
                 Arguments.of(SETTINGS + "format/anyOf/1", LayoutEntry.CUSTOM_FORMAT_KEYS),
                 Arguments.of(SETTINGS + "to-folder/anyOf/1", TargetEntry.FOLDER_KEYS),
-Arguments.of(SETTINGS + "window/anyOf/0", TargetEntry.WINDOW_KEYS),
-Arguments.of(SETTINGS + "text/anyOf/0", LayoutEntry.TEXT_KEYS),
+                Arguments.of(SETTINGS + "window/anyOf/0", TargetEntry.WINDOW_KEYS),
+                Arguments.of(SETTINGS + "text/anyOf/0", LayoutEntry.TEXT_KEYS),
                 Arguments.of(SETTINGS + "bucket-by/anyOf/0", LayoutEntry.BUCKET_KEYS));
     }
 

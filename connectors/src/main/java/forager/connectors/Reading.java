@@ -17,7 +17,8 @@ public interface Reading extends AutoCloseable {
     /** {@code true} if there are rows without a position, which every run reads again. */
     String WINDOW_UNDATED = "window-undated";
 
-    @FunctionalInterface interface Split {
+    @FunctionalInterface
+    interface Split {
         void read(RowSink sink);
     }
 

@@ -23,8 +23,8 @@ public interface Source {
 
     Reading open(ReadRequest request);
 
-/** Lets go of what the look-up holds, once nothing more will be read. It may be called again, from any thread. */
-default void release() {}
+    /** Lets go of what the look-up holds, once nothing more will be read. It may be called again, from any thread. */
+    default void release() {}
 
     /** A column's name as the source spells it. */
     default String label(String column) {

@@ -1,15 +1,14 @@
 package forager.formats;
 
-import forager.core.table.Delimited;
-import forager.formats.delimited.DelimitedFormat;
-
 import static java.util.stream.Collectors.joining;
 
 import forager.core.ForagerException;
 import forager.core.table.Compression;
+import forager.core.table.Delimited;
 import forager.core.table.Format;
 import forager.core.table.StorageFormat;
 import forager.core.table.Table;
+import forager.formats.delimited.DelimitedFormat;
 import forager.formats.orc.OrcFormat;
 import forager.formats.parquet.ParquetFormat;
 import forager.formats.serde.SerDeFormat;
@@ -31,8 +30,11 @@ public final class FileFormats {
     public static FileFormat of(Table table, StorageFormat storage, FormatOptions options) {
         Format format = storage.format().orElse(null);
         Compression codec = compression(table, storage, options);
-        if (storage.serde().equals(Delimited.SERDE)) { return new DelimitedFormat(table, Delimited.of(storage), codec); }
-if (format == Format.PARQUET) { return new ParquetFormat(table, codec, options.hiveVersion());
+        if (storage.serde().equals(Delimited.SERDE)) {
+            return new DelimitedFormat(table, Delimited.of(storage), codec);
+        }
+        if (format == Format.PARQUET) {
+            return new ParquetFormat(table, codec, options.hiveVersion());
         }
         if (Format.TEXT.storage().equals(storage.withSerdeProperties(Map.of()))) {
             return new TextFormat(table, storage, codec);
@@ -41,7 +43,7 @@ if (format == Format.PARQUET) { return new ParquetFormat(table, codec, options.h
             return new OrcFormat(table, codec, options.hiveVersion());
         }
         FileFormat adapted = new SerDeFormat(table, storage, codec, options.hiveVersion());
-return format == Format.AVRO && table.name().isFolder() ? new FolderAvro(adapted, table.columns()) : adapted;
+        return format == Format.AVRO && table.name().isFolder() ? new FolderAvro(adapted, table.columns()) : adapted;
     }
 
     /** Adds to a new table's definition the properties that make Hive write the same codec, and read exactly. */
@@ -100,7 +102,14 @@ return format == Format.AVRO && table.name().isFolder() ? new FolderAvro(adapted
         return switch (format) {
             case PARQUET -> List.of(Compression.SNAPPY, Compression.ZSTD, Compression.GZIP, Compression.NONE);
             case ORC -> List.of(Compression.ZLIB, Compression.SNAPPY, Compression.ZSTD, Compression.NONE);
-            case TEXT -> List.of(Compression.NONE, Compression.GZIP, Compression.BZIP2, Compression.ZSTD, Compression.SNAPPY, Compression.ZLIB);
+            case TEXT ->
+                List.of(
+                        Compression.NONE,
+                        Compression.GZIP,
+                        Compression.BZIP2,
+                        Compression.ZSTD,
+                        Compression.SNAPPY,
+                        Compression.ZLIB);
             // Hive cannot read its own RCFiles back from bzip2.
             case RCFILE -> List.of(Compression.NONE, Compression.ZLIB, Compression.GZIP, Compression.SNAPPY);
             case SEQUENCEFILE ->

@@ -1,7 +1,5 @@
 package forager.pipelines;
 
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 
 import forager.config.TableJob;
@@ -12,6 +10,7 @@ import forager.core.batch.RowSink;
 import forager.core.table.TableName;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -39,7 +38,7 @@ abstract class Attempt implements TableProgress, AutoCloseable {
     private final ReadWriteLock running = new ReentrantReadWriteLock();
 
     private volatile @Nullable Reading reading;
-private volatile @Nullable Source lookedUp;
+    private volatile @Nullable Source lookedUp;
 
     private List<Task> divided = List.of();
 
@@ -61,7 +60,7 @@ private volatile @Nullable Source lookedUp;
     final Source lookUpSource(Supplier<@Nullable Map<String, String>> progress) {
         run.cancellation.check();
         Source source = run.sourceOf(job, run::warehouseToRead, progress);
-lookedUp = source;
+        lookedUp = source;
         sourceName = source.name();
         return source;
     }
@@ -114,15 +113,15 @@ lookedUp = source;
         if (open != null) {
             open.close();
         }
-Optional.ofNullable(lookedUp).ifPresent(Source::release);
+        Optional.ofNullable(lookedUp).ifPresent(Source::release);
     }
 
     @Override
-public String target() {
-return Jobs.describeTarget(run.pipeline, job);
-}
+    public String target() {
+        return Jobs.describeTarget(run.pipeline, job);
+    }
 
-final TableName table() {
+    final TableName table() {
         return table;
     }
 

@@ -137,7 +137,12 @@ final class ExportFeed implements AutoCloseable {
         }
         // How a plain file's value is read depends on the column that it goes to.
         for (int i = 0; i < columns.size(); i++) {
-            columns.set(i, new Column(columns.get(i).name(), target.typeOf(names.get(i)), target.holdsTimesOfDay(names.get(i)) ? FolderFiles.TIME_OF_DAY : null));
+            columns.set(
+                    i,
+                    new Column(
+                            columns.get(i).name(),
+                            target.typeOf(names.get(i)),
+                            target.holdsTimesOfDay(names.get(i)) ? FolderFiles.TIME_OF_DAY : null));
         }
         return source;
     }

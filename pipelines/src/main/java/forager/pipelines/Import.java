@@ -1,11 +1,9 @@
 package forager.pipelines;
 
-import forager.config.Conventions;
-import java.util.Locale;
-
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.state.Notes;
+import forager.config.Conventions;
 import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
@@ -27,6 +25,7 @@ import forager.warehouse.load.LoadSpec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -36,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /** The steps of loading one table. */
 final class Import extends Attempt {
     private final boolean full;
-    
+
     private final Location rejectFile;
     private final Runnable onLocked;
     private @Nullable TableLock lock;
@@ -50,7 +49,7 @@ final class Import extends Attempt {
     Import(RunContext run, TableJob job, boolean full, String id, Runnable onLocked) {
         super(run, job);
         this.full = full;
-        
+
         this.onLocked = onLocked;
         rejectFile = Warehouse.rejectFile(run.pipeline.warehouse().path(), table(), id);
     }
@@ -73,12 +72,14 @@ final class Import extends Attempt {
                 run.pipeline.name(),
                 job.mode() == null);
         load = lock.load(plan.spec(run.pipeline, guards, warehouse.scratchFolder()));
-        // Hive's TRUNCATE, or rm, empties a table and leaves its cursor. A plain folder or a window may be drained on purpose.
+        // Hive's TRUNCATE, or rm, empties a table and leaves its cursor. A plain folder or a window may be drained on
+        // purpose.
         if (job.increment() != null && job.folder() == null && !progress.hasWindow() && !load.findsFiles()) {
             progress.startAnew();
         }
         open(readingOf(
-                plan.source(), new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved())));
+                plan.source(),
+                new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved())));
     }
 
     private Reading readingOf(Source source, ReadRequest request) {
@@ -87,9 +88,12 @@ final class Import extends Attempt {
             return source.open(request);
         }
         WriteMode mode = planned().mode();
-        boolean matches = mode == WriteMode.MERGE || (mode == WriteMode.APPEND && job.increment() != null) || reloadsOneRunDate();
+        boolean matches =
+                mode == WriteMode.MERGE || (mode == WriteMode.APPEND && job.increment() != null) || reloadsOneRunDate();
         String reason;
-        if (job.folder() != null || !job.conventions().equals(Conventions.NONE) || requireNonNull(progress).hasWindow()) {
+        if (job.folder() != null
+                || !job.conventions().equals(Conventions.NONE)
+                || requireNonNull(progress).hasWindow()) {
             reason = "it has a plain folder, a window or another tool's conventions";
         } else if (!(source instanceof MySqlSource mysql)) {
             reason = "its source is files";
@@ -98,7 +102,8 @@ final class Import extends Attempt {
         } else {
             return cluster.open(job, mysql, request, load());
         }
-        run.listener.notice(Jobs.describeTarget(run.pipeline, job) + " is loaded on this machine, since " + reason + ".");
+        run.listener.notice(
+                Jobs.describeTarget(run.pipeline, job) + " is loaded on this machine, since " + reason + ".");
         return source.open(request);
     }
 
@@ -125,7 +130,9 @@ final class Import extends Attempt {
             Object lowest = overlap.get().lowest();
             if (planned().mode() == WriteMode.APPEND) {
                 load().skipRepeats(
-                                identity, lowest == null || column < 0 ? null : new FileFormat.Floor(column, lowest), progress::mayRepeat);
+                                identity,
+                                lowest == null || column < 0 ? null : new FileFormat.Floor(column, lowest),
+                                progress::mayRepeat);
             }
         }
         if (reloadsOneRunDate()) {
@@ -156,20 +163,30 @@ final class Import extends Attempt {
                 .filter(column -> !Objects.equals(typesBefore.get(column), types.get(column)))
                 .map(column -> new Notes.Note(TablePlan.SOURCE_TYPES, column, types.get(column)))
                 .toList();
-        result = load().publish(
-                        requireNonNull(progress).after(reading(), load().newFiles()).and(new Notes(typeNotes)).and(FolderNotes.after(planned().table(), run.warehouse())).and(run.receipts.of(job)));
+        result = load().publish(requireNonNull(progress)
+                .after(reading(), load().newFiles())
+                .and(new Notes(typeNotes))
+                .and(FolderNotes.after(planned().table(), run.warehouse()))
+                .and(run.receipts.of(job)));
     }
 
     TableReport report(@Nullable ForagerException failure, int attempts, Duration duration) {
         WriteMode mode = TablePlanner.modeOf(job, full);
         if (result != null) {
             return new TableReport(
-                    sourceName, table(), Jobs.describeTarget(run.pipeline, job), mode, result,
+                    sourceName,
+                    table(),
+                    Jobs.describeTarget(run.pipeline, job),
+                    mode,
+                    result,
                     null,
                     consistency,
                     reading().zeroDates(),
                     result.rejected() > 0 ? rejectFile : null,
-                    Stream.concat(planned().notices().stream(), reading().notices().stream()).toList(), reading().progress().get(Reading.LAST_VALUE), attempts,
+                    Stream.concat(planned().notices().stream(), reading().notices().stream())
+                            .toList(),
+                    reading().progress().get(Reading.LAST_VALUE),
+                    attempts,
                     duration);
         }
         ForagerException cause = requireNonNull(failure);
@@ -181,7 +198,19 @@ final class Import extends Attempt {
                         : "";
         ForagerException explained = new ForagerException(cause.kind(), place + cause.getMessage() + state, cause);
         return new TableReport(
-                sourceName, table(), Jobs.describeTarget(run.pipeline, job), mode, null, explained, consistency, 0, null, List.of(), null, attempts, duration);
+                sourceName,
+                table(),
+                Jobs.describeTarget(run.pipeline, job),
+                mode,
+                null,
+                explained,
+                consistency,
+                0,
+                null,
+                List.of(),
+                null,
+                attempts,
+                duration);
     }
 
     private TablePlan planned() {

@@ -1,9 +1,7 @@
 package forager.pipelines;
 
-import forager.config.FolderTarget;
-import java.util.Objects;
-
 import forager.config.Folder;
+import forager.config.FolderTarget;
 import forager.config.Input;
 import forager.config.Pipeline;
 import forager.config.TableJob;
@@ -14,6 +12,7 @@ import forager.core.table.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -41,14 +40,15 @@ final class Jobs {
                     throw ForagerException.invalid(job.origin() + ": no table matches `" + match.glob() + "`.");
                 }
                 // A table's own entry wins over a pattern.
-                found.stream()
-                        .filter(table -> !named.contains(table))
-                        .forEach(table -> jobs.add(oneOf(job, table)));
+                found.stream().filter(table -> !named.contains(table)).forEach(table -> jobs.add(oneOf(job, table)));
             } else {
                 jobs.add(job);
             }
         }
-        List<String> known = Stream.concat(jobs.stream().flatMap(Jobs::names), pipeline.exports().stream().map(export -> export.to().table())).toList();
+        List<String> known = Stream.concat(
+                        jobs.stream().flatMap(Jobs::names),
+                        pipeline.exports().stream().map(export -> export.to().table()))
+                .toList();
         for (String name : only) {
             if (known.stream().noneMatch(name::equalsIgnoreCase)) {
                 throw ForagerException.invalid(
@@ -63,26 +63,34 @@ final class Jobs {
     }
 
     private static TableJob oneOf(TableJob match, String table) {
-    FolderTarget folder = match.folder();
-    if (folder != null && (table.contains("/") || table.startsWith("."))) {
-        throw ForagerException.invalid(match.origin() + ": `" + table + "` cannot name a folder. Give it a job of its own, or exclude it.");
+        FolderTarget folder = match.folder();
+        if (folder != null && (table.contains("/") || table.startsWith("."))) {
+            throw ForagerException.invalid(match.origin() + ": `" + table
+                    + "` cannot name a folder. Give it a job of its own, or exclude it.");
+        }
+        return match.toBuilder()
+                .input(Input.table(null, table))
+                .folder(folder == null ? null : folder.at(folder.path().resolve(table)))
+                .build();
     }
-    return match.toBuilder().input(Input.table(null, table)).folder(folder == null ? null : folder.at(folder.path().resolve(table))).build();
-}
 
-/** What to call the target: a table's name, or a plain folder's path. */
-static String describeTarget(Pipeline pipeline, TableJob job) {
-    FolderTarget folder = job.folder();
-    return folder != null && job.to() == null ? folder.path().toString() : targetOf(pipeline, job).toString();
-}
-
-static TableName targetOf(Pipeline pipeline, TableJob job) {
-    FolderTarget folder = job.folder();
-    if (folder != null) {
-        // See FolderJobs.
-        String[] known = Objects.toString(job.to(), "").split("\\.", 2);
-        return known.length == 2 ? new TableName(known[0], known[1]) : TableName.ofFolder(folder.path(), pipeline.warehouse().path());
+    /** What to call the target: a table's name, or a plain folder's path. */
+    static String describeTarget(Pipeline pipeline, TableJob job) {
+        FolderTarget folder = job.folder();
+        return folder != null && job.to() == null
+                ? folder.path().toString()
+                : targetOf(pipeline, job).toString();
     }
+
+    static TableName targetOf(Pipeline pipeline, TableJob job) {
+        FolderTarget folder = job.folder();
+        if (folder != null) {
+            // See FolderJobs.
+            String[] known = Objects.toString(job.to(), "").split("\\.", 2);
+            return known.length == 2
+                    ? new TableName(known[0], known[1])
+                    : TableName.ofFolder(folder.path(), pipeline.warehouse().path());
+        }
         String name = names(job).findFirst().orElseThrow();
         if (!TableName.isValid(name)) {
             throw ForagerException.invalid(job.origin() + ": Hive cannot name a table `" + name
@@ -93,9 +101,9 @@ static TableName targetOf(Pipeline pipeline, TableJob job) {
 
     /** What to call the input before it is looked up. */
     static String describeInput(TableJob job) {
-if (job.input() instanceof Folder folder) {
-return folder.paths().get(0).toString();
-}
+        if (job.input() instanceof Folder folder) {
+            return folder.paths().get(0).toString();
+        }
         return job.input() instanceof Input.Files files
                 ? files.glob()
                 : job.input() instanceof Input.Tables tables

@@ -1,11 +1,10 @@
 package forager.pipelines;
 
-import forager.formats.storage.HadoopOverrides;
-
 import forager.config.Pipeline;
 import forager.config.TableJob;
 import forager.core.ForagerException;
 import forager.formats.UserJars;
+import forager.formats.storage.HadoopOverrides;
 import forager.formats.storage.Storage;
 import forager.warehouse.publish.PublishStep;
 import java.time.Duration;
@@ -37,7 +36,7 @@ public final class PipelineRunner implements AutoCloseable {
 
     private final RunContext run;
     private final Pipeline pipeline;
-private final Exports exports;
+    private final Exports exports;
     private @Nullable Routes routes;
     private volatile @Nullable Attempt current;
     private volatile @Nullable After after;
@@ -50,9 +49,9 @@ private final Exports exports;
     public PipelineRunner(Pipeline pipeline, RunListener listener, Consumer<PublishStep> observer) {
         this.pipeline = pipeline;
         UserJars.add(pipeline.jars());
-HadoopOverrides.add(pipeline.warehouse().hadoop());
+        HadoopOverrides.add(pipeline.warehouse().hadoop());
         run = new RunContext(pipeline, listener, observer);
-exports = new Exports(run);
+        exports = new Exports(run);
     }
 
     /** Lets a cluster take over the tables that it can. With null, this machine loads them all. */
@@ -65,7 +64,7 @@ exports = new Exports(run);
      * @param full whether to load anew what would otherwise be loaded in increments
      */
     public RunReport run(Collection<String> only, boolean full) {
-        
+
         Instant started = Instant.now();
         String id = ID_TIME.format(started) + "-"
                 + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
@@ -79,10 +78,8 @@ exports = new Exports(run);
         }
         List<TableReport> reports = new ArrayList<>();
         for (TableJob job : jobs) {
-            TableReport report = load(
-                    job,
-                    full, history
-                    .new Entry(reports.size() + 1, Jobs.describeTarget(pipeline, job)));
+            TableReport report =
+                    load(job, full, history.new Entry(reports.size() + 1, Jobs.describeTarget(pipeline, job)));
             reports.add(report);
             if (report.failure() != null && run.warehouseFailed()) {
                 throw report.failure();
@@ -94,9 +91,18 @@ exports = new Exports(run);
         }
         run.receipts.refuseToAppendTwice(reports);
         AfterReport transformed = after(only, reports, history);
-        boolean fresh = reports.stream().allMatch(report -> report.failure() == null) && (transformed == null || transformed.failure() == null);
-List<ExportReport> exported = exports.run(only, routes(), history, reports.size() + (transformed == null ? 0 : 1), fresh);
-return new RunReport(id, pipeline.name(), pipeline.runDate(), reports, transformed, exported, Duration.between(started, Instant.now()));
+        boolean fresh = reports.stream().allMatch(report -> report.failure() == null)
+                && (transformed == null || transformed.failure() == null);
+        List<ExportReport> exported =
+                exports.run(only, routes(), history, reports.size() + (transformed == null ? 0 : 1), fresh);
+        return new RunReport(
+                id,
+                pipeline.name(),
+                pipeline.runDate(),
+                reports,
+                transformed,
+                exported,
+                Duration.between(started, Instant.now()));
     }
 
     /** Null if the pipeline has no HiveQL, or if not all of its tables were loaded. */
@@ -124,8 +130,7 @@ return new RunReport(id, pipeline.name(), pipeline.runDate(), reports, transform
 
     private TableReport load(TableJob job, boolean full, History.Entry entry) {
         List<Import> attempts = new ArrayList<>();
-        ForagerException failure =
-                attempt(() -> new Import(run, job, full, entry.id, entry::running), attempts);
+        ForagerException failure = attempt(() -> new Import(run, job, full, entry.id, entry::running), attempts);
         TableReport report = attempts.get(attempts.size() - 1).report(failure, attempts.size(), entry.elapsed());
         entry.ended(report.counts(), report.failure());
         return report;
@@ -147,25 +152,26 @@ return new RunReport(id, pipeline.name(), pipeline.runDate(), reports, transform
     /** Validates, connects and plans, and writes nothing. */
     public List<Preview> preview(Collection<String> only) {
         if (!pipeline.after().isEmpty()) {
- After.checkSyntax(pipeline);
-}
-List<TableJob> jobs = jobs(only); try (Previewer previewer = new Previewer(run)) {
+            After.checkSyntax(pipeline);
+        }
+        List<TableJob> jobs = jobs(only);
+        try (Previewer previewer = new Previewer(run)) {
             return jobs.stream().map(previewer::preview).toList();
         }
     }
 
     public List<ExportPreview> previewExports(Collection<String> only) {
-return exports.preview(only);
-}
+        return exports.preview(only);
+    }
 
-/** Makes the run end within seconds, from any thread. A publish that is under way is undone or completed. */
+    /** Makes the run end within seconds, from any thread. A publish that is under way is undone or completed. */
     public void stop() {
         run.cancellation.request();
         After statements = after;
         if (statements != null) {
             statements.stop();
         }
-exports.stop();
+        exports.stop();
         Attempt attempt = current;
         if (attempt != null) {
             attempt.releaseSource();
@@ -206,7 +212,9 @@ exports.stop();
         List<TableJob> jobs =
                 Jobs.expand(pipeline, only, () -> run.servers.get(null).tables());
         if (jobs.stream().anyMatch(Jobs::usesPipelineSource)) {
-            run.servers.get(null); } return FolderJobs.resolve(run, jobs);
+            run.servers.get(null);
+        }
+        return FolderJobs.resolve(run, jobs);
     }
 
     private Routes routes() {

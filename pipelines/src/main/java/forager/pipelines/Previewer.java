@@ -33,7 +33,7 @@ final class Previewer implements AutoCloseable {
             TableName name = Jobs.targetOf(pipeline, job);
             Progress progress = new Progress(pipeline, job, /* full= */ false, warehouse);
             Source source = run.sourceOf(job, () -> warehouse, progress::saved);
-source.release();
+            source.release();
             Map<String, String> typesBefore = warehouse
                     .map(found -> found.state().notes(name, TablePlan.SOURCE_TYPES))
                     .orElse(Map.of());
@@ -48,16 +48,19 @@ source.release();
             return new Preview(
                     source.name(),
                     plan,
-                    plan.source().describe(
-                            new ReadRequest(plan.input(), plan.key(), pipeline.parallelism(), progress.saved())));
+                    plan.source()
+                            .describe(new ReadRequest(
+                                    plan.input(), plan.key(), pipeline.parallelism(), progress.saved())));
         } catch (ForagerException e) {
             throw new ForagerException(e.kind(), job.origin() + ": " + e.getMessage(), e);
         }
     }
 
     private Optional<Table> table(TableName name) {
-        if (name.isFolder()) { return Optional.empty(); }
-String metastore = run.settings.metastore();
+        if (name.isFolder()) {
+            return Optional.empty();
+        }
+        String metastore = run.settings.metastore();
         if (warehouse.isEmpty() && metastore != null) {
             try (Catalog catalog = StateStores.metastore(metastore)) {
                 return catalog.table(name);

@@ -1,15 +1,14 @@
 package forager.pipelines;
 
-import forager.config.Increment;
-import forager.core.table.Location;
-import forager.connectors.Reading;
-
 import static java.util.stream.Collectors.joining;
 
 import forager.catalog.state.Notes;
+import forager.config.Increment;
 import forager.config.Input;
 import forager.config.Pipeline;
 import forager.config.TableJob;
+import forager.connectors.Reading;
+import forager.core.table.Location;
 import forager.core.table.PartitionNames;
 import forager.core.table.PartitionRule;
 import forager.core.table.WriteMode;
@@ -32,7 +31,7 @@ final class Progress {
     private static final String IDENTITY = "identity";
 
     private final TableJob job;
-private final @Nullable WindowFiles windowFiles;
+    private final @Nullable WindowFiles windowFiles;
     private final String prefix;
     private final Map<String, String> stored = new HashMap<>();
 
@@ -117,7 +116,7 @@ private final @Nullable WindowFiles windowFiles;
     }
 
     Notes after(Reading reading, List<Location> newFiles) {
-Map<String, String> reached = reading.progress();
+        Map<String, String> reached = reading.progress();
         Map<String, @Nullable String> changes = new HashMap<>();
         forgotten.forEach(key -> changes.put(key, null));
         own.forEach((key, value) -> changes.put(prefix + key, value));

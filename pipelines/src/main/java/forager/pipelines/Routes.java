@@ -25,7 +25,7 @@ final class Routes implements AutoCloseable {
     private static final String RETRYING = "direct:retrying";
     private static final String IMPORT = "direct:import";
     private static final String EXPORT = "direct:export";
-private static final String VERIFY = "direct:verify";
+    private static final String VERIFY = "direct:verify";
 
     private final RunContext run;
     private final CamelContext camel = new DefaultCamelContext();
@@ -63,7 +63,8 @@ private static final String VERIFY = "direct:verify";
                     .process(step(Import.class, Import::check))
                     .process(step(Import.class, Import::publish));
 
-            from(EXPORT).errorHandler(noErrorHandler())
+            from(EXPORT)
+                    .errorHandler(noErrorHandler())
                     .process(step(Export.class, export -> export.plan(run::warehouseToRead)))
                     .process(step(Export.class, Export::write))
                     .process(step(Export.class, Export::check))
@@ -79,7 +80,8 @@ private static final String VERIFY = "direct:verify";
                     .split(new ExpressionAdapter() {
                         @Override
                         public Object evaluate(Exchange exchange) {
-                            return requireNonNull(exchange.getIn().getBody(Attempt.class)).divided();
+                            return requireNonNull(exchange.getIn().getBody(Attempt.class))
+                                    .divided();
                         }
                     })
                     .executorService(readers)
@@ -114,12 +116,12 @@ private static final String VERIFY = "direct:verify";
     }
 
     void send(Export export) {
-try (export) {
-send(EXPORT, export);
-}
-}
+        try (export) {
+            send(EXPORT, export);
+        }
+    }
 
-private void send(String route, Object body) {
+    private void send(String route, Object body) {
         Exchange exchange = new DefaultExchange(camel);
         exchange.getIn().setBody(body);
         if (producer.send(route, exchange).getException() != null) {

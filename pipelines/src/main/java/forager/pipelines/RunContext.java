@@ -1,12 +1,8 @@
 package forager.pipelines;
 
-import forager.config.FolderTarget;
-import java.util.List;
-
-import forager.config.Folder;
-import forager.pipelines.input.FolderFiles;
-
 import forager.catalog.state.StoreSettings;
+import forager.config.Folder;
+import forager.config.FolderTarget;
 import forager.config.Input;
 import forager.config.Pipeline;
 import forager.config.TableJob;
@@ -15,8 +11,10 @@ import forager.connectors.files.FileSource;
 import forager.connectors.mysql.MySqlServers;
 import forager.connectors.mysql.MySqlSource;
 import forager.core.Cancellation;
+import forager.pipelines.input.FolderFiles;
 import forager.warehouse.Warehouse;
 import forager.warehouse.publish.PublishStep;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -50,10 +48,16 @@ final class RunContext implements AutoCloseable {
     }
 
     /** @param progress spares a file source from opening the files that are loaded */
-    Source sourceOf(TableJob job, Supplier<Optional<Warehouse>> warehouse, Supplier<@Nullable Map<String, String>> progress) {
+    Source sourceOf(
+            TableJob job, Supplier<Optional<Warehouse>> warehouse, Supplier<@Nullable Map<String, String>> progress) {
         if (job.input() instanceof Folder folder) {
-            List<String> names = job.columns().isEmpty() && job.folder() != null ? job.folder().columns().stream().map(FolderTarget.Field::name).toList() : job.columns();
-return new FolderFiles(folder, warehouse.get(), cancellation, listener::notice).open(names, /* alwaysByPosition= */ false, /* mayHaveMore= */ false);
+            List<String> names = job.columns().isEmpty() && job.folder() != null
+                    ? job.folder().columns().stream()
+                            .map(FolderTarget.Field::name)
+                            .toList()
+                    : job.columns();
+            return new FolderFiles(folder, warehouse.get(), cancellation, listener::notice)
+                    .open(names, /* alwaysByPosition= */ false, /* mayHaveMore= */ false);
         }
         return job.input() instanceof Input.Files files
                 ? new FileSource(files, job, Objects.requireNonNullElse(progress.get(), Map.of()))
@@ -83,11 +87,11 @@ return new FolderFiles(folder, warehouse.get(), cancellation, listener::notice).
     }
 
     /** The warehouse if it can have tables, as one with a metastore may before its first run. */
-synchronized Optional<Warehouse> warehouseToRead() {
-return settings.metastore() != null ? Optional.of(warehouse()) : existingWarehouse();
-}
+    synchronized Optional<Warehouse> warehouseToRead() {
+        return settings.metastore() != null ? Optional.of(warehouse()) : existingWarehouse();
+    }
 
-/** Whether the last try to open the warehouse failed, as it would for every table. */
+    /** Whether the last try to open the warehouse failed, as it would for every table. */
     synchronized boolean warehouseFailed() {
         return warehouseFailed;
     }

@@ -12,9 +12,9 @@ public interface RunListener {
 
     default void finished(TableReport report) {}
 
-default void finished(AfterReport report) {}
+    default void finished(AfterReport report) {}
 
-default void finished(ExportReport report) {}
+    default void finished(ExportReport report) {}
 
-default void verified(Verification verification) {}
+    default void verified(Verification verification) {}
 }

@@ -1,7 +1,5 @@
 package forager.pipelines;
 
-import forager.core.table.TableName;
-
 /** How far one table has come. Safe to poll from any thread. */
 public interface TableProgress {
     enum Phase {
@@ -13,7 +11,7 @@ public interface TableProgress {
     }
 
     /** Where the rows go, for people to read. */
- String target();
+    String target();
 
     Phase phase();
 

@@ -19,14 +19,16 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableReport(
         String source,
-        TableName table, String target,
+        TableName table,
+        String target,
         WriteMode mode,
         @Nullable LoadResult result,
         @Nullable ForagerException failure,
         String consistency,
         long zeroDates,
         @Nullable Location rejectFile,
-        List<String> notices, @Nullable String lastValue,
+        List<String> notices,
+        @Nullable String lastValue,
         int attempts,
         Duration duration) {
     /** The figures by name, as the history keeps them. */

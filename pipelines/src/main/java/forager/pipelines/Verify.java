@@ -1,14 +1,13 @@
 package forager.pipelines;
 
-import forager.core.table.Partition;
-import forager.catalog.state.StateStore;
-
 import static java.util.Objects.requireNonNull;
 
+import forager.catalog.state.StateStore;
 import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Source;
 import forager.core.ForagerException;
+import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.WriteMode;
 import forager.pipelines.plan.TablePlan;
@@ -36,13 +35,17 @@ final class Verify extends Attempt {
     void plan() {
         Source source = lookUpSource(() -> null);
         Warehouse warehouse = run.existingWarehouse().orElseThrow(this::notLoaded);
-        if (!table().isFolder()) { try (TableSnapshot snapshot = snapshot()) { planned = snapshot.table(); } }
+        if (!table().isFolder()) {
+            try (TableSnapshot snapshot = snapshot()) {
+                planned = snapshot.table();
+            }
+        }
         TablePlan plan = new TablePlanner(run.pipeline, job, source, /* full= */ false)
                 .plan(table(), planned, warehouse.state().notes(table(), TablePlan.SOURCE_TYPES));
         LoadSpec.Guards guards = new LoadSpec.Guards(Integer.MAX_VALUE, job.maxBadRows(), null, true, null, false);
         comparison = new Comparison(plan.spec(run.pipeline, guards, warehouse.scratchFolder()), run.cancellation);
         planned = table().isFolder() ? plan.table() : planned;
-open(plan.source().open(new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), null)));
+        open(plan.source().open(new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), null)));
     }
 
     @Override
@@ -59,12 +62,15 @@ open(plan.source().open(new ReadRequest(plan.input(), plan.key(), run.pipeline.p
                     sourceName + " counts " + reading().countedRows() + " rows, but " + rowsRead() + " were read.");
         }
         if (table().isFolder()) {
-    try (StateStore.Lock unused = run.warehouse().readFolder(table(), run.cancellation)) {
-        differences = requireNonNull(comparison).compare(List.of(Partition.in(requireNonNull(planned), List.of())), /* acrossRunDates= */ false);
-    }
-    return;
-}
-try (TableSnapshot snapshot = snapshot()) { if (!snapshot.table().allColumns().equals(requireNonNull(planned).allColumns())) {
+            try (StateStore.Lock unused = run.warehouse().readFolder(table(), run.cancellation)) {
+                differences = requireNonNull(comparison)
+                        .compare(
+                                List.of(Partition.in(requireNonNull(planned), List.of())), /* acrossRunDates= */ false);
+            }
+            return;
+        }
+        try (TableSnapshot snapshot = snapshot()) {
+            if (!snapshot.table().allColumns().equals(requireNonNull(planned).allColumns())) {
                 throw new ForagerException(
                         ForagerException.Kind.PASSING,
                         "The columns of " + table() + " changed while its source was read.",

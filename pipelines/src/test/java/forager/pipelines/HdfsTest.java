@@ -1,9 +1,6 @@
 package forager.pipelines;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.List;
-import java.io.OutputStream;
-
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,8 +11,10 @@ import forager.formats.storage.Storage;
 import forager.testing.MiniHdfs;
 import forager.testing.TestDatabase;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -112,21 +111,23 @@ class HdfsTest extends PublishTest {
     }
 
     @Test
-void exportsPlainFilesThroughANameserviceThatThePipelineDefines() throws IOException {
-db.execute("CREATE TABLE t (id INT PRIMARY KEY, s TEXT)");
-Location file = hdfs.location("/plain/dt=1/part-m-00000");
-Storage.of(file).createFolders(file.parent());
-try (OutputStream out = Storage.of(file).create(file)) {
-out.write("1,a\n".getBytes(UTF_8));
-}
-rig.warehouseKeys += ", hadoop: {dfs.nameservices: own, dfs.ha.namenodes.own: a, dfs.namenode.rpc-address.own.a: '" + file.fileSystem().replace("hdfs://", "")
- + "', dfs.client.failover.proxy.provider.own: org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider}";
-rig.top = "exports: [{from-folder: {path: 'hdfs://own/plain/dt=*', delimiter: ','}, to: t, mode: append}]";
-assertThat(rig.run().exports().get(0).failure()).isNull();
-assertThat(db.rows("SELECT * FROM t")).containsExactly(List.of("1", "a"));
-}
+    void exportsPlainFilesThroughANameserviceThatThePipelineDefines() throws IOException {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, s TEXT)");
+        Location file = hdfs.location("/plain/dt=1/part-m-00000");
+        Storage.of(file).createFolders(file.parent());
+        try (OutputStream out = Storage.of(file).create(file)) {
+            out.write("1,a\n".getBytes(UTF_8));
+        }
+        rig.warehouseKeys +=
+                ", hadoop: {dfs.nameservices: own, dfs.ha.namenodes.own: a, dfs.namenode.rpc-address.own.a: '"
+                        + file.fileSystem().replace("hdfs://", "")
+                        + "', dfs.client.failover.proxy.provider.own: org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider}";
+        rig.top = "exports: [{from-folder: {path: 'hdfs://own/plain/dt=*', delimiter: ','}, to: t, mode: append}]";
+        assertThat(rig.run().exports().get(0).failure()).isNull();
+        assertThat(db.rows("SELECT * FROM t")).containsExactly(List.of("1", "a"));
+    }
 
-@Test
+    @Test
     void badRowsAreKeptInTheWarehouse() throws IOException {
         db.execute(
                 "CREATE TABLE t (id INT PRIMARY KEY, at DATETIME(3))",

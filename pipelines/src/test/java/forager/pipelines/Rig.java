@@ -89,7 +89,8 @@ final class Rig implements AutoCloseable {
     Pipeline pipeline(String... entries) {
         String yaml = "name: test\n" + top + "\nsource: {url: '" + login.url() + "', user: '" + login.user()
                 + "', password: '${PASSWORD}'" + sourceKeys + "}\n"
-                + "warehouse: {path: '" + warehouse + "'" + warehouseKeys + "}\n" + (entries.length == 0 ? "" : "tables:\n")
+                + "warehouse: {path: '" + warehouse + "'" + warehouseKeys + "}\n"
+                + (entries.length == 0 ? "" : "tables:\n")
                 + Stream.of(entries).map(entry -> "  - {" + entry + "}\n").collect(joining());
         try {
             Path file = Files.writeString(Files.createTempFile(folder, "test", ".yaml"), yaml);

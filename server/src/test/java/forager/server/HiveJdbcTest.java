@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.security.KeyStore;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.Date;
 import java.sql.Driver;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -144,7 +145,7 @@ class HiveJdbcTest {
                             "",
                             "c  ",
                             new byte[] {0, -1},
-                            java.sql.Date.valueOf("2024-02-29"),
+                            Date.valueOf("2024-02-29"),
                             Timestamp.valueOf("2024-03-31 02:30:00.000001"),
                             "[1,null]",
                             "{1:\"a\"}",

@@ -72,7 +72,8 @@ public final class TableLock implements AutoCloseable {
 
                     @Override
                     public void publish(Edit edit) {
-                        if (!name.isFolder() && warehouse.catalog().database(name.database()).isEmpty()) {
+                        if (!name.isFolder()
+                                && warehouse.catalog().database(name.database()).isEmpty()) {
                             warehouse.catalog().createDatabase(Database.in(warehouse.path(), name.database()));
                         }
                         TableLock.this.publish(edit);
@@ -83,7 +84,9 @@ public final class TableLock implements AutoCloseable {
 
     /** An empty folder for the files of the next {@link #publish}. It goes when the lock is closed. */
     public Location newWorkFolder(Location tableLocation) throws IOException {
-        Location parent = name.isFolder() ? WorkFolders.ofPlain(tableLocation, warehouse.state().id()) : WorkFolders.of(name, tableLocation);
+        Location parent = name.isFolder()
+                ? WorkFolders.ofPlain(tableLocation, warehouse.state().id())
+                : WorkFolders.of(name, tableLocation);
         discard(parent);
         Location folder = parent.resolve(UUID.randomUUID().toString());
         Storage.of(folder).createFolders(folder);

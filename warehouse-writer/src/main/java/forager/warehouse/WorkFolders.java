@@ -1,7 +1,6 @@
 package forager.warehouse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
 
 import forager.core.ForagerException;
 import forager.core.table.Location;
@@ -10,12 +9,13 @@ import forager.formats.storage.Storage;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** A table's work folder lies beside the table's own: on the same file system, and out of its readers' sight. */
 public final class WorkFolders {
-public static final String PREFIX = ".forager-work.";
+    public static final String PREFIX = ".forager-work.";
     private static final Pattern NAME =
             Pattern.compile(Pattern.quote(PREFIX) + "([a-z0-9_]{1,128})\\.([a-z0-9_]{1,128})");
 

@@ -1,16 +1,16 @@
 package forager.cli.sqoop;
 
-import java.util.Arrays;
-import java.util.List;
-import forager.core.Login;
-import forager.connectors.mysql.MySqlServer;
-import forager.connectors.mysql.MySqlServers;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import forager.connectors.mysql.SingleStatement;
+import forager.cli.Terminal;
 import forager.config.SourceConfig;
 import forager.config.sqoop.SqoopArguments;
-import forager.cli.Terminal;
+import forager.connectors.mysql.MySqlServer;
+import forager.connectors.mysql.MySqlServers;
+import forager.connectors.mysql.SingleStatement;
+import forager.core.Login;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** {@code eval}, {@code list-databases} and {@code list-tables}, laid out as Sqoop does, since scripts cut their output apart. */
 final class Inspection {
@@ -50,10 +50,14 @@ final class Inspection {
 
         @Override
         public void columns(List<SingleStatement.Heading> headings) {
-            widths = headings.stream().mapToInt(heading -> Math.max(1, Math.min(WIDEST_COLUMN, heading.width()))).toArray();
+            widths = headings.stream()
+                    .mapToInt(heading -> Math.max(1, Math.min(WIDEST_COLUMN, heading.width())))
+                    .toArray();
             if (framed) {
                 rule();
-                row(headings.stream().<@Nullable String>map(SingleStatement.Heading::name).toList());
+                row(headings.stream()
+                        .<@Nullable String>map(SingleStatement.Heading::name)
+                        .toList());
                 rule();
             }
         }
@@ -63,14 +67,18 @@ final class Inspection {
             StringBuilder line = new StringBuilder("| ");
             for (int i = 0; i < widths.length; i++) {
                 String cell = Objects.toString(cells.get(i), "(null)");
-                line.append(cell).append(" ".repeat(Math.max(0, widths[i] - cell.length()))).append(" | ");
+                line.append(cell)
+                        .append(" ".repeat(Math.max(0, widths[i] - cell.length())))
+                        .append(" | ");
             }
             terminal.show(framed ? line.toString() : String.valueOf(cells.get(0)));
         }
 
         void rule() {
             if (framed) {
-                terminal.show("-".repeat(1 + Arrays.stream(widths).map(width -> width + 3).sum()));
+                terminal.show("-"
+                        .repeat(1
+                                + Arrays.stream(widths).map(width -> width + 3).sum()));
             }
         }
     }

@@ -1,18 +1,19 @@
 package forager.cli.sqoop;
 
+import forager.cli.Terminal;
+import forager.config.sqoop.SqoopArguments;
+import forager.config.sqoop.SqoopJobs;
 import forager.core.ForagerException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
-import forager.config.sqoop.SqoopArguments;
-import forager.config.sqoop.SqoopJobs;
 import java.util.stream.Stream;
-import forager.cli.Terminal;
 
 /** {@code sqoop job}. */
 final class JobTool {
-    private static final List<String> PLACES = List.of("warehouse", "metastore", "state", "to-yaml", "hive-version", SqoopArguments.FILE_SYSTEM);
+    private static final List<String> PLACES =
+            List.of("warehouse", "metastore", "state", "to-yaml", "hive-version", SqoopArguments.FILE_SYSTEM);
     private static final Pattern URL_PASSWORD = Pattern.compile("(?i)[?&;(,]password\\d?=|//[^/?@]*:[^/?@]*@");
 
     private final SqoopArguments arguments;
@@ -49,14 +50,16 @@ final class JobTool {
     private void create() {
         SqoopArguments job = SqoopArguments.parse(arguments.rest()).with(places());
         if (!job.tool().matches("import|import-all-tables|export|merge|eval")) {
-            throw ForagerException.invalid("Write the job after a lone `--`, as in: sqoop job --create NAME -- import --connect ...");
+            throw ForagerException.invalid(
+                    "Write the job after a lone `--`, as in: sqoop job --create NAME -- import --connect ...");
         }
         if (job.has("to-yaml")) {
             new Tools(job, terminal, null).run();
             return;
         }
         if (URL_PASSWORD.matcher(job.get("connect").orElse("")).find()) {
-            throw ForagerException.invalid("A saved job holds no password. Take it out of --connect, and give --password-file.");
+            throw ForagerException.invalid(
+                    "A saved job holds no password. Take it out of --connect, and give --password-file.");
         }
         new Tools(job, terminal, null).validate();
         Map<String, String> flags = new HashMap<>(job.flags());
@@ -64,7 +67,8 @@ final class JobTool {
         flags.keySet().removeAll(List.of("password", "state", "warehouse"));
         if (job.has("password")) {
             flags.put("P", "");
-            terminal.say("The password is not saved. Each run takes it from `-- --password-file FILE` or MYSQL_PASSWORD, or asks for it.");
+            terminal.say(
+                    "The password is not saved. Each run takes it from `-- --password-file FILE` or MYSQL_PASSWORD, or asks for it.");
         }
         storeOf(job).create(arguments.required("create"), new SqoopArguments(job.tool(), flags, List.of()));
     }
@@ -72,17 +76,27 @@ final class JobTool {
     private int exec() {
         SavedJobs store = storeOf(arguments);
         SavedJobs.Job job = store.read(arguments.required("exec"));
-        SqoopArguments overrides = SqoopArguments.parse(Stream.concat(Stream.of(job.arguments().tool()), arguments.rest().stream()).toList());
+        SqoopArguments overrides =
+                SqoopArguments.parse(Stream.concat(Stream.of(job.arguments().tool()), arguments.rest().stream())
+                        .toList());
         // A last value that is typed in counts even if it is earlier than the saved one.
-        Tools tools = new Tools(job.arguments().with(places()).with(overrides.flags()), terminal, new SqoopJobs.Saved("job-" + job.name() + "-" + job.id(), !overrides.has("last-value")));
+        Tools tools = new Tools(
+                job.arguments().with(places()).with(overrides.flags()),
+                terminal,
+                new SqoopJobs.Saved("job-" + job.name() + "-" + job.id(), !overrides.has("last-value")));
         int exitCode = tools.run();
         tools.lastValue().ifPresent(value -> store.remember(job, value));
         return exitCode;
     }
 
     private void show(SavedJobs.Job job) {
-        terminal.show("Job: " + job.name() + "\nTool: " + job.arguments().tool() + "\nOptions:\n----------------------------");
-        job.arguments().flags().forEach((flag, value) -> terminal.show((flag.equals("last-value") ? "incremental.last.value" : SqoopArguments.spelled(flag)) + (value.isEmpty() ? "" : " = " + value)));
+        terminal.show("Job: " + job.name() + "\nTool: " + job.arguments().tool()
+                + "\nOptions:\n----------------------------");
+        job.arguments()
+                .flags()
+                .forEach((flag, value) -> terminal.show(
+                        (flag.equals("last-value") ? "incremental.last.value" : SqoopArguments.spelled(flag))
+                                + (value.isEmpty() ? "" : " = " + value)));
     }
 
     private Map<String, String> places() {

@@ -1,21 +1,21 @@
 package forager.cli.sqoop;
 
-import java.nio.channels.Channels;
+import forager.config.sqoop.SqoopArguments;
 import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.core.table.Location;
+import forager.formats.storage.Storage;
+import forager.warehouse.Warehouse;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
 import java.util.List;
 import java.util.Locale;
-import forager.core.table.Location;
 import java.util.Map;
-import java.io.OutputStream;
 import java.util.Properties;
-import forager.core.Spelling;
-import forager.config.sqoop.SqoopArguments;
-import forager.formats.storage.Storage;
 import java.util.TreeMap;
 import java.util.UUID;
-import forager.warehouse.Warehouse;
 
 /** Sqoop's saved jobs, as files in the warehouse's own folder. They hold no password. */
 final class SavedJobs {
@@ -36,7 +36,10 @@ final class SavedJobs {
 
     List<String> names() {
         try {
-            return storage.list(folder).stream().map(entry -> entry.location().name()).filter(name -> !name.startsWith(".")).toList();
+            return storage.list(folder).stream()
+                    .map(entry -> entry.location().name())
+                    .filter(name -> !name.startsWith("."))
+                    .toList();
         } catch (IOException e) {
             throw ForagerException.io("list the saved jobs in " + folder, e);
         }
@@ -44,10 +47,12 @@ final class SavedJobs {
 
     void create(String name, SqoopArguments arguments) {
         if (!name.matches("[\\p{L}\\p{N}_][\\p{L}\\p{N}_. -]{0,99}")) {
-            throw ForagerException.invalid("A job's name is up to 100 letters, digits, spaces, dots, dashes and underscores.");
+            throw ForagerException.invalid(
+                    "A job's name is up to 100 letters, digits, spaces, dots, dashes and underscores.");
         }
         if (names().contains(name)) {
-            throw ForagerException.invalid("The job `" + name + "` exists already. Remove it with --delete, or choose another name.");
+            throw ForagerException.invalid(
+                    "The job `" + name + "` exists already. Remove it with --delete, or choose another name.");
         }
         String id = UUID.randomUUID().toString().substring(0, 8);
         Properties stored = new Properties();
@@ -68,12 +73,17 @@ final class SavedJobs {
         try {
             Properties stored = load(place.resolve(DEFINITION));
             Map<String, String> flags = new TreeMap<>();
-            stored.stringPropertyNames().stream().filter(key -> key.startsWith(FLAG)).forEach(key -> flags.put(key.substring(FLAG.length()), stored.getProperty(key)));
+            stored.stringPropertyNames().stream()
+                    .filter(key -> key.startsWith(FLAG))
+                    .forEach(key -> flags.put(key.substring(FLAG.length()), stored.getProperty(key)));
             List<Location> values = lastValues(place);
             if (!values.isEmpty()) {
                 flags.put(LAST_VALUE, load(values.get(values.size() - 1)).getProperty(LAST_VALUE, ""));
             }
-            return new Job(name, stored.getProperty("id", ""), new SqoopArguments(stored.getProperty("tool", ""), flags, List.of()));
+            return new Job(
+                    name,
+                    stored.getProperty("id", ""),
+                    new SqoopArguments(stored.getProperty("tool", ""), flags, List.of()));
         } catch (IOException e) {
             throw ForagerException.io("read the job `" + name + "`", e);
         }
@@ -89,7 +99,9 @@ final class SavedJobs {
         stored.put(LAST_VALUE, lastValue);
         try {
             List<Location> older = lastValues(place);
-            long serial = older.isEmpty() ? 0 : Long.parseLong(older.get(older.size() - 1).name().substring(LAST_VALUE.length() + 1));
+            long serial = older.isEmpty()
+                    ? 0
+                    : Long.parseLong(older.get(older.size() - 1).name().substring(LAST_VALUE.length() + 1));
             Location draft = place.resolve("." + UUID.randomUUID());
             write(draft, stored);
             storage.rename(draft, place.resolve(String.format(Locale.ROOT, "%s-%012d", LAST_VALUE, serial + 1)));
@@ -112,13 +124,17 @@ final class SavedJobs {
     private Location placeOf(String name) {
         List<String> names = names();
         if (!names.contains(name)) {
-            throw ForagerException.invalid("There is no saved job `" + name + "` in the warehouse " + folder.parent().parent() + "." + Spelling.hint(name, names));
+            throw ForagerException.invalid("There is no saved job `" + name + "` in the warehouse "
+                    + folder.parent().parent() + "." + Spelling.hint(name, names));
         }
         return folder.resolve(name);
     }
 
     private List<Location> lastValues(Location place) throws IOException {
-        return storage.list(place).stream().map(Storage.Entry::location).filter(file -> file.name().matches(LAST_VALUE + "-\\d{12}")).toList();
+        return storage.list(place).stream()
+                .map(Storage.Entry::location)
+                .filter(file -> file.name().matches(LAST_VALUE + "-\\d{12}"))
+                .toList();
     }
 
     private void write(Location file, Properties stored) throws IOException {

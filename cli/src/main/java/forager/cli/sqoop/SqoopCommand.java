@@ -1,14 +1,13 @@
 package forager.cli.sqoop;
 
-import java.util.ArrayList;
-import java.util.concurrent.Callable;
 import forager.cli.Forager;
+import forager.cli.Terminal;
+import forager.config.sqoop.SqoopArguments;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import forager.config.sqoop.SqoopArguments;
-import forager.cli.Terminal;
-
 import java.util.Stack;
+import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Model.ArgSpec;
@@ -39,15 +38,19 @@ public final class SqoopCommand implements Callable<Integer> {
     public Integer call() {
         SqoopArguments arguments = SqoopArguments.parse(line);
         if (arguments.has("help") || arguments.tool().equals("help")) {
-            String tool = !arguments.tool().equals("help") ? arguments.tool() : arguments.rest().stream().findFirst().orElse(null);
+            String tool = !arguments.tool().equals("help")
+                    ? arguments.tool()
+                    : arguments.rest().stream().findFirst().orElse(null);
             if (tool == null) {
                 return Forager.run(terminal, "sqoop", "--help");
             }
-            terminal.show("Flags of `sqoop " + tool + "`; docs/migration.md says what each does:\n  " + String.join("\n  ", SqoopArguments.usage(tool)));
+            terminal.show("Flags of `sqoop " + tool + "`; docs/migration.md says what each does:\n  "
+                    + String.join("\n  ", SqoopArguments.usage(tool)));
             return 0;
         }
         if (!arguments.rest().isEmpty() && !arguments.tool().equals("job")) {
-            terminal.say("What follows `--` is meant for mysqldump or another database's connector, and has no effect.");
+            terminal.say(
+                    "What follows `--` is meant for mysqldump or another database's connector, and has no effect.");
         }
         return switch (arguments.tool()) {
             case "version" -> Forager.run(terminal, "--version");
@@ -63,7 +66,8 @@ public final class SqoopCommand implements Callable<Integer> {
     /** Sqoop's arguments follow rules of their own, so picocli sees none but a leading request for help. */
     static final class Untouched implements IParameterPreprocessor {
         @Override
-        public boolean preprocess(Stack<String> arguments, CommandSpec command, ArgSpec unused, Map<String, Object> info) {
+        public boolean preprocess(
+                Stack<String> arguments, CommandSpec command, ArgSpec unused, Map<String, Object> info) {
             if (!arguments.isEmpty() && arguments.peek().matches("-h|--help")) {
                 return false;
             }

@@ -1,37 +1,41 @@
 package forager.cli.sqoop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.ArrayList;
+
 import forager.catalog.Catalog;
-import java.nio.channels.Channels;
-import forager.core.ForagerException;
-import forager.formats.storage.HadoopSite;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Locale;
-import forager.core.table.Location;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import forager.catalog.state.StateStores;
+import forager.catalog.state.StoreSettings;
 import forager.cli.OldJobs;
-import java.util.Optional;
+import forager.cli.Terminal;
+import forager.cli.WarehouseOptions;
 import forager.config.PasswordFile;
 import forager.config.Pipeline;
-import forager.pipelines.RunReport;
-import forager.core.Secret;
-import forager.core.Spelling;
+import forager.config.WarehouseConfig;
 import forager.config.sqoop.SqoopArguments;
 import forager.config.sqoop.SqoopJobs;
-import forager.catalog.state.StateStores;
-import forager.formats.storage.Storage;
-import forager.catalog.state.StoreSettings;
-import java.util.stream.Stream;
+import forager.core.ForagerException;
+import forager.core.Secret;
+import forager.core.Spelling;
+import forager.core.table.Location;
 import forager.core.table.TableName;
-import forager.cli.Terminal;
+import forager.formats.storage.HadoopSite;
+import forager.formats.storage.Storage;
+import forager.pipelines.RunReport;
 import forager.warehouse.Warehouse;
-import forager.config.WarehouseConfig;
-import forager.cli.WarehouseOptions;
+import java.io.BufferedReader;
+import java.io.Console;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.nio.channels.Channels;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Runs one of the tools that work on data. */
 final class Tools {
@@ -50,7 +54,10 @@ final class Tools {
 
     static WarehouseConfig warehouse(SqoopArguments arguments, Map<String, String> env, @Nullable Location folder) {
         Map<String, String> settings = new HashMap<>(env);
-        Stream.of("warehouse", "metastore", "state").forEach(flag -> arguments.get(flag).ifPresent(value -> settings.put("FORAGER_" + flag.toUpperCase(Locale.ROOT), value)));
+        Stream.of("warehouse", "metastore", "state")
+                .forEach(flag -> arguments
+                        .get(flag)
+                        .ifPresent(value -> settings.put("FORAGER_" + flag.toUpperCase(Locale.ROOT), value)));
         return new WarehouseOptions().config(settings, folder);
     }
 
@@ -64,7 +71,8 @@ final class Tools {
     int run() {
         if (arguments.tool().matches("eval|list-.*")) {
             if (arguments.has("to-yaml")) {
-                throw ForagerException.invalid("`sqoop " + arguments.tool() + "` moves no data, so it has no pipeline for --to-yaml to print.");
+                throw ForagerException.invalid("`sqoop " + arguments.tool()
+                        + "` moves no data, so it has no pipeline for --to-yaml to print.");
             }
             new Inspection(terminal).run(arguments, SqoopJobs.login(arguments, password()));
             return 0;
@@ -80,7 +88,8 @@ final class Tools {
         RunReport report = OldJobs.run(pipeline, terminal);
         lastValue = report.tables().isEmpty() ? null : report.tables().get(0).lastValue();
         if (lastValue != null && saved == null) {
-            terminal.say("To import what follows, give:\n  --incremental " + arguments.required("incremental") + "\n  --check-column " + arguments.required("check-column") + "\n  --last-value " + lastValue);
+            terminal.say("To import what follows, give:\n  --incremental " + arguments.required("incremental")
+                    + "\n  --check-column " + arguments.required("check-column") + "\n  --last-value " + lastValue);
         }
         return report.exitCode();
     }
@@ -95,33 +104,51 @@ final class Tools {
     }
 
     private WarehouseConfig warehouse() {
-        Location folder = Stream.of("export-dir", "target-dir", "warehouse-dir").flatMap(flag -> arguments.text(flag).stream()).map(path -> Location.parse(path, home)).findFirst().orElse(null);
+        Location folder = Stream.of("export-dir", "target-dir", "warehouse-dir")
+                .flatMap(flag -> arguments.text(flag).stream())
+                .map(path -> Location.parse(path, home))
+                .findFirst()
+                .orElse(null);
         return warehouse(arguments, terminal.env(), folder);
     }
 
     /** A slip in the name would otherwise make a new table. */
     private void requireHCatalogTable(Pipeline pipeline) {
-        if (!arguments.tool().equals("import") || !arguments.has("hcatalog-table") || arguments.has("create-hcatalog-table")) {
+        if (!arguments.tool().equals("import")
+                || !arguments.has("hcatalog-table")
+                || arguments.has("create-hcatalog-table")) {
             return;
         }
         WarehouseConfig config = pipeline.warehouse();
         TableName name = new TableName(config.database(), arguments.required("hcatalog-table"));
         List<String> tables = new ArrayList<>();
         String metastore = config.metastore();
-        try (Warehouse warehouse = metastore != null ? null : Warehouse.openExisting(new StoreSettings(config.path(), config.state(), null)).orElse(null);
+        try (Warehouse warehouse = metastore != null
+                        ? null
+                        : Warehouse.openExisting(new StoreSettings(config.path(), config.state(), null))
+                                .orElse(null);
                 Catalog outside = metastore == null ? null : StateStores.metastore(metastore)) {
-            Optional.ofNullable(warehouse != null ? warehouse.catalog() : outside).ifPresent(catalog -> catalog.tables(name.database()).forEach(table -> tables.add(table.table())));
+            Optional.ofNullable(warehouse != null ? warehouse.catalog() : outside)
+                    .ifPresent(catalog -> catalog.tables(name.database()).forEach(table -> tables.add(table.table())));
         }
         if (!tables.contains(name.table())) {
-            throw ForagerException.invalid("There is no table " + name + " in " + Objects.toString(metastore, "the warehouse " + config.path()) + "." + Spelling.hint(name.table(), tables) + " To make it, give --create-hcatalog-table.");
+            throw ForagerException.invalid(
+                    "There is no table " + name + " in " + Objects.toString(metastore, "the warehouse " + config.path())
+                            + "." + Spelling.hint(name.table(), tables) + " To make it, give --create-hcatalog-table.");
         }
     }
 
     /** As in Hadoop: the user's folder on the default file system, which without a cluster is the working directory. */
     private Location home() {
-        String fileSystem = arguments.text(SqoopArguments.FILE_SYSTEM).or(() -> HadoopSite.defaultFileSystem(terminal.env())).orElse("file:///");
+        String fileSystem = arguments
+                .text(SqoopArguments.FILE_SYSTEM)
+                .or(() -> HadoopSite.defaultFileSystem(terminal.env()))
+                .orElse("file:///");
         Location root = Location.parse(fileSystem.equals("local") ? "/" : fileSystem);
-        return root.isLocal() ? Location.parse(".") : root.resolve("user/" + terminal.env().getOrDefault("HADOOP_USER_NAME", System.getProperty("user.name")));
+        return root.isLocal()
+                ? Location.parse(".")
+                : root.resolve(
+                        "user/" + terminal.env().getOrDefault("HADOOP_USER_NAME", System.getProperty("user.name")));
     }
 
     private Secret password() {
@@ -134,7 +161,9 @@ final class Tools {
         }
         if (arguments.has("password-file")) {
             Location file = Location.parse(arguments.required("password-file"), home);
-            return PasswordFile.read(file.toString(), () -> Channels.newInputStream(Storage.of(file).open(file)));
+            return PasswordFile.read(
+                    file.toString(),
+                    () -> Channels.newInputStream(Storage.of(file).open(file)));
         }
         if (!arguments.has("P")) {
             return Secret.NONE;
@@ -142,12 +171,19 @@ final class Tools {
         return new Secret(Objects.requireNonNullElseGet(terminal.env().get("MYSQL_PASSWORD"), Tools::prompt));
     }
 
+    // Java 22 to 24 give a console even without a terminal, and it then reads standard input too.
+    @SuppressWarnings("SystemConsoleNull")
     private static String prompt() {
-        java.io.Console console = System.console();
+        Console console = System.console();
         try {
-            String typed = console != null ? Optional.ofNullable(console.readPassword("Enter password: ")).map(String::new).orElse(null) : new java.io.BufferedReader(new java.io.InputStreamReader(System.in, UTF_8)).readLine();
+            String typed = console != null
+                    ? Optional.ofNullable(console.readPassword("Enter password: "))
+                            .map(String::new)
+                            .orElse(null)
+                    : new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
             if (typed == null) {
-                throw ForagerException.invalid("No password was typed. Give --password-file (after `--` for a saved job), or set MYSQL_PASSWORD.");
+                throw ForagerException.invalid(
+                        "No password was typed. Give --password-file (after `--` for a saved job), or set MYSQL_PASSWORD.");
             }
             return typed;
         } catch (IOException e) {

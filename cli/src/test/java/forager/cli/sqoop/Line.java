@@ -1,11 +1,12 @@
 package forager.cli.sqoop;
 
 import static java.util.Objects.requireNonNull;
-import java.util.List;
+
 import forager.core.Login;
+import forager.testing.TestDatabase;
+import java.util.List;
 import java.util.Objects;
 import java.util.regex.Pattern;
-import forager.testing.TestDatabase;
 
 /** Cuts a command line as a shell would, where only single quotes are used. */
 final class Line {
@@ -14,11 +15,20 @@ final class Line {
     private Line() {}
 
     static List<String> words(String line) {
-        return WORD.matcher(line).results().map(word -> Objects.requireNonNullElse(word.group(1), word.group())).toList();
+        return WORD.matcher(line)
+                .results()
+                .map(word -> Objects.requireNonNullElse(word.group(1), word.group()))
+                .toList();
     }
 
     static List<String> connection(TestDatabase db, String urlProperty) {
         Login login = db.login();
-        return List.of("--connect", login.url() + (login.url().contains("?") ? "&" : "?") + urlProperty, "--username", requireNonNull(login.user()), "--password", login.password().reveal());
+        return List.of(
+                "--connect",
+                login.url() + (login.url().contains("?") ? "&" : "?") + urlProperty,
+                "--username",
+                requireNonNull(login.user()),
+                "--password",
+                login.password().reveal());
     }
 }

@@ -1,8 +1,11 @@
 package forager.config.sqoop;
 
 import forager.core.ForagerException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringWriter;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,10 +56,10 @@ final class OptionsFile {
             if (bytes.length > MAX_BYTES) {
                 throw ForagerException.invalid(file + " is larger than 1 MB, the limit for an options file.");
             }
-            java.io.StringWriter text = new java.io.StringWriter();
-            new org.yaml.snakeyaml.reader.UnicodeReader(new java.io.ByteArrayInputStream(bytes)).transferTo(text);
+            StringWriter text = new StringWriter();
+            new org.yaml.snakeyaml.reader.UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
             return text.toString();
-        } catch (java.nio.charset.CharacterCodingException e) {
+        } catch (CharacterCodingException e) {
             throw ForagerException.invalid(file + " is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException e) {
             throw ForagerException.invalid(

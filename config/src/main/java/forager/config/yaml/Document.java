@@ -67,8 +67,8 @@ public final class Document {
         try (InputStream in = Files.newInputStream(file)) {
             byte[] bytes = in.readNBytes(MAX_BYTES + 1);
             if (bytes.length > MAX_BYTES) {
-                throw ForagerException.invalid(
-                        file + " is larger than " + (MAX_BYTES >> 20) + " MB, the limit for a " + kind + ". Split it up.");
+                throw ForagerException.invalid(file + " is larger than " + (MAX_BYTES >> 20) + " MB, the limit for a "
+                        + kind + ". Split it up.");
             }
             StringWriter text = new StringWriter();
             new UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);

@@ -12,6 +12,7 @@ import forager.core.Secret;
 import forager.core.table.Format;
 import forager.core.table.Location;
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneId;
@@ -140,7 +141,7 @@ class SqoopJobsTest {
         assertThat(loaded)
                 .as(yaml)
                 .usingRecursiveComparison()
-                .withEqualsForType(Object::equals, java.nio.charset.Charset.class)
+                .withEqualsForType(Object::equals, Charset.class)
                 .withEqualsForType(Object::equals, ZoneId.class)
                 .ignoringFields("tables.origin", "exports.origin")
                 .isEqualTo(translated);

@@ -1,19 +1,14 @@
 package forager.connectors.mysql;
 
-import forager.core.value.Utf8Text;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import forager.core.ForagerException;
 import forager.core.batch.LongVector;
 import forager.core.type.HiveType;
-import forager.core.value.BadValue;
+import forager.core.value.Utf8Text;
 import forager.core.value.ValueParser;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -28,7 +23,8 @@ final class Decoders {
 
     private Decoders() {}
 
-    static ValueParser of(MySqlColumn source, HiveType wanted, SessionZone zone, LongAdder zeroDates, OldToolValues oldTool) {
+    static ValueParser of(
+            MySqlColumn source, HiveType wanted, SessionZone zone, LongAdder zeroDates, OldToolValues oldTool) {
         ValueParser special = oldTool.decoder(source, wanted, type -> usual(source, type, zone, zeroDates));
         if (special == null) {
             return usual(source, wanted, zone, zeroDates);
@@ -56,9 +52,9 @@ final class Decoders {
                 ? shifted(exact, ZoneOffset.of(requireNonNull(zone.setting())), shift)
                 : exact;
         return !source.isTime() || wanted.isText() ? parser : zeroAsNull(parser, zeroDates);
-}
+    }
 
-private static ValueParser zeroAsNull(ValueParser parser, LongAdder zeroDates) {
+    private static ValueParser zeroAsNull(ValueParser parser, LongAdder zeroDates) {
         return (text, from, to, out) -> {
             if (isZero(text, from, to)) {
                 zeroDates.increment();

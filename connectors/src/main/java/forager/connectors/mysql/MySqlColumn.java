@@ -19,7 +19,11 @@ import org.jspecify.annotations.Nullable;
  */
 record MySqlColumn(String sqlName, Family family, Column column, boolean nullable, Quirk quirk) {
     /** Types that JDBC tools treat unlike the rest of their family. */
-    enum Quirk { NONE, TINYINT_1, TIME }
+    enum Quirk {
+        NONE,
+        TINYINT_1,
+        TIME
+    }
     /** Types that are read, compared and spelled alike. */
     enum Family {
         INTEGER,
@@ -43,7 +47,8 @@ record MySqlColumn(String sqlName, Family family, Column column, boolean nullabl
     }
 
     private static Quirk quirkOf(Field field) {
-        if (field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TINY && (field.getMysqlType() == MysqlType.BIT || field.getMysqlType() == MysqlType.BOOLEAN)) {
+        if (field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TINY
+                && (field.getMysqlType() == MysqlType.BIT || field.getMysqlType() == MysqlType.BOOLEAN)) {
             return Quirk.TINYINT_1;
         }
         return field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TIME ? Quirk.TIME : Quirk.NONE;
@@ -122,9 +127,11 @@ record MySqlColumn(String sqlName, Family family, Column column, boolean nullabl
         };
     }
 
-    boolean holdsText() { return family == Family.TEXT || (family == Family.OTHER_TEXT && quirk != Quirk.TIME); }
+    boolean holdsText() {
+        return family == Family.TEXT || (family == Family.OTHER_TEXT && quirk != Quirk.TIME);
+    }
 
-boolean isTime() {
+    boolean isTime() {
         return family == Family.DATE || family == Family.DATETIME || family == Family.TIMESTAMP;
     }
 

@@ -41,7 +41,7 @@ final class MySqlReading implements Reading {
     private final Map<MySqlServer, Snapshot> snapshots = new LinkedHashMap<>();
     private final LongAdder zeroDates = new LongAdder();
     private final Pacer pacer;
-private final OldToolValues oldTool;
+    private final OldToolValues oldTool;
     private @Nullable List<Split> splits;
 
     MySqlReading(
@@ -50,8 +50,9 @@ private final OldToolValues oldTool;
         this.request = request;
         this.shards = shards;
         this.definition = definition;
-        oldTool = new OldToolValues(job, shards.get(0).relation().server().login().url());
-pacer = new Pacer(job.maxRowsPerSecond(), closed);
+        oldTool =
+                new OldToolValues(job, shards.get(0).relation().server().login().url());
+        pacer = new Pacer(job.maxRowsPerSecond(), closed);
         shards.forEach(shard ->
                 snapshots.computeIfAbsent(shard.relation().server(), server -> new Snapshot(server, peers, closed)));
     }
@@ -69,7 +70,10 @@ pacer = new Pacer(job.maxRowsPerSecond(), closed);
                         request.columns(),
                         request.key(),
                         job.shardColumn(),
-                        pacer, zeroDates, oldTool, batches);
+                        pacer,
+                        zeroDates,
+                        oldTool,
+                        batches);
                 byServer.computeIfAbsent(shard.relation().server(), server -> new ArrayDeque<>())
                         .addAll(shard.splits(snapshotOf(shard), reader, watched(shard.relation())));
             }
@@ -137,7 +141,9 @@ pacer = new Pacer(job.maxRowsPerSecond(), closed);
                                 request.key(),
                                 job.shardColumn(),
                                 pacer,
-                                new LongAdder(), oldTool, batches)))
+                                new LongAdder(),
+                                oldTool,
+                                batches)))
                 .toList();
     }
 
@@ -148,13 +154,15 @@ pacer = new Pacer(job.maxRowsPerSecond(), closed);
     @Override
     public Optional<Overlap> overlap() {
         Increment increment = job.increment();
-        if (increment == null || request.progress() == null || (increment.window() != null && shards.get(0).mark() == null)) {
+        if (increment == null
+                || request.progress() == null
+                || (increment.window() != null && shards.get(0).mark() == null)) {
             return Optional.empty();
         }
         Column cursor = request.columns().get(Column.indexOf(request.columns(), increment.cursor()));
         Optional<ShardScan> furthestBack = shards.stream()
                 .min(Comparator.comparing(ShardScan::mark, Comparator.nullsFirst(Comparator.naturalOrder())));
-        return Optional.of(new Overlap( furthestBack.orElseThrow().lowestRead(cursor.type())));
+        return Optional.of(new Overlap(furthestBack.orElseThrow().lowestRead(cursor.type())));
     }
 
     @Override
@@ -184,15 +192,17 @@ pacer = new Pacer(job.maxRowsPerSecond(), closed);
     }
 
     @Override
-public List<String> notices() {
-    List<String> notices = new ArrayList<>(shards.get(0).notices());
-    if (oldTool.cleanedValues.sum() > 0) {
-        notices.add("Values in which line breaks or U+0001 were replaced, as asked: " + oldTool.cleanedValues.sum() + ".");
+    public List<String> notices() {
+        List<String> notices = new ArrayList<>(shards.get(0).notices());
+        if (oldTool.cleanedValues.sum() > 0) {
+            notices.add("Values in which line breaks or U+0001 were replaced, as asked: " + oldTool.cleanedValues.sum()
+                    + ".");
+        }
+        return notices;
     }
-    return notices;
-}
 
-@Override public long zeroDates() {
+    @Override
+    public long zeroDates() {
         return zeroDates.sum();
     }
 

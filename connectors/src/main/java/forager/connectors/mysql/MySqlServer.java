@@ -1,7 +1,5 @@
 package forager.connectors.mysql;
 
-import java.util.Objects;
-
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
@@ -12,6 +10,7 @@ import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** One server, and a pool of connections whose sessions give values unchanged. */
@@ -161,7 +160,8 @@ public final class MySqlServer implements AutoCloseable {
         if (!Objects.toString(failure.getSQLState()).startsWith("42")) {
             return explain(action, failure);
         }
-        return new ForagerException(ForagerException.Kind.INVALID, "Cannot " + action + ": " + failure.getMessage() + ".", failure);
+        return new ForagerException(
+                ForagerException.Kind.INVALID, "Cannot " + action + ": " + failure.getMessage() + ".", failure);
     }
 
     ForagerException explain(String action, Exception failure) {

@@ -1,9 +1,6 @@
 package forager.connectors.mysql;
 
 import static java.util.Objects.requireNonNull;
-
-import java.util.HashMap;
-
 import static java.util.stream.Collectors.joining;
 
 import forager.config.Consistency;
@@ -19,6 +16,7 @@ import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -80,9 +78,11 @@ public final class MySqlSource implements Source {
                     first.name() + " has a column `" + job.shardColumn() + "` already. Choose another `shard-column`.");
         }
         if (relations.size() > 1 && hasWindow()) {
-    throw ForagerException.invalid("One last value cannot serve several shards. Load them into a table, with a `cursor` and no `window`.");
-}
-if (relations.size() > 1 && job.shardColumn() == null
+            throw ForagerException.invalid(
+                    "One last value cannot serve several shards. Load them into a table, with a `cursor` and no `window`.");
+        }
+        if (relations.size() > 1
+                && job.shardColumn() == null
                 && job.key().isEmpty()
                 && (job.increment() != null || job.mode() == WriteMode.MERGE)) {
             throw ForagerException.invalid(
@@ -106,17 +106,27 @@ if (relations.size() > 1 && job.shardColumn() == null
     @Override
     public List<Column> columns() {
         OldToolValues oldTool = new OldToolValues(job, first.server().login().url());
-return Stream.concat(first.columns().stream().map(oldTool::column), shardColumn().map(name -> new Column(name, HiveType.STRING)))
+        return Stream.concat(
+                        first.columns().stream().map(oldTool::column),
+                        shardColumn().map(name -> new Column(name, HiveType.STRING)))
                 .toList();
     }
 
     @Override
-public String label(String column) { return column.equalsIgnoreCase(job.shardColumn()) ? column : first.column(column).sqlName(); }
+    public String label(String column) {
+        return column.equalsIgnoreCase(job.shardColumn())
+                ? column
+                : first.column(column).sqlName();
+    }
 
-@Override
-public boolean holdsText(String column) { return column.equalsIgnoreCase(job.shardColumn()) || first.column(column).holdsText(); }
+    @Override
+    public boolean holdsText(String column) {
+        return column.equalsIgnoreCase(job.shardColumn())
+                || first.column(column).holdsText();
+    }
 
-@Override public List<String> key() {
+    @Override
+    public List<String> key() {
         return first.key().isEmpty()
                 ? List.of()
                 : Stream.concat(shardColumn(), first.key().stream()).toList();
@@ -133,7 +143,7 @@ public boolean holdsText(String column) { return column.equalsIgnoreCase(job.sha
                         column.family() == MySqlColumn.Family.TIMESTAMP && Column.indexOf(read, column.sqlName()) >= 0)
                 .findFirst();
         // The old tools gave what a MySQL client shows, in whatever zone the server has.
-if (instant.isEmpty() || job.conventions().like() != null) {
+        if (instant.isEmpty() || job.conventions().like() != null) {
             return Map.of();
         }
         String zone = first.server().zone().name();
@@ -193,26 +203,33 @@ if (instant.isEmpty() || job.conventions().like() != null) {
     }
 
     private List<ShardScan> scans(ReadRequest request) {
-    Map<String, String> saved = request.progress();
-    if (saved != null && hasWindow()) {
-        // A last value stays good for other rows, but what was read before it does not. Nor can a row be known again without its cursor.
-        Map<String, String> usable = new HashMap<>(Objects.equals(saved.get("cursor"), definition().get("cursor")) ? saved : Map.of());
-        if (!usable.entrySet().containsAll(definition().entrySet()) || Column.indexOf(request.columns(), requireNonNull(job.increment()).cursor()) < 0) {
-            usable.remove(Reading.WINDOW_MARK);
+        Map<String, String> saved = request.progress();
+        if (saved != null && hasWindow()) {
+            // A last value stays good for other rows, but what was read before it does not. Nor can a row be known
+            // again without its cursor.
+            Map<String, String> usable = new HashMap<>(
+                    Objects.equals(saved.get("cursor"), definition().get("cursor")) ? saved : Map.of());
+            if (!usable.entrySet().containsAll(definition().entrySet())
+                    || Column.indexOf(
+                                    request.columns(),
+                                    requireNonNull(job.increment()).cursor())
+                            < 0) {
+                usable.remove(Reading.WINDOW_MARK);
+            }
+            return List.of(new ShardScan(first, job, usable));
         }
-        return List.of(new ShardScan(first, job, usable));
-    }
         return relations.stream()
                 .map(relation -> new ShardScan(relation, job, request.progress()))
                 .toList();
     }
 
     private boolean hasWindow() {
-    Increment increment = job.increment();
-    return increment != null && increment.window() != null;
-}
+        Increment increment = job.increment();
+        return increment != null && increment.window() != null;
+    }
 
-private void refuseOtherDefinition(ReadRequest request) { Map<String, String> saved = hasWindow() ? null : request.progress();
+    private void refuseOtherDefinition(ReadRequest request) {
+        Map<String, String> saved = hasWindow() ? null : request.progress();
         definition().forEach((part, now) -> {
             String before = saved == null ? now : saved.getOrDefault(part, now);
             if (!before.equals(now)) {

@@ -1,35 +1,34 @@
 package forager.connectors.mysql;
 
-import java.time.temporal.ChronoUnit;
-
-import java.math.BigDecimal;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import forager.core.value.BadValue;
-import forager.core.batch.BytesVector;
-import forager.core.type.Column;
-import java.time.DateTimeException;
+
 import forager.config.FolderTarget;
-import forager.core.table.Format;
-import java.util.function.Function;
-import forager.core.type.HiveType;
-import java.time.LocalDateTime;
-import java.util.concurrent.atomic.LongAdder;
-import forager.core.batch.LongVector;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
 import forager.config.SqoopZone;
 import forager.config.TableJob;
 import forager.config.Tool;
+import forager.core.batch.BytesVector;
+import forager.core.batch.LongVector;
+import forager.core.table.Format;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.core.value.BadValue;
 import forager.core.value.ValueParser;
+import java.math.BigDecimal;
+import java.time.DateTimeException;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.temporal.ChronoUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The types and spellings that Sqoop and DataX give to MySQL's values, where those lose nothing. */
 final class OldToolValues {
     private static final int SECONDS_LENGTH = "2000-01-01 00:00:00".length();
-    
 
     private final TableJob job;
     private final String url;
@@ -43,7 +42,9 @@ final class OldToolValues {
     Column column(MySqlColumn source) {
         Tool tool = job.conventions().like();
         Column own = source.column();
-        return tool == null ? own : new Column(own.name(), tool == Tool.SQOOP ? sqoopType(source) : dataxType(source), own.comment());
+        return tool == null
+                ? own
+                : new Column(own.name(), tool == Tool.SQOOP ? sqoopType(source) : dataxType(source), own.comment());
     }
 
     private HiveType sqoopType(MySqlColumn source) {
@@ -53,7 +54,8 @@ final class OldToolValues {
         }
         Format format = job.layout().format();
         // HCatalog, which goes by name, has types of its own. Every other Parquet file is written from Avro records.
-        boolean asAvro = (format == Format.AVRO || format == Format.PARQUET) && job.conventions().byPosition();
+        boolean asAvro = (format == Format.AVRO || format == Format.PARQUET)
+                && job.conventions().byPosition();
         if (asAvro && (source.isTime() || source.quirk() == MySqlColumn.Quirk.TIME)) {
             return HiveType.BIGINT;
         }
@@ -71,13 +73,17 @@ final class OldToolValues {
         FolderTarget folder = job.folder();
         Format format = job.layout().format();
         HiveType type = source.column().type();
-        boolean asString = folder != null && (format == null || format == Format.TEXT)
-                && (source.family() == MySqlColumn.Family.FLOATING || type.equals(HiveType.BINARY) || (type.equals(HiveType.TIMESTAMP) && folder.text().dateFormat() == null));
+        boolean asString = folder != null
+                && (format == null || format == Format.TEXT)
+                && (source.family() == MySqlColumn.Family.FLOATING
+                        || type.equals(HiveType.BINARY)
+                        || (type.equals(HiveType.TIMESTAMP) && folder.text().dateFormat() == null));
         return asString ? HiveType.STRING : type;
     }
 
     /** Null where the usual decoder serves. {@code usual} gives that one for any type. */
-    @Nullable ValueParser decoder(MySqlColumn source, HiveType wanted, Function<HiveType, ValueParser> usual) {
+    @Nullable
+    ValueParser decoder(MySqlColumn source, HiveType wanted, Function<HiveType, ValueParser> usual) {
         Tool tool = job.conventions().like();
         String replacement = job.conventions().breakReplacement();
         if (replacement != null && source.holdsText()) {
@@ -95,12 +101,15 @@ final class OldToolValues {
         }
         if (wanted.equals(HiveType.DOUBLE) && source.column().type().equals(HiveType.FLOAT)) {
             // Hive read the float's shortest digits as a double.
-            return (text, from, to, out) -> ((LongVector) out).addDouble(Double.parseDouble(Float.toString((float) Double.parseDouble(new String(text, from, to - from, US_ASCII)))));
+            return (text, from, to, out) -> ((LongVector) out).addDouble(Double.parseDouble(Float.toString((float)
+                    Double.parseDouble(new String(text, from, to - from, US_ASCII)))));
         }
         if (wanted.equals(HiveType.BOOLEAN) && source.quirk() == MySqlColumn.Quirk.TINYINT_1) {
             return (text, from, to, out) -> {
                 if (to - from != 1 || text[from] > '1') {
-                    throw new BadValue("Sqoop takes TINYINT(1) for true or false. To keep the number, add tinyInt1isBit=false to the URL, or give --map-column-java " + source.sqlName() + "=Integer");
+                    throw new BadValue(
+                            "Sqoop takes TINYINT(1) for true or false. To keep the number, add tinyInt1isBit=false to the URL, or give --map-column-java "
+                                    + source.sqlName() + "=Integer");
                 }
                 ((LongVector) out).add(text[from] - '0');
             };
@@ -130,7 +139,10 @@ final class OldToolValues {
             for (int i = from; i < to; i++) {
                 if (text[i] == '\n' || text[i] == '\r' || text[i] == 1) {
                     cleanedValues.increment();
-                    next.parse(breaks.matcher(new String(text, from, to - from, UTF_8)).replaceAll(Matcher.quoteReplacement(replacement)), out);
+                    next.parse(
+                            breaks.matcher(new String(text, from, to - from, UTF_8))
+                                    .replaceAll(Matcher.quoteReplacement(replacement)),
+                            out);
                     return;
                 }
             }
@@ -167,9 +179,13 @@ final class OldToolValues {
     private static String millis(String text, MySqlColumn source, ZoneId zone) throws BadValue {
         String remedy = ". To keep it, give --map-column-java " + source.sqlName() + "=String";
         try {
-            LocalDateTime time = LocalDateTime.parse(source.family() == MySqlColumn.Family.DATE ? text + "T00:00" : source.isTime() ? text.replace(' ', 'T') : "1970-01-01T" + text);
-            java.time.ZonedDateTime instant = time.atZone(zone);
-            boolean skipped = source.family() != MySqlColumn.Family.DATE && !instant.toLocalDateTime().equals(time);
+            LocalDateTime time = LocalDateTime.parse(
+                    source.family() == MySqlColumn.Family.DATE
+                            ? text + "T00:00"
+                            : source.isTime() ? text.replace(' ', 'T') : "1970-01-01T" + text);
+            ZonedDateTime instant = time.atZone(zone);
+            boolean skipped = source.family() != MySqlColumn.Family.DATE
+                    && !instant.toLocalDateTime().equals(time);
             if (skipped || !time.truncatedTo(ChronoUnit.MILLIS).equals(time)) {
                 throw new BadValue("Sqoop's milliseconds since 1970 in " + zone + " cannot hold it" + remedy);
             }

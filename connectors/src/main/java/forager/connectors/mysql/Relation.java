@@ -1,11 +1,10 @@
 package forager.connectors.mysql;
 
+import static java.util.stream.Collectors.joining;
+
 import com.mysql.cj.conf.PropertyKey;
 import com.mysql.cj.conf.RuntimeProperty;
 import com.mysql.cj.jdbc.JdbcConnection;
-
-import static java.util.stream.Collectors.joining;
-
 import com.mysql.cj.result.Field;
 import forager.core.ForagerException;
 import forager.core.Spelling;
@@ -90,9 +89,12 @@ record Relation(MySqlServer server, String name, String sql, Kind kind, List<MyS
     private static List<MySqlColumn> columnsOf(
             Connection connection, String list, String from, Map<String, String> comments) throws SQLException {
         // Only with this does the driver tell TINYINT(1) from other widths.
-RuntimeProperty<Boolean> marksFlags = connection.unwrap(JdbcConnection.class).getPropertySet().getBooleanProperty(PropertyKey.tinyInt1isBit);
-marksFlags.setValue(true);
-try (Statement statement = connection.createStatement()) { statement.setEscapeProcessing(false); try (ResultSet empty = statement.executeQuery("SELECT " + list + " FROM " + from + " LIMIT 0")) {
+        RuntimeProperty<Boolean> marksFlags =
+                connection.unwrap(JdbcConnection.class).getPropertySet().getBooleanProperty(PropertyKey.tinyInt1isBit);
+        marksFlags.setValue(true);
+        try (Statement statement = connection.createStatement()) {
+            statement.setEscapeProcessing(false);
+            try (ResultSet empty = statement.executeQuery("SELECT " + list + " FROM " + from + " LIMIT 0")) {
                 var metadata = empty.getMetaData().unwrap(com.mysql.cj.jdbc.result.ResultSetMetaData.class);
                 List<MySqlColumn> columns = new ArrayList<>();
                 for (Field field : metadata.getFields()) {
@@ -100,7 +102,11 @@ try (Statement statement = connection.createStatement()) { statement.setEscapePr
                     columns.add(MySqlColumn.of(
                             field, metadata.getPrecision(columns.size() + 1), comment.isEmpty() ? null : comment));
                 }
-                return columns; } } finally { marksFlags.setValue(false); }
+                return columns;
+            }
+        } finally {
+            marksFlags.setValue(false);
+        }
     }
 
     private static List<String> keyOf(Connection connection, String table) throws SQLException {

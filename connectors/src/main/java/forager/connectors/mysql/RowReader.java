@@ -45,7 +45,8 @@ final class RowReader {
             List<String> key,
             @Nullable String shardColumn,
             Pacer pacer,
-            LongAdder zeroDates, OldToolValues oldTool,
+            LongAdder zeroDates,
+            OldToolValues oldTool,
             Queue<Batch> idleBatches) {
         this.relation = relation;
         this.columns = columns;

@@ -1,9 +1,8 @@
 package forager.connectors.mysql;
 
-import forager.config.Window;
-
 import forager.config.Increment;
 import forager.config.TableJob;
+import forager.config.Window;
 import forager.connectors.Reading;
 import forager.core.ForagerException;
 import forager.core.type.HiveType;
@@ -27,7 +26,7 @@ final class ShardScan {
     private final @Nullable Cursor cursor;
     private final @Nullable BigInteger mark;
     private final @Nullable CursorWindow window;
-private final long estimate;
+    private final long estimate;
 
     private final AtomicLong counted = new AtomicLong(-1);
     private final AtomicLong sent = new AtomicLong();
@@ -41,12 +40,15 @@ private final long estimate;
         Increment increment = job.increment();
         cursor = increment == null || progress == null ? null : new Cursor(relation, increment);
         Window stated = increment == null ? null : increment.window();
-        window = cursor == null || stated == null || progress == null ? null : new CursorWindow(relation, cursor, stated, progress);
+        window = cursor == null || stated == null || progress == null
+                ? null
+                : new CursorWindow(relation, cursor, stated, progress);
         String saved = progress == null ? null : progress.get(markKey());
         mark = window != null ? window.mark() : saved == null ? null : new BigInteger(saved);
         nextMark = mark;
         if (window != null) {
-            newRows = Stream.concat(filter.stream(), window.lowerBounds().stream()).toList();
+            newRows = Stream.concat(filter.stream(), window.lowerBounds().stream())
+                    .toList();
         } else {
             newRows = cursor == null || mark == null ? filter : Sql.and(filter, cursor.rowsFrom(mark));
         }
@@ -55,13 +57,15 @@ private final long estimate;
     }
 
     /** The old tools take columns that are not selected or do not split well. The rows are the same without them. */
-private static @Nullable String splitColumn(Relation relation, TableJob job) {
-    String stated = job.splitBy();
-    boolean usable = job.conventions().like() == null || relation.columns().stream().anyMatch(column -> column.sqlName().equalsIgnoreCase(stated) && column.canSplit());
-    return usable ? stated : null;
-}
+    private static @Nullable String splitColumn(Relation relation, TableJob job) {
+        String stated = job.splitBy();
+        boolean usable = job.conventions().like() == null
+                || relation.columns().stream()
+                        .anyMatch(column -> column.sqlName().equalsIgnoreCase(stated) && column.canSplit());
+        return usable ? stated : null;
+    }
 
-Relation relation() {
+    Relation relation() {
         return relation;
     }
 
@@ -90,7 +94,7 @@ Relation relation() {
                         ? snapshot.with(action, connection -> ranges(connection, snapshot.connections()))
                         : List.of());
         List<String> wanted = window == null ? newRows : Sql.and(newRows, window.upperBound(snapshot, filter, watched));
-List<Reading.Split> splits = new ArrayList<>();
+        List<Reading.Split> splits = new ArrayList<>();
         // Where no snapshot holds from one statement to the next, each one counts the rows that it sent.
         boolean lasting = snapshot.method() != Snapshot.Method.NONE
                 && (relation.kind() == Relation.Kind.TRANSACTIONAL_TABLE || ranges.size() > 1);
@@ -169,11 +173,13 @@ List<Reading.Split> splits = new ArrayList<>();
     }
 
     Map<String, String> progress() {
-    BigInteger reached = nextMark;
-    return window != null ? window.progress() : reached == null ? Map.of() : Map.of(markKey(), reached.toString());
-}
+        BigInteger reached = nextMark;
+        return window != null ? window.progress() : reached == null ? Map.of() : Map.of(markKey(), reached.toString());
+    }
 
-List<String> notices() { return window == null ? List.of() : window.notices(); }
+    List<String> notices() {
+        return window == null ? List.of() : window.notices();
+    }
 
     /** The lowest cursor value that is read, as it would be stored. Null if any may be. */
     @Nullable

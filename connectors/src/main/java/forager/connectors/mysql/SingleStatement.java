@@ -7,6 +7,7 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -52,7 +53,7 @@ public final class SingleStatement {
             List<@Nullable String> cells = new ArrayList<>();
             for (int i = 1; i <= headings.size(); i++) {
                 byte[] cell = rows.getBytes(i);
-                boolean isBits = cell != null && shape.getColumnType(i) == java.sql.Types.BIT;
+                boolean isBits = cell != null && shape.getColumnType(i) == Types.BIT;
                 cells.add(cell == null ? null : isBits ? new BigInteger(1, cell).toString() : new String(cell, UTF_8));
             }
             result.row(cells);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import forager.core.ForagerException;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -32,7 +33,7 @@ public record Delimited(
         String nullString,
         String nullNonString,
         List<String> header,
-        java.nio.charset.Charset encoding,
+        Charset encoding,
         @Nullable String dateFormat) {
     public static final Delimited DEFAULT =
             new Delimited(",", "\n", null, false, null, "\\N", "\\N", List.of(), UTF_8, null);
@@ -95,7 +96,7 @@ public record Delimited(
                 text.apply("null-string"),
                 text.apply("null-non-string"),
                 header,
-                java.nio.charset.Charset.forName(text.apply("encoding")),
+                Charset.forName(text.apply("encoding")),
                 properties.get("date-format"));
     }
 

@@ -1,10 +1,10 @@
 package forager.core.table;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.util.UUID;
 
 import forager.core.ForagerException;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.regex.Pattern;
 
 /** A warehouse table's name, in lower case. Both parts are safe as folder names. */
@@ -12,7 +12,7 @@ public record TableName(String database, String table) {
     public static final String DEFAULT_DATABASE = "default";
 
     private static final String FOLDERS = "_folder";
- private static final Pattern VALID = Pattern.compile("[a-z0-9_]{1,128}");
+    private static final Pattern VALID = Pattern.compile("[a-z0-9_]{1,128}");
 
     public TableName {
         database = checked(database);
@@ -39,8 +39,12 @@ public record TableName(String database, String table) {
 
     /** What stands for a plain folder wherever a table's lock, journal and notes go by name. No catalog holds it. */
     public static TableName ofFolder(Location folder, Location warehouse) {
-        String place = warehouse.contains(folder) ? "." + folder.path().substring(warehouse.path().length()) : folder.qualified();
-        return new TableName(FOLDERS, UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString().replace("-", ""));
+        String place = warehouse.contains(folder)
+                ? "." + folder.path().substring(warehouse.path().length())
+                : folder.qualified();
+        return new TableName(
+                FOLDERS,
+                UUID.nameUUIDFromBytes(place.getBytes(UTF_8)).toString().replace("-", ""));
     }
 
     public boolean isFolder() {

@@ -1,8 +1,5 @@
 package forager.formats.codec;
 
-import java.util.zip.DeflaterOutputStream;
-import org.xerial.snappy.SnappyHadoopCompatibleOutputStream;
-
 import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
@@ -13,11 +10,13 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 import org.apache.commons.compress.compressors.gzip.GzipCompressorOutputStream;
+import org.xerial.snappy.SnappyHadoopCompatibleOutputStream;
 
 /** Compression of whole files, which Hadoop tells by the end of a file's name. */
 public final class FileCodecs {
@@ -32,7 +31,7 @@ public final class FileCodecs {
             case BZIP2 -> ".bz2";
             case ZSTD -> ".zst";
             case SNAPPY -> ".snappy";
-case ZLIB -> ".deflate";
+            case ZLIB -> ".deflate";
         };
     }
 
@@ -44,7 +43,7 @@ case ZLIB -> ".deflate";
             case BZIP2 -> new BZip2CompressorOutputStream(new BufferedOutputStream(file, BUFFER_BYTES));
             case ZSTD -> new ZstdOutputStreamNoFinalizer(file, RecyclingBufferPool.INSTANCE).setChecksum(true);
             case SNAPPY -> new SnappyHadoopCompatibleOutputStream(file, BUFFER_BYTES);
-case ZLIB -> new DeflaterOutputStream(new BufferedOutputStream(file, BUFFER_BYTES));
+            case ZLIB -> new DeflaterOutputStream(new BufferedOutputStream(file, BUFFER_BYTES));
         };
     }
 
@@ -71,5 +70,4 @@ case ZLIB -> new DeflaterOutputStream(new BufferedOutputStream(file, BUFFER_BYTE
     private static InputStream buffered(InputStream file) {
         return new BufferedInputStream(file, BUFFER_BYTES);
     }
-
 }

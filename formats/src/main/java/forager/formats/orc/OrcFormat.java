@@ -1,13 +1,10 @@
 package forager.formats.orc;
 
-import forager.core.type.Column;
-import java.util.stream.IntStream;
-import java.util.List;
-
 import forager.core.batch.TimestampVector;
 import forager.core.table.Compression;
 import forager.core.table.Location;
 import forager.core.table.Table;
+import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.core.value.BadValue;
 import forager.formats.FileFormat;
@@ -17,8 +14,10 @@ import forager.formats.storage.StorageFileSystem;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
@@ -96,7 +95,9 @@ public final class OrcFormat implements FileFormat {
         try (org.apache.orc.Reader reader = openFile(file)) {
             TypeDescription schema = reader.getSchema();
             return IntStream.range(0, schema.getChildren().size())
-                    .mapToObj(i -> new Column(schema.getFieldNames().get(i), HiveType.parse(schema.getChildren().get(i).toString())))
+                    .mapToObj(i -> new Column(
+                            schema.getFieldNames().get(i),
+                            HiveType.parse(schema.getChildren().get(i).toString())))
                     .toList();
         }
     }

@@ -1,10 +1,5 @@
 package forager.formats.serde;
 
-import java.nio.channels.Channels;
-import forager.formats.codec.Damage;
-import java.io.InputStream;
-import java.util.Map;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import forager.core.ForagerException;
@@ -12,21 +7,25 @@ import forager.core.batch.Batch;
 import forager.core.table.Compression;
 import forager.core.table.Format;
 import forager.core.table.Location;
-import org.apache.avro.AvroRuntimeException;
-import org.apache.avro.file.DataFileStream;
-import org.apache.avro.generic.GenericDatumReader;
 import forager.core.table.StorageFormat;
 import forager.core.table.Table;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.formats.FileFormat;
+import forager.formats.codec.Damage;
 import forager.formats.storage.Storage;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.hadoop.hive.ql.exec.FileSinkOperator.RecordWriter;
 import org.apache.hadoop.io.BinaryComparable;
 import org.apache.hadoop.io.BytesWritable;

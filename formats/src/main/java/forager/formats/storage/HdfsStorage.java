@@ -44,7 +44,7 @@ final class HdfsStorage implements Storage {
     private static final String KERBEROS_ADVICE =
             ". Run kinit, or set KRB5PRINCIPAL and KRB5KEYTAB; HADOOP_CONF_DIR must hold the cluster's settings";
     private static @Nullable Configuration site;
-private static Map<String, String> overrides = Map.of();
+    private static Map<String, String> overrides = Map.of();
 
     private final FileSystem files;
     private final String name;
@@ -61,9 +61,9 @@ private static Map<String, String> overrides = Map.of();
 
     private static synchronized Configuration site() {
         Map<String, String> wanted = HadoopOverrides.all();
-if (site == null || !overrides.equals(wanted)) {
-Configuration loaded = HadoopSettings.load(System.getenv());
-wanted.forEach(loaded::set);
+        if (site == null || !overrides.equals(wanted)) {
+            Configuration loaded = HadoopSettings.load(System.getenv());
+            wanted.forEach(loaded::set);
             try {
                 UserGroupInformation.setConfiguration(loaded);
             } catch (IllegalArgumentException e) {
@@ -73,21 +73,24 @@ wanted.forEach(loaded::set);
                         e);
             }
             logIn(wanted.get(HadoopOverrides.PRINCIPAL), wanted.get(HadoopOverrides.KEYTAB));
-site = loaded;
-overrides = wanted;
-}
-return site;
-}
+            site = loaded;
+            overrides = wanted;
+        }
+        return site;
+    }
 
-private static void logIn(@Nullable String principal, @Nullable String keytab) {
-try {
-if (principal != null && keytab != null) {
-UserGroupInformation.loginUserFromKeytab(principal, keytab);
-}
-} catch (IOException e) {
-throw new ForagerException(ForagerException.Kind.INVALID, "Cannot log in to Hadoop as " + principal + " with " + keytab + ": " + reason(e) + ".", e);
-}
-}
+    private static void logIn(@Nullable String principal, @Nullable String keytab) {
+        try {
+            if (principal != null && keytab != null) {
+                UserGroupInformation.loginUserFromKeytab(principal, keytab);
+            }
+        } catch (IOException e) {
+            throw new ForagerException(
+                    ForagerException.Kind.INVALID,
+                    "Cannot log in to Hadoop as " + principal + " with " + keytab + ": " + reason(e) + ".",
+                    e);
+        }
+    }
 
     static HdfsStorage connect(String fileSystem, Configuration settings) {
         if (fileSystem.equals("hdfs://") && !settings.get("fs.defaultFS").startsWith(fileSystem)) {

@@ -18,6 +18,7 @@ import forager.formats.FileFormat;
 import forager.formats.FileFormats;
 import forager.formats.FormatOptions;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,16 +52,7 @@ class DelimitedFormatTest {
                 layout("||", "\n", null, false, '\\'),
                 layout("|,|", "\n", '"', false, '"'),
                 new Delimited(
-                        "é",
-                        "\n",
-                        null,
-                        false,
-                        '\\',
-                        "\\N",
-                        "\\N",
-                        List.of("a", "b"),
-                        java.nio.charset.StandardCharsets.UTF_16,
-                        null));
+                        "é", "\n", null, false, '\\', "\\N", "\\N", List.of("a", "b"), StandardCharsets.UTF_16, null));
     }
 
     @ParameterizedTest

@@ -1,7 +1,5 @@
 package forager.formats.storage;
 
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.security.UserGroupInformation;
@@ -120,11 +119,11 @@ class KerberosTest {
     }
 
     @Test
-void logsInWithTheKeytabThatAJobNames() throws Exception {
-assertThat(client(Map.of("JOB_KEYTAB", folder + "/etl.keytab"))).isEqualTo(USER + " read back: rows");
-}
+    void logsInWithTheKeytabThatAJobNames() throws Exception {
+        assertThat(client(Map.of("JOB_KEYTAB", folder + "/etl.keytab"))).isEqualTo(USER + " read back: rows");
+    }
 
-@Test
+    @Test
     void logsInWithATicket() throws Exception {
         assertThat(client(Map.of("KRB5CCNAME", folder + "/ticket"))).isEqualTo(USER + " read back: rows");
     }
@@ -159,7 +158,9 @@ assertThat(client(Map.of("JOB_KEYTAB", folder + "/etl.keytab"))).isEqualTo(USER 
 
         public static void main(String[] arguments) {
             Location file = Location.parse(arguments[0]);
-Optional.ofNullable(System.getenv("JOB_KEYTAB")).ifPresent(keytab -> HadoopOverrides.add(Map.of(HadoopOverrides.PRINCIPAL, USER, HadoopOverrides.KEYTAB, keytab)));
+            Optional.ofNullable(System.getenv("JOB_KEYTAB"))
+                    .ifPresent(keytab -> HadoopOverrides.add(
+                            Map.of(HadoopOverrides.PRINCIPAL, USER, HadoopOverrides.KEYTAB, keytab)));
             try {
                 try (OutputStream out = Storage.of(file).create(file)) {
                     out.write("rows".getBytes(UTF_8));

@@ -32,9 +32,9 @@ import org.jspecify.annotations.Nullable;
 /** Finds and reads the files of a {@link Folder}. */
 public final class FolderFiles {
     /** As the comment of a wanted string column, says that it is to hold a time of day. Hive has no such type. */
-public static final String TIME_OF_DAY = "time of day";
+    public static final String TIME_OF_DAY = "time of day";
 
-private final Folder folder;
+    private final Folder folder;
     private final List<InputFile> files = new ArrayList<>();
     private final @Nullable KnownFolder known;
     private boolean positional;
@@ -140,8 +140,10 @@ private final Folder folder;
         if (format == Format.TEXT) {
             return new TextFile(file, folder.text(), 0);
         }
-        if (format == Format.SEQUENCEFILE) { return new SequenceFile(file); }
-Table table = FileSchemas.tableOf(file, format);
+        if (format == Format.SEQUENCEFILE) {
+            return new SequenceFile(file);
+        }
+        Table table = FileSchemas.tableOf(file, format);
         return new TypedFile(
                 file,
                 FileFormats.of(table, table.storage(), FormatOptions.DEFAULT),
@@ -227,7 +229,8 @@ Table table = FileSchemas.tableOf(file, format);
                 : HiveType.STRING;
     }
 
-    private int widthOfFirstFile() { if (files.isEmpty() || files.get(0) instanceof SequenceFile) {
+    private int widthOfFirstFile() {
+        if (files.isEmpty() || files.get(0) instanceof SequenceFile) {
             return 1;
         }
         try {

@@ -49,7 +49,7 @@ record TypedFile(
     }
 
     private Feed feed(Folder.@Nullable Field field, Column column, List<Integer> read) {
-HiveType wanted = column.type();
+        HiveType wanted = column.type();
         BytesVector constant = new BytesVector();
         if (!(field instanceof Folder.Position position)) {
             Values.add(HiveType.STRING, constant, field == null ? null : ((Folder.Constant) field).value());
@@ -63,9 +63,11 @@ HiveType wanted = column.type();
             read.add(position.index());
         }
         HiveType type = columns.get(position.index()).type();
-        ExactCast cast = epochZone != null && type.equals(HiveType.BIGINT) && FolderFiles.TIME_OF_DAY.equals(column.comment())
- ? Cells.timeOfDay(epochZone) : Cells.cast(type, wanted, position.dateFormat(), epochZone);
-return new Feed(read.indexOf(position.index()), type, constant, cast);
+        ExactCast cast =
+                epochZone != null && type.equals(HiveType.BIGINT) && FolderFiles.TIME_OF_DAY.equals(column.comment())
+                        ? Cells.timeOfDay(epochZone)
+                        : Cells.cast(type, wanted, position.dateFormat(), epochZone);
+        return new Feed(read.indexOf(position.index()), type, constant, cast);
     }
 
     private record Cursor(List<Feed> feeds, Batch batch, int row) implements Output.Row {

@@ -71,7 +71,7 @@ final class FolderLayouts {
                         table.name()
                                 + " is bucketed, so its files are named by bucket and this job's cannot be told from others. Append to it, or load it as a table.");
             }
-            return new Placement(FileNames.HIVE, marksSuccess, mustBeNew, folder.onto());
+            return new Placement(new FileNames.Hive(), marksSuccess, mustBeNew, folder.onto());
         }
         String suffix = folder.suffix() + formatSuffix(job, table, fileName != null);
         return new Placement(

@@ -36,15 +36,15 @@ final class Selection {
     }
 
     /** The columns that the job asks for, in order. */
-List<Column> selected() {
+    List<Column> selected() {
         Set<String> names = new LinkedHashSet<>(job.columns().isEmpty() ? Column.names(offered) : job.columns());
         Optional.ofNullable(job.shardColumn()).ifPresent(names::add);
         return names.stream().map(name -> column(name, "columns")).distinct().toList();
-}
+    }
 
-/** The same, if a table can have their names. */
-List<Column> loaded() {
-    List<Column> columns = selected();
+    /** The same, if a table can have their names. */
+    List<Column> loaded() {
+        List<Column> columns = selected();
         for (Column column : columns) {
             if (column.name().matches("(?s).*[.:,\\p{Cntrl}].*|")) {
                 throw ForagerException.invalid("Hive cannot name a column `" + column.name()

@@ -1,9 +1,8 @@
 package forager.pipelines.plan;
 
-import forager.connectors.Source;
-
 import forager.config.Pipeline;
 import forager.config.TableJob;
+import forager.connectors.Source;
 import forager.core.table.PartitionRule;
 import forager.core.table.Table;
 import forager.core.table.WriteMode;
@@ -26,7 +25,9 @@ import java.util.Objects;
  * @param notices what the user should know, such as a column that is added
  */
 public record TablePlan(
-        TableJob job, Source source, Table table,
+        TableJob job,
+        Source source,
+        Table table,
         boolean exists,
         WriteMode mode,
         List<Column> input,
@@ -53,6 +54,15 @@ public record TablePlan(
         Resources resources = new Resources(
                 pipeline.parallelism(), pipeline.memory(), Objects.requireNonNullElse(pipeline.stagingDir(), scratch));
         return new LoadSpec(
-                table, input, partitionBy, mode, format, job.layout().sortBy(), storedKey(), guards, resources, FolderLayouts.placement(job, table, mode));
+                table,
+                input,
+                partitionBy,
+                mode,
+                format,
+                job.layout().sortBy(),
+                storedKey(),
+                guards,
+                resources,
+                FolderLayouts.placement(job, table, mode));
     }
 }

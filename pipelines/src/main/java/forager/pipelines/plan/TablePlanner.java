@@ -61,13 +61,13 @@ public final class TablePlanner {
 
     /** @param typesBefore the notes under {@link TablePlan#SOURCE_TYPES} */
     public TablePlan plan(TableName name, @Nullable Table existing, Map<String, String> typesBefore) {
-    Fitting fitting = Fitting.of(job, source, existing);
-    TablePlanner fitted = new TablePlanner(pipeline, fitting.job(), fitting.source(), full);
-    fitted.notices.addAll(fitting.notices());
-    return fitted.planFitted(name, existing, typesBefore);
-}
+        Fitting fitting = Fitting.of(job, source, existing);
+        TablePlanner fitted = new TablePlanner(pipeline, fitting.job(), fitting.source(), full);
+        fitted.notices.addAll(fitting.notices());
+        return fitted.planFitted(name, existing, typesBefore);
+    }
 
-private TablePlan planFitted(TableName name, @Nullable Table existing, Map<String, String> typesBefore) {
+    private TablePlan planFitted(TableName name, @Nullable Table existing, Map<String, String> typesBefore) {
         List<Column> loaded = selection.loaded();
         List<PartitionRule> rules = job.layout().partitionBy();
         if (existing != null) {
@@ -83,8 +83,11 @@ private TablePlan planFitted(TableName name, @Nullable Table existing, Map<Strin
         WriteMode mode = modeOf(job, full);
         boolean replacesAll =
                 mode == WriteMode.REPLACE && rules.stream().noneMatch(PartitionRule.Static.class::isInstance);
-        Table table = name.isFolder() ? FolderLayouts.table(name, job, source, data) : existing == null ? TableLayouts.create(name, job.layout(), pipeline.warehouse(), data, partitionColumns)
-                : followDrift(existing, loaded, data, typesBefore, full && replacesAll);
+        Table table = name.isFolder()
+                ? FolderLayouts.table(name, job, source, data)
+                : existing == null
+                        ? TableLayouts.create(name, job.layout(), pipeline.warehouse(), data, partitionColumns)
+                        : followDrift(existing, loaded, data, typesBefore, full && replacesAll);
         List<String> key = selection.key();
         List<Column> input = inputOf(table, loaded, rules, key);
         table = withProperties(table, source.properties(input), replacesAll);
@@ -94,7 +97,8 @@ private TablePlan planFitted(TableName name, @Nullable Table existing, Map<Strin
                 .filter(Selection::movesColumn)
                 .forEach(rule -> sourceTypes.put(
                         rule.name(), selection.partitionColumn(rule).type().toString()));
-        TablePlan plan = new TablePlan(job, source, table, existing != null, mode, input, key, rules, sourceTypes, notices);
+        TablePlan plan =
+                new TablePlan(job, source, table, existing != null, mode, input, key, rules, sourceTypes, notices);
         checkNames(plan);
         return plan;
     }
@@ -144,7 +148,10 @@ private TablePlan planFitted(TableName name, @Nullable Table existing, Map<Strin
             Map<String, String> typesBefore,
             boolean mayRedefine) {
         // A file's columns have no types of their own, and another's table is not changed to suit its first load.
-        boolean tableDecides = typesBefore.isEmpty() || job.folder() != null || job.conventions().like() != null || job.input() instanceof Input.Files;
+        boolean tableDecides = typesBefore.isEmpty()
+                || job.folder() != null
+                || job.conventions().like() != null
+                || job.input() instanceof Input.Files;
         SchemaDrift drift = new SchemaDrift(
                 existing,
                 loaded,
@@ -235,7 +242,8 @@ private TablePlan planFitted(TableName name, @Nullable Table existing, Map<Strin
                             : "A merge finds rows by " + plan.key() + ". Add those to `columns`.");
         }
         Increment increment = job.increment();
-        if (increment != null && increment.window() == null) { String cursor = selection.column(increment.cursor(), "cursor").name();
+        if (increment != null && increment.window() == null) {
+            String cursor = selection.column(increment.cursor(), "cursor").name();
             if (!plan.stores(List.of(cursor))) {
                 throw ForagerException.invalid("The cursor `" + cursor
                         + "` must be among `columns`, so that rows which are read twice can be recognised.");

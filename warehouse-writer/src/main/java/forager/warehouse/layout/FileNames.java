@@ -9,7 +9,6 @@ import java.util.regex.Pattern;
 
 /** How a load names its files, and so which of a folder's files are its to replace. */
 public sealed interface FileNames {
-    FileNames HIVE = new Hive();
 
     /**
      * A name that is not taken, and then is.

@@ -60,7 +60,8 @@ final class Delta {
         List<Segment> segments = Segment.stored(spec.table(), files, null);
         segments.forEach(segment -> stored.put(files.get(segment.id()).location(), segment));
         storedRows = new long[files.size()];
-        if (intake.rows() > 0 || spec.placement().onto() != null) { markSameKeys(intake.delivered.isEmpty() ? Segment.staged(intake) : Segment.delivered(intake), segments);
+        if (intake.rows() > 0 || spec.placement().onto() != null) {
+            markSameKeys(intake.delivered.isEmpty() ? Segment.staged(intake) : Segment.delivered(intake), segments);
             keepEqualRows(segments.stream()
                     .filter(segment -> !outdated.of(segment.id()).isEmpty())
                     .toList());

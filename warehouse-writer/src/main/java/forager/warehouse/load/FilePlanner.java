@@ -1,13 +1,12 @@
 package forager.warehouse.load;
 
-import forager.warehouse.layout.FileNames;
-
 import forager.core.ForagerException;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
 import forager.core.table.Table;
 import forager.core.table.WriteMode;
 import forager.warehouse.layout.DataFile;
+import forager.warehouse.layout.FileNames;
 import forager.warehouse.staging.StagingTable;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -80,8 +79,8 @@ final class FilePlanner {
         boolean gotRows = stagedPartitions.containsKey(partition.values());
         if (spec.mode() == WriteMode.REPLACE || (spec.mode() == WriteMode.REPLACE_PARTITIONS && gotRows)) {
             if (spec.placement().sharesFolder()) {
-    refuseUnfit(partition, /* registered= */ true, before);
-} else if (!gotRows && intake.targets.onlyPartition().isEmpty()) {
+                refuseUnfit(partition, /* registered= */ true, before);
+            } else if (!gotRows && intake.targets.onlyPartition().isEmpty()) {
                 return dropped(partition, before);
             }
             Partition inTableFormat = new Partition(partition.values(), partition.location(), null);
@@ -89,17 +88,23 @@ final class FilePlanner {
                     inTableFormat, before, before, newFiles(inTableFormat, List.of(), List.of()), false);
         }
         if (spec.placement().onto() != null) {
-    return new PartitionPlan(partition, List.of(), List.of(), newFiles(partition, List.of(), before), false);
-}
-refuseUnfit(partition, registered, before); Map<Boolean, List<DataFile>> byChange = before.stream()
+            return new PartitionPlan(partition, List.of(), List.of(), newFiles(partition, List.of(), before), false);
+        }
+        refuseUnfit(partition, registered, before);
+        Map<Boolean, List<DataFile>> byChange = before.stream()
                 .collect(Collectors.partitioningBy(
                         file -> !delta.outdatedIn(file).isEmpty()));
         List<DataFile> changed = byChange.getOrDefault(true, List.of());
-        if (!gotRows && table.isPartitioned() && !spec.placement().sharesFolder() && before.stream().allMatch(file -> delta.rowsLeftIn(file) == 0)) {
+        if (!gotRows
+                && table.isPartitioned()
+                && !spec.placement().sharesFolder()
+                && before.stream().allMatch(file -> delta.rowsLeftIn(file) == 0)) {
             return dropped(partition, before);
         }
-        List<PartitionPlan.NewFile> added = gotRows || !changed.isEmpty() || (spec.placement().marksSuccess() && before.isEmpty()) ? newFiles(partition, byChange.getOrDefault(false, List.of()), changed)
-                : List.of();
+        List<PartitionPlan.NewFile> added =
+                gotRows || !changed.isEmpty() || (spec.placement().marksSuccess() && before.isEmpty())
+                        ? newFiles(partition, byChange.getOrDefault(false, List.of()), changed)
+                        : List.of();
         return new PartitionPlan(partition, before, changed, added, false);
     }
 
@@ -126,8 +131,9 @@ refuseUnfit(partition, registered, before); Map<Boolean, List<DataFile>> byChang
             throws IOException {
         Set<String> taken = kept.stream().map(DataFile::stem).collect(Collectors.toCollection(HashSet::new));
         boolean bucketed = table.bucketing() != null;
-boolean merges = spec.mode() == WriteMode.MERGE && !(kept.isEmpty() && changed.isEmpty());
-FileNames names = merges ? spec.placement().names().merged() : spec.placement().names();
+        boolean merges = spec.mode() == WriteMode.MERGE && !(kept.isEmpty() && changed.isEmpty());
+        FileNames names =
+                merges ? spec.placement().names().merged() : spec.placement().names();
         Map<Integer, Deque<DataFile>> rewrites = new HashMap<>();
         for (DataFile file : changed) {
             if (bucketed || delta.rowsLeftIn(file) > 0) {
@@ -143,9 +149,11 @@ FileNames names = merges ? spec.placement().names().merged() : spec.placement().
             Deque<StagingTable.Piece> pieces = new ArrayDeque<>(
                     newRows(target) > 0 ? intake.staging.pieces(target, bucketed ? 1 : fileCount(target)) : List.of());
             Deque<LotFile> delivered = new ArrayDeque<>(intake.delivered.getOrDefault(target, List.of()));
-            // Older readers take a bucket's file by its position, so an empty bucket needs one too. So does a folder that is marked as done.
+            // Older readers take a bucket's file by its position, so an empty bucket needs one too. So does a folder
+            // that is marked as done.
             int count = Math.max(
-                    Math.max(old.size(), pieces.size() + delivered.size()), (bucketed || spec.placement().marksSuccess()) && kept.isEmpty() ? 1 : 0);
+                    Math.max(old.size(), pieces.size() + delivered.size()),
+                    (bucketed || spec.placement().marksSuccess()) && kept.isEmpty() ? 1 : 0);
             for (int i = 0; i < count; i++) {
                 String name = names.next(bucketed ? bucket : i, taken) + intake.format.extension();
                 files.add(new PartitionPlan.NewFile(

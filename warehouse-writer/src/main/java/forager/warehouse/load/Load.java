@@ -1,7 +1,5 @@
 package forager.warehouse.load;
 
-import java.util.function.Predicate;
-
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.TableChange;
@@ -24,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One load of one table. Feed {@link #sink}, then call {@link #fanOut}, {@link #check} and {@link #publish}. */
@@ -43,7 +42,7 @@ public final class Load implements AutoCloseable {
     private final Delta delta;
     private final FanOut fanOut;
     private final Ownership ownership;
-private final Surroundings surroundings;
+    private final Surroundings surroundings;
     private @Nullable SourceKeys sourceKeys;
     private volatile List<PartitionPlan> plans = List.of();
     private @Nullable Location workFolder;
@@ -55,8 +54,8 @@ private final Surroundings surroundings;
         this.state = state;
         this.destination = destination;
         ownership = new Ownership(spec, state);
-surroundings = new Surroundings(spec, state);
-surroundings.refuseUsed();
+        surroundings = new Surroundings(spec, state);
+        surroundings.refuseUsed();
         intake = new Intake(spec, cancellation);
         delta = new Delta(spec, new Scanner(spec, cancellation), intake);
         fanOut = new FanOut(spec, intake, delta, cancellation);
@@ -146,7 +145,12 @@ surroundings.refuseUsed();
                     .filter(partition -> intake.targets.covers(intake.targets.onRunDate(partition.values())))
                     .filter(partition -> spec.mode() != WriteMode.REPLACE || !intake.targets.covers(partition.values()))
                     .toList();
-            delta.findRepeats(filesOf(earlier).stream().filter(file -> among.test(file.location())).toList(), identity, floor);
+            delta.findRepeats(
+                    filesOf(earlier).stream()
+                            .filter(file -> among.test(file.location()))
+                            .toList(),
+                    identity,
+                    floor);
         } catch (IOException e) {
             throw ForagerException.io("read " + table.label(), e);
         }
@@ -222,7 +226,9 @@ surroundings.refuseUsed();
                 .map(plan -> plan.partition().values())
                 .toList();
         destination.publish(new Edit(
-                new TableChange(table.name(), definition, written, dropped), surroundings.around(folders, this::workFolder), notes.and(new Notes(owners))));
+                new TableChange(table.name(), definition, written, dropped),
+                surroundings.around(folders, this::workFolder),
+                notes.and(new Notes(owners))));
 
         long unchanged = delta.unchanged.count();
         long bytes = fanOut.written().values().stream()
@@ -255,8 +261,11 @@ surroundings.refuseUsed();
     }
 
     private List<Partition> partitions() {
-        if (table.name().isFolder()) { return List.of(Partition.in(table, List.of())); }
-if (table.isPartitioned()) { return state.catalog().partitions(table.name());
+        if (table.name().isFolder()) {
+            return List.of(Partition.in(table, List.of()));
+        }
+        if (table.isPartitioned()) {
+            return state.catalog().partitions(table.name());
         }
         return state.catalog().table(table.name()).stream()
                 .map(known -> Partition.in(table, List.of()))

@@ -1,11 +1,8 @@
 package forager.warehouse.load;
 
-import forager.warehouse.layout.DataFile;
-import java.io.IOException;
-import forager.core.table.Partition;
-
 import forager.core.table.Bucketing;
 import forager.core.table.Location;
+import forager.core.table.Partition;
 import forager.core.table.PartitionRule;
 import forager.core.table.SortKey;
 import forager.core.table.Table;
@@ -14,8 +11,10 @@ import forager.core.type.Column;
 import forager.formats.FileFormat;
 import forager.formats.FileFormats;
 import forager.formats.FormatOptions;
+import forager.warehouse.layout.DataFile;
 import forager.warehouse.layout.Targets;
 import forager.warehouse.staging.RowOrder;
+import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -39,9 +38,19 @@ public record LoadSpec(
         List<SortKey> sortBy,
         List<String> key,
         Guards guards,
-        Resources resources, Placement placement) {
+        Resources resources,
+        Placement placement) {
 
-    public LoadSpec(Table table, List<Column> input, List<PartitionRule> partitionBy, WriteMode mode, FormatOptions format, List<SortKey> sortBy, List<String> key, Guards guards, Resources resources) {
+    public LoadSpec(
+            Table table,
+            List<Column> input,
+            List<PartitionRule> partitionBy,
+            WriteMode mode,
+            FormatOptions format,
+            List<SortKey> sortBy,
+            List<String> key,
+            Guards guards,
+            Resources resources) {
         this(table, input, partitionBy, mode, format, sortBy, key, guards, resources, Placement.HIVE);
     }
     /**

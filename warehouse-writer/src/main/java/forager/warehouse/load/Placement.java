@@ -24,7 +24,7 @@ public record Placement(
         boolean marksSuccess,
         boolean mustBeNew,
         @Nullable Location onto) {
-    public static final Placement HIVE = new Placement(FileNames.HIVE, false, false, null);
+    public static final Placement HIVE = new Placement(new FileNames.Hive(), false, false, null);
 
     /** Whether files of other names stay, whatever the mode. */
     boolean sharesFolder() {

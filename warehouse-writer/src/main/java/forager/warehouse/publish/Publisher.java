@@ -98,7 +98,7 @@ public final class Publisher {
 
     private Journal journalOf(Edit edit, Location workFolder) throws IOException {
         List<Journal.Move> moves = new ArrayList<>();
-Set<Location> taken = new HashSet<>();
+        Set<Location> taken = new HashSet<>();
         Set<Location> newFolders = new LinkedHashSet<>();
         for (Edit.Folder folder : edit.folders()) {
             if (!folder.location().fileSystem().equals(workFolder.fileSystem())) {
@@ -111,7 +111,9 @@ Set<Location> taken = new HashSet<>();
                     : folder.location();
             for (Location removed : withChecksums(folder)) {
                 refuseLinks(top, removed);
-                if (taken.add(removed)) { moves.add(new Journal.Move(removed, workFolder.resolve("old-" + moves.size()))); }
+                if (taken.add(removed)) {
+                    moves.add(new Journal.Move(removed, workFolder.resolve("old-" + moves.size())));
+                }
             }
             moves.addAll(folder.added());
             if (!folder.dropped()) {
@@ -175,7 +177,8 @@ Set<Location> taken = new HashSet<>();
     }
 
     private TableChange inverse(TableChange change) {
-        Optional<Table> before = change.name().isFolder() ? Optional.empty() : state.catalog().table(change.name());
+        Optional<Table> before =
+                change.name().isFolder() ? Optional.empty() : state.catalog().table(change.name());
         if (before.isEmpty()) {
             return TableChange.drop(change.name());
         }
@@ -244,7 +247,9 @@ Set<Location> taken = new HashSet<>();
             storage.deleteIfEmpty(journal.newFolders().get(i));
         }
         syncFolders(journal);
-        if (!journal.table().isFolder()) { state.catalog().apply(journal.undo()); }
+        if (!journal.table().isFolder()) {
+            state.catalog().apply(journal.undo());
+        }
         state.abandon(journal);
     }
 

@@ -1,9 +1,5 @@
 package forager.warehouse.layout;
 
-import java.time.format.DateTimeFormatter;
-import java.time.LocalDate;
-import java.util.Locale;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,7 +15,10 @@ import forager.core.value.Values;
 import forager.testing.Truth;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.LocalDate;
+import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 
 /** Against what real Hive was recorded to do. */
