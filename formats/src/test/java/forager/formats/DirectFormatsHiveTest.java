@@ -51,7 +51,9 @@ class DirectFormatsHiveTest {
                 codec -> Trial.text(RandomBatches.FLAT, TextLayout.LOSSLESS, codec),
                 Compression.NONE,
                 Compression.GZIP,
-                Compression.BZIP2);
+                Compression.BZIP2,
+                Compression.ZLIB,
+                Compression.SNAPPY);
         addTable(
                 "text_nested", codec -> Trial.text(RandomBatches.NESTED, TextLayout.LOSSLESS, codec), Compression.NONE);
         List<Column> noBinary = RandomBatches.FLAT.stream()
