@@ -25,3 +25,15 @@ insert into nest select 1, array(3,1,2,1), map('z',array(1.5D),'a',array(2D,3D))
 insert into nest select 2, array(5), map('a',array(0.5D)), array(named_struct('k','x','v',cast(salary as decimal(4,1)))) from emp where id = 4;
 
 create table nothing(id int, s string, m decimal(5,2));
+
+create table legacy(id int, s string) tblproperties('bucketing_version'='1');
+insert into legacy values (1, 'a'), (2, 'bb'), (3, 'ccc'), (4, '中'), (5, NULL), (6, 'f'), (7, 'gg');
+
+create table flag(id int) partitioned by (ok boolean);
+insert into flag partition (ok) values (1, true), (2, false), (3, NULL);
+
+create table zero(id int, d double, f float);
+insert into zero select id, cast(s as double), cast(s as float) from (select 1 id, '0.0' s union all select 2, '-0.0' union all select 3, '1.5' union all select 4, '-0.0') t;
+
+create table raw(id int, h string);
+insert into raw values (1, '61E962'), (2, '618062'), (3, 'FF'), (4, 'E4B8'), (5, 'E4B8AD'), (6, 'F09F9880'), (7, '616262'), (8, 'C3'), (9, 'C3A9'), (10, '80'), (11, '61');

@@ -100,7 +100,9 @@ final class FromClause {
                 }
             });
         }
-        Plan plan = new Join(kind, side(left), side(right), condition);
+        Expr written = condition;
+        Expr keyed = written == null ? null : analysis.at(node, () -> JoinKeys.in(written, columns));
+        Plan plan = new Join(kind, side(left), side(right), keyed);
         return new Relation(plan, kind.filters() ? left.columns() : columns, List.of());
     }
 

@@ -14,6 +14,7 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_SELECTDI;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WINDOWSPEC;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WITHIN_GROUP;
 
+import forager.query.function.Calls;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
@@ -22,11 +23,13 @@ import forager.query.function.Functions;
 import forager.query.function.Types;
 import forager.query.parse.Ast;
 import forager.query.plan.Plan;
+import forager.query.plan.PlanFacts;
 import forager.query.plan.SortOrder;
 import forager.query.plan.Steps;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -57,12 +60,19 @@ final class Grouping {
     /** Keys in no grouping set. DuckDB does not take them, and they are NULL in every row. */
     private final Set<Field> unused = new HashSet<>();
 
-    Grouping(Analysis analysis, Scope scope, ASTNode insert, List<ASTNode> items, List<SortOrder> inputOrder) {
+    /** Hive puts the value in the place of a constant key, so it shows in the totals too. */
+    private final Map<Field, Expr> constants;
+
+    /** The type that Hive reports for an extreme which is a select item by itself: that of its operand as one. */
+    final Map<Expr, TypeInfo> resultTypes = new HashMap<>();
+
+    Grouping(Analysis analysis, Scope scope, ASTNode insert, List<ASTNode> items, Relation input) {
         this.analysis = analysis;
         this.scope = scope;
-        this.inputOrder = inputOrder;
+        this.inputOrder = input.order();
         this.projection = new Projection(analysis);
         clause(insert).ifPresent(clause -> read(clause, items));
+        this.constants = sets.isEmpty() ? Map.of() : PlanFacts.constants(input.plan());
     }
 
     static boolean isNeeded(ASTNode insert) {
@@ -148,7 +158,10 @@ final class Grouping {
     Expr rewrite(Expr expr, ASTNode at) {
         Field key = expr instanceof Constant ? null : keys.get(expr);
         if (key != null) {
-            return unused.contains(key) ? new Constant(key.type(), null) : key;
+            Expr grouped = unused.contains(key) ? new Constant(key.type(), null) : key;
+            return constants.isEmpty()
+                    ? grouped
+                    : PlanFacts.constant(expr, constants).orElse(grouped);
         }
         Set<Field> read =
                 expr instanceof Field field ? Set.of(field) : expr instanceof Subquery query ? query.outer() : Set.of();
@@ -173,7 +186,12 @@ final class Grouping {
         }
         Aggregates aggregates =
                 new Aggregates(this::measure, "", SortOrder.sql(inputOrder), call.getType() == TOK_FUNCTIONDI);
-        return analysis.at(call, () -> aggregates.of(name, args));
+        Expr value = analysis.at(call, () -> aggregates.of(name, args));
+        if (name.equals("min") || name.equals("max")) {
+            resultTypes.put(
+                    value, analysis.at(call, () -> Calls.asResult(args.get(0))).type());
+        }
+        return value;
     }
 
     /** {@code grouping__id} if no keys are given. A bit is set for each key that the row's grouping set lacks. */

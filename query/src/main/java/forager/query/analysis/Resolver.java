@@ -258,6 +258,8 @@ final class Resolver {
                         .toList();
         Optional<Expr> ofSession = args.isEmpty() ? Literals.ofSession(analysis, name) : Optional.empty();
         return ofSession.orElseGet(
-                () -> analysis.at(node, () -> names.isEmpty() ? Calls.of(name, args) : Calls.struct(names, args)));
+                () -> analysis.at(node, () -> names.isEmpty()
+                        ? Calls.of(name, RewrittenConstants.of(node, name, args))
+                        : Calls.struct(names, args)));
     }
 }

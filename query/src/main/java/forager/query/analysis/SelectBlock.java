@@ -38,6 +38,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.jspecify.annotations.Nullable;
 
 /** One SELECT, clause by clause in the order that they apply. */
@@ -53,6 +54,7 @@ final class SelectBlock {
     private final Scope scope;
     private final Projection projection;
     private final boolean outermost;
+    private Map<Expr, TypeInfo> resultTypes = Map.of();
 
     SelectBlock(Analysis analysis, ASTNode query, ASTNode insert, Scope.@Nullable Outer outer, boolean outermost) {
         this.outermost = outermost;
@@ -86,9 +88,12 @@ final class SelectBlock {
             throw analysis.unsupported(node, "LATERAL VIEW after SELECT. Put it in the FROM clause");
         });
         Resolver plain = new Resolver(analysis, scope);
-        Plan plan = filter(from.plan(), clause(TOK_WHERE).map(plain::condition));
+        Plan plan = filter(
+                from.plan(),
+                clause(TOK_WHERE)
+                        .map(where -> analysis.at(where, () -> JoinKeys.in(plain.condition(where), from.columns()))));
         Grouping grouping =
-                Grouping.isNeeded(insert) ? new Grouping(analysis, scope, insert, items, from.order()) : null;
+                Grouping.isNeeded(insert) ? new Grouping(analysis, scope, insert, items, from.with(plan)) : null;
         Windows windows = new Windows(analysis, insert);
         Resolver resolver = plain.with(grouping, windows);
         ASTNode first = Ast.at(items.get(0), 0);
@@ -110,6 +115,7 @@ final class SelectBlock {
 
         if (grouping != null) {
             plan = grouping.over(plan);
+            resultTypes = grouping.resultTypes;
         }
         plan = filter(windows.over(filter(plan, having)), qualify);
         List<SortOrder> inherited = grouping == null ? from.order() : List.of();
@@ -204,9 +210,7 @@ final class SelectBlock {
         Map<Expr, Field> computed = new HashMap<>();
         for (Item item : selected) {
             boolean reusable = item.value instanceof Field own && scope.owns(own) && !computed.containsKey(own);
-            Field field = reusable
-                    ? (Field) item.value
-                    : projection.copy(outermost ? analysis.at(select, () -> Calls.asResult(item.value)) : item.value);
+            Field field = reusable ? (Field) item.value : projection.copy(outermost ? asResult(item.value) : item.value);
             computed.putIfAbsent(item.value, field);
             columns.add(new Relation.Named("", item.name, field, false));
         }
@@ -228,6 +232,11 @@ final class SelectBlock {
             order.add(key.on(projection.of(value)));
         }
         return new Relation(projection.over(plan), columns, order.isEmpty() && !distinct ? inherited : order);
+    }
+
+    private Expr asResult(Expr value) {
+        TypeInfo type = resultTypes.get(value);
+        return analysis.at(select, () -> type == null ? Calls.asResult(value) : Calls.cast(value, type));
     }
 
     private Relation generated(Relation input, ASTNode call, List<Expr> arguments) {

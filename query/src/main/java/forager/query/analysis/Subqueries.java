@@ -8,6 +8,7 @@ import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Expr.Subquery;
+import forager.query.function.FloatKeys;
 import forager.query.function.Types;
 import forager.query.parse.Ast;
 import java.util.LinkedHashSet;
@@ -58,11 +59,9 @@ final class Subqueries {
                 && (Types.isNested(types.get(0)) || Types.kind(types.get(0)) != Types.kind(types.get(1)))) {
             throw analysis.error(node, "Hive cannot compare " + types.get(0) + " with " + types.get(1) + ".");
         }
+        List<Expr> keys =
+                test.equals("IN") || test.equals("= ANY") ? sides.stream().map(FloatKeys::of).toList() : sides;
         return new Subquery(
-                analysis.addSubquery(inner.plan(), sides.subList(1, 2)),
-                test,
-                Types.BOOLEAN,
-                sides.subList(0, 1),
-                read);
+                analysis.addSubquery(inner.plan(), keys.subList(1, 2)), test, Types.BOOLEAN, keys.subList(0, 1), read);
     }
 }

@@ -169,13 +169,30 @@ final class Tables {
         if (on.isEmpty()) {
             throw analysis.error(node, table.name() + " has no buckets, so TABLESAMPLE needs ON and a column.");
         }
-        String hash = bucketing != null && bucketing.version() == 1 ? "hash" : "murmur_hash";
+        String hash = hashesByVersion2(node, table, on) ? "murmur_hash" : "hash";
         Expr test = analysis.at(node, () -> {
             Expr positive = Calls.of("&", Calls.of(hash, on), Constant.of(Integer.MAX_VALUE));
             return Calls.of(
                     "=", Calls.of("%", positive, Constant.of(sample.total())), Constant.of(sample.number() - 1));
         });
         return whole.with(new Steps.Filter(on.equals(key) ? onKey.apply(sample) : whole.plan(), test));
+    }
+
+    private boolean hashesByVersion2(ASTNode node, Table table, List<Expr> on) {
+        Bucketing bucketing = table.bucketing();
+        if (bucketing != null) {
+            return bucketing.version() == 2;
+        }
+        String version = table.properties().get("bucketing_version");
+        if (version == null
+                && analysis.context.isInMetastore(table.name())
+                && on.stream().allMatch(Expr::isPure)) {
+            throw analysis.unsupported(
+                    node,
+                    "TABLESAMPLE on columns of an unbucketed table in a metastore, whose bucketing_version it cannot"
+                            + " see. Sample ON rand(), or filter by pmod(hash(...), n)");
+        }
+        return version == null || version.equals("2");
     }
 
     private int number(ASTNode node) {

@@ -3,6 +3,7 @@ package forager.query.context;
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.Catalog;
+import forager.catalog.metastore.MetastoreCatalog;
 import forager.catalog.state.StateStores;
 import forager.catalog.state.StoreSettings;
 import forager.core.Cancellation;
@@ -134,6 +135,10 @@ public final class Workspace implements AutoCloseable {
     /** The warehouse that holds the table of this name. */
     public Warehouse homeOf(TableName name) {
         return isTemporary(name) ? temporaryWarehouse() : warehouse();
+    }
+
+    boolean isInMetastore(TableName name) {
+        return catalogOf(name).filter(MetastoreCatalog.class::isInstance).isPresent();
     }
 
     private Optional<Catalog> catalogOf(TableName name) {

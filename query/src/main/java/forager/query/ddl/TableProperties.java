@@ -60,6 +60,10 @@ final class TableProperties {
                     "With another bucketing_version, the rows of " + table.name()
                             + " would be in the wrong files. Create a new table, and INSERT into it.");
         }
+        if (buckets == null && version != null) {
+            // TABLESAMPLE hashes by it.
+            properties.put(BUCKETING_VERSION, version);
+        }
         return new Table(
                 table.name(),
                 kind,
@@ -84,7 +88,7 @@ final class TableProperties {
             properties.put(
                     BUCKETING_VERSION,
                     table.bucketing() == null
-                            ? "2"
+                            ? properties.getOrDefault(BUCKETING_VERSION, "2")
                             : Integer.toString(table.bucketing().version()));
         }
         properties.remove(SKEWED);

@@ -36,6 +36,11 @@ public final class ExpressionSql {
         templates.micros.add(timestamp);
     }
 
+    /** Notes a text column that can hold nothing but UTF-8. */
+    public void trustAsUtf8(Field text) {
+        templates.utf8.add(text);
+    }
+
     public String of(Expr expr) {
         return of(expr, 0);
     }
@@ -56,7 +61,7 @@ public final class ExpressionSql {
         if (template != null) {
             return fill(template, call, depth);
         }
-        Templates.Shortcut shortcut = Templates.shortcut(call);
+        Templates.Shortcut shortcut = templates.shortcut(call);
         return shortcut == null
                 ? java(call, depth)
                 : "(CASE WHEN " + shortcut.test() + " THEN " + fill(shortcut.template(), call, depth) + " ELSE "

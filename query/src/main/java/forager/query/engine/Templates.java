@@ -7,7 +7,9 @@ import forager.query.function.Expr.Call;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Expr.Subquery;
+import forager.query.function.FloatKeys;
 import forager.query.function.Types;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
@@ -29,8 +31,15 @@ final class Templates {
     /** A distance in days or characters that nothing overflows with. */
     private static final int SMALL = 1_000_000;
 
+    /** It alone repeats its operand: it is never inside another. NaN has one pattern, as in Java. */
+    private static final String FLOAT_BITS = "CASE WHEN isnan(%1$s) THEN " + Double.doubleToLongBits(Double.NaN)
+            + " ELSE CAST(CAST(CAST(%1$s AS DOUBLE) AS BIT) AS BIGINT) END";
+
     /** The timestamp columns that are still in Parquet's form. */
     final Set<Field> micros = new HashSet<>();
+
+    /** The text columns that DuckDB read itself, and so are UTF-8. */
+    final Set<Field> utf8 = new HashSet<>();
 
     static String toNanos(String micros) {
         return "(CAST(epoch_us(" + micros + ") AS HUGEINT) * 1000)";
@@ -55,6 +64,40 @@ final class Templates {
 
     @Nullable
     String of(Call call) {
+        return countsCharacters(call) && !mayHoldBadBytes(call).isEmpty() ? null : forUtf8(call);
+    }
+
+    /** Whether the template would notice that a byte which is not UTF-8 travels as several characters. */
+    private static boolean countsCharacters(Call call) {
+        return switch (call.name()) {
+            case "length", "character_length" -> true;
+            case "like" ->
+                call.args().get(1) instanceof Constant pattern
+                        && String.valueOf(pattern.value())
+                                .codePoints()
+                                .anyMatch(each -> each == '_' || Utf8.canStandForByte(each));
+            default -> false;
+        };
+    }
+
+    /** The parts of a call's text operands by which bytes that are not UTF-8 can come in. */
+    private List<Expr> mayHoldBadBytes(Call call) {
+        List<Expr> sources = new ArrayList<>();
+        for (Expr arg : call.args()) {
+            if (!Types.isText(arg.type()) || (arg instanceof Field field && utf8.contains(field))) {
+                continue;
+            }
+            if (arg instanceof Call inner && (forUtf8(inner) != null || forUsualValues(inner) != null)) {
+                sources.addAll(mayHoldBadBytes(inner));
+            } else if (!(arg instanceof Constant constant)
+                    || Sql.literal(constant).contains(Utf8.ESCAPE)) {
+                sources.add(arg);
+            }
+        }
+        return sources;
+    }
+
+    private @Nullable String forUtf8(Call call) {
         List<TypeInfo> types = Types.of(call.args());
         int count = types.size();
         if (count == 0) {
@@ -78,6 +121,7 @@ final class Templates {
             case "%" -> remainder(call);
             case "negative" -> when(first instanceof DecimalTypeInfo || Types.isFloating(first), "-%s");
             case "cast" -> takesMicros(call) ? "CAST(%s AS DATE)" : cast(first, call.type());
+            case FloatKeys.BITS -> when(isNative(call.args().get(0)), FLOAT_BITS);
             case "concat" -> when(strings, repeat(count, " || "));
             case "length", "character_length" -> when(strings, "CAST(length(%s) AS INTEGER)");
             case "trim", "ltrim", "rtrim" -> when(strings && count == 1, call.name() + "(%s, ' ')");
@@ -98,7 +142,33 @@ final class Templates {
     /** A template for the usual values of a column, and the test for them. The others go to Java. */
     record Shortcut(String test, String template) {}
 
-    static @Nullable Shortcut shortcut(Call call) {
+    @Nullable
+    Shortcut shortcut(Call call) {
+        if (!countsCharacters(call)) {
+            return forUsualValues(call);
+        }
+        String template = forUtf8(call);
+        List<Expr> sources = mayHoldBadBytes(call);
+        // A shortcut repeats its operands, so it must not hold another of its kind.
+        if (template == null
+                || sources.isEmpty()
+                || !call.isPure()
+                || !sources.stream().allMatch(Field.class::isInstance)
+                || call.args().stream().anyMatch(Templates::hasCount)) {
+            return null;
+        }
+        List<String> tests = sources.stream()
+                .map(source -> "contains(" + ((Field) source).name() + ", '" + Utf8.ESCAPE + "') IS NOT TRUE")
+                .toList();
+        return new Shortcut(String.join(" AND ", tests), template);
+    }
+
+    private static boolean hasCount(Expr expr) {
+        return (expr instanceof Call call && countsCharacters(call))
+                || expr.args().stream().anyMatch(Templates::hasCount);
+    }
+
+    private static @Nullable Shortcut forUsualValues(Call call) {
         if (call.args().isEmpty() || !(call.args().get(0) instanceof Field column)) {
             return null;
         }

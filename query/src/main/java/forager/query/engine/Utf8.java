@@ -9,13 +9,26 @@ import java.nio.charset.CharsetDecoder;
 import java.util.Arrays;
 
 /**
- * A Hive string is any bytes, while DuckDB takes only UTF-8. A byte that is not UTF-8 travels as a Unicode noncharacter
- * and then the character with the byte's number.
+ * A Hive string is any bytes, while DuckDB takes only UTF-8. A byte that is not UTF-8 travels as three characters: the
+ * last one that sorts before the text from there on, the highest of Unicode, and a private one with the byte's number.
+ * So DuckDB orders the texts as their bytes are ordered.
  */
 final class Utf8 {
-    private static final char ESCAPE = '\uFDD0';
+    static final String ESCAPE = Character.toString(Character.MAX_CODE_POINT);
+
+    private static final byte[] ESCAPE_BYTES = ESCAPE.getBytes(UTF_8);
+    private static final int BYTE_ZERO = 0x10FE00;
+    private static final int SURROGATES = Character.MAX_SURROGATE - Character.MIN_SURROGATE + 1;
+
+    /** Characters come in runs that differ only in their last byte. A bad byte sorts between two runs. */
+    private static final int RUN = 64;
 
     private Utf8() {}
+
+    /** Whether a character can be part of what stands for a bad byte, here or in Java's decoding. */
+    static boolean canStandForByte(int character) {
+        return character >= BYTE_ZERO || character == '\uFFFD' || (character >= 0x7F && character % RUN == RUN - 1);
+    }
 
     static byte[] toDuckDb(byte[] data, int from, int to) {
         int at = from;
@@ -24,7 +37,7 @@ final class Utf8 {
         }
         if (at < to) {
             String text = new String(data, from, to - from, UTF_8);
-            if (text.indexOf('\uFFFD') >= 0 || text.indexOf(ESCAPE) >= 0) {
+            if (text.indexOf('\uFFFD') >= 0 || text.contains(ESCAPE)) {
                 return escaped(ByteBuffer.wrap(data, from, to - from)).getBytes(UTF_8);
             }
         }
@@ -32,31 +45,64 @@ final class Utf8 {
     }
 
     private static String escaped(ByteBuffer bytes) {
+        StringBuilder literalEscape = new StringBuilder();
+        for (int i = 0; i < ESCAPE_BYTES.length; i++) {
+            appendByte(literalEscape, ESCAPE_BYTES, i, ESCAPE_BYTES.length);
+        }
         StringBuilder text = new StringBuilder();
         CharsetDecoder decoder = UTF_8.newDecoder();
         CharBuffer valid = CharBuffer.allocate(bytes.remaining());
         while (bytes.hasRemaining()) {
             boolean stopped = decoder.reset().decode(bytes, valid.clear(), true).isError();
-            text.append(valid.flip().toString().replace("\uFDD0", "\uFDD0\u00EF\uFDD0\u00B7\uFDD0\u0090"));
+            text.append(valid.flip().toString().replace(ESCAPE, literalEscape));
             if (stopped) {
-                text.append(ESCAPE).append((char) Byte.toUnsignedInt(bytes.get()));
+                appendByte(text, bytes.array(), bytes.position(), bytes.limit());
+                bytes.get();
             }
         }
         return text.toString();
     }
 
+    private static void appendByte(StringBuilder text, byte[] data, int at, int to) {
+        text.appendCodePoint(characterBefore(data, at, to))
+                .append(ESCAPE)
+                .appendCodePoint(BYTE_ZERO + Byte.toUnsignedInt(data[at]));
+    }
+
+    private static int characterBefore(byte[] data, int at, int to) {
+        int low = 1;
+        int high = (Character.MAX_CODE_POINT - SURROGATES) / RUN;
+        while (low < high) {
+            int middle = (low + high + 1) / 2;
+            byte[] last = Character.toString(lastOfRun(middle)).getBytes(UTF_8);
+            if (Arrays.compareUnsigned(last, 0, last.length, data, at, to) < 0) {
+                low = middle;
+            } else {
+                high = middle - 1;
+            }
+        }
+        return lastOfRun(low);
+    }
+
+    private static int lastOfRun(int run) {
+        int last = run * RUN + RUN - 1;
+        return last < Character.MIN_SURROGATE ? last : Math.min(last + SURROGATES, Character.MAX_CODE_POINT - 1);
+    }
+
     static byte[] fromDuckDb(String text) {
-        if (text.indexOf(ESCAPE) < 0) {
+        int at = text.indexOf(ESCAPE);
+        if (at < 0) {
             return text.getBytes(UTF_8);
         }
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         int done = 0;
-        for (int at = 0; at + 1 < text.length(); at++) {
-            char next = text.charAt(at + 1);
-            if (text.charAt(at) == ESCAPE && next >= 0x80 && next <= 0xFF) {
-                bytes.writeBytes(text.substring(done, at).getBytes(UTF_8));
-                bytes.write(next);
-                done = at + 2;
+        for (; at >= 0 && at + 2 < text.length(); at = text.indexOf(ESCAPE, at + 2)) {
+            int value = text.codePointAt(at + 2) - BYTE_ZERO;
+            if (at > done && value >= 0x80 && value <= 0xFF) {
+                bytes.writeBytes(
+                        text.substring(done, text.offsetByCodePoints(at, -1)).getBytes(UTF_8));
+                bytes.write(value);
+                done = at + 4;
             }
         }
         bytes.writeBytes(text.substring(done).getBytes(UTF_8));

@@ -12,6 +12,7 @@ import forager.query.function.Evaluator;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
+import forager.query.function.Types;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -56,8 +57,12 @@ final class PartitionFilter {
         List<Constant> values = new ArrayList<>();
         for (int i = 0; i < keys.size(); i++) {
             HiveType type = table.partitionColumns().get(i).type();
-            values.add(new Constant(
-                    keys.get(i).type(), value(type, partition.values().get(i))));
+            String text = partition.values().get(i);
+            // Hive prunes a boolean's default partition as NULL, and then reads its name as true.
+            values.add(
+                    type.kind() == HiveType.Kind.BOOLEAN && text.equals(PartitionNames.DEFAULT)
+                            ? Constant.TRUE
+                            : new Constant(keys.get(i).type(), value(type, text)));
         }
         return values;
     }
@@ -68,7 +73,9 @@ final class PartitionFilter {
         }
         for (Evaluator test : tests) {
             for (int i = 0; i < values.size(); i++) {
-                test.set(i, values.get(i).value());
+                boolean unknown = keys.get(i).type().equals(Types.BOOLEAN)
+                        && partition.values().get(i).equals(PartitionNames.DEFAULT);
+                test.set(i, unknown ? null : values.get(i).value());
             }
             if (!passes(test)) {
                 return false;

@@ -110,6 +110,9 @@ public final class Scan implements Plan {
             if (direct && field.type().equals(Types.TIMESTAMP)) {
                 rendering.expressions.keepInMicros(field);
             }
+            if (direct && Types.isText(field.type())) {
+                rendering.expressions.trustAsUtf8(field);
+            }
         }
         for (int i = 0; i < table.partitionColumns().size(); i++) {
             int index = i;

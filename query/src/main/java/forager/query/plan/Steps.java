@@ -6,6 +6,7 @@ import forager.query.engine.Script;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Field;
 import forager.query.function.RowFunctions;
+import forager.query.function.Types;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -118,13 +119,21 @@ public final class Steps {
                     .withHints(plain ? demand.hints() : List.of());
             String from = input.sql(below, rendering);
             List<String> columns =
-                    new ArrayList<>(keys.stream().map(Field::name).toList());
+                    new ArrayList<>(keys.stream().map(Group::label).toList());
             measures.forEach(measure -> columns.add(measure.sql(input, rendering)));
             String by = sets.isEmpty()
                     ? names(keys)
                     : sets.stream().map(Group::names).collect(joining(", ", "GROUPING SETS (", ")"));
             return "SELECT " + (columns.isEmpty() ? "count(*)" : String.join(", ", columns)) + " FROM (" + from
                     + ") GROUP BY " + by;
+        }
+
+        /** The two zeros are one group, which Hive names after the one that sorts first. */
+        private static String label(Field key) {
+            return Types.isFloating(key.type())
+                    ? "CASE WHEN %1$s = 0 AND bool_or(signbit(%1$s)) THEN -abs(%1$s) ELSE %1$s END AS %1$s"
+                            .formatted(key.name())
+                    : key.name();
         }
 
         private static String names(List<Field> fields) {

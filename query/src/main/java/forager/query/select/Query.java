@@ -16,6 +16,7 @@ import forager.query.function.HiveSession;
 import forager.query.function.Types;
 import forager.query.parse.Ast;
 import forager.query.parse.ParsedStatement;
+import forager.query.plan.PlanFacts;
 import forager.query.plan.QueryContext;
 import forager.query.plan.Rendering;
 import java.util.ArrayList;
@@ -29,6 +30,8 @@ import org.apache.hadoop.hive.ql.parse.ASTNode;
 
 /** A typed query that is ready to run. */
 public final class Query {
+    private static final List<String> UNPADDED = List.of("upper", "ucase", "lower", "lcase", "concat");
+
     private final ParsedStatement statement;
     private final ASTNode node;
     private final QueryContext context;
@@ -109,6 +112,22 @@ public final class Query {
                         relation.columns().get(i).name(),
                         Types.stored(values.get(i).type())))
                 .toList();
+    }
+
+    /** The columns to print by. Hive pads a computed char only when it passes through a job's files. */
+    public List<Column> printedColumns() {
+        List<Column> columns = new ArrayList<>(columns());
+        for (int i = 0; i < columns.size(); i++) {
+            Column column = columns.get(i);
+            if (column.type().kind() == HiveType.Kind.CHAR
+                    && relation.order().isEmpty()
+                    && PlanFacts.fetched(relation.plan(), values.get(i))
+                            .filter(value -> UNPADDED.stream().anyMatch(value::isCall))
+                            .isPresent()) {
+                columns.set(i, new Column(column.name(), HiveType.parse("var" + column.type())));
+            }
+        }
+        return columns;
     }
 
     /** The types as Hive names them, which include {@code void} and the intervals. */

@@ -120,7 +120,7 @@ final class Dispatch {
 
     private static Result select(Execution run, ASTNode tree) {
         Query query = Query.compile(run.statement(), tree, run.reads());
-        return new Streamed(query.columns(), query.typeNames(), run.start(query));
+        return new Streamed(query.printedColumns(), query.typeNames(), run.start(query));
     }
 
     private record Streamed(List<Column> columns, List<String> typeNames, Rows rows) implements Result {

@@ -15,7 +15,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
@@ -27,6 +29,15 @@ class HiveAnswersTest {
 
     /** An ORDER BY that no bracket closes is the query's own. */
     private static final Pattern ORDERED = Pattern.compile(".* order by [^)]*(\\([^()]*\\)[^()]*)*");
+
+    /** By the start of a query, its columns that depend on the order in which rows arrive, in Hive too. */
+    private static final Map<String, List<Integer>> BY_CHANCE = Map.of(
+            // The covariance is -14.21375, so its last bit decides the rounding.
+            "select round(corr(qty, price), 4), round(stddev_samp(price), 4), round(covar_pop(", List.of(2),
+            // Either zero is the least.
+            "select count(distinct d), count(distinct f), size(collect_set(d)), min(d), max(-d) ", List.of(3, 4),
+            // The table has two files, which are read at once.
+            "select posexplode(collect_list(id)) from nest", List.of(0));
 
     @TempDir
     Path folder;
@@ -91,12 +102,26 @@ class HiveAnswersTest {
             return;
         }
         Query query = tables.compile(sql);
-        List<List<String>> rows = TestTables.rows(query);
+        List<List<String>> rows = certain(sql, TestTables.rows(query));
+        List<List<String>> expected = certain(sql, Truth.rows(answer.get("rows")));
         assertThat(query.typeNames()).as(sql).isEqualTo(Truth.cells(answer.get("types")));
         if (answer.path("ordered").asBoolean(ORDERED.matcher(sql).matches())) {
-            assertThat(rows).as(sql).isEqualTo(Truth.rows(answer.get("rows")));
+            assertThat(rows).as(sql).isEqualTo(expected);
         } else {
-            assertThat(rows).as(sql).containsExactlyInAnyOrderElementsOf(Truth.rows(answer.get("rows")));
+            assertThat(rows).as(sql).containsExactlyInAnyOrderElementsOf(expected);
         }
+    }
+
+    private static List<List<String>> certain(String sql, List<List<String>> rows) {
+        List<Integer> skipped = BY_CHANCE.entrySet().stream()
+                .filter(entry -> sql.startsWith(entry.getKey()))
+                .flatMap(entry -> entry.getValue().stream())
+                .toList();
+        return rows.stream()
+                .map(row -> IntStream.range(0, row.size())
+                        .filter(column -> !skipped.contains(column))
+                        .mapToObj(row::get)
+                        .toList())
+                .toList();
     }
 }

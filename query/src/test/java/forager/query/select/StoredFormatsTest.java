@@ -184,6 +184,8 @@ class StoredFormatsTest {
         assertThat(tables.rows("select hex(cast(s as binary)), count(*) from t group by s order by 1"))
                 .containsExactly(
                         List.of("61FF", "1"), List.of("CEC4", "1"), List.of("D6D0", "2"), List.of("EFB790C3BF", "1"));
+        assertThat(tables.rows("select length(s), length(trim(s)), s like 'a_' from t order by s limit 2"))
+                .containsExactly(List.of("2", "2", "true"), List.of("2", "2", "false"));
     }
 
     @Test

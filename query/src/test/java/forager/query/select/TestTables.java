@@ -46,6 +46,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
+import org.apache.hadoop.hive.ql.parse.HiveParser;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
 import org.apache.hadoop.hive.serde2.SerDeUtils;
 
@@ -129,12 +130,17 @@ final class TestTables implements QueryContext {
                         2,
                         List.of()))
                 .orElse(null);
-        define(table(
+        Table plain = table(
                 Ast.name(Ast.last(Ast.at(node, 0))),
                 columns(Ast.child(node, TOK_TABCOLLIST)),
                 columns(Ast.child(node, TOK_TABLEPARTCOLS)),
                 bucketing,
-                null));
+                null);
+        Map<String, String> properties = new HashMap<>();
+        Ast.child(node, HiveParser.TOK_TABLEPROPERTIES).stream()
+                .flatMap(list -> Ast.children(Ast.at(list, 0)).stream())
+                .forEach(pair -> properties.put(Ast.string(Ast.at(pair, 0)), Ast.string(Ast.at(pair, 1))));
+        define(plain.withProperties(properties));
     }
 
     private static List<Column> columns(Optional<ASTNode> list) {
@@ -229,7 +235,7 @@ final class TestTables implements QueryContext {
 
     /** Spelled as the recordings of Hive are. */
     static List<List<String>> rows(Query query) {
-        List<Column> columns = query.columns();
+        List<Column> columns = query.printedColumns();
         List<List<String>> all = new ArrayList<>();
         try (Rows rows = query.execute()) {
             for (Batch batch = rows.next(); batch != null; batch = rows.next()) {

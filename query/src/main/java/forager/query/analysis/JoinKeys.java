@@ -1,0 +1,50 @@
+package forager.query.analysis;
+
+import forager.query.function.Calls;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Call;
+import forager.query.function.Expr.Field;
+import forager.query.function.FloatKeys;
+import forager.query.function.Types;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.hive.ql.metadata.HiveException;
+
+/** Finds the equalities of floats by which Hive would join two tables, and makes them compare {@link FloatKeys}. */
+final class JoinKeys {
+    private JoinKeys() {}
+
+    static Expr in(Expr condition, List<Relation.Named> columns) throws HiveException {
+        List<Expr> tests = new ArrayList<>();
+        for (Expr test : condition.conjuncts()) {
+            tests.add(
+                    test instanceof Call call && joinsByFloats(call, columns)
+                            ? Calls.of(
+                                    call.name(),
+                                    call.args().stream().map(FloatKeys::of).toList())
+                            : test);
+        }
+        return tests.equals(condition.conjuncts()) ? condition : Calls.of("and", tests);
+    }
+
+    private static boolean joinsByFloats(Call test, List<Relation.Named> columns) {
+        if (!(test.isCall("=") || test.isCall("<=>"))
+                || !Types.of(test.args()).stream().allMatch(Types::isFloating)) {
+            return false;
+        }
+        Set<String> left = tables(test.args().get(0), columns);
+        Set<String> right = tables(test.args().get(1), columns);
+        return !left.isEmpty() && !right.isEmpty() && Collections.disjoint(left, right);
+    }
+
+    private static Set<String> tables(Expr side, List<Relation.Named> columns) {
+        Set<Field> read = side.fields();
+        return columns.stream()
+                .filter(column -> read.contains(column.field()))
+                .map(Relation.Named::table)
+                .collect(Collectors.toSet());
+    }
+}

@@ -1,0 +1,74 @@
+package forager.query.analysis;
+
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_INSERT;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TAB;
+
+import forager.query.function.Comparisons;
+import forager.query.function.Expr;
+import forager.query.function.Expr.Constant;
+import forager.query.function.Types;
+import forager.query.parse.Ast;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.serde2.io.HiveCharWritable;
+import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
+import org.apache.hadoop.hive.serde2.io.HiveVarcharWritable;
+
+/**
+ * Hive's planner writes a constant operand out as a literal and reads it again. So a decimal keeps only its own digits,
+ * and a char or varchar becomes a string, with its padding.
+ */
+final class RewrittenConstants {
+    private static final Set<String> CONSTRUCTORS = Set.of("array", "map", "struct", "named_struct");
+
+    private RewrittenConstants() {}
+
+    static List<Expr> of(ASTNode call, String name, List<Expr> args) {
+        if (CONSTRUCTORS.contains(name) && !isRow(call, name) && !fillsTable(call)) {
+            return args.stream().map(RewrittenConstants::asLiteral).toList();
+        }
+        if (!name.equals("concat") || args.stream().allMatch(Constant.class::isInstance)) {
+            return args;
+        }
+        List<Expr> operands =
+                new ArrayList<>(args.stream().map(RewrittenConstants::asLiteral).toList());
+        // The planner has made a string of a first operand that is no text by then.
+        if (!Types.isText(args.get(0).type())) {
+            operands.set(0, args.get(0));
+        }
+        return operands;
+    }
+
+    /** A row of VALUES or of IN, which the parser also writes as a struct. */
+    private static boolean isRow(ASTNode call, String name) {
+        ASTNode parent = (ASTNode) call.getParent();
+        return name.equals("struct")
+                && Resolver.isCall(parent)
+                && Set.of("array", "in").contains(Ast.name(Ast.at(parent, 0)));
+    }
+
+    /** No nested value can be cast, so there the cast of a constant is the only way to a column's type. */
+    private static boolean fillsTable(ASTNode call) {
+        for (ASTNode node = call; node != null; node = (ASTNode) node.getParent()) {
+            if (Ast.child(node, TOK_INSERT)
+                    .flatMap(insert -> Ast.child(Ast.at(insert, 0), TOK_TAB))
+                    .isPresent()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static Expr asLiteral(Expr arg) {
+        Object value = arg instanceof Constant constant ? constant.value() : null;
+        if (value instanceof HiveDecimalWritable number) {
+            return Comparisons.decimal(number.getHiveDecimal());
+        }
+        if (value instanceof HiveCharWritable text) {
+            return Constant.of(text.getPaddedValue().toString());
+        }
+        return value instanceof HiveVarcharWritable text ? Constant.of(text.toString()) : arg;
+    }
+}
