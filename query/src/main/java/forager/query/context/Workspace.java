@@ -3,7 +3,6 @@ package forager.query.context;
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.Catalog;
-import forager.catalog.metastore.MetastoreCatalog;
 import forager.catalog.state.StateStores;
 import forager.catalog.state.StoreSettings;
 import forager.core.Cancellation;
@@ -137,8 +136,9 @@ public final class Workspace implements AutoCloseable {
         return isTemporary(name) ? temporaryWarehouse() : warehouse();
     }
 
+    /** As far as is known: a shared warehouse does not say where its catalog is. */
     boolean isInMetastore(TableName name) {
-        return catalogOf(name).filter(MetastoreCatalog.class::isInstance).isPresent();
+        return store != null && store.metastore() != null && !isTemporary(name);
     }
 
     private Optional<Catalog> catalogOf(TableName name) {
