@@ -48,6 +48,12 @@ final class FromThrift {
                 .removeIf(key -> Statistics.isStatistic(key)
                         || Set.of(EXTERNAL, BUCKETING_VERSION, DDL_TIME).contains(key));
         Table.Kind kind = kind(table);
+        // TABLESAMPLE hashes even an unbucketed table by it. Unstated, it is 1 in a metastore and 2 in a Table.
+        if (bucketing == null
+                && kind != Table.Kind.VIEW
+                && !"2".equals(properties(table.getParameters()).get(BUCKETING_VERSION))) {
+            properties.put(BUCKETING_VERSION, "1");
+        }
         return new Table(
                 name,
                 kind,

@@ -38,7 +38,7 @@ final class ToThrift {
         changed.setTableName(table.name().table());
         changed.setPartitionKeys(fields(table.partitionColumns()));
         changed.setSd(files(table, old));
-        changed.setParameters(parameters(table, old));
+        changed.setParameters(parameters(table));
 
         boolean translated = table.kind() == Table.Kind.MANAGED
                 && FromThrift.properties(old.getParameters()).containsKey(TRANSLATED);
@@ -87,15 +87,14 @@ final class ToThrift {
         return changed;
     }
 
-    private static Map<String, String> parameters(Table table, org.apache.hadoop.hive.metastore.api.Table old) {
+    private static Map<String, String> parameters(Table table) {
         Map<String, String> parameters = afterChange(table.properties());
         parameters.remove(FromThrift.EXTERNAL);
         Bucketing bucketing = table.bucketing();
-        String version = bucketing != null
-                ? String.valueOf(bucketing.version())
-                : FromThrift.properties(old.getParameters()).get(FromThrift.BUCKETING_VERSION);
-        if (version != null) {
-            parameters.put(FromThrift.BUCKETING_VERSION, version);
+        if (bucketing != null) {
+            parameters.put(FromThrift.BUCKETING_VERSION, String.valueOf(bucketing.version()));
+        } else if (table.kind() != Table.Kind.VIEW) {
+            parameters.putIfAbsent(FromThrift.BUCKETING_VERSION, "2");
         }
         return parameters;
     }

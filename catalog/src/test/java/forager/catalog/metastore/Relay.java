@@ -22,6 +22,11 @@ final class Relay implements Closeable {
         inBackground(() -> {
             while (true) {
                 Socket client = listener.accept();
+                // A blocked accept can still take a connection that comes just after the close.
+                if (listener.isClosed()) {
+                    client.close();
+                    return;
+                }
                 Socket server = new Socket(
                         InetAddress.getLoopbackAddress(), URI.create(target).getPort());
                 sockets.addAll(List.of(client, server));

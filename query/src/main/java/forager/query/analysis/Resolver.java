@@ -257,8 +257,9 @@ final class Resolver {
                         .map(alias -> Ast.name(Ast.at(alias, 0)))
                         .toList();
         Optional<Expr> ofSession = args.isEmpty() ? Literals.ofSession(analysis, name) : Optional.empty();
-        return ofSession.orElseGet(
-                () -> analysis.at(node, () -> names.isEmpty()
+        return ofSession.orElseGet(() -> analysis.at(
+                node,
+                () -> names.isEmpty()
                         ? Calls.of(name, RewrittenConstants.of(node, name, args))
                         : Calls.struct(names, args)));
     }

@@ -210,7 +210,8 @@ final class SelectBlock {
         Map<Expr, Field> computed = new HashMap<>();
         for (Item item : selected) {
             boolean reusable = item.value instanceof Field own && scope.owns(own) && !computed.containsKey(own);
-            Field field = reusable ? (Field) item.value : projection.copy(outermost ? asResult(item.value) : item.value);
+            Field field =
+                    reusable ? (Field) item.value : projection.copy(outermost ? asResult(item.value) : item.value);
             computed.putIfAbsent(item.value, field);
             columns.add(new Relation.Named("", item.name, field, false));
         }

@@ -59,8 +59,9 @@ final class Subqueries {
                 && (Types.isNested(types.get(0)) || Types.kind(types.get(0)) != Types.kind(types.get(1)))) {
             throw analysis.error(node, "Hive cannot compare " + types.get(0) + " with " + types.get(1) + ".");
         }
-        List<Expr> keys =
-                test.equals("IN") || test.equals("= ANY") ? sides.stream().map(FloatKeys::of).toList() : sides;
+        List<Expr> keys = test.equals("IN") || test.equals("= ANY")
+                ? sides.stream().map(FloatKeys::of).toList()
+                : sides;
         return new Subquery(
                 analysis.addSubquery(inner.plan(), keys.subList(1, 2)), test, Types.BOOLEAN, keys.subList(0, 1), read);
     }

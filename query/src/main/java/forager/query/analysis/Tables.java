@@ -169,7 +169,7 @@ final class Tables {
         if (on.isEmpty()) {
             throw analysis.error(node, table.name() + " has no buckets, so TABLESAMPLE needs ON and a column.");
         }
-        String hash = hashesByVersion2(node, table, on) ? "murmur_hash" : "hash";
+        String hash = hashesByVersion2(table) ? "murmur_hash" : "hash";
         Expr test = analysis.at(node, () -> {
             Expr positive = Calls.of("&", Calls.of(hash, on), Constant.of(Integer.MAX_VALUE));
             return Calls.of(
@@ -178,21 +178,12 @@ final class Tables {
         return whole.with(new Steps.Filter(on.equals(key) ? onKey.apply(sample) : whole.plan(), test));
     }
 
-    private boolean hashesByVersion2(ASTNode node, Table table, List<Expr> on) {
+    private static boolean hashesByVersion2(Table table) {
         Bucketing bucketing = table.bucketing();
         if (bucketing != null) {
             return bucketing.version() == 2;
         }
-        String version = table.properties().get("bucketing_version");
-        if (version == null
-                && analysis.context.isInMetastore(table.name())
-                && on.stream().allMatch(Expr::isPure)) {
-            throw analysis.unsupported(
-                    node,
-                    "TABLESAMPLE on columns of an unbucketed table in a metastore, whose bucketing_version it cannot"
-                            + " see. Sample ON rand(), or filter by pmod(hash(...), n)");
-        }
-        return version == null || version.equals("2");
+        return table.properties().getOrDefault("bucketing_version", "2").equals("2");
     }
 
     private int number(ASTNode node) {

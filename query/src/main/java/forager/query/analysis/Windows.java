@@ -170,7 +170,8 @@ final class Windows {
     }
 
     private String orderBy(List<Ordering.Key> order) {
-        return SortOrder.ofWindow(order.stream().map(key -> key.on(key(key.value()))).toList());
+        return SortOrder.ofWindow(
+                order.stream().map(key -> key.on(key(key.value()))).toList());
     }
 
     private String frame(ASTNode node, List<Ordering.Key> order) {

@@ -80,11 +80,6 @@ public final class Reads implements QueryContext, AutoCloseable {
     }
 
     @Override
-    public boolean isInMetastore(TableName name) {
-        return workspace.isInMetastore(name);
-    }
-
-    @Override
     public String database() {
         return workspace.database();
     }

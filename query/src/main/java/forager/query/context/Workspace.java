@@ -136,11 +136,6 @@ public final class Workspace implements AutoCloseable {
         return isTemporary(name) ? temporaryWarehouse() : warehouse();
     }
 
-    /** As far as is known: a shared warehouse does not say where its catalog is. */
-    boolean isInMetastore(TableName name) {
-        return store != null && store.metastore() != null && !isTemporary(name);
-    }
-
     private Optional<Catalog> catalogOf(TableName name) {
         return isTemporary(name) ? Optional.of(temporaryWarehouse().catalog()) : catalog();
     }

@@ -16,11 +16,6 @@ public interface QueryContext {
     /** A table or view. It must stay as it is until the query's rows are closed. */
     Optional<TableSource> table(TableName name);
 
-    /** Whether a Hive metastore keeps the table's definition. */
-    default boolean isInMetastore(TableName name) {
-        return false;
-    }
-
     /** Whether to refuse TRANSFORM and every function that can run code, read a file or open a connection. */
     boolean restricted();
 

@@ -35,15 +35,6 @@ class MetastoreDefinitionTest extends DefinitionContract {
     }
 
     @Test
-    void aSampleByAnUnknownHashIsRefused() {
-        sql.run("create table sampled (n int); insert into sampled values (1)");
-
-        sql.refuses("select n from sampled tablesample(bucket 1 out of 2 on n)", "bucketing_version");
-        assertThat(sql.run("select n from sampled tablesample(bucket 1 out of 1 on rand())"))
-                .containsExactly("1");
-    }
-
-    @Test
     void tablesCanBeReadWithoutAWarehouseOfForagers() {
         sql.run("create database lone; create table lone.t partitioned by (p) as select 1 n, 2 p");
         try (Console other =
