@@ -23,5 +23,5 @@ round() {
   measure "Rollup: Forager" "${forager_sql[@]}" -e "$rollup"
   measure "Rollup: Hive" "${hive[@]}" "$work/rollup.hql"
   MAIN=SparkQuery measure "Rollup: Spark" benchmarks/peers/spark/spark-import "$out/lineitem" "$rollup"
-  measure "Join of lineitem and orders with --memory 512m: Forager" "${forager_sql[@]}" --memory 512m -e "$join"
+  measure "Join of lineitem and orders with --memory 256m: Forager" "${forager_sql[@]}" --memory 256m -e "$join"
 }

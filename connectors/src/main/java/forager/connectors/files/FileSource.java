@@ -42,10 +42,10 @@ public final class FileSource implements Source {
             }
         }
         if (found.isEmpty()) {
-            throw ForagerException.invalid(job.origin() + ": "
-                    + (files.isEmpty()
+            throw ForagerException.invalid(
+                    files.isEmpty()
                             ? "No file matches " + name() + "."
-                            : name() + " is empty, so it has no columns to load."));
+                            : name() + " is empty, so it has no columns to load.");
         }
         return List.copyOf(found);
     }
