@@ -56,7 +56,8 @@ final class Utf8 {
             boolean stopped = decoder.reset().decode(bytes, valid.clear(), true).isError();
             text.append(valid.flip().toString().replace(ESCAPE, literalEscape));
             if (stopped) {
-                appendByte(text, bytes.array(), bytes.position(), bytes.limit());
+                int offset = bytes.arrayOffset();
+                appendByte(text, bytes.array(), offset + bytes.position(), offset + bytes.limit());
                 bytes.get();
             }
         }
