@@ -1,16 +1,32 @@
 package forager.catalog.state;
 
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The runs that the store remembers. */
-record History(Transactions transactions) {
+final class History {
+    static final int KEPT_PER_TABLE = 1000;
     private static final int LONGEST_ERROR = 20_000;
+
+    private final Transactions transactions;
+
+    /** Pruning reads all of a pipeline's lines, so it is done once for each opening of the store, which is once a run. */
+    private final Set<String> pruned = ConcurrentHashMap.newKeySet();
+
+    History(Transactions transactions) {
+        this.transactions = transactions;
+    }
 
     void record(TableRun run) {
         Json content = StoredForm.of(run);
@@ -26,6 +42,33 @@ record History(Transactions transactions) {
                 Documents.key(run.table()),
                 TimeUnit.MICROSECONDS.convert(Duration.between(Instant.EPOCH, run.started())),
                 content.toString()));
+        if (pruned.add(run.pipeline())) {
+            prune(run.pipeline());
+        }
+    }
+
+    private void prune(String pipeline) {
+        List<String> old = transactions.read(connection -> {
+            String sql = "SELECT target, id FROM forager_runs WHERE pipeline = ? ORDER BY started DESC, id DESC";
+            List<String> ids = new ArrayList<>();
+            Map<String, Integer> newer = new HashMap<>();
+            try (PreparedStatement statement = Sql.prepare(connection, sql, Documents.key(pipeline));
+                    ResultSet lines = statement.executeQuery()) {
+                while (lines.next()) {
+                    if (newer.merge(lines.getString(1), 1, Integer::sum) > KEPT_PER_TABLE) {
+                        ids.add(lines.getString(2));
+                    }
+                }
+            }
+            return ids;
+        });
+        if (!old.isEmpty()) {
+            transactions.write(connection -> {
+                for (String id : old) {
+                    Sql.execute(connection, "DELETE FROM forager_runs WHERE id = ?", id);
+                }
+            });
+        }
     }
 
     List<TableRun> latest(@Nullable String pipeline, @Nullable String table, int limit) {

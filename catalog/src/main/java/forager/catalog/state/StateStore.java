@@ -48,7 +48,7 @@ public interface StateStore extends AutoCloseable {
     /** What publishes noted about a table under one topic, by key. Dropping the table drops its notes. */
     Map<String, String> notes(TableName table, String topic);
 
-    /** Adds a run to the history, or updates the one with the same id. */
+    /** Adds a run to the history, or updates the one with the same id. Each table's oldest runs make way. */
     void record(TableRun run);
 
     /** The latest runs, newest first. A null filter matches all. */

@@ -239,6 +239,24 @@ abstract class StateStoreContract extends CatalogContract {
     }
 
     @Test
+    void historyKeepsTheLatestRunsOfEachTable() {
+        store.record(run("rare", "shop", "ods.b", 0));
+        store.record(run("other", "billing", "ods.a", 0));
+        for (int minute = 1; minute <= History.KEPT_PER_TABLE + 2; minute++) {
+            store.record(run("r" + minute, "shop", "ods.a", minute));
+        }
+        try (StateStore next = StateStores.open(settings)) {
+            next.record(run("new", "shop", "ods.a", 5000));
+        }
+
+        assertThat(store.history(null, null, 5000))
+                .extracting(TableRun::id)
+                .hasSize(History.KEPT_PER_TABLE + 2)
+                .startsWith("new")
+                .endsWith("r4", "rare", "other");
+    }
+
+    @Test
     void aLockExcludesOtherCallersUntilItOrItsStoreCloses() {
         try (StateStore other = StateStores.open(settings);
                 StateStore unrelated = StateStores.open(fresh(warehouse.resolve("unrelated")))) {
