@@ -5,7 +5,6 @@ import forager.config.datax.DataxJob;
 import forager.config.datax.Parameters;
 import forager.core.table.Location;
 import forager.formats.storage.HadoopOverrides;
-import java.io.PrintWriter;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -30,28 +29,6 @@ import picocli.CommandLine.Option;
             "  forager datax orders.json -p \"-Ddt=2025-01-31\" --to-yaml > orders.yaml"
         })
 final class DataxCommand implements Callable<Integer> {
-    private static final Map<String, String> KEYS = Map.of(
-            "`max-bad-rows`",
-            "`errorLimit.record`",
-            "`types`",
-            "`column`",
-            "`columns`",
-            "`column`",
-            "`query`",
-            "`querySql`",
-            "`url`",
-            "`jdbcUrl`",
-            "`user`",
-            "`username`",
-            "`split-by`",
-            "`splitPk`",
-            "`parallelism`",
-            "`speed.channel`",
-            "`pre-sql`",
-            "`preSql`",
-            "`session-timezone` under `source`",
-            "--session-timezone");
-
     private final Terminal terminal;
 
     @picocli.CommandLine.Parameters(paramLabel = "JOB", description = "The job's JSON file.")
@@ -94,22 +71,8 @@ final class DataxCommand implements Callable<Integer> {
         Location folder = job.folder();
         WarehouseConfig warehouse =
                 options.config(terminal.env(), toYaml && folder != null && !folder.isLocal() ? null : folder);
-        return OldJobs.run(job.pipeline(warehouse, sessionTimezone), toYaml, inDataxWords(terminal));
-    }
-
-    /** Messages name a pipeline's keys, and the user has a job's to change. */
-    private static Terminal inDataxWords(Terminal plain) {
-        PrintWriter err = new PrintWriter(plain.err()) {
-            @Override
-            public void println(String message) {
-                String reworded = message;
-                for (Map.Entry<String, String> key : KEYS.entrySet()) {
-                    reworded = reworded.replace(key.getKey(), key.getValue());
-                }
-                super.println(reworded);
-            }
-        };
-        return new Terminal(plain.out(), err, plain.columns(), plain.env());
+        return OldWords.DATAX.during(
+                terminal, reworded -> OldJobs.run(job.pipeline(warehouse, sessionTimezone), toYaml, reworded));
     }
 
     /** Blogs turn the hyphens before an option into dashes. */

@@ -53,7 +53,8 @@ public final class WarehouseOptions {
                 TableName.DEFAULT_DATABASE,
                 WarehouseConfig.DEFAULT_HIVE_VERSION,
                 setting(metastore, env, "FORAGER_METASTORE"),
-                stateUrl == null ? null : new Login(stateUrl, null, Secret.NONE));
+                stateUrl == null ? null : new Login(stateUrl, null, Secret.NONE),
+                Map.of());
     }
 
     boolean namesWarehouse(Map<String, String> env) {

@@ -1,6 +1,7 @@
 package forager.config;
 
 import forager.config.yaml.Section;
+import forager.config.yaml.SqlText;
 import forager.config.yaml.Value;
 import forager.core.Login;
 import forager.core.table.TableName;
@@ -25,6 +26,7 @@ final class ExportEntry {
                             "key",
                             "allow-empty",
                             "max-bad-rows",
+                            "like",
                             "session-sql",
                             "pre-sql",
                             "post-sql"))
@@ -49,7 +51,7 @@ final class ExportEntry {
         }
         if (input instanceof ExportInput.MySql mysql
                 && !hasSource
-                && PipelineFile.needsSource(mysql.read().input())) {
+                && mysql.read().input().needsSource()) {
             throw entry.error("These rows come from MySQL, but the pipeline has no `source`.");
         }
         Input.Shard to = InputEntry.shard(login, entry.required("to"));
@@ -59,31 +61,26 @@ final class ExportEntry {
                 new ExportJob.Target(login, to.database(), to.table()),
                 mode,
                 entry.get("columns").map(Units::columns).orElse(List.of()),
-                entry.get("by-position").map(Value::flag).orElse(false),
+                entry.flag("by-position"),
                 entry.get("key").map(Units::columns).orElse(List.of()),
-                entry.get("allow-empty").map(Value::flag).orElse(false),
+                entry.flag("allow-empty"),
                 entry.get("max-bad-rows")
                         .map(value -> value.number(0, Long.MAX_VALUE))
                         .orElse(0L),
+                entry.get("like").map(value -> value.oneOf(Tool.values())).orElse(null),
                 new ExportJob.Statements(
                         statements(entry, "session-sql"), statements(entry, "pre-sql"), statements(entry, "post-sql")));
     }
 
     private static ExportInput input(Section entry, Places places) {
-        List<String> kinds = KINDS.stream().filter(entry::states).toList();
-        if (kinds.isEmpty()) {
-            throw entry.error("An export needs one of `from`, `query`, `from-folder` and `from-mysql`.");
-        }
-        String kind = kinds.get(0);
-        entry.ruleOut(
-                kinds.subList(1, kinds.size()), "cannot stand beside `" + kind + "`. Start another export with `- `.");
+        String kind = entry.kind("export", KINDS);
         if (!kind.equals("from")) {
             entry.ruleOut(List.of("partition"), "applies only to `from`.");
         }
         Value value = entry.required(kind);
         return switch (kind) {
             case "from" -> table(value, entry);
-            case "query" -> new ExportInput.Query(value.hiveQl().strip().replaceFirst(";$", ""));
+            case "query" -> new ExportInput.Query(SqlText.hiveStatement(value.hiveQl()));
             case "from-folder" -> FolderEntry.read(value, places);
             default -> mysql(value.section(MYSQL_KEYS), places);
         };
@@ -116,10 +113,6 @@ final class ExportEntry {
     }
 
     private static List<String> statements(Section entry, String key) {
-        return entry.get(key)
-                .map(list -> list.items().stream()
-                        .map(item -> item.sql().replaceFirst(";$", ""))
-                        .toList())
-                .orElse(List.of());
+        return entry.items(key).stream().map(Value::sql).toList();
     }
 }

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns the MySQL columns to fill; none for the input's, or by position for all of the table's
  * @param byPosition whether the input's columns go to {@code columns} in order, as those of text always do, and not by name
  * @param key the columns that find a row to change, or none for the first unique key that is exported
+ * @param like set to give TIMESTAMP values to the server as a MySQL client does, whatever its zone
  */
 public record ExportJob(
         String origin,
@@ -22,6 +23,7 @@ public record ExportJob(
         List<String> key,
         boolean allowEmpty,
         long maxBadRows,
+        @Nullable Tool like,
         Statements statements) {
     public ExportJob {
         columns = List.copyOf(columns);

@@ -1,6 +1,5 @@
 package forager.config;
 
-import forager.config.yaml.DatePatterns;
 import forager.config.yaml.Section;
 import forager.config.yaml.Value;
 import forager.core.table.Format;
@@ -39,10 +38,7 @@ final class FolderEntry {
                 paths(folder.required("path"), places),
                 folder.get("format").map(format -> format.oneOf(FORMATS)).orElse(null),
                 text(folder),
-                folder.get("fields")
-                        .map(fields ->
-                                fields.items().stream().map(FolderEntry::field).toList())
-                        .orElse(List.of()),
+                folder.items("fields").stream().map(FolderEntry::field).toList(),
                 folder.get("epoch-zone").map(Units::zone).orElse(null));
     }
 
@@ -57,19 +53,19 @@ final class FolderEntry {
         Folder.Text usual = Folder.Text.DEFAULT;
         String nullString = nullMarker(folder, "null-string", usual.nullString());
         return new Folder.Text(
-                folder.get("delimiter").map(FolderEntry::character).orElse(usual.delimiter()),
+                folder.get("delimiter").map(Units::character).orElse(usual.delimiter()),
                 folder.get("line-end")
                         .map(end -> end.literal().matches("\n|\\\\n")
                                 ? '\n'
-                                : end.literal().matches("\r|\\\\r") ? '\r' : character(end))
+                                : end.literal().matches("\r|\\\\r") ? '\r' : Units.character(end))
                         .orElse(usual.lineEnd()),
-                folder.get("quote").map(FolderEntry::character).orElse(null),
-                folder.get("escape").map(FolderEntry::character).orElse(null),
+                folder.get("quote").map(Units::character).orElse(null),
+                folder.get("escape").map(Units::character).orElse(null),
                 nullString,
                 nullMarker(folder, "null-non-string", nullString),
                 folder.get("encoding").map(Units::encoding).orElse(usual.encoding()),
-                folder.get("header").map(Value::flag).orElse(false),
-                folder.get("hex-binary").map(Value::flag).orElse(false));
+                folder.flag("header"),
+                folder.flag("hex-binary"));
     }
 
     /** A bare {@code null} means that there is no marker, and {@code "null"} is the word. */
@@ -77,14 +73,6 @@ final class FolderEntry {
         return folder.verbatim(key).isEmpty()
                 ? unstated
                 : folder.get(key).map(Value::literal).orElse(null);
-    }
-
-    private static char character(Value value) {
-        String text = Units.delimiter(value);
-        if (text.length() != 1) {
-            throw value.mustBe("one character.");
-        }
-        return text.charAt(0);
     }
 
     private static Folder.Field field(Value item) {
@@ -96,9 +84,9 @@ final class FolderEntry {
             field.ruleOut(List.of("index", "date-format"), "cannot stand beside `value`.");
             return new Folder.Constant(field.required("value").literal());
         }
-        field.get("date-format").ifPresent(pattern -> pattern.parsed(DatePatterns::ofDateTime));
+
         return new Folder.Position(
                 (int) field.required("index").number(0, MAX_INDEX),
-                field.get("date-format").map(Value::text).orElse(null));
+                field.get("date-format").map(Units::datePattern).orElse(null));
     }
 }

@@ -24,9 +24,6 @@ public record FolderTarget(
         List<Field> columns,
         Delimited text,
         @Nullable Location onto) {
-    public FolderTarget(Location path, @Nullable String fileName, String suffix, List<Field> columns, Delimited text) {
-        this(path, fileName, suffix, columns, text, null);
-    }
     /** @param type null for the source's */
     public record Field(String name, @Nullable HiveType type) {}
 

@@ -15,12 +15,4 @@ public record Increment(
         String cursor,
         @Nullable Duration lookbackTime,
         @Nullable Long lookbackCount,
-        @Nullable Window window) {
-    public Increment(String cursor, @Nullable Duration lookbackTime, @Nullable Long lookbackCount) {
-        this(cursor, lookbackTime, lookbackCount, null);
-    }
-
-    public Increment(String cursor) {
-        this(cursor, null, null);
-    }
-}
+        @Nullable Window window) {}

@@ -1,7 +1,5 @@
 package forager.config;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import forager.core.Login;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -14,6 +12,13 @@ public sealed interface Input permits Input.Tables, Input.Match, Input.Query, In
     /** One table of the pipeline's source. A null database is the one in the source's URL. */
     static Tables table(@Nullable String database, String table) {
         return new Tables(List.of(new Shard(null, database, table)));
+    }
+
+    /** Whether it is read through the pipeline's source, and not from files or through logins of its own. */
+    default boolean needsSource() {
+        return this instanceof Tables tables
+                ? tables.shards().stream().anyMatch(shard -> shard.login() == null)
+                : this instanceof Match || this instanceof Query;
     }
 
     /** One or more MySQL tables with the same columns. */
@@ -89,11 +94,7 @@ public sealed interface Input permits Input.Tables, Input.Match, Input.Query, In
             @Nullable String dateFormat,
             @Nullable Character decimalSeparator,
             @Nullable String nullMarker)
-            implements Input {
-        public Files(String glob) {
-            this(glob, null, null, UTF_8, null, true, null, null, null);
-        }
-    }
+            implements Input {}
 
     /** How a source file spells its rows. */
     enum Syntax {

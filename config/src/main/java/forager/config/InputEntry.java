@@ -2,7 +2,6 @@ package forager.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import forager.config.yaml.DatePatterns;
 import forager.config.yaml.Section;
 import forager.config.yaml.Value;
 import forager.core.Login;
@@ -36,13 +35,7 @@ final class InputEntry {
     private InputEntry() {}
 
     static Input read(Section entry, Places places) {
-        List<String> kinds = KINDS.stream().filter(entry::states).toList();
-        if (kinds.isEmpty()) {
-            throw entry.error("A table needs one of `from`, `match`, `query`, `files` and `from-folder`.");
-        }
-        String kind = kinds.get(0);
-        entry.ruleOut(
-                kinds.subList(1, kinds.size()), "cannot stand beside `" + kind + "`. Start another table with `- `.");
+        String kind = entry.kind("table", KINDS);
         if (!kind.equals("match")) {
             entry.ruleOut(List.of("exclude"), "applies only to `match`.");
         }
@@ -55,15 +48,11 @@ final class InputEntry {
             case "match" ->
                 new Input.Match(
                         value.text(),
-                        entry.get("exclude").map(InputEntry::texts).orElse(List.of()));
-            case "query" -> new Input.Query(value.sql().replaceFirst(";$", ""));
+                        entry.items("exclude").stream().map(Value::text).toList());
+            case "query" -> new Input.Query(value.sql());
             case "from-folder" -> FolderEntry.read(value, places);
             default -> files(entry, places);
         };
-    }
-
-    private static List<String> texts(Value list) {
-        return list.items().stream().map(Value::text).toList();
     }
 
     private static Input tables(Value from, Places places) {
@@ -113,7 +102,7 @@ final class InputEntry {
                 entry.get("encoding").map(Units::encoding).orElse(UTF_8),
                 entry.get("header-line").map(value -> headerLine(value, entry)).orElse(null),
                 entry.get("quotes").map(Value::flag).orElse(true),
-                entry.get("date-format").map(InputEntry::dateFormat).orElse(null),
+                entry.get("date-format").map(Units::datePattern).orElse(null),
                 entry.get("decimal-separator").map(InputEntry::decimalSeparator).orElse(null),
                 entry.verbatim("null-marker").map(Value::literal).orElse(null));
     }
@@ -132,11 +121,6 @@ final class InputEntry {
             throw value.error("Files without a header need `columns`, which names their fields in order.");
         }
         return line;
-    }
-
-    private static String dateFormat(Value value) {
-        value.parsed(DatePatterns::ofDateTime);
-        return value.text();
     }
 
     private static Character decimalSeparator(Value value) {

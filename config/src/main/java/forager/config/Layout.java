@@ -28,13 +28,30 @@ public record Layout(
         List<SortKey> sortBy,
         int maxPartitions) {
     public static final int DEFAULT_MAX_PARTITIONS = 10_000;
-    public static final Layout UNSTATED =
-            new Layout(null, null, null, Map.of(), List.of(), List.of(), 0, List.of(), DEFAULT_MAX_PARTITIONS);
+    static final Layout UNSTATED = of(null, null, Map.of(), List.of());
 
     public Layout {
         textProperties = Collections.unmodifiableMap(new TreeMap<>(textProperties));
         partitionBy = List.copyOf(partitionBy);
         bucketColumns = List.copyOf(bucketColumns);
         sortBy = List.copyOf(sortBy);
+    }
+
+    /** With no buckets and no order, which the old tools lack. */
+    public static Layout of(
+            @Nullable Format format,
+            @Nullable Compression compression,
+            Map<String, String> textProperties,
+            List<PartitionRule> partitionBy) {
+        return new Layout(
+                format,
+                null,
+                compression,
+                textProperties,
+                partitionBy,
+                List.of(),
+                0,
+                List.of(),
+                DEFAULT_MAX_PARTITIONS);
     }
 }

@@ -1,6 +1,5 @@
 package forager.config;
 
-import forager.config.yaml.DatePatterns;
 import forager.config.yaml.Section;
 import forager.config.yaml.Value;
 import forager.core.table.Compression;
@@ -148,8 +147,7 @@ final class LayoutEntry {
             throw rule.error(
                     "With a `pattern`, give the partition a `name` of its own and the `column` that it comes from.");
         }
-        pattern.parsed(DatePatterns::ofDateTime);
-        return new PartitionRule.Dynamic(partitionName(name), column, pattern.text());
+        return new PartitionRule.Dynamic(partitionName(name), column, Units.datePattern(pattern));
     }
 
     private static String partitionName(Value value) {

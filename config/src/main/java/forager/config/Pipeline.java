@@ -3,6 +3,7 @@ package forager.config;
 import forager.core.Secret;
 import java.nio.file.Path;
 import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +31,7 @@ public record Pipeline(
         List<ExportJob> exports,
         List<HiveScript> after) {
     public static final long DEFAULT_MEMORY = 256L << 20;
+    private static final int LONGEST_NAME = 128;
 
     public Pipeline {
         jars = List.copyOf(jars);
@@ -38,31 +40,26 @@ public record Pipeline(
         after = List.copyOf(after);
     }
 
-    /** A pipeline that runs no HiveQL. */
-    public Pipeline(
+    /** A job of another tool. What a name cannot hold becomes an underscore. */
+    public static Pipeline translated(
             String name,
-            LocalDate runDate,
-            @Nullable Schedule schedule,
-            @Nullable Secret onFailure,
             @Nullable SourceConfig source,
             WarehouseConfig warehouse,
             int parallelism,
-            long memory,
-            @Nullable Path stagingDir,
-            List<Path> jars,
             List<TableJob> tables,
             List<ExportJob> exports) {
-        this(
-                name,
-                runDate,
-                schedule,
-                onFailure,
+        String valid = name.replaceAll("[^\\p{L}\\p{N}_.-]", "_");
+        return new Pipeline(
+                valid.substring(0, Math.min(LONGEST_NAME, valid.length())),
+                LocalDate.now(ZoneId.systemDefault()),
+                null,
+                null,
                 source,
                 warehouse,
                 parallelism,
-                memory,
-                stagingDir,
-                jars,
+                DEFAULT_MEMORY,
+                null,
+                List.of(),
                 tables,
                 exports,
                 List.of());

@@ -187,7 +187,7 @@ public final class PipelineFile {
 
     private List<ExportJob> exports(Section root, boolean hasSource) {
         List<ExportJob> jobs = new ArrayList<>();
-        for (Value item : root.get("exports").map(Value::items).orElse(List.of())) {
+        for (Value item : root.items("exports")) {
             if (!item.isSection()) {
                 throw item.error("Write each export as `- from: NAME`, with `to` and `mode` below it.");
             }
@@ -212,7 +212,7 @@ public final class PipelineFile {
             }
             Section entry = item.section(TableEntry.KEYS);
             TableJob job = TableEntry.read(defaults.map(entry::withDefaults).orElse(entry), places);
-            if (!hasSource && needsSource(job.input())) {
+            if (!hasSource && job.input().needsSource()) {
                 throw item.error("This table comes from MySQL, but the pipeline has no `source`.");
             }
             jobs.add(job);
@@ -222,11 +222,5 @@ public final class PipelineFile {
         }
         Targets.refuseOverlap(jobs);
         return jobs;
-    }
-
-    static boolean needsSource(Input input) {
-        return input instanceof Input.Tables tables
-                ? tables.shards().stream().anyMatch(shard -> shard.login() == null)
-                : !(input instanceof Input.Files || input instanceof Folder);
     }
 }

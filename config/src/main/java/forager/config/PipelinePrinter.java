@@ -7,23 +7,18 @@ import forager.core.Secret;
 import forager.core.table.Delimited;
 import forager.core.table.PartitionRule;
 import forager.core.table.TableName;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
 
-/** Prints a translated job as the YAML that loads into the same records, with each password as a variable. */
+/** Prints a translated job as the YAML that loads into the same records, with each password as a variable. It knows only
+ * the keys that a Sqoop or DataX job can set. */
 public final class PipelinePrinter {
-    private static final Pattern URL_PASSWORD = Pattern.compile("(?i)([?&;(,]password\\d?=)([^&;,)]+)");
-
     /** The variable of each password, in the order met. */
     private final Map<Secret, String> variables = new LinkedHashMap<>();
 
@@ -38,7 +33,7 @@ public final class PipelinePrinter {
         options.setIndentWithIndicator(true);
         options.setSplitLines(false);
         options.setDereferenceAliases(true);
-        return new Yaml(options).dump(new PipelinePrinter().pipeline(pipeline).values);
+        return new Yaml(options).dump(new PipelinePrinter().pipeline(pipeline).values());
     }
 
     private Keys pipeline(Pipeline pipeline) {
@@ -47,8 +42,7 @@ public final class PipelinePrinter {
                 source == null ? null : login(source.login()).with("session-timezone", source.sessionTimezone());
         WarehouseConfig warehouse = pipeline.warehouse();
         Login state = warehouse.state();
-        Keys hadoop = new Keys();
-        warehouse.hadoop().forEach(hadoop::with);
+
         return new Keys()
                 .with("name", pipeline.name())
                 .with("source", sourceKeys)
@@ -59,29 +53,19 @@ public final class PipelinePrinter {
                                 .unless(TableName.DEFAULT_DATABASE, "database", warehouse.database())
                                 .unless(WarehouseConfig.DEFAULT_HIVE_VERSION, "hive-version", warehouse.hiveVersion())
                                 .with("metastore", warehouse.metastore())
-                                .with("hadoop", hadoop)
+                                .with("hadoop", Keys.of(warehouse.hadoop()))
                                 .with("state", state == null ? null : login(state)))
                 .unless(Pipeline.defaultParallelism(), "parallelism", pipeline.parallelism())
-                .unless((Pipeline.DEFAULT_MEMORY >> 20) + "m", "memory", (pipeline.memory() >> 20) + "m")
-                .with("staging-dir", pipeline.stagingDir())
-                .with("jars", pipeline.jars())
                 .with("tables", pipeline.tables().stream().map(this::table).toList())
                 .with("exports", pipeline.exports().stream().map(this::export).toList());
     }
 
     private Keys login(Login login) {
-        Keys keys = new Keys();
-        keys.values.put(
-                "url",
-                URL_PASSWORD
-                        .matcher(Keys.escaped(login.url()))
-                        .replaceAll(found ->
-                                Matcher.quoteReplacement(found.group(1) + variable(new Secret(found.group(2))))));
-        keys.with("user", login.user());
-        if (!login.password().equals(Secret.NONE)) {
-            keys.values.put("password", variable(login.password()));
-        }
-        return keys;
+        Keys keys = new Keys()
+                .withVariables(
+                        "url", UrlPasswords.replace(Keys.escaped(login.url()), text -> variable(new Secret(text))))
+                .with("user", login.user());
+        return login.password().equals(Secret.NONE) ? keys : keys.withVariables("password", variable(login.password()));
     }
 
     private String variable(Secret password) {
@@ -91,22 +75,18 @@ public final class PipelinePrinter {
     }
 
     private Keys table(TableJob job) {
-        Keys types = new Keys();
-        job.types().forEach(types::with);
+
         FolderTarget folder = job.folder();
         Conventions conventions = job.conventions();
         Keys keys = reading(job)
                 .with("to", job.to())
                 .with("to-folder", folder == null ? null : folderTarget(folder))
                 .with("mode", job.mode())
-                .with("types", types)
+                .with("types", Keys.of(job.types()))
                 .with("key", job.key())
-                .with("split-by", job.splitBy())
-                .with("shard-column", job.shardColumn())
-                .unless(Consistency.SNAPSHOT, "consistency", job.consistency());
+                .with("split-by", job.splitBy());
         Optional.ofNullable(job.increment()).ifPresent(increment -> increment(increment, keys));
         return layout(job.layout(), keys)
-                .with("apply-deletes", job.applyDeletes())
                 .with("allow-empty", job.allowEmpty())
                 .unless(0L, "max-bad-rows", job.maxBadRows())
                 .with("like", conventions.like())
@@ -147,9 +127,7 @@ public final class PipelinePrinter {
     }
 
     private static void increment(Increment increment, Keys keys) {
-        Duration time = increment.lookbackTime();
-        keys.with("cursor", increment.cursor())
-                .with("lookback", time != null ? time.toSeconds() + "s" : increment.lookbackCount());
+        keys.with("cursor", increment.cursor());
         Window window = increment.window();
         if (window != null) {
             keys.with(
@@ -171,24 +149,10 @@ public final class PipelinePrinter {
                 .with(
                         "partition-by",
                         layout.partitionBy().stream()
-                                .map(PipelinePrinter::partition)
-                                .toList())
-                .with(
-                        "bucket-by",
-                        new Keys().with("columns", layout.bucketColumns()).unless(0, "count", layout.bucketCount()))
-                .with(
-                        "sort-by",
-                        layout.sortBy().stream()
-                                .map(key -> key.column() + (key.descending() ? " desc" : ""))
-                                .toList())
-                .unless(Layout.DEFAULT_MAX_PARTITIONS, "max-partitions", layout.maxPartitions());
-    }
-
-    private static Keys partition(PartitionRule rule) {
-        Keys keys = new Keys().with("name", rule.name());
-        return rule instanceof PartitionRule.Dynamic dynamic
-                ? keys.unless(rule.name(), "column", dynamic.column()).with("pattern", dynamic.pattern())
-                : keys.with("value", ((PartitionRule.Static) rule).value());
+                                .map(rule -> new Keys()
+                                        .with("name", rule.name())
+                                        .with("value", ((PartitionRule.Static) rule).value()))
+                                .toList());
     }
 
     private static Keys folderTarget(FolderTarget folder) {
@@ -251,11 +215,8 @@ public final class PipelinePrinter {
     private Keys export(ExportJob job) {
         Keys keys = new Keys();
         if (job.input() instanceof ExportInput.Table table) {
-            Keys partition = new Keys();
-            table.partition().forEach(partition::with);
-            keys.with("from", qualified(table.database(), table.table())).with("partition", partition);
-        } else if (job.input() instanceof ExportInput.Query query) {
-            keys.with("query", query.hiveQl());
+
+            keys.with("from", qualified(table.database(), table.table())).with("partition", Keys.of(table.partition()));
         } else if (job.input() instanceof ExportInput.MySql mysql) {
             keys.with("from-mysql", reading(mysql.read()));
         } else {
@@ -270,43 +231,9 @@ public final class PipelinePrinter {
                 .with("key", job.key())
                 .with("allow-empty", job.allowEmpty())
                 .unless(0L, "max-bad-rows", job.maxBadRows())
+                .with("like", job.like())
                 .with("session-sql", job.statements().session())
                 .with("pre-sql", job.statements().before())
                 .with("post-sql", job.statements().after());
-    }
-
-    /** A mapping that leaves out what goes without saying. */
-    private static final class Keys {
-        final Map<String, @Nullable Object> values = new LinkedHashMap<>();
-
-        /** Adds a key, unless its value is null, false or empty. */
-        Keys with(String key, @Nullable Object value) {
-            Object plain = value == null ? null : plain(value);
-            if (plain != null && !List.of(false, List.of(), Map.of()).contains(plain)) {
-                values.put(key, plain);
-            }
-            return this;
-        }
-
-        Keys unless(@Nullable Object usual, String key, @Nullable Object value) {
-            if (!Objects.equals(usual, value)) {
-                values.put(key, value == null ? null : plain(value));
-            }
-            return this;
-        }
-
-        private static Object plain(Object value) {
-            if (value instanceof Keys keys) {
-                return keys.values;
-            }
-            if (value instanceof List<?> list) {
-                return list.stream().map(Keys::plain).toList();
-            }
-            return value instanceof Number || value instanceof Boolean ? value : escaped(value.toString());
-        }
-
-        static String escaped(String text) {
-            return text.replace("${", "$${");
-        }
     }
 }

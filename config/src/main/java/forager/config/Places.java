@@ -27,6 +27,10 @@ final class Places {
         return text.startsWith("~/") ? home.resolve(text.substring(2)) : Location.parse(text, folder);
     }
 
+    boolean holdsPipeline(Location other) {
+        return other.contains(folder);
+    }
+
     Path path(Value value) {
         return local(location(value), value).toPath();
     }

@@ -5,10 +5,12 @@ import forager.config.yaml.Value;
 import forager.core.table.TableName;
 import forager.core.table.WriteMode;
 import forager.core.type.HiveType;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +56,12 @@ final class TableEntry {
         entry.get("apply-deletes").map(Value::flag).ifPresent(job::applyDeletes);
         entry.get("allow-empty").map(Value::flag).ifPresent(job::allowEmpty);
         entry.get("max-bad-rows").map(value -> value.number(0, Long.MAX_VALUE)).ifPresent(job::maxBadRows);
-        return job.layout(LayoutEntry.read(entry)).build();
+        TableJob built = job.layout(LayoutEntry.read(entry)).build();
+        if (folder != null && built.mayEmptyFolder() && places.holdsPipeline(folder.path())) {
+            throw entry.error(
+                    "Replacing " + folder.path() + " would delete this pipeline. Give the job a folder of its own.");
+        }
+        return built;
     }
 
     private static void fitToInput(Section entry, Input input) {
@@ -88,8 +95,7 @@ final class TableEntry {
         if (entry.get("cursor").isEmpty()) {
             entry.ruleOut(List.of("lookback", "window"), "needs a `cursor`.");
         }
-        if (mode != WriteMode.MERGE
-                && entry.get("apply-deletes").map(Value::flag).orElse(false)) {
+        if (mode != WriteMode.MERGE && entry.flag("apply-deletes")) {
             entry.ruleOut(List.of("apply-deletes"), "needs `mode: merge`.");
         }
         if (mode == WriteMode.MERGE
@@ -124,8 +130,8 @@ final class TableEntry {
 
     static String condition(Value where) {
         String sql = where.sql();
-        if (sql.matches("(?is)where\\s.*") || sql.endsWith(";")) {
-            throw where.mustBe("a condition alone, without the word WHERE or a semicolon.");
+        if (sql.matches("(?is)where\\s.*")) {
+            throw where.mustBe("a condition alone, without the word WHERE.");
         }
         return sql;
     }
@@ -146,9 +152,14 @@ final class TableEntry {
     }
 
     private static Increment increment(String cursor, Section entry) {
-        Increment plain = entry.get("lookback")
-                .map(value -> Units.increment(cursor, value))
-                .orElseGet(() -> new Increment(cursor));
-        return new Increment(cursor, plain.lookbackTime(), plain.lookbackCount(), TargetEntry.window(entry));
+        Optional<Value> lookback = entry.get("lookback");
+        Long count = lookback.filter(value -> value.text().matches("[\\d_]+"))
+                .map(value -> value.number(0, Long.MAX_VALUE))
+                .orElse(null);
+        Duration time = lookback.filter(unused -> count == null)
+                .map(value ->
+                        Units.duration(value, "a time in s, m, h or d, such as 2h, or a number for an integer cursor."))
+                .orElse(null);
+        return new Increment(cursor, time, count, TargetEntry.window(entry));
     }
 }

@@ -50,6 +50,14 @@ public record TableJob(
         return new Builder(origin, input);
     }
 
+    /** Whether a run can delete all that the job's folder holds. With {@code --full}, it replaces what it would add to. */
+    public boolean mayEmptyFolder() {
+        return folder != null
+                && folder.fileName() == null
+                && !(input instanceof Input.Match)
+                && (mode != WriteMode.APPEND || increment != null);
+    }
+
     public Builder toBuilder() {
         return builder(origin, input)
                 .to(to)

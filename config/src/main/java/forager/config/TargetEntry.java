@@ -1,6 +1,5 @@
 package forager.config;
 
-import forager.config.yaml.DatePatterns;
 import forager.config.yaml.Section;
 import forager.config.yaml.Value;
 import forager.core.ForagerException;
@@ -41,8 +40,8 @@ final class TargetEntry {
     static Conventions conventions(Section entry) {
         return new Conventions(
                 entry.get("like").map(value -> value.oneOf(Tool.values())).orElse(null),
-                flag(entry, "by-position"),
-                flag(entry, "must-be-new"),
+                entry.flag("by-position"),
+                entry.flag("must-be-new"),
                 entry.get("replace-breaks").map(Value::literal).orElse(null));
     }
 
@@ -59,19 +58,19 @@ final class TargetEntry {
                     "`to-folder` needs a `mode`: `replace` deletes what the folder holds, and `append` keeps it.");
         }
         if (!value.isSection()) {
-            return new FolderTarget(places.location(value), null, "", List.of(), Delimited.DEFAULT);
+            return new FolderTarget(places.location(value), null, "", List.of(), Delimited.DEFAULT, null);
         }
         Section folder = value.section(FOLDER_KEYS);
         Location path = places.location(folder.required("path"));
         String fileName = folder.get("file-name").map(Value::text).orElse(null);
         String suffix = folder.get("suffix").map(Value::literal).orElse("");
         List<FolderTarget.Field> columns =
-                items(folder, "columns").stream().map(TargetEntry::field).toList();
+                folder.items("columns").stream().map(TargetEntry::field).toList();
         Delimited text = text(folder);
         Location onto = folder.get("onto").map(places::location).orElse(null);
         if (onto != null
                 && (entry.required("mode").oneOf(WriteMode.values()) != WriteMode.MERGE
-                        || !flag(entry, "must-be-new"))) {
+                        || !entry.flag("must-be-new"))) {
             throw folder.error("`onto` needs `mode: merge` and `must-be-new: true`.");
         }
         return located(folder, () -> new FolderTarget(path, fileName, suffix, columns, text, onto));
@@ -106,17 +105,16 @@ final class TargetEntry {
         Delimited usual = Delimited.DEFAULT;
         String delimiter = folder.get("delimiter").map(TargetEntry::separator).orElse(usual.delimiter());
         String lineEnd = folder.get("line-end").map(TargetEntry::separator).orElse(usual.lineEnd());
-        Character quote = folder.get("quote").map(TargetEntry::character).orElse(null);
-        Character escape = folder.get("escape").map(TargetEntry::character).orElse(null);
-        boolean quoteAll = flag(folder, "quote-all");
+        Character quote = folder.get("quote").map(Units::character).orElse(null);
+        Character escape = folder.get("escape").map(Units::character).orElse(null);
+        boolean quoteAll = folder.flag("quote-all");
         String nullString = folder.verbatim("null-string").map(Value::literal).orElse(usual.nullString());
         String nullNonString =
                 folder.verbatim("null-non-string").map(Value::literal).orElse(nullString);
         List<String> header =
-                items(folder, "header").stream().map(Value::literal).toList();
+                folder.items("header").stream().map(Value::literal).toList();
         Charset encoding = folder.get("encoding").map(Units::encoding).orElse(usual.encoding());
-        folder.get("date-format").ifPresent(pattern -> pattern.parsed(DatePatterns::ofDateTime));
-        String dateFormat = folder.get("date-format").map(Value::text).orElse(null);
+        String dateFormat = folder.get("date-format").map(Units::datePattern).orElse(null);
         if (quoteAll && quote == null) {
             throw folder.error("`quote-all` needs a `quote`.");
         }
@@ -138,22 +136,6 @@ final class TargetEntry {
     private static String separator(Value value) {
         String text = value.literal().replace("\\n", "\n").replace("\\r", "\r");
         return text.matches("[\r\n]+") ? text : Units.delimiter(value);
-    }
-
-    private static Character character(Value value) {
-        String text = Units.delimiter(value);
-        if (text.length() != 1) {
-            throw value.mustBe("one character.");
-        }
-        return text.charAt(0);
-    }
-
-    private static List<Value> items(Section section, String key) {
-        return section.get(key).map(Value::items).orElse(List.of());
-    }
-
-    private static boolean flag(Section section, String key) {
-        return section.get(key).map(Value::flag).orElse(false);
     }
 
     private static <T> T located(Section section, Supplier<T> record) {

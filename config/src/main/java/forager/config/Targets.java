@@ -1,6 +1,9 @@
 package forager.config;
 
+import static java.util.Objects.requireNonNull;
+
 import forager.core.ForagerException;
+import forager.core.table.Location;
 import forager.core.table.PartitionRule;
 import java.util.HashMap;
 import java.util.List;
@@ -15,6 +18,7 @@ public final class Targets {
 
     /** Refuses two jobs with one target, unless a static partition has another value in each. Skips a {@code match}. */
     public static void refuseOverlap(List<TableJob> jobs) {
+        refuseNesting(jobs);
         Map<String, Map<List<String>, TableJob>> writers = new HashMap<>();
         Map<String, Map<List<String>, TableJob>> writersBelow = new HashMap<>();
         for (TableJob job : jobs) {
@@ -35,6 +39,27 @@ public final class Targets {
                         table,
                         writers.computeIfAbsent(table, unused -> new HashMap<>()),
                         writersBelow.computeIfAbsent(table, unused -> new HashMap<>()));
+            }
+        }
+    }
+
+    private static void refuseNesting(List<TableJob> jobs) {
+        Map<Location, TableJob> emptiers = new HashMap<>();
+        jobs.stream()
+                .filter(TableJob::mayEmptyFolder)
+                .forEach(job -> emptiers.put(requireNonNull(job.folder()).path(), job));
+        for (TableJob job : jobs) {
+            FolderTarget folder = job.folder();
+            if (folder == null) {
+                continue;
+            }
+            Location level = folder.fileName() == null ? folder.path().parent() : folder.path();
+            for (; !level.equals(level.parent()); level = level.parent()) {
+                TableJob outer = emptiers.get(level);
+                if (outer != null) {
+                    throw ForagerException.invalid(job.origin() + ": These files lie in " + level + ", which "
+                            + outer.origin() + " may empty. Give each job a folder of its own.");
+                }
             }
         }
     }

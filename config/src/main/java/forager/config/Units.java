@@ -1,5 +1,6 @@
 package forager.config;
 
+import forager.config.yaml.DatePatterns;
 import forager.config.yaml.Value;
 import forager.core.Spelling;
 import java.nio.charset.Charset;
@@ -25,22 +26,32 @@ final class Units {
         return Memory.bytes(value.text()).orElseThrow(() -> value.mustBe(Memory.FORM));
     }
 
-    static Increment increment(String cursor, Value lookback) {
-        if (lookback.text().matches("[\\d_]+")) {
-            return new Increment(cursor, null, lookback.number(0, Long.MAX_VALUE));
-        }
-        Matcher time = DURATION.matcher(lookback.text());
+    /** @param expected completes "It must be …" */
+    static Duration duration(Value value, String expected) {
+        Matcher time = DURATION.matcher(value.text());
         if (!time.matches()) {
-            throw lookback.mustBe("a time in s, m, h or d, such as 2h, or a number for an integer cursor.");
+            throw value.mustBe(expected);
         }
         long amount = Long.parseLong(time.group(1));
-        Duration duration = switch (time.group(2)) {
+        return switch (time.group(2)) {
             case "s" -> Duration.ofSeconds(amount);
             case "m" -> Duration.ofMinutes(amount);
             case "h" -> Duration.ofHours(amount);
             default -> Duration.ofDays(amount);
         };
-        return new Increment(cursor, duration, null);
+    }
+
+    static String datePattern(Value value) {
+        value.parsed(DatePatterns::ofDateTime);
+        return value.text();
+    }
+
+    static char character(Value value) {
+        String text = delimiter(value);
+        if (text.length() != 1) {
+            throw value.mustBe("one character.");
+        }
+        return text.charAt(0);
     }
 
     static ZoneId zone(Value value) {

@@ -27,11 +27,6 @@ public record WarehouseConfig(
         hadoop = Collections.unmodifiableMap(new TreeMap<>(hadoop));
     }
 
-    public WarehouseConfig(
-            Location path, String database, int hiveVersion, @Nullable String metastore, @Nullable Login state) {
-        this(path, database, hiveVersion, metastore, state, Map.of());
-    }
-
     public WarehouseConfig withHadoop(Map<String, String> settings) {
         return new WarehouseConfig(path, database, hiveVersion, metastore, state, settings);
     }

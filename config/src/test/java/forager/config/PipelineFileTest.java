@@ -24,23 +24,12 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class PipelineFileTest {
-    @TempDir
-    Path folder;
-
-    private Pipelines pipelines;
-
-    @BeforeEach
-    void setUp() {
-        pipelines = new Pipelines(folder);
-    }
-
+class PipelineFileTest extends WithPipelines {
     @Test
     void readsEveryKey() throws IOException {
         Files.writeString(folder.resolve("secret"), "\ufeffa$b c\"d \r\n");
@@ -125,7 +114,7 @@ class PipelineFileTest {
                 "shard",
                 Consistency.NONE,
                 10_000,
-                new Increment("at", Duration.ofHours(2), null),
+                new Increment("at", Duration.ofHours(2), null, null),
                 true,
                 true,
                 5,
@@ -146,12 +135,13 @@ class PipelineFileTest {
                                 "ods",
                                 3,
                                 "thrift://127.0.0.1:9083",
-                                new Login("jdbc:mysql://127.0.0.1/state", "s", new Secret("t"))),
+                                new Login("jdbc:mysql://127.0.0.1/state", "s", new Secret("t")), Map.of()),
                         3,
                         1536L << 20,
                         folder.resolve("stage"),
                         List.of(folder.resolve("own.jar")),
                         List.of(job),
+                        List.of(),
                         List.of()));
         assertThat(job.toBuilder().build()).isEqualTo(job);
     }
@@ -162,7 +152,7 @@ class PipelineFileTest {
         assertThat(pipeline.name()).isEqualTo("p");
         assertThat(pipeline.memory()).isEqualTo(256L << 20);
         assertThat(pipeline.warehouse())
-                .isEqualTo(new WarehouseConfig(Location.of(folder.resolve("w")), "default", 4, null, null));
+                .isEqualTo(new WarehouseConfig(Location.of(folder.resolve("w")), "default", 4, null, null, Map.of()));
         assertThat(pipeline.tables())
                 .containsExactly(TableJob.builder(folder + "/p.yaml:4", Input.table(null, "t"))
                         .build());
@@ -209,7 +199,7 @@ class PipelineFileTest {
                 """).tables();
         assertThat(jobs)
                 .extracting(TableJob::increment)
-                .containsExactly(new Increment("at", null, 10L), null, null, null);
+                .containsExactly(new Increment("at", null, 10L, null), null, null, null);
         assertThat(jobs).extracting(TableJob::applyDeletes).containsExactly(true, false, false, false);
         assertThat(jobs).extracting(job -> job.layout().textProperties().size()).containsExactly(1, 0, 1, 1);
         assertThat(((Input.Files) jobs.get(2).input()).encoding()).isEqualTo(Charset.forName("GBK"));
@@ -230,7 +220,8 @@ class PipelineFileTest {
     void onlyWhatTheUserWroteIsAGlob() throws IOException {
         Pipelines odd = new Pipelines(Files.createDirectory(folder.resolve("a[1]")));
         assertThat(odd.table("files: in/*.csv, to: t").input())
-                .isEqualTo(new Input.Files(folder + "/a\\[1\\]/in/*.csv"));
+                .isEqualTo(new Input.Files(
+                        folder + "/a\\[1\\]/in/*.csv", null, null, UTF_8, null, true, null, null, null));
     }
 
     @Test
@@ -263,5 +254,19 @@ class PipelineFileTest {
         assertThat(Stream.of("dim_", "DIM_a", "dim_a_v1", "dim_a_v12", "dimxa", "a_dim_b")
                         .filter(match::matches))
                 .containsExactly("dim_", "DIM_a", "dim_a_v12");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '§', textBlock = """
+            SELECT 1; -- it's done          | SELECT 1
+            SELECT 1 /* a */ ;; # b         | SELECT 1
+            SELECT '; -- x', `#`, 'a\\';'   | SELECT '; -- x', `#`, 'a\\';'
+            SELECT 1--1 /*! + 1 */;         | SELECT 1--1 /*! + 1 */
+            """)
+    void aQueryEndsBeforeItsSemicolonAndComments(String written, String query) {
+        Pipeline pipeline = pipelines.load(Pipelines.HEAD + "- to: t\n  query: |\n    " + written + "\n"
+                + "exports: [{query: 'SELECT 2; --why', to: t, mode: append}]");
+        assertThat(pipeline.tables().get(0).input()).isEqualTo(new Input.Query(query));
+        assertThat(pipeline.exports().get(0).input()).isEqualTo(new ExportInput.Query("SELECT 2"));
     }
 }

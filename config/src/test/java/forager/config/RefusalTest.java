@@ -7,28 +7,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import forager.core.ForagerException;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class RefusalTest {
-    @TempDir
-    Path folder;
-
-    private Pipelines pipelines;
-
-    @BeforeEach
-    void setUp() {
-        pipelines = new Pipelines(folder);
-    }
-
+class RefusalTest extends WithPipelines {
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '§', textBlock = """
             from: t, partition_by: a                  | Did you mean `partition-by`?
@@ -206,5 +193,16 @@ class RefusalTest {
             }
         }
         assertThat(refused).isGreaterThan(500);
+    }
+
+    @Test
+    void noFolderIsEmptiedThatHoldsThePipelineOrAnotherJobsFiles() {
+        String outer =
+                Pipelines.HEAD + "- {from: t, mode: replace, to-folder: %s}\n- {from: u, mode: append, to-folder: %s}";
+        assertThat(pipelines.refusal(outer.formatted(".", "a"))).contains("would delete this pipeline");
+        assertThat(pipelines.refusal(outer.formatted("a", "a/b/c"))).contains("p.yaml:5: ", "p.yaml:4 may empty");
+        assertThat(pipelines.refusal(outer.formatted("a", "{path: a, file-name: u}")))
+                .contains("may empty");
+        assertThat(pipelines.load(outer.formatted("a/b", ".")).tables()).hasSize(2);
     }
 }

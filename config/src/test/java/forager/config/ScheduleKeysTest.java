@@ -2,23 +2,18 @@ package forager.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import java.nio.file.Path;
 import java.time.Instant;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ScheduleKeysTest {
+class ScheduleKeysTest extends WithPipelines {
     private static final String REST = Pipelines.HEAD + "- {from: t}\n";
-
-    @TempDir
-    Path folder;
 
     @Test
     void readsScheduleZoneAndWebhook() {
-        Pipeline pipeline = new Pipelines(folder)
-                .load("schedule: \" 30\t2  * * * \"\ntimezone: Asia/Shanghai\non-failure: https://127.0.0.1/hunter2\n"
+        Pipeline pipeline = pipelines.load(
+                "schedule: \" 30\t2  * * * \"\ntimezone: Asia/Shanghai\non-failure: https://127.0.0.1/hunter2\n"
                         + REST);
         assertThat(pipeline.schedule()).hasToString("30 2 * * * in Asia/Shanghai");
         assertThat(pipeline.schedule().dateOf(Instant.parse("2025-01-31T18:30:00Z")))
@@ -38,7 +33,7 @@ class ScheduleKeysTest {
             on-failure: {url: hunter2}               | a webhook's URL
             """)
     void refuses(String line, String message) {
-        assertThat(new Pipelines(folder).refusal(line + "\n" + REST))
+        assertThat(pipelines.refusal(line + "\n" + REST))
                 .startsWith("p.yaml:1: ")
                 .contains(message)
                 .doesNotContain("hunter2");

@@ -15,14 +15,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -30,16 +28,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 
 /** Keeps the parser, the JSON Schema, the reference page and the examples in step. */
-class SchemaTest {
+class SchemaTest extends WithPipelines {
     static final Path ROOT = Path.of(System.getProperty("forager.root"));
 
-    private static final Pattern YAML_BLOCK = Pattern.compile("(?ms)^```yaml\\n(.*?)^```");
+    private static final Pattern BLOCK = Pattern.compile("(?ms)^( *)```(\\w*)\\n(.*?)^ *```$");
     private static final String SETTINGS = "/$defs/settings/properties/";
     private static final Schema SCHEMA = SchemaRegistry.withDefaultDialect(SpecificationVersion.DRAFT_2020_12)
             .getSchema(read(ROOT.resolve("config/pipeline.schema.json")));
-
-    @TempDir
-    Path folder;
 
     static Stream<Arguments> sections() {
         return Stream.of(
@@ -100,39 +95,68 @@ class SchemaTest {
     void bothRefuse(String entry) {
         String yaml = Pipelines.HEAD + "- {" + entry + "}";
         assertThat(SCHEMA.validate(yaml, InputFormat.YAML)).isNotEmpty();
-        assertThat(new Pipelines(folder).refusal(yaml)).startsWith("p.yaml:4:");
+        assertThat(pipelines.refusal(yaml)).startsWith("p.yaml:4:");
     }
 
-    /** Every YAML file in examples, and every block in the manual that has {@code tables}. */
+    /** Every YAML file in examples, and every pipeline or piece of one in the README and the manual. */
     static Stream<Arguments> examples() throws IOException {
-        List<Arguments> examples = new ArrayList<>();
         try (Stream<Path> docs = Files.walk(ROOT.resolve("docs"));
                 Stream<Path> samples = Files.walk(ROOT.resolve("examples"))) {
-            Stream<Path> files = Stream.concat(Stream.of(ROOT.resolve("README.md")), Stream.concat(docs, samples));
-            for (Path file : files.filter(Files::isRegularFile).toList()) {
-                if (file.toString().endsWith(".yaml")) {
-                    examples.add(Arguments.of(file, read(file)));
-                } else if (file.toString().endsWith(".md")) {
-                    YAML_BLOCK
-                            .matcher(read(file))
-                            .results()
-                            .map(block -> block.group(1))
-                            .filter(yaml -> yaml.lines().anyMatch(line -> line.matches("(tables|exports):.*")))
-                            .forEach(yaml -> examples.add(Arguments.of(file, completed(yaml))));
-                }
-            }
+            return Stream.concat(Stream.of(ROOT.resolve("README.md")), Stream.concat(docs, samples))
+                    .flatMap(file -> pipelinesIn(file).stream().map(yaml -> Arguments.of(ROOT.relativize(file), yaml)))
+                    .toList()
+                    .stream();
         }
-        return examples.stream();
     }
 
-    /** A block that shows only tables gets what a pipeline needs besides. */
+    private static List<String> pipelinesIn(Path file) {
+        if (file.toString().matches(".*\\.ya?ml")) {
+            return List.of(read(file));
+        }
+        return !file.toString().endsWith(".md")
+                ? List.of()
+                : BLOCK.matcher(read(file))
+                        .results()
+                        .filter(block -> block.group(2).matches("(?i)ya?ml")
+                                || block.group(3).matches("(?ms).*^ *(tables|exports|warehouse):.*"))
+                        .map(block -> block.group(3).indent(-block.group(1).length()))
+                        .filter(yaml -> !yaml.startsWith("apiVersion:"))
+                        .map(SchemaTest::completed)
+                        .toList();
+    }
+
+    /** A piece gets what a pipeline needs besides. */
     private static String completed(String yaml) {
-        return Pipelines.HEAD
+        return (Pipelines.HEAD.strip() + " [{from: t}]")
                 .lines()
-                .filter(head -> !head.startsWith("tables:"))
                 .filter(head ->
                         yaml.lines().noneMatch(line -> line.startsWith(head.substring(0, head.indexOf(':') + 1))))
                 .collect(joining("\n", "", "\n" + yaml));
+    }
+
+    @Test
+    void aWrongExampleIsFoundHoweverItIsFenced() throws IOException {
+        Path page = Files.writeString(folder.resolve("page.md"), """
+                ```yaml
+                shedule: x
+                ```
+                ```sh
+                forager run
+                ```
+                - In a list:
+                  ```yml
+                  warehouse: {path: w, hive-version: 9}
+                  ```
+                ```
+                tables: [{form: t}]
+                ```
+                """);
+        assertThat(pipelinesIn(page))
+                .hasSize(3)
+                .allSatisfy(yaml ->
+                        assertThat(SCHEMA.validate(yaml, InputFormat.YAML)).isNotEmpty());
+        assertThat(examples().map(example -> example.get()[0].toString()))
+                .contains("README.md", "docs/pipelines.md", "docs/hdfs.md", "examples/shop.yaml");
     }
 
     @ParameterizedTest(name = "{0}")
@@ -145,7 +169,7 @@ class SchemaTest {
         Files.createFile(folder.resolve("stand-in"));
         String runnable = yaml.replaceAll("(password-file: *)[^\\s,}]+", "$1stand-in")
                 .replaceAll("[^\\s\\[,\"']+\\.jar", "stand-in");
-        Pipeline pipeline = new Pipelines(folder).load(runnable.getBytes(UTF_8), set, Map.of());
+        Pipeline pipeline = pipelines.load(runnable.getBytes(UTF_8), set, Map.of());
         assertThat(pipeline.tables().size() + pipeline.exports().size()).isPositive();
     }
 

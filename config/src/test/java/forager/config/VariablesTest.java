@@ -7,25 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import forager.core.Login;
 import forager.core.Secret;
 import forager.core.table.PartitionRule;
-import java.nio.file.Path;
 import java.util.Map;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class VariablesTest {
-    @TempDir
-    Path folder;
-
-    private Pipelines pipelines;
-
-    @BeforeEach
-    void setUp() {
-        pipelines = new Pipelines(folder);
-    }
-
+class VariablesTest extends WithPipelines {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             ${run.date}                | 2024-03-01  | true

@@ -2,6 +2,7 @@ package forager.pipelines;
 
 import static java.util.Objects.requireNonNull;
 
+import forager.config.ExportInput;
 import forager.config.ExportJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
@@ -71,12 +72,11 @@ final class Export implements TableProgress, AutoCloseable {
             notices.add("Its triggers (" + String.join(", ", table.triggers())
                     + ") run as usual, and may change these rows or other tables.");
         }
-        transaction = new MySqlExport(
-                table,
-                job,
-                feed.columns,
-                feed.names,
-                source.properties(feed.columns).get(MySqlSource.ZONE_PROPERTY));
+        // From MySQL to MySQL, the old tools pass on the digits that a client shows.
+        String zone = job.like() != null && job.input() instanceof ExportInput.MySql
+                ? null
+                : source.properties(feed.columns).get(MySqlSource.ZONE_PROPERTY);
+        transaction = new MySqlExport(table, job, feed.columns, feed.names, zone);
     }
 
     /** Whether planning failed at the input itself, which an earlier step of the run may be about to make. */

@@ -11,7 +11,6 @@ import forager.core.ForagerException;
 import forager.core.table.Location;
 import forager.core.table.PartitionRule;
 import forager.core.table.Table;
-import forager.core.table.WriteMode;
 import forager.warehouse.FolderOwners;
 import forager.warehouse.Warehouse;
 import java.util.List;
@@ -43,9 +42,10 @@ final class FolderJobs {
         Location path = FolderOwners.real(folder.path());
         owners.refuseForeign(path);
         FolderOwners.Owner owner = owners.of(path).orElse(null);
-        // A run with --full replaces what it would otherwise merge or append to.
-        if (folder.fileName() == null && (job.mode() != WriteMode.APPEND || job.increment() != null)) {
+        if (job.mayEmptyFolder()) {
             owners.refuseEmptying(path, owner == null ? null : owner.table().name());
+            refuseEmptying(path, "user.home", "your home folder");
+            refuseEmptying(path, "user.dir", "the working directory");
         }
         if (owner == null) {
             return job.toBuilder().folder(folder.at(path)).build();
@@ -78,5 +78,13 @@ final class FolderJobs {
                 .to(table.name().toString())
                 .layout(layout)
                 .build();
+    }
+
+    /** Such a path is a variable that was empty, or one that was meant for HDFS. */
+    private static void refuseEmptying(Location path, String property, String name) {
+        if (path.contains(FolderOwners.real(Location.parse(System.getProperty(property))))) {
+            throw ForagerException.invalid(
+                    "Replacing " + path + " would delete " + name + ". Give the job a folder of its own.");
+        }
     }
 }

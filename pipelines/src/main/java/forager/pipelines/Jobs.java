@@ -22,12 +22,6 @@ import java.util.stream.Stream;
 final class Jobs {
     private Jobs() {}
 
-    static boolean usesPipelineSource(TableJob job) {
-        return job.input() instanceof Input.Tables tables
-                ? tables.shards().stream().anyMatch(shard -> shard.login() == null)
-                : !(job.input() instanceof Input.Files || job.input() instanceof Folder);
-    }
-
     /** @param only names of targets or source tables, or none for all */
     static List<TableJob> expand(Pipeline pipeline, Collection<String> only, Supplier<List<String>> sourceTables) {
         Set<String> named = pipeline.tables().stream().flatMap(Jobs::sourceName).collect(Collectors.toSet());

@@ -211,7 +211,7 @@ public final class PipelineRunner implements AutoCloseable {
         Storage.of(pipeline.warehouse().path());
         List<TableJob> jobs =
                 Jobs.expand(pipeline, only, () -> run.servers.get(null).tables());
-        if (jobs.stream().anyMatch(Jobs::usesPipelineSource)) {
+        if (jobs.stream().anyMatch(job -> job.input().needsSource())) {
             run.servers.get(null);
         }
         return FolderJobs.resolve(run, jobs);

@@ -104,7 +104,12 @@ class ExportModesTest extends WithExports {
         assertThat(fail(text("1") + "to: plian, mode: append")).hasMessageContaining("Did you mean `plain`?");
         assertThat(fail(text("3|c") + "to: t, mode: append, pre-sql: 'DROP TABLE plain'"))
                 .hasMessageContaining("could not roll it back");
+        for (String own :
+                List.of("session-sql: DELETE FROM t", "pre-sql: SET STATEMENT sql_notes = 0 FOR DELETE FROM t")) {
+            assertThat(fail(text("x|c") + "to: t, mode: append, " + own)).hasMessageContaining("if the export failed");
+        }
         assertThat(rows("SELECT * FROM plain")).isEmpty();
+        assertThat(rows(ALL)).hasSize(2);
     }
 
     @Test
@@ -116,6 +121,21 @@ class ExportModesTest extends WithExports {
         assertThat(rows(ALL)).containsExactly("1|old", "2|two");
         export(text("3|c") + entry + "[\"UPDATE t SET name = name || '!'\", 'RENAME TABLE t TO u']");
         assertThat(rows("SELECT * FROM u")).containsExactly("3|c!");
+    }
+
+    @Test
+    void ownSettingsCountFromWhereTheyStand() throws IOException {
+        db.execute(
+                "CREATE TABLE child (t_id INT, FOREIGN KEY (t_id) REFERENCES t (id) ON DELETE CASCADE)",
+                "INSERT INTO child VALUES (1), (2)");
+        String entry = text("1|a", "2|b")
+                + "to: t, mode: append, pre-sql: [SET @@foreign_key_checks = 0, %s, SET @@foreign_key_checks = 1, SET autocommit = 0]";
+        export(entry.formatted("DELETE FROM t"));
+        assertThat(rows("SELECT * FROM child")).hasSize(2);
+        export(entry.formatted("TRUNCATE t")
+                + ", post-sql: [DELETE FROM t WHERE id = 2, ANALYZE TABLE t, UPDATE t SET name = 'last']");
+        assertThat(rows("SELECT * FROM child")).containsExactly("1");
+        assertThat(rows(ALL)).containsExactly("1|last");
     }
 
     @Test

@@ -144,6 +144,16 @@ class ExportValuesTest extends WithExports {
     }
 
     @Test
+    void aZoneInOwnStatementsMovesNoKnownInstant() {
+        db.execute(
+                "CREATE TABLE a (ts TIMESTAMP NULL)",
+                "CREATE TABLE b LIKE a",
+                "INSERT INTO a VALUES (FROM_UNIXTIME(1720000000))");
+        export("from-mysql: {from: a}, to: b, mode: append, session-sql: SET time_zone = '+09:30'");
+        assertThat(rows("SELECT UNIX_TIMESTAMP(ts) FROM b")).containsExactly("1720000000");
+    }
+
+    @Test
     void aTimeThatNamesNoInstantOrTwoIsABadRow() throws IOException {
         db.execute("CREATE TABLE b (ts TIMESTAMP NULL)");
         rig.sourceKeys = ", session-timezone: America/New_York";

@@ -110,7 +110,7 @@ class FolderTargetTest extends WithRig {
                         "warehouse",
                         "the warehouse",
                         ".",
-                        "the warehouse",
+                        "this pipeline",
                         "other",
                         "the warehouse",
                         "other/inner/x",

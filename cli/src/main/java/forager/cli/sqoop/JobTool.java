@@ -1,20 +1,19 @@
 package forager.cli.sqoop;
 
 import forager.cli.Terminal;
+import forager.config.UrlPasswords;
 import forager.config.sqoop.SqoopArguments;
 import forager.config.sqoop.SqoopJobs;
 import forager.core.ForagerException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** {@code sqoop job}. */
 final class JobTool {
     private static final List<String> PLACES =
             List.of("warehouse", "metastore", "state", "to-yaml", "hive-version", SqoopArguments.FILE_SYSTEM);
-    private static final Pattern URL_PASSWORD = Pattern.compile("(?i)[?&;(,]password\\d?=|//[^/?@]*:[^/?@]*@");
 
     private final SqoopArguments arguments;
     private final Terminal terminal;
@@ -57,7 +56,7 @@ final class JobTool {
             new Tools(job, terminal, null).run();
             return;
         }
-        if (URL_PASSWORD.matcher(job.get("connect").orElse("")).find()) {
+        if (job.get("connect").filter(UrlPasswords::occurIn).isPresent()) {
             throw ForagerException.invalid(
                     "A saved job holds no password. Take it out of --connect, and give --password-file.");
         }

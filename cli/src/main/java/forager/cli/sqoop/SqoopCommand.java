@@ -1,6 +1,7 @@
 package forager.cli.sqoop;
 
 import forager.cli.Forager;
+import forager.cli.OldWords;
 import forager.cli.Terminal;
 import forager.config.sqoop.SqoopArguments;
 import java.util.ArrayList;
@@ -58,8 +59,8 @@ public final class SqoopCommand implements Callable<Integer> {
                 terminal.say("Forager needs no generated class, so none was written.");
                 yield 0;
             }
-            case "job" -> new JobTool(arguments, terminal).run();
-            default -> new Tools(arguments, terminal, null).run();
+            case "job" -> OldWords.SQOOP.during(terminal, reworded -> new JobTool(arguments, reworded).run());
+            default -> OldWords.SQOOP.during(terminal, reworded -> new Tools(arguments, reworded, null).run());
         };
     }
 

@@ -1,7 +1,5 @@
 package forager.cli.sqoop;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import forager.catalog.Catalog;
 import forager.catalog.state.StateStores;
 import forager.catalog.state.StoreSettings;
@@ -22,10 +20,6 @@ import forager.formats.storage.HadoopSite;
 import forager.formats.storage.Storage;
 import forager.pipelines.RunReport;
 import forager.warehouse.Warehouse;
-import java.io.BufferedReader;
-import java.io.Console;
-import java.io.IOException;
-import java.io.InputStreamReader;
 import java.nio.channels.Channels;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -56,7 +50,7 @@ final class Tools {
         Map<String, String> settings = new HashMap<>(env);
         Stream.of("warehouse", "metastore", "state")
                 .forEach(flag -> arguments
-                        .get(flag)
+                        .text(flag)
                         .ifPresent(value -> settings.put("FORAGER_" + flag.toUpperCase(Locale.ROOT), value)));
         return new WarehouseOptions().config(settings, folder);
     }
@@ -144,7 +138,9 @@ final class Tools {
                 .text(SqoopArguments.FILE_SYSTEM)
                 .or(() -> HadoopSite.defaultFileSystem(terminal.env()))
                 .orElse("file:///");
-        Location root = Location.parse(fileSystem.equals("local") ? "/" : fileSystem);
+        // Hadoop takes a bare host and port for a namenode.
+        Location root = Location.parse(
+                fileSystem.equals("local") ? "/" : fileSystem.contains("/") ? fileSystem : "hdfs://" + fileSystem);
         return root.isLocal()
                 ? Location.parse(".")
                 : root.resolve(
@@ -168,26 +164,7 @@ final class Tools {
         if (!arguments.has("P")) {
             return Secret.NONE;
         }
-        return new Secret(Objects.requireNonNullElseGet(terminal.env().get("MYSQL_PASSWORD"), Tools::prompt));
-    }
-
-    // Java 22 to 24 give a console even without a terminal, and it then reads standard input too.
-    @SuppressWarnings("SystemConsoleNull")
-    private static String prompt() {
-        Console console = System.console();
-        try {
-            String typed = console != null
-                    ? Optional.ofNullable(console.readPassword("Enter password: "))
-                            .map(String::new)
-                            .orElse(null)
-                    : new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
-            if (typed == null) {
-                throw ForagerException.invalid(
-                        "No password was typed. Give --password-file (after `--` for a saved job), or set MYSQL_PASSWORD.");
-            }
-            return typed;
-        } catch (IOException e) {
-            throw ForagerException.io("read the password", e);
-        }
+        return new Secret(Objects.requireNonNullElseGet(
+                terminal.env().get("MYSQL_PASSWORD"), () -> PasswordPrompt.read(terminal)));
     }
 }

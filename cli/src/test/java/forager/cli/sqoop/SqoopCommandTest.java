@@ -273,6 +273,38 @@ class SqoopCommandTest {
     }
 
     @Test
+    void oneReaderKeepsTheQuerysOrder() throws IOException {
+        sqoop(
+                        "import --query 'SELECT id FROM t WHERE $CONDITIONS ORDER BY id DESC; -- newest' -m 1 --target-dir DIR/out")
+                .succeeded();
+        assertThat(folder.resolve("out/part-m-00000")).hasContent("2\n1\n");
+    }
+
+    @Test
+    void databasesAreListedAndMessagesNameFlags() {
+        assertThat(sqoop("list-databases").succeeded().out().lines())
+                .contains(
+                        "information_schema",
+                        db.rows("SELECT DATABASE()").get(0).get(0));
+        sqoop("eval -e 'SELECT nothing'").failedWith(2, "Check the SQL.");
+        db.execute("CREATE TABLE u (url TEXT)", "INSERT INTO u VALUES ('a,b')");
+        sqoop("import --table u --target-dir DIR/out").failedWith(2, "`url` in ", "(--to-yaml)");
+    }
+
+    @Test
+    void theHomeFolderIsNeverEmptied() throws IOException {
+        Path kept = Files.createFile(
+                Files.createDirectories(folder.resolve("users/me")).resolve("notes"));
+        String home = System.setProperty("user.home", kept.getParent().toString());
+        try {
+            sqoop("import --table t --target-dir DIR/users --delete-target-dir").failedWith(2, "your home folder");
+        } finally {
+            System.setProperty("user.home", home);
+        }
+        assertThat(kept).exists();
+    }
+
+    @Test
     void theLauncherTakesItsToolFromItsName() throws IOException, InterruptedException {
         Path bin = Files.createDirectory(folder.resolve("a bin"));
         Files.copy(Project.path("cli/src/dist/bin/sqoop"), bin.resolve("sqoop"), StandardCopyOption.COPY_ATTRIBUTES);

@@ -12,7 +12,6 @@ import forager.config.WarehouseConfig;
 import forager.core.Login;
 import forager.core.table.Location;
 import java.nio.file.Path;
-import java.time.LocalDate;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,10 +71,13 @@ public final class DataxJob {
         setting.get("errorLimit").ifPresent(limit -> {
             limit.allow("record percentage");
             maxBadRows = positive(limit, "record").orElse(0L);
-            if (limit.get("record").isEmpty()
-                    && limit.text("percentage")
-                            .filter(share -> !share.matches("[0.]+"))
-                            .isPresent()) {
+            if (limit.get("percentage").isEmpty()) {
+                return;
+            }
+            if (maxBadRows > 0) {
+                limit.required("percentage").notice("As in DataX, `errorLimit.percentage` is ignored beside `record`.");
+            } else if (limit.get("record").isEmpty()
+                    && !limit.required("percentage").text().matches("[0.]+")) {
                 limit.required("percentage")
                         .notice(
                                 "`errorLimit.percentage` is not applied, so the first bad row stops the job. `errorLimit.record` allows some.");
@@ -151,23 +153,13 @@ public final class DataxJob {
 
     /** @param sessionTimezone null for the server's own */
     public Pipeline pipeline(WarehouseConfig warehouse, @Nullable ZoneId sessionTimezone) {
-        String stem = String.valueOf(file.path.getFileName())
-                .replaceFirst("(?i)\\.json$", "")
-                .replaceAll("[^\\p{L}\\p{N}_.-]", "_");
-        String name = "datax-" + stem.substring(0, Math.min(100, stem.length()));
-        return new Pipeline(
-                name,
-                LocalDate.now(ZoneId.systemDefault()),
-                null,
-                null,
+        String stem = String.valueOf(file.path.getFileName()).replaceFirst("(?i)\\.json$", "");
+        return Pipeline.translated(
+                "datax-" + stem,
                 source == null ? null : new SourceConfig(source, sessionTimezone),
                 warehouse.withHadoop(hadoop),
                 parallelism,
-                Pipeline.DEFAULT_MEMORY,
-                null,
-                List.of(),
                 tables,
-                exports,
-                List.of());
+                exports);
     }
 }

@@ -138,22 +138,14 @@ final class FileWriters {
             Compression compression) {
         // Forks of DataX call truncate overwrite.
         String mode = parameter.required("writeMode").oneOf("append", "nonConflict", "truncate", "overwrite");
-        FolderTarget folder =
-                parameter.required("fileName").parsed(name -> new FolderTarget(path, name, suffix, columns, text));
+        FolderTarget folder = parameter
+                .required("fileName")
+                .parsed(name -> new FolderTarget(path, name, suffix, columns, text, null));
         return job.folder(folder)
                 .conventions(new Conventions(Tool.DATAX, /* byPosition= */ true, mode.equals("nonConflict"), null))
                 .mode(mode.equals("truncate") || mode.equals("overwrite") ? WriteMode.REPLACE : WriteMode.APPEND)
                 .allowEmpty(true)
-                .layout(new Layout(
-                        format,
-                        null,
-                        compression,
-                        Map.of(),
-                        List.of(),
-                        List.of(),
-                        0,
-                        List.of(),
-                        Layout.DEFAULT_MAX_PARTITIONS))
+                .layout(Layout.of(format, compression, Map.of(), List.of()))
                 .build();
     }
 }

@@ -38,6 +38,18 @@ final class JobFile {
                     StreamReadConstraints.builder().maxNestingDepth(MAX_DEPTH).build())
             .build();
 
+    /** By words of the library's message. */
+    private static final List<Map.Entry<String, String>> ADVICE = List.of(
+            Map.entry("end-of-input", "The file ends before a quote, bracket or brace is closed."),
+            Map.entry(
+                    "escape",
+                    "JSON has no such escape. Double the backslash, as in \"\\\\N\", or write a code such as \"\\u0001\"."),
+            Map.entry(
+                    "expecting comma",
+                    "A comma is missing before this, or a quote inside the text before it needs a backslash."),
+            Map.entry("colon", "A colon is missing after the key."),
+            Map.entry("close marker", "This bracket or brace does not match the one that is open."));
+
     final Path path;
     final Parameters parameters;
     final List<String> notices = new ArrayList<>();
@@ -62,10 +74,7 @@ final class JobFile {
                 return root;
             } catch (JsonProcessingException e) {
                 JsonLocation where = Objects.requireNonNullElse(e.getLocation(), json.currentLocation());
-                String line = text.lines()
-                        .skip(Math.max(0, where.getLineNr() - 1))
-                        .findFirst()
-                        .orElse("");
+                String line = Document.line(text, Math.max(0, where.getLineNr() - 1));
                 throw ForagerException.invalid(place(where) + ": "
                         + parameters
                                 .complaintAbout(line.contains("password") ? "" : line)
@@ -106,28 +115,20 @@ final class JobFile {
     }
 
     private static String explain(JsonProcessingException error, String line) {
-        String said = error.getOriginalMessage();
         if (error instanceof StreamConstraintsException) {
             return "A job may be nested at most " + MAX_DEPTH + " levels deep, and hold no number of endless digits.";
         }
-        if (said.contains("end-of-input")) {
-            return "The file ends before a quote, bracket or brace is closed.";
-        }
-        if (said.contains("escape")) {
-            return "JSON has no such escape. Double the backslash, as in \"\\\\N\", or write a code such as \"\\u0001\".";
-        }
-        if (line.matches("(?s).*[\u2018\u2019\u201c\u201d\uff0c\uff1a\u00a0\u3000].*")) {
+        if (line.matches("(?s).*[\u2018\u2019\u201c\u201d\uff0c\uff1a\u00a0\u3000].*")
+                && !error.getOriginalMessage().matches("(?s).*(end-of-input|escape).*")) {
             return "This line holds curly quotes, or wide or no-break commas, colons or spaces. Use plain ones.";
         }
         if (line.strip().startsWith("```")) {
             return "This line is a Markdown fence. Remove it.";
         }
-        return said.contains("expecting comma")
-                ? "A comma is missing before this, or a quote inside the text before it needs a backslash."
-                : said.contains("colon")
-                        ? "A colon is missing after the key."
-                        : said.contains("close marker")
-                                ? "This bracket or brace does not match the one that is open."
-                                : "This is not JSON. Text needs quotes, and values a comma between them.";
+        return ADVICE.stream()
+                .filter(entry -> error.getOriginalMessage().contains(entry.getKey()))
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse("This is not JSON. Text needs quotes, and values a comma between them.");
     }
 }

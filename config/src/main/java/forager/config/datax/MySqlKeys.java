@@ -1,6 +1,7 @@
 package forager.config.datax;
 
 import forager.config.Input;
+import forager.config.yaml.SqlText;
 import forager.core.Login;
 import forager.core.Secret;
 import forager.core.batch.BadRow;
@@ -96,6 +97,6 @@ final class MySqlKeys {
 
     /** Without a final semicolon, which may be the wide one of a Chinese keyboard. */
     static String statement(String sql) {
-        return sql.strip().replaceFirst("[;\uff1b]\\z", "").strip();
+        return SqlText.statement(sql.strip().replaceFirst("\uff1b\\z", ""));
     }
 }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import forager.config.Input;
 import forager.config.TableJob;
+import forager.config.yaml.SqlText;
 import forager.core.Login;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -23,10 +24,6 @@ import java.util.stream.Stream;
 record MySqlReader(Login login, TableJob.Builder job) {
     private static final Pattern URL = Pattern.compile("(jdbc:mysql:[^/]*//[^/?]*)/?([^?]*).*");
 
-    /** MariaDB drops the ORDER BY of a subquery that has no LIMIT, and every query is read as one. */
-    private static final Pattern ENDS_IN_ORDER = Pattern.compile(
-            "(?is)\\border\\s+by\\s(?:(?!\\blimit\\b|\\bfor\\b|\\block\\b)[^()'\"]|\\([^()]*+\\))*+\\z");
-
     static MySqlReader of(Node parameter) {
         parameter.allow(
                 "username password connection column where splitPk splitFactor fetchSize driver encoding checkSlave session mandatoryEncoding preSql postSql");
@@ -35,6 +32,9 @@ record MySqlReader(Login login, TableJob.Builder job) {
         parameter.unsupported(
                 "mandatoryEncoding",
                 "Convert the columns in `querySql`, with CONVERT(CAST(name AS BINARY) USING gbk).");
+        if (parameter.get("checkSlave").map(Node::flag).orElse(false)) {
+            parameter.unsupported("checkSlave", "Check the replica's lag before the job.");
+        }
         parameter.unsupported("preSql", "A reader only reads.");
         parameter.unsupported("postSql", "A reader only reads.");
         List<Node> connections = parameter.required("connection").items();
@@ -69,7 +69,7 @@ record MySqlReader(Login login, TableJob.Builder job) {
         List<String> queries = connections.stream()
                 .flatMap(connection -> connection.texts("querySql").stream())
                 .map(MySqlKeys::statement)
-                .map(sql -> ENDS_IN_ORDER.matcher(sql).find() ? sql + "\nLIMIT 18446744073709551615" : sql)
+                .map(SqlText::keepingOrder)
                 .toList();
         return TableJob.builder(parameter.place(), union(queries));
     }

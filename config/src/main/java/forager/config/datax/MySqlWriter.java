@@ -4,10 +4,10 @@ import forager.config.ExportInput;
 import forager.config.ExportJob;
 import forager.config.ExportMode;
 import forager.config.Input;
+import forager.config.Tool;
 import forager.core.Login;
 import java.util.List;
 import java.util.Locale;
-import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
 /** The plugin {@code mysqlwriter}. */
@@ -56,13 +56,17 @@ record MySqlWriter(Node parameter, Login login, Input.Shard table) {
                 List.of(),
                 /* allowEmpty= */ true,
                 maxBadRows,
+                Tool.DATAX,
                 new ExportJob.Statements(statements("session"), statements("preSql"), statements("postSql")));
     }
 
     private List<String> statements(String key) {
+        // DataX pastes the name as it is typed, also into a text or a longer name such as @table_old.
+        String name =
+                parameter.required("connection").items().get(0).texts("table").get(0);
         return parameter.texts(key).stream()
-                .map(sql -> MySqlKeys.statement(sql)
-                        .replaceAll("`@table`|@table\\b", Matcher.quoteReplacement(MySqlKeys.quoted(table))))
+                .map(sql -> MySqlKeys.statement(sql).replace("@table", name))
+                .filter(sql -> !sql.isEmpty())
                 .toList();
     }
 }

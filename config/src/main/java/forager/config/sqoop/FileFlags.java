@@ -122,7 +122,7 @@ final class FileFlags {
                 : tableText(TextFlags.forWriting(
                         new SqoopArguments(arguments.tool(), Map.of("fields-terminated-by", delimiter), List.of()),
                         unused -> {}));
-        return layout(
+        return Layout.of(
                 format,
                 parts.group("codec") != null ? codec(parts.group("codec")) : compression(arguments, format),
                 text,
@@ -142,15 +142,6 @@ final class FileFlags {
         }
         flags.marker("null-string").ifPresent(marker -> properties.put("serialization.null.format", marker));
         return properties;
-    }
-
-    static Layout layout(
-            @Nullable Format format,
-            @Nullable Compression codec,
-            Map<String, String> text,
-            List<PartitionRule> partitions) {
-        return new Layout(
-                format, null, codec, text, partitions, List.of(), 0, List.of(), Layout.DEFAULT_MAX_PARTITIONS);
     }
 
     static Map<String, HiveType> javaTypes(SqoopArguments arguments) {

@@ -26,18 +26,11 @@ final class Flags {
     private static final String HCATALOG =
             "hcatalog-table= hcatalog-database= hcatalog-home= hcatalog-partition-keys= hcatalog-partition-values="
                     + " create-hcatalog-table hcatalog-storage-stanza=";
-    private static final String JOB =
-            "num-mappers= direct mapreduce-job-name= validate validator= validation-threshold= validation-failurehandler=";
-    private static final String IMPORT = String.join(
-            " ",
-            CONNECTION,
-            CODE,
-            TEXT,
-            HIVE,
-            HCATALOG,
-            JOB,
-            "warehouse-dir= as-textfile as-avrodatafile"
-                    + " as-parquetfile as-sequencefile compress compression-codec= direct-split-size= inline-lob-limit= fetch-size= autoreset-to-one-mapper");
+    private static final String TRANSFER = String.join(" ", CONNECTION, CODE, TEXT, HIVE, HCATALOG)
+            + " num-mappers= direct mapreduce-job-name= validate validator= validation-threshold= validation-failurehandler=";
+    private static final String IMPORT =
+            TRANSFER + " warehouse-dir= as-textfile as-avrodatafile as-parquetfile as-sequencefile compress"
+                    + " compression-codec= direct-split-size= inline-lob-limit= fetch-size= autoreset-to-one-mapper";
 
     private static final Map<String, String> BY_TOOL = Map.ofEntries(
             Map.entry(
@@ -48,15 +41,8 @@ final class Flags {
             Map.entry("import-all-tables", IMPORT + " exclude-tables="),
             Map.entry(
                     "export",
-                    String.join(
-                            " ",
-                            CONNECTION,
-                            CODE,
-                            TEXT,
-                            HIVE,
-                            HCATALOG,
-                            JOB,
-                            "table= export-dir= columns= update-key= update-mode= staging-table= clear-staging-table batch")),
+                    TRANSFER
+                            + " table= export-dir= columns= update-key= update-mode= staging-table= clear-staging-table batch"),
             Map.entry("merge", String.join(" ", CODE, TEXT, "new-data= onto= target-dir= merge-key= columns=")),
             Map.entry("job", "create= exec= show= delete= list meta-connect="),
             Map.entry("eval", CONNECTION + " query="),
@@ -69,18 +55,42 @@ final class Flags {
     static final Map<String, String> SHORT = Map.of("m", "num-mappers", "e", "query", "z", "compress", "h", "help");
 
     /** Hadoop's own options, which all take a value. Only the file system matters without a cluster. */
-    static final Set<String> GENERIC = Set.of("D", "fs", "conf", "jt", "files", "libjars", "archives");
+    static final Set<String> GENERIC = Set.of("D", "fs", "jt", "files", "libjars", "archives");
+
+    /** For any other flag, an empty value is a shell variable that was not set, and going on could load or replace the wrong rows. */
+    static final Set<String> MAY_BE_EMPTY = Set.of(
+            "username",
+            "where",
+            "columns",
+            "split-by",
+            "exclude-tables",
+            "map-column-java",
+            "map-column-hive",
+            "compression-codec",
+            "hcatalog-storage-stanza",
+            "jar-file");
 
     private static final Map<String, String> UNSUPPORTED = Map.of(
-            "(hbase|accumulo)-.*|column-family", "Forager writes Hive tables and folders only.",
-            "call", "Export into a table, and call the procedure with `sqoop eval`.",
-            "password-alias", "Put the password in a file, and name it with --password-file.",
-            "connection-param-file", "Add its properties to the URL in --connect.",
-            "external-table-dir", "Create the table with that LOCATION in `forager sql`, and import into it.",
-            "drop-and-create-hcatalog-table", "Drop the table with `forager sql`, and give --create-hcatalog-table.",
-            "create-hive-table", "Import with --hive-import, which creates the table, and --where '1 = 0'.",
-            "import-mainframe", "Forager reads MySQL.",
-            "metastore", "Saved jobs are kept in the warehouse, which needs no server.");
+            "(hbase|accumulo)-.*|column-family",
+            "Forager writes Hive tables and folders only.",
+            "conf",
+            "Put the file's settings in HADOOP_CONF_DIR, or name the file system with -fs.",
+            "call",
+            "Export into a table, and call the procedure with `sqoop eval`.",
+            "password-alias",
+            "Put the password in a file, and name it with --password-file.",
+            "connection-param-file",
+            "Add its properties to the URL in --connect.",
+            "external-table-dir",
+            "Create the table with that LOCATION in `forager sql`, and import into it.",
+            "drop-and-create-hcatalog-table",
+            "Drop the table with `forager sql`, and give --create-hcatalog-table.",
+            "create-hive-table",
+            "Import with --hive-import, which creates the table, and --where '1 = 0'.",
+            "import-mainframe",
+            "Forager reads MySQL.",
+            "metastore",
+            "Saved jobs are kept in the warehouse, which needs no server.");
 
     private Flags() {}
 

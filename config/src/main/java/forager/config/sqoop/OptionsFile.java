@@ -1,19 +1,13 @@
 package forager.config.sqoop;
 
+import forager.config.yaml.Document;
 import forager.core.ForagerException;
-import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.io.InputStream;
-import java.io.StringWriter;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Sqoop's file of arguments: one to a line, with comments, continued lines and optional quotes. */
 final class OptionsFile {
-    private static final int MAX_BYTES = 1 << 20;
 
     private OptionsFile() {}
 
@@ -21,7 +15,7 @@ final class OptionsFile {
         List<String> arguments = new ArrayList<>();
         StringBuilder pending = new StringBuilder();
         int number = 0;
-        for (String written : text(file).lines().toList()) {
+        for (String written : Document.text(file, "Sqoop options file").lines().toList()) {
             String line = written.strip();
             number++;
             if (pending.isEmpty() && (line.isEmpty() || line.startsWith("#"))) {
@@ -48,22 +42,5 @@ final class OptionsFile {
                     place + ": An options file takes one argument to a line. Put the value on a line of its own.");
         }
         arguments.add(argument);
-    }
-
-    private static String text(Path file) {
-        try (InputStream in = Files.newInputStream(file)) {
-            byte[] bytes = in.readNBytes(MAX_BYTES + 1);
-            if (bytes.length > MAX_BYTES) {
-                throw ForagerException.invalid(file + " is larger than 1 MB, the limit for an options file.");
-            }
-            StringWriter text = new StringWriter();
-            new org.yaml.snakeyaml.reader.UnicodeReader(new ByteArrayInputStream(bytes)).transferTo(text);
-            return text.toString();
-        } catch (CharacterCodingException e) {
-            throw ForagerException.invalid(file + " is not UTF-8 text. Save it as UTF-8.");
-        } catch (IOException e) {
-            throw ForagerException.invalid(
-                    ForagerException.io("read the options file " + file, e).getMessage());
-        }
     }
 }

@@ -82,15 +82,20 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
         return Optional.ofNullable(flags.get(flag));
     }
 
-    /** A flag's value, unless it is blank. */
+    /** A flag's value without the spaces around it. A blank one is refused, unless it is a way to leave the flag out. */
     public Optional<String> text(String flag) {
-        return get(flag).map(String::strip).filter(value -> !value.isEmpty());
+        Optional<String> value = get(flag).map(String::strip);
+        if (value.filter(String::isEmpty).isPresent() && !Flags.MAY_BE_EMPTY.contains(flag)) {
+            throw ForagerException.invalid(
+                    spelled(flag)
+                            + " is given, but its value is empty. If that is a shell variable, set it. Otherwise leave the flag out.");
+        }
+        return value.filter(text -> !text.isEmpty());
     }
 
     public String required(String flag) {
         return text(flag)
-                .orElseThrow(() -> ForagerException.invalid("`sqoop " + tool + "` needs " + spelled(flag) + " here"
-                        + (has(flag) ? ", and its value is empty." : ".")));
+                .orElseThrow(() -> ForagerException.invalid("`sqoop " + tool + "` needs " + spelled(flag) + " here."));
     }
 
     /** The items of a comma-separated value, without the backticks that a name may have. */

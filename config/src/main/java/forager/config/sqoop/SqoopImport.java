@@ -4,9 +4,11 @@ import forager.config.Conventions;
 import forager.config.FolderTarget;
 import forager.config.Increment;
 import forager.config.Input;
+import forager.config.Layout;
 import forager.config.TableJob;
 import forager.config.Tool;
 import forager.config.Window;
+import forager.config.yaml.SqlText;
 import forager.core.ForagerException;
 import forager.core.Spelling;
 import forager.core.table.Delimited;
@@ -27,13 +29,16 @@ import org.jspecify.annotations.Nullable;
 final class SqoopImport {
     private final SqoopArguments arguments;
     private final Location home;
+    private final Location warehouse;
     private final Consumer<String> notices;
     private final boolean resumes;
     private final boolean allTables;
 
-    SqoopImport(SqoopArguments arguments, Location home, Consumer<String> notices, boolean resumes) {
+    SqoopImport(
+            SqoopArguments arguments, Location home, Location warehouse, Consumer<String> notices, boolean resumes) {
         this.arguments = arguments;
         this.home = home;
+        this.warehouse = warehouse;
         this.notices = notices;
         this.resumes = resumes;
         allTables = arguments.tool().equals("import-all-tables");
@@ -65,18 +70,20 @@ final class SqoopImport {
             job.columns(arguments.list("columns"))
                     .where(arguments
                             .text("where")
-                            .map(SqoopImport::withoutSemicolon)
+                            .map(SqlText::statement)
+                            .filter(condition -> !condition.isEmpty())
                             .orElse(null));
         }
         arguments.text("split-by").map(SqoopImport::columnName).ifPresent(job::splitBy);
         ignore("since every row is read, whatever its split column holds", "boundary-query");
-        if (arguments.has("hive-import")) {
-            return intoHive(job).build();
+        if (allTables) {
+            ignore("here, since each table keeps its name", "hive-table", "hcatalog-table");
         }
-        return (arguments.has("hcatalog-table") || arguments.has("hcatalog-database")
-                        ? intoHCatalog(job)
-                        : intoFolder(job))
-                .build();
+        if (!arguments.has("hive-import") && (arguments.has("hcatalog-table") || arguments.has("hcatalog-database"))) {
+            return intoHCatalog(job).build();
+        }
+        ignore("without --hcatalog-table", "create-hcatalog-table", "hcatalog-storage-stanza");
+        return (arguments.has("hive-import") ? intoHive(job) : intoFolder(job)).build();
     }
 
     private Input input() {
@@ -88,12 +95,15 @@ final class SqoopImport {
                     .text("table")
                     .orElseThrow(() -> ForagerException.invalid("`sqoop import` needs --table or --query.")))));
         }
-        String query = withoutSemicolon(arguments.required("query"));
+        String query = SqlText.statement(arguments.required("query"));
         if (!query.contains("$CONDITIONS") && query.matches("(?is).*\\b(where|and)")) {
             throw ForagerException.invalid(
                     "--query ends where $CONDITIONS should be, so the shell has removed it. Write \\$CONDITIONS between double quotes.");
         }
-        return new Input.Query(query.replace("\\$CONDITIONS", "$CONDITIONS").replace("$CONDITIONS", "(1 = 1)"));
+        String whole = query.replace("\\$CONDITIONS", "$CONDITIONS").replace("$CONDITIONS", "(1 = 1)");
+        boolean oneReader = arguments.text("split-by").isEmpty()
+                || arguments.get("num-mappers").orElse("").strip().equals("1");
+        return new Input.Query(oneReader ? SqlText.keepingOrder(whole) : whole);
     }
 
     private @Nullable Increment increment() {
@@ -129,6 +139,7 @@ final class SqoopImport {
                 "hive-partition-key",
                 "hive-partition-value",
                 "map-column-hive");
+        ignore("without --hcatalog-table", "hcatalog-partition-keys", "hcatalog-partition-values");
         Format format = FileFlags.format(arguments).orElse(Format.TEXT);
         Delimited text =
                 format == Format.TEXT ? TextFlags.forWriting(arguments, notices).delimited() : Delimited.DEFAULT;
@@ -139,11 +150,11 @@ final class SqoopImport {
                         .text("incremental")
                         .filter("append"::equalsIgnoreCase)
                         .isPresent();
-        return job.folder(new FolderTarget(folder(), null, "", List.of(), text))
+        return job.folder(new FolderTarget(folder(), null, "", List.of(), text, null))
                 .mode(replaces ? WriteMode.REPLACE : merges ? WriteMode.MERGE : WriteMode.APPEND)
                 .key(merges ? arguments.list("merge-key") : List.of())
                 .types(FileFlags.javaTypes(arguments))
-                .layout(FileFlags.layout(format, FileFlags.compression(arguments, format), Map.of(), List.of()))
+                .layout(Layout.of(format, FileFlags.compression(arguments, format), Map.of(), List.of()))
                 .conventions(conventions(/* byPosition= */ true, !replaces && !merges && !appends));
     }
 
@@ -161,12 +172,12 @@ final class SqoopImport {
     }
 
     private Location folder() {
-        if (arguments.has("target-dir") || arguments.has("query")) {
+        if (arguments.has("target-dir") || (arguments.has("query") && !arguments.has("hive-import"))) {
             return Location.parse(arguments.required("target-dir"), home);
         }
         Location parent =
                 arguments.has("warehouse-dir") ? Location.parse(arguments.required("warehouse-dir"), home) : home;
-        if (allTables) {
+        if (allTables || arguments.has("query")) {
             return parent;
         }
         String table = arguments.required("table");
@@ -197,16 +208,37 @@ final class SqoopImport {
                                         ? arguments.required("hive-table")
                                         : arguments.required("table")))
                         .table();
+        if (arguments.has("delete-target-dir") && !arguments.has("hive-overwrite") && isTablesOwnFolder(table)) {
+            throw ForagerException.invalid(
+                    "--delete-target-dir names the Hive table's own folder, while --hive-import adds to the table."
+                            + " Give --hive-overwrite to replace its rows, or leave out --delete-target-dir to add to them.");
+        }
         return job.to(table == null ? null : TableName.checked(table))
                 .mode(arguments.has("hive-overwrite") ? WriteMode.REPLACE : merges ? WriteMode.MERGE : WriteMode.APPEND)
                 .key(merges ? arguments.list("merge-key") : List.of())
                 .types(FileFlags.hiveTypes(arguments))
-                .layout(FileFlags.layout(
+                .layout(Layout.of(
                         format,
                         FileFlags.compression(arguments, format),
                         format == Format.TEXT || format == Format.SEQUENCEFILE ? FileFlags.tableText(text) : Map.of(),
                         partitions()))
                 .conventions(conventions(/* byPosition= */ true, arguments.has("create-hive-table")));
+    }
+
+    /** Whether Sqoop would delete the table's or a partition's files. A null table stands for all of the database's. */
+    private boolean isTablesOwnFolder(@Nullable String table) {
+        if (!arguments.has("target-dir") && !arguments.has("warehouse-dir")) {
+            return false;
+        }
+        Location folder = folder();
+        while (folder.name().contains("=")) {
+            folder = folder.parent();
+        }
+        Location database = database(arguments)
+                .filter(name -> !name.equals(TableName.DEFAULT_DATABASE))
+                .map(name -> warehouse.resolve(name + ".db"))
+                .orElse(warehouse);
+        return folder.equals(table == null ? database : database.resolve(TableName.checked(table)));
     }
 
     private TableJob.Builder intoHCatalog(TableJob.Builder job) {
@@ -216,7 +248,10 @@ final class SqoopImport {
                 "target-dir",
                 "warehouse-dir",
                 "delete-target-dir",
-                "merge-key");
+                "merge-key",
+                "as-avrodatafile",
+                "as-parquetfile",
+                "as-sequencefile");
         boolean creates = arguments.has("create-hcatalog-table");
         return job.to(allTables ? null : TableName.checked(arguments.required("hcatalog-table")))
                 .mode(WriteMode.APPEND)
@@ -224,7 +259,7 @@ final class SqoopImport {
                 .layout(
                         creates
                                 ? FileFlags.stanza(arguments, partitions())
-                                : FileFlags.layout(null, null, Map.of(), partitions()))
+                                : Layout.of(null, null, Map.of(), partitions()))
                 .conventions(conventions(/* byPosition= */ false, creates));
     }
 
@@ -258,9 +293,5 @@ final class SqoopImport {
     /** Without the table's alias, which a query's result does not have. */
     private static String columnName(String typed) {
         return typed.replace("`", "").replaceFirst("^\\w+\\.", "");
-    }
-
-    private static String withoutSemicolon(String sql) {
-        return sql.endsWith(";") ? sql.substring(0, sql.length() - 1).strip() : sql;
     }
 }

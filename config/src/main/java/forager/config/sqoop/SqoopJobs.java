@@ -9,6 +9,7 @@ import forager.config.ExportMode;
 import forager.config.Folder;
 import forager.config.FolderTarget;
 import forager.config.Input;
+import forager.config.Layout;
 import forager.config.Pipeline;
 import forager.config.SourceConfig;
 import forager.config.SqoopZone;
@@ -24,8 +25,6 @@ import forager.core.table.Format;
 import forager.core.table.Location;
 import forager.core.table.TableName;
 import forager.core.table.WriteMode;
-import java.time.LocalDate;
-import java.time.ZoneId;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -88,7 +87,8 @@ public final class SqoopJobs {
         if (arguments.tool().equals("export")) {
             return pipeline(name, source, null, List.of(), List.of(export(source.login())));
         }
-        TableJob job = new SqoopImport(arguments, home, notices, saved != null && saved.resumes()).job();
+        TableJob job =
+                new SqoopImport(arguments, home, warehouse.path(), notices, saved != null && saved.resumes()).job();
         return pipeline(name, source, SqoopImport.database(arguments).orElse(null), List.of(job), List.of());
     }
 
@@ -115,7 +115,7 @@ public final class SqoopJobs {
                 .folder(new FolderTarget(path("target-dir"), null, "", List.of(), text, path("onto")))
                 .mode(WriteMode.MERGE)
                 .key(arguments.list("merge-key"))
-                .layout(FileFlags.layout(dataset.format(), null, Map.of(), List.of()))
+                .layout(Layout.of(dataset.format(), null, Map.of(), List.of()))
                 .conventions(new Conventions(Tool.SQOOP, true, true, null))
                 .build();
         return pipeline("merge", null, null, List.of(job), List.of());
@@ -144,6 +144,7 @@ public final class SqoopJobs {
                 mode == ExportMode.UPDATE ? key : List.of(),
                 true,
                 0,
+                Tool.SQOOP,
                 ExportJob.Statements.NONE);
     }
 
@@ -186,29 +187,17 @@ public final class SqoopJobs {
             @Nullable String database,
             List<TableJob> tables,
             List<ExportJob> exports) {
-        String label = "sqoop-" + name.replaceAll("[^\\p{L}\\p{N}_.-]", "_");
         WarehouseConfig target = new WarehouseConfig(
                 warehouse.path(),
                 Objects.requireNonNullElse(database, warehouse.database()),
                 number("hive-version", 2, 4).orElse(warehouse.hiveVersion()),
                 warehouse.metastore(),
-                warehouse.state());
+                warehouse.state(),
+                warehouse.hadoop());
         int parallelism = number("num-mappers", 1, 100_000)
                 .map(mappers -> Math.min(mappers, MOST_READERS))
                 .orElseGet(Pipeline::defaultParallelism);
-        return new Pipeline(
-                label.substring(0, Math.min(128, label.length())),
-                LocalDate.now(ZoneId.systemDefault()),
-                null,
-                null,
-                source,
-                target,
-                parallelism,
-                Pipeline.DEFAULT_MEMORY,
-                null,
-                List.of(),
-                tables,
-                exports);
+        return Pipeline.translated("sqoop-" + name, source, target, parallelism, tables, exports);
     }
 
     private Optional<Integer> number(String flag, int lowest, int highest) {

@@ -81,6 +81,11 @@ public final class Document {
         }
     }
 
+    /** A line of a text, counted from 0, or nothing. */
+    public static String line(String text, int index) {
+        return text.lines().skip(index).findFirst().orElse("");
+    }
+
     private static Node onlyRoot(Path file, Composer composer) {
         Node root = null;
         while (composer.checkNode()) {

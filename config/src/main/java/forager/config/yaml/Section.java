@@ -124,6 +124,28 @@ public final class Section {
         return own.containsKey(key) && get(key).isPresent();
     }
 
+    /** False unless it is set. */
+    public boolean flag(String key) {
+        return get(key).map(Value::flag).orElse(false);
+    }
+
+    /** The items of a list, or none. */
+    public List<Value> items(String key) {
+        return get(key).map(Value::items).orElse(List.of());
+    }
+
+    /** Which of these keys the section states. It must be exactly one, as in each {@code entry} of a list. */
+    public String kind(String entry, List<String> kinds) {
+        List<String> stated = kinds.stream().filter(this::states).toList();
+        if (stated.isEmpty()) {
+            throw error("Each " + entry + " needs one of `" + String.join("`, `", kinds) + "`.");
+        }
+        ruleOut(
+                stated.subList(1, stated.size()),
+                "cannot stand beside `" + stated.get(0) + "`. Start another " + entry + " with `- `.");
+        return stated.get(0);
+    }
+
     /** Refuses these keys if the section states them, and forgets their defaults. {@code reason} follows the key. */
     public void ruleOut(List<String> keys, String reason) {
         for (String key : keys) {

@@ -23,19 +23,15 @@ final class SyntaxErrors {
         Mark mark = unfinished && !problem.contains("escape") ? error.getContextMark() : error.getProblemMark();
         // Such a space makes a key plain text, which then runs on into the next line.
         for (int number = Math.max(0, mark.getLine() - 1); number <= mark.getLine(); number++) {
-            if (ODD_SPACE.matcher(line(text, number)).lookingAt()) {
+            if (ODD_SPACE.matcher(Document.line(text, number)).lookingAt()) {
                 return ForagerException.invalid(file + ":" + (number + 1)
                         + ": This line has a no-break or wide space, or a wide colon, where YAML needs a plain one.");
             }
         }
-        String line = line(text, mark.getLine());
+        String line = Document.line(text, mark.getLine());
         String advice = advice(context, problem, line, error.getContextMark());
         return ForagerException.invalid(file + ":" + (mark.getLine() + 1) + ": This is not valid YAML at column "
                 + (mark.getColumn() + 1) + ". " + advice);
-    }
-
-    private static String line(String text, int index) {
-        return text.lines().skip(index).findFirst().orElse("");
     }
 
     private static String advice(String context, String problem, String line, @Nullable Mark opening) {

@@ -109,13 +109,13 @@ public final class Value {
         return filled(literal());
     }
 
-    /** The text as MySQL, in which the value of a variable stays a value. */
+    /** The text as MySQL without its final semicolon. The value of a variable stays a value. */
     public String sql() {
         String written = written();
-        return filled(located(() -> SqlTemplate.fill(written, variables))).strip();
+        return filled(SqlText.statement(located(() -> SqlTemplate.fill(written, variables))));
     }
 
-    /** The same for HiveQL. */
+    /** A script of HiveQL, in which the value of a variable stays a value. */
     public String hiveQl() {
         String written = written();
         return filled(located(() -> SqlTemplate.fillHiveQl(written, variables)));

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class DataxJobTest {
     private static final WarehouseConfig WAREHOUSE =
-            new WarehouseConfig(Location.parse("/w"), "default", 4, null, null);
+            new WarehouseConfig(Location.parse("/w"), "default", 4, null, null, Map.of());
 
     private static final String MYSQL_READER = """
             {"name": "mysqlreader", "parameter": {"username": "etl", "password": "hunter2", "column": ["id", "`name`"], "splitPk": "id", "where": "dt = '${dt}'",
@@ -192,6 +192,16 @@ class DataxJobTest {
                 .hasSize(3)
                 .asString()
                 .contains("speed.byte", "errorLimit.percentage", "first `jdbcUrl`");
-        assertThat(read(JOB, "-Ddt=1").notices()).isEmpty();
+        assertThat(read(JOB, "-Ddt=1").notices()).singleElement().asString().contains("ignored beside `record`");
+        assertThat(pipeline(job).tables().get(0).maxBadRows()).isZero();
+    }
+
+    @Test
+    void theTablesNameIsPastedAsItIsTyped() throws IOException {
+        String json = job(
+                MYSQL_READER,
+                MYSQL_WRITER.replace("truncate @table", "insert into @table_log values ('@table'); -- note"));
+        assertThat(pipeline(json).exports().get(0).statements().before())
+                .containsExactly("insert into u_log values ('u')");
     }
 }

@@ -82,6 +82,12 @@ class SqoopJobsTest {
         import --table t --compression-codec lzop              | is not supported
         import --table t --fields-terminated-by \\q            | Give one character
         import --table t --fields-terminated-by \\n            | must differ
+        import --table t --incremental append --check-column id --last-value ~ | its value is empty
+        import --table t --hive-import --hive-overwrite --hive-database ~      | its value is empty
+        export --table t --export-dir x --update-key ~         | its value is empty
+        import --table t --hive-import --warehouse-dir warehouse --delete-target-dir | Give --hive-overwrite
+        import --table t --hive-import --hive-table O.u --target-dir warehouse/o.db/u/dt=1 --delete-target-dir | Give --hive-overwrite
+        import -conf site.xml --table t                        | HADOOP_CONF_DIR
         import --table t -m 0                                  | a whole number
         import --table t --hive-import --hive-partition-key dt | one value for each
         export --table t --export-dir x --update-mode upsert   | updateonly or allowinsert
@@ -120,12 +126,17 @@ class SqoopJobsTest {
                 .merge(new SqoopJobs.Dataset(Format.TEXT, List.of("id", "a"), null)));
     }
 
-    @Test
-    void aPasswordInTheUrlIsPrintedAsAVariableToo() {
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            127.0.0.1/shop?password=%s&a=b                | hun,t;er)2
+            127.0.0.1/s?trustCertificateKeyStorePassword=%s | hunter2
+            etl:%s@127.0.0.1:3306/shop                    | hun:t@er2
+            (host=127.0.0.1,password=%s)/shop             | hunter2
+            """)
+    void aPasswordInTheUrlIsPrintedAsAVariableToo(String url, String password) {
         assertThat(PipelinePrinter.print(
-                        translate("import --table t --connect jdbc:mysql://127.0.0.1/shop?password=hunter2&a=b")))
-                .contains("?password=${MYSQL_PASSWORD}&a=b")
-                .doesNotContain("hunter2");
+                        translate("import --table t --connect jdbc:mysql://" + url.formatted(password))))
+                .contains("url: jdbc:mysql://" + url.formatted("${MYSQL_PASSWORD}") + "\n");
     }
 
     private void assertRoundTrip(Pipeline translated) throws IOException {
@@ -159,7 +170,7 @@ class SqoopJobsTest {
                 .toList());
         return new SqoopJobs(
                 arguments,
-                new WarehouseConfig(home.resolve("warehouse"), "default", 4, null, null),
+                new WarehouseConfig(home.resolve("warehouse"), "default", 4, null, null, Map.of()),
                 home,
                 notice -> {});
     }

@@ -23,17 +23,16 @@ final class ForeignKeys {
     private final Connection connection;
     private final TargetTable table;
     private final List<List<Part>> unchecked;
-    private final boolean checked;
-    private final boolean resumesAfterDelete;
+    private final boolean circular;
 
     ForeignKeys(Connection connection, TargetTable table) throws SQLException {
         this.connection = connection;
         this.table = table;
-        checked = Sql.number(connection, "SELECT @@foreign_key_checks") == 1;
+
         List<Part> inward =
-                checked ? parts(table.isThis("REFERENCED_TABLE_SCHEMA", "REFERENCED_TABLE_NAME")) : List.of();
+                isChecking() ? parts(table.isThis("REFERENCED_TABLE_SCHEMA", "REFERENCED_TABLE_NAME")) : List.of();
         // In a table that refers to itself, a row may come before the one that it needs.
-        boolean circular = inward.stream().anyMatch(part -> part.child().equals(part.parent()));
+        circular = inward.stream().anyMatch(part -> part.child().equals(part.parent()));
         List<Part> outward = circular
                 ? parts(table.isThis("TABLE_SCHEMA", "TABLE_NAME") + " AND REFERENCED_TABLE_NAME IS NOT NULL")
                 : List.of();
@@ -42,7 +41,11 @@ final class ForeignKeys {
                 .collect(Collectors.groupingBy(
                         part -> part.child() + part.constraint(), TreeMap::new, Collectors.toList()))
                 .values());
-        resumesAfterDelete = checked && !circular;
+    }
+
+    /** The user's statements may have turned the checks off, or on again. */
+    private boolean isChecking() throws SQLException {
+        return Sql.number(connection, "SELECT @@foreign_key_checks") == 1;
     }
 
     private List<Part> parts(String condition) throws SQLException {
@@ -60,13 +63,14 @@ final class ForeignKeys {
 
     /** Returns the number of rows that the table had. */
     long empty() throws SQLException {
+        boolean resumes = isChecking() && !circular;
         Sql.execute(connection, "SET foreign_key_checks = 0");
         long deleted;
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             deleted = statement.executeLargeUpdate("DELETE FROM " + table.sql());
         }
-        Sql.execute(connection, "SET foreign_key_checks = " + resumesAfterDelete);
+        Sql.execute(connection, "SET foreign_key_checks = " + resumes);
         return deleted;
     }
 
@@ -95,6 +99,8 @@ final class ForeignKeys {
                         + "). Export that row too, use `mode: merge`, or delete what refers to it in `pre-sql`.");
             }
         }
-        Sql.execute(connection, "SET foreign_key_checks = " + checked);
+        if (circular) {
+            Sql.execute(connection, "SET foreign_key_checks = 1");
+        }
     }
 }

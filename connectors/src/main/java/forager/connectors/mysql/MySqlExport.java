@@ -20,8 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class MySqlExport implements AutoCloseable {
     /** Zero stays zero in an AUTO_INCREMENT column, and what would be cut is an error or at least a warning. */
     private static final String STRICT =
-            "SET NAMES utf8mb4, @forager_mode = @@sql_mode, sql_notes = 1, unique_checks = 1,"
-                    + " sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'";
+            "SET NAMES utf8mb4, sql_notes = 1, unique_checks = 1, sql_mode = 'STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO'";
+
+    private static final int NO_DEFAULT = 1364;
 
     private final TargetTable table;
     private final ExportJob job;
@@ -31,6 +32,7 @@ public final class MySqlExport implements AutoCloseable {
     private final RowStatements statements;
     private final UserStatements userSql;
     private final @Nullable ZoneShift shift;
+    private final boolean zoneIsKnown;
     private @Nullable Connection connection;
     private @Nullable RowWriter writer;
     private @Nullable ForeignKeys foreignKeys;
@@ -51,10 +53,11 @@ public final class MySqlExport implements AutoCloseable {
         columns = names.stream().map(table::column).toList();
         statements = new RowStatements(table, columns, job.mode(), job.key());
         userSql = UserStatements.of(job.statements(), table);
+        zoneIsKnown = zone != null;
         shift = columns.stream()
                 .filter(column -> column.base().family() == MySqlColumn.Family.TIMESTAMP)
                 .findFirst()
-                .map(column -> ZoneShift.of(table, column, zone))
+                .map(column -> ZoneShift.of(table, column, zone, job.like() != null))
                 .orElse(null);
         literals = IntStream.range(0, columns.size())
                 .mapToObj(i -> new Literals(input.get(i), columns.get(i), shift))
@@ -76,7 +79,7 @@ public final class MySqlExport implements AutoCloseable {
             }
             // Under a weaker level, two replaces at once would each leave their rows.
             Sql.execute(opened, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-            Sql.execute(opened, "SET sql_safe_updates = 0");
+            Sql.execute(opened, "SET sql_safe_updates = 0, @forager_own_zone = @@time_zone");
             run(userSql.setUp());
             Sql.execute(opened, "START TRANSACTION");
             for (String sql : userSql.before()) {
@@ -86,8 +89,12 @@ public final class MySqlExport implements AutoCloseable {
                     run(List.of(sql));
                 }
             }
+            Sql.execute(opened, "SET @forager_mode = @@sql_mode, @forager_zone = @@time_zone");
             if (shift != null) {
                 shift.setUp(opened);
+            } else if (zoneIsKnown) {
+                // A zone that the user's statements have set must not move these instants.
+                Sql.execute(opened, "SET time_zone = @forager_own_zone");
             }
             Sql.execute(opened, STRICT);
             if (job.mode() == ExportMode.REPLACE) {
@@ -131,14 +138,14 @@ public final class MySqlExport implements AutoCloseable {
             if (foreignKeys != null) {
                 foreignKeys.check();
             }
-            Sql.execute(connection(), "SET sql_mode = @forager_mode");
+            Sql.execute(connection(), "SET sql_mode = @forager_mode, time_zone = @forager_zone");
             run(userSql.after());
         } catch (SQLException e) {
             throw explain(e);
         }
     }
 
-    /** Its failures say what became of the rows, and are never passing: a second try could add them twice. */
+    /** Its failures say what became of the rows, and ask nobody for a second try, which could add them twice. */
     public void commit() {
         synchronized (this) {
             committing = true;
@@ -147,13 +154,17 @@ public final class MySqlExport implements AutoCloseable {
             Sql.execute(connection(), "COMMIT");
         } catch (SQLException e) {
             throw new ForagerException(
-                    ForagerException.Kind.FAILED,
+                    ForagerException.Kind.INVALID,
                     table.server.explain("commit to " + table.name(), e).getMessage()
                             + "\nThe table has either all of the export or none of it. Look before you run it again.",
                     e);
         }
         try {
-            run(userSql.afterCommit());
+            if (!userSql.afterCommit().isEmpty()) {
+                // In a session that the user has taken out of autocommit, closing would roll these back.
+                run(List.of("SET autocommit = 1"));
+                run(userSql.afterCommit());
+            }
         } catch (ForagerException e) {
             throw new ForagerException(
                     ForagerException.Kind.INVALID,
@@ -173,6 +184,10 @@ public final class MySqlExport implements AutoCloseable {
     }
 
     private ForagerException explain(SQLException failure) {
+        if (failure.getErrorCode() == NO_DEFAULT) {
+            return ForagerException.invalid("Cannot write to " + table.name() + ": " + failure.getMessage()
+                    + ". Export that column too, or give it a default.");
+        }
         return table.server.explainOwn("write to " + table.name(), failure);
     }
 

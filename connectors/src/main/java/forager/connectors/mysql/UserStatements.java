@@ -22,11 +22,27 @@ record UserStatements(List<String> setUp, List<String> before, List<String> afte
     private static final String COMMENTS = "(?is)(?:\\s|/\\*(?!M?!).*?\\*/|(?:--\\s|#)[^\\n]*+)*+";
     private static final Pattern CHANGES_ROWS =
             Pattern.compile(COMMENTS + "(?:insert|update|delete|replace|select|with|do)\\b.*");
-    private static final Pattern SETS_UP =
-            Pattern.compile(COMMENTS + "(?:set|create\\s+table\\s+if\\s+not\\s+exists)\\b.*");
+    /** MariaDB's SET STATEMENT runs any other statement. */
+    private static final Pattern SETS = Pattern.compile(COMMENTS + "set\\b(?!\\s+statement\\b).*");
+
+    /** The settings that commit, or that cannot change while a transaction is open. */
+    private static final Pattern SETS_TRANSACTION = Pattern.compile(
+            COMMENTS
+                    + "set\\b(?:.*\\bautocommit\\W{0,9}=|\\s*(?:(?:session|local|global)\\s+|@@(?:\\w+\\.)?)?(?:transaction|tx_|sql_log_bin|binlog_|gtid_|password|default\\s+role)).*");
+
+    private static final Pattern CHANGES_NO_ROW = Pattern.compile(COMMENTS + "(?:use|select|do)\\b.*");
+    private static final Pattern CREATES_TABLE =
+            Pattern.compile(COMMENTS + "create\\s+table\\s+if\\s+not\\s+exists\\b.*");
     private static final Pattern TRUNCATE = Pattern.compile(COMMENTS + "truncate\\s+(?:table\\s+)?(.*)");
 
     static UserStatements of(ExportJob.Statements stated, TargetTable table) {
+        for (String sql : stated.session()) {
+            if (!SETS.matcher(sql).matches() && !CHANGES_NO_ROW.matcher(sql).matches()) {
+                throw ForagerException.invalid(
+                        "`" + BadRow.shortened(sql)
+                                + "` does not set up a session, and could not be rolled back if the export failed. Move it to `pre-sql`.");
+            }
+        }
         List<String> setUp = new ArrayList<>(stated.session());
         List<String> before = new ArrayList<>();
         for (String sql : stated.before()) {
@@ -35,10 +51,9 @@ record UserStatements(List<String> setUp, List<String> before, List<String> afte
                     && List.of(table.table, table.name())
                             .contains(truncate.group(1).replace("`", "").strip())) {
                 before.add(EMPTY);
-            } else if (CHANGES_ROWS.matcher(sql).matches()
-                    || sql.matches("(?is)\\s*set\\s+(@\\w|(session\\s+)?foreign_key_checks\\b).*")) {
+            } else if (fitsTransaction(sql)) {
                 before.add(sql);
-            } else if (SETS_UP.matcher(sql).matches()) {
+            } else if (SETS.matcher(sql).matches() || CREATES_TABLE.matcher(sql).matches()) {
                 setUp.add(sql);
             } else {
                 throw ForagerException.invalid("`" + BadRow.shortened(sql)
@@ -47,12 +62,18 @@ record UserStatements(List<String> setUp, List<String> before, List<String> afte
             }
         }
         List<String> after = stated.after().stream()
-                .takeWhile(sql -> CHANGES_ROWS.matcher(sql).matches())
+                .takeWhile(UserStatements::fitsTransaction)
                 .toList();
         return new UserStatements(
                 setUp,
                 before,
                 after,
                 stated.after().subList(after.size(), stated.after().size()));
+    }
+
+    private static boolean fitsTransaction(String sql) {
+        return CHANGES_ROWS.matcher(sql).matches()
+                || (SETS.matcher(sql).matches()
+                        && !SETS_TRANSACTION.matcher(sql).matches());
     }
 }

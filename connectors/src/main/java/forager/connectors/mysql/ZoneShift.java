@@ -16,10 +16,14 @@ record ZoneShift(ZoneId values, ZoneOffset session) {
      * The shift for an export, or null if the session reads the values rightly as it is.
      *
      * @param recorded the zone in which the input was read from MySQL, if that is known
+     * @param asClient whether the server may pick one of the two instants of a repeated hour, as it does for any client
      */
-    static @Nullable ZoneShift of(TargetTable table, TargetColumn column, @Nullable String recorded) {
+    static @Nullable ZoneShift of(TargetTable table, TargetColumn column, @Nullable String recorded, boolean asClient) {
         SessionZone zone = table.server.zone();
         if (zone.isAmbiguous() && recorded == null) {
+            if (asClient) {
+                return null;
+            }
             throw ForagerException.invalid(
                     table.name() + "." + column.name()
                             + " is a TIMESTAMP, and the server's zone has daylight saving, so a time"

@@ -200,7 +200,8 @@ class FileSourceTest {
 
     @Test
     void aFileThatChangesDuringTheRunFailsIt() throws IOException {
-        Input.Files input = new Input.Files(write("a.csv", "n\n").toString());
+        Input.Files input =
+                new Input.Files(write("a.csv", "n\n").toString(), null, null, UTF_8, null, true, null, null, null);
         FileSource source =
                 new FileSource(input, TableJob.builder("test", input).build(), null);
         write("a.csv", "n\n\n");

@@ -1,0 +1,57 @@
+package forager.config;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A mapping to print as YAML. It leaves out what goes without saying, and keeps text from being read as a variable. */
+final class Keys {
+    private final Map<String, @Nullable Object> values = new LinkedHashMap<>();
+
+    static Keys of(Map<String, ?> entries) {
+        Keys keys = new Keys();
+        entries.forEach(keys::with);
+        return keys;
+    }
+
+    Map<String, @Nullable Object> values() {
+        return values;
+    }
+
+    /** Adds a key, unless its value is null, false or empty. */
+    Keys with(String key, @Nullable Object value) {
+        Object plain = value == null ? null : plain(value);
+        if (plain != null && !List.of(false, List.of(), Map.of()).contains(plain)) {
+            values.put(key, plain);
+        }
+        return this;
+    }
+
+    Keys withVariables(String key, String template) {
+        values.put(key, template);
+        return this;
+    }
+
+    Keys unless(@Nullable Object usual, String key, @Nullable Object value) {
+        if (!Objects.equals(usual, value)) {
+            values.put(key, value == null ? null : plain(value));
+        }
+        return this;
+    }
+
+    private static Object plain(Object value) {
+        if (value instanceof Keys keys) {
+            return keys.values;
+        }
+        if (value instanceof List<?> list) {
+            return list.stream().map(Keys::plain).toList();
+        }
+        return value instanceof Number || value instanceof Boolean ? value : escaped(value.toString());
+    }
+
+    static String escaped(String text) {
+        return text.replace("${", "$${");
+    }
+}
