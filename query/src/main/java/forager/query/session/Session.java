@@ -183,6 +183,10 @@ public final class Session implements AutoCloseable {
     public void stop() {
         stopped = true;
         cancel();
+        // A function that cannot be interrupted, such as a runaway regular expression, must not hold off publishes.
+        if (workspace.options().restricted()) {
+            Optional.ofNullable(current).ifPresent(run -> run.reads().close());
+        }
     }
 
     private void closeResult() {

@@ -14,6 +14,7 @@ import forager.warehouse.Warehouse;
 import forager.warehouse.publish.PublishStep;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -97,6 +98,19 @@ class SessionTest extends WithConsole {
         assertThat(sql.run("select * from t")).containsExactly("1");
         sql.session.stop();
         assertThatThrownBy(() -> sql.run("select 1")).hasMessageContaining("Stopped");
+    }
+
+    @Test
+    void aStoppedGuestFreesItsTablesWithoutItsOwnThread() {
+        sql.run("create table t as select 1 n");
+        try (Console guest = new Console(folder, null, SessionOptions.readOnly(256 << 20));
+                Result unused = guest.session.execute("select * from t")) {
+            guest.session.stop();
+            assertThat(CompletableFuture.supplyAsync(
+                            () -> sql.run("insert overwrite table t values (2); select * from t")))
+                    .succeedsWithin(Duration.ofMinutes(2))
+                    .isEqualTo(List.of("2"));
+        }
     }
 
     @ParameterizedTest
