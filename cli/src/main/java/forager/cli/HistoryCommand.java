@@ -1,6 +1,5 @@
 package forager.cli;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import forager.catalog.state.StateStore;
 import forager.catalog.state.StateStores;
 import forager.catalog.state.StoreSettings;
@@ -8,13 +7,12 @@ import forager.catalog.state.TableRun;
 import forager.config.WarehouseConfig;
 import forager.core.ForagerException;
 import forager.core.table.TableName;
-import java.io.IOException;
+import forager.server.status.JsonForm;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -63,10 +61,12 @@ final class HistoryCommand implements Callable<Integer> {
         try (StateStore store = StateStores.openExisting(new StoreSettings(warehouse.path(), warehouse.state(), null))
                 .orElseThrow(() -> ForagerException.invalid("Found no history for " + warehouse.path()
                         + ". Name the warehouse with --warehouse, and with --state if it keeps its state in MySQL."))) {
-            runs = store.history(pipeline, qualifiedTable(), limit);
+            // A folder, or `after`, is listed under its name as it is.
+            List<TableRun> exact = store.history(pipeline, table, limit);
+            runs = exact.isEmpty() ? store.history(pipeline, qualifiedTable(), limit) : exact;
         }
         if (json) {
-            JsonOutput.print(terminal, out -> write(runs, out));
+            JsonOutput.print(terminal, out -> JsonForm.MAPPER.writeValue(out, runs));
         } else if (runs.isEmpty()) {
             terminal.say("No runs" + (table == null ? "" : " of " + qualifiedTable()) + ".");
         } else {
@@ -91,7 +91,7 @@ final class HistoryCommand implements Callable<Integer> {
                     run.pipeline(),
                     run.table(),
                     run.runDate().toString(),
-                    run.status().word(),
+                    run.status().toString(),
                     rows == null ? "" : Words.number(rows),
                     run.finished() == null ? "" : Words.time(Duration.between(run.started(), run.finished())));
         }
@@ -104,23 +104,5 @@ final class HistoryCommand implements Callable<Integer> {
                 terminal.show(error.indent(2).stripTrailing());
             }
         }
-    }
-
-    private static void write(List<TableRun> runs, JsonGenerator json) throws IOException {
-        json.writeStartArray();
-        for (TableRun run : runs) {
-            json.writeStartObject();
-            json.writeStringField("id", run.id());
-            json.writeStringField("pipeline", run.pipeline());
-            json.writeStringField("table", run.table());
-            json.writeStringField("run-date", run.runDate().toString());
-            json.writeStringField("started", run.started().toString());
-            json.writeStringField("finished", Objects.toString(run.finished(), null));
-            json.writeStringField("status", run.status().word());
-            JsonOutput.writeCounts(json, run.counts());
-            json.writeStringField("error", run.error());
-            json.writeEndObject();
-        }
-        json.writeEndArray();
     }
 }

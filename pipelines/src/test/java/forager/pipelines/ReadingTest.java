@@ -98,7 +98,7 @@ class ReadingTest extends WithRig {
         assertThat(rig.<List<TableRun>>inWarehouse(
                         warehouse -> warehouse.state().history(null, null, 10)))
                 .extracting(run -> run.table() + " " + run.status())
-                .containsExactlyInAnyOrder("default.b FAILED", "default.c SUCCEEDED", "default.renamed SUCCEEDED");
+                .containsExactlyInAnyOrder("default.b failed", "default.c succeeded", "default.renamed succeeded");
     }
 
     @Test

@@ -32,7 +32,8 @@ public record TableRun(
         FAILED;
 
         /** For users. The store cannot tell a run that goes on from one that was killed. */
-        public String word() {
+        @Override
+        public String toString() {
             return this == RUNNING ? "unfinished" : name().toLowerCase(Locale.ROOT);
         }
     }

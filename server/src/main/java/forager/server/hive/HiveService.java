@@ -1,7 +1,6 @@
 package forager.server.hive;
 
 import forager.core.ForagerException;
-import forager.query.session.Session;
 import forager.server.sql.Queries;
 import forager.server.sql.ServedQuery;
 import java.time.Duration;
@@ -10,11 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
-import org.apache.hive.service.rpc.thrift.TCLIService;
 import org.apache.hive.service.rpc.thrift.TCancelDelegationTokenReq;
 import org.apache.hive.service.rpc.thrift.TCancelDelegationTokenResp;
 import org.apache.hive.service.rpc.thrift.TCancelOperationReq;
@@ -29,35 +24,14 @@ import org.apache.hive.service.rpc.thrift.TExecuteStatementReq;
 import org.apache.hive.service.rpc.thrift.TExecuteStatementResp;
 import org.apache.hive.service.rpc.thrift.TFetchResultsReq;
 import org.apache.hive.service.rpc.thrift.TFetchResultsResp;
-import org.apache.hive.service.rpc.thrift.TGetCatalogsReq;
-import org.apache.hive.service.rpc.thrift.TGetCatalogsResp;
-import org.apache.hive.service.rpc.thrift.TGetColumnsReq;
-import org.apache.hive.service.rpc.thrift.TGetColumnsResp;
-import org.apache.hive.service.rpc.thrift.TGetCrossReferenceReq;
-import org.apache.hive.service.rpc.thrift.TGetCrossReferenceResp;
 import org.apache.hive.service.rpc.thrift.TGetDelegationTokenReq;
 import org.apache.hive.service.rpc.thrift.TGetDelegationTokenResp;
-import org.apache.hive.service.rpc.thrift.TGetFunctionsReq;
-import org.apache.hive.service.rpc.thrift.TGetFunctionsResp;
-import org.apache.hive.service.rpc.thrift.TGetInfoReq;
-import org.apache.hive.service.rpc.thrift.TGetInfoResp;
-import org.apache.hive.service.rpc.thrift.TGetInfoValue;
 import org.apache.hive.service.rpc.thrift.TGetOperationStatusReq;
 import org.apache.hive.service.rpc.thrift.TGetOperationStatusResp;
-import org.apache.hive.service.rpc.thrift.TGetPrimaryKeysReq;
-import org.apache.hive.service.rpc.thrift.TGetPrimaryKeysResp;
 import org.apache.hive.service.rpc.thrift.TGetQueryIdReq;
 import org.apache.hive.service.rpc.thrift.TGetQueryIdResp;
 import org.apache.hive.service.rpc.thrift.TGetResultSetMetadataReq;
 import org.apache.hive.service.rpc.thrift.TGetResultSetMetadataResp;
-import org.apache.hive.service.rpc.thrift.TGetSchemasReq;
-import org.apache.hive.service.rpc.thrift.TGetSchemasResp;
-import org.apache.hive.service.rpc.thrift.TGetTableTypesReq;
-import org.apache.hive.service.rpc.thrift.TGetTableTypesResp;
-import org.apache.hive.service.rpc.thrift.TGetTablesReq;
-import org.apache.hive.service.rpc.thrift.TGetTablesResp;
-import org.apache.hive.service.rpc.thrift.TGetTypeInfoReq;
-import org.apache.hive.service.rpc.thrift.TGetTypeInfoResp;
 import org.apache.hive.service.rpc.thrift.TOpenSessionReq;
 import org.apache.hive.service.rpc.thrift.TOpenSessionResp;
 import org.apache.hive.service.rpc.thrift.TOperationHandle;
@@ -65,21 +39,16 @@ import org.apache.hive.service.rpc.thrift.TOperationType;
 import org.apache.hive.service.rpc.thrift.TProtocolVersion;
 import org.apache.hive.service.rpc.thrift.TRenewDelegationTokenReq;
 import org.apache.hive.service.rpc.thrift.TRenewDelegationTokenResp;
-import org.apache.hive.service.rpc.thrift.TSessionHandle;
 import org.apache.hive.service.rpc.thrift.TSetClientInfoReq;
 import org.apache.hive.service.rpc.thrift.TSetClientInfoResp;
-import org.apache.hive.service.rpc.thrift.TStatus;
-import org.apache.hive.service.rpc.thrift.TStatusCode;
 import org.apache.hive.service.rpc.thrift.TUploadDataReq;
 import org.apache.hive.service.rpc.thrift.TUploadDataResp;
 import org.apache.thrift.TApplicationException;
-import org.apache.thrift.TBase;
 import org.apache.thrift.TException;
-import org.apache.thrift.TFieldIdEnum;
 import org.jspecify.annotations.Nullable;
 
 /** HiveServer2's calls, for one connection. Each but the first needs a handle, and so a login. */
-final class HiveService implements TCLIService.Iface, AutoCloseable {
+final class HiveService extends MetadataCalls implements AutoCloseable {
     static final String WRONG_TOKEN = "The password must be the Forager server's token.";
     /** The first to send results by column. */
     private static final TProtocolVersion OLDEST = TProtocolVersion.HIVE_CLI_SERVICE_PROTOCOL_V6;
@@ -88,15 +57,14 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
     /** Older clients learn only from the first answer whether there will be rows, but none can cancel before it. */
     private static final Duration COMPILE_PATIENCE = Duration.ofSeconds(2);
 
-    private static final short STATUS_FIELD = 1;
     private static final short FETCH_LOG = 1;
 
     private final Queries queries;
-    private final Handles handles = new Handles();
     private Predicate<@Nullable String> passwords = password -> false;
     private volatile boolean hadSession;
 
     HiveService(Queries queries) {
+        super(new Metadata(queries));
         this.queries = queries;
     }
 
@@ -107,25 +75,6 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
 
     boolean hadSession() {
         return hadSession;
-    }
-
-    /** Fills in a response, and its status, which is the first field of every one. */
-    private static <F extends TFieldIdEnum, R extends TBase<R, F>> R answer(R response, Consumer<R> work) {
-        TStatus status = new TStatus(TStatusCode.SUCCESS_STATUS);
-        try {
-            work.accept(response);
-        } catch (RuntimeException e) {
-            ForagerException failure = ForagerException.explained(e);
-            status = new TStatus(TStatusCode.ERROR_STATUS);
-            status.setErrorMessage(failure.getMessage());
-            status.setSqlState(sqlState(failure));
-        }
-        response.setFieldValue(response.fieldForId(STATUS_FIELD), status);
-        return response;
-    }
-
-    static String sqlState(ForagerException failure) {
-        return failure.kind() == ForagerException.Kind.INVALID ? "42000" : "HY000";
     }
 
     @Override
@@ -155,24 +104,6 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
     @Override
     public TCloseSessionResp CloseSession(TCloseSessionReq request) {
         return answer(new TCloseSessionResp(), response -> handles.close(request.getSessionHandle()));
-    }
-
-    @Override
-    public TGetInfoResp GetInfo(TGetInfoReq request) {
-        return answer(new TGetInfoResp(null, TGetInfoValue.stringValue("")), response -> {
-            handles.session(request.getSessionHandle());
-            // Tools choose their SQL dialect by the name and version.
-            response.setInfoValue(
-                    switch (request.getInfoType()) {
-                        case CLI_SERVER_NAME -> TGetInfoValue.stringValue("Forager");
-                        case CLI_DBMS_NAME -> TGetInfoValue.stringValue("Apache Hive");
-                        case CLI_DBMS_VER -> TGetInfoValue.stringValue("4.1.0");
-                        case CLI_ODBC_KEYWORDS -> TGetInfoValue.stringValue("");
-                        case CLI_MAX_COLUMN_NAME_LEN, CLI_MAX_SCHEMA_NAME_LEN, CLI_MAX_TABLE_NAME_LEN ->
-                            TGetInfoValue.lenValue(128);
-                        default -> throw unsupported(request.getInfoType().name());
-                    });
-        });
     }
 
     @Override
@@ -242,130 +173,33 @@ final class HiveService implements TCLIService.Iface, AutoCloseable {
         return answer(new TSetClientInfoResp(), response -> handles.session(request.getSessionHandle()));
     }
 
-    private TOperationHandle list(TSessionHandle session, TOperationType type, Supplier<Listing> listing) {
-        handles.session(session);
-        return handles.open(session, type, listing.get(), /* hasOwnTimeout= */ false);
-    }
-
-    private TOperationHandle look(TSessionHandle session, TOperationType type, Function<Session, Listing> listing) {
-        return list(session, type, () -> queries.inspect(listing));
+    @Override
+    public TGetDelegationTokenResp GetDelegationToken(TGetDelegationTokenReq request) throws TException {
+        throw unsupported("delegation tokens");
     }
 
     @Override
-    public TGetTypeInfoResp GetTypeInfo(TGetTypeInfoReq request) {
-        return answer(
-                new TGetTypeInfoResp(),
-                response -> response.setOperationHandle(
-                        list(request.getSessionHandle(), TOperationType.GET_TYPE_INFO, Metadata::types)));
+    public TCancelDelegationTokenResp CancelDelegationToken(TCancelDelegationTokenReq request) throws TException {
+        throw unsupported("delegation tokens");
     }
 
     @Override
-    public TGetCatalogsResp GetCatalogs(TGetCatalogsReq request) {
-        return answer(
-                new TGetCatalogsResp(),
-                response -> response.setOperationHandle(
-                        list(request.getSessionHandle(), TOperationType.GET_CATALOGS, Metadata::catalogs)));
-    }
-
-    @Override
-    public TGetSchemasResp GetSchemas(TGetSchemasReq request) {
-        return answer(
-                new TGetSchemasResp(),
-                response -> response.setOperationHandle(look(
-                        request.getSessionHandle(),
-                        TOperationType.GET_SCHEMAS,
-                        session -> Metadata.schemas(session, request.getSchemaName()))));
-    }
-
-    @Override
-    public TGetTablesResp GetTables(TGetTablesReq request) {
-        return answer(
-                new TGetTablesResp(),
-                response -> response.setOperationHandle(look(
-                        request.getSessionHandle(),
-                        TOperationType.GET_TABLES,
-                        session -> Metadata.tables(
-                                session, request.getSchemaName(), request.getTableName(), request.getTableTypes()))));
-    }
-
-    @Override
-    public TGetTableTypesResp GetTableTypes(TGetTableTypesReq request) {
-        return answer(
-                new TGetTableTypesResp(),
-                response -> response.setOperationHandle(
-                        list(request.getSessionHandle(), TOperationType.GET_TABLE_TYPES, Metadata::tableTypes)));
-    }
-
-    @Override
-    public TGetColumnsResp GetColumns(TGetColumnsReq request) {
-        return answer(
-                new TGetColumnsResp(),
-                response -> response.setOperationHandle(look(
-                        request.getSessionHandle(),
-                        TOperationType.GET_COLUMNS,
-                        session -> Metadata.columns(
-                                session, request.getSchemaName(), request.getTableName(), request.getColumnName()))));
-    }
-
-    @Override
-    public TGetFunctionsResp GetFunctions(TGetFunctionsReq request) {
-        return answer(
-                new TGetFunctionsResp(),
-                response -> response.setOperationHandle(list(
-                        request.getSessionHandle(),
-                        TOperationType.GET_FUNCTIONS,
-                        () -> Metadata.functions(request.getFunctionName()))));
-    }
-
-    @Override
-    public TGetPrimaryKeysResp GetPrimaryKeys(TGetPrimaryKeysReq request) {
-        return answer(
-                new TGetPrimaryKeysResp(),
-                response -> response.setOperationHandle(
-                        list(request.getSessionHandle(), TOperationType.UNKNOWN, Metadata::primaryKeys)));
-    }
-
-    @Override
-    public TGetCrossReferenceResp GetCrossReference(TGetCrossReferenceReq request) {
-        return answer(
-                new TGetCrossReferenceResp(),
-                response -> response.setOperationHandle(
-                        list(request.getSessionHandle(), TOperationType.UNKNOWN, Metadata::foreignKeys)));
-    }
-
-    @Override
-    public TGetDelegationTokenResp GetDelegationToken(TGetDelegationTokenReq request) {
-        return refuse(new TGetDelegationTokenResp(), "delegation tokens");
-    }
-
-    @Override
-    public TCancelDelegationTokenResp CancelDelegationToken(TCancelDelegationTokenReq request) {
-        return refuse(new TCancelDelegationTokenResp(), "delegation tokens");
-    }
-
-    @Override
-    public TRenewDelegationTokenResp RenewDelegationToken(TRenewDelegationTokenReq request) {
-        return refuse(new TRenewDelegationTokenResp(), "delegation tokens");
+    public TRenewDelegationTokenResp RenewDelegationToken(TRenewDelegationTokenReq request) throws TException {
+        throw unsupported("delegation tokens");
     }
 
     @Override
     public TUploadDataResp UploadData(TUploadDataReq request) throws TException {
-        throw new TApplicationException("Forager does not support uploads.");
+        throw unsupported("uploads");
     }
 
     @Override
     public TDownloadDataResp DownloadData(TDownloadDataReq request) throws TException {
-        throw new TApplicationException("Forager does not support downloads.");
+        throw unsupported("downloads");
     }
 
-    private static <F extends TFieldIdEnum, R extends TBase<R, F>> R refuse(R response, String what) {
-        return answer(response, unused -> {
-            throw unsupported(what);
-        });
-    }
-
-    private static ForagerException unsupported(String what) {
-        return ForagerException.invalid("Forager does not support " + what + ".");
+    private static TException unsupported(String what) {
+        return new TApplicationException("Forager does not support " + what + ".");
     }
 
     @Override

@@ -7,6 +7,7 @@ import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.query.select.Query;
 import forager.query.session.Session;
+import forager.server.sql.Queries;
 import java.sql.DatabaseMetaData;
 import java.sql.JDBCType;
 import java.util.Comparator;
@@ -16,8 +17,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The listings of JDBC's {@link DatabaseMetaData}. Hive has no catalogs, and Forager's tables have no keys. */
-final class Metadata {
-    private Metadata() {}
+record Metadata(Queries queries) {
 
     static Listing catalogs() {
         return new Listing("TABLE_CAT");
@@ -37,18 +37,17 @@ final class Metadata {
                 KEY_SEQ:int UPDATE_RULE:int DELETE_RULE:int FK_NAME PK_NAME DEFERRABILITY:int""");
     }
 
-    static Listing schemas(Session session, @Nullable String pattern) {
+    Listing schemas(@Nullable String pattern) {
         Listing listing = new Listing("TABLE_SCHEM TABLE_CATALOG");
-        databases(session, pattern).forEach(name -> listing.add(name, ""));
+        queries.inspect(session -> databases(session, pattern).toList()).forEach(name -> listing.add(name, ""));
         return listing;
     }
 
     /** @param types null or empty for all */
-    static Listing tables(
-            Session session, @Nullable String schema, @Nullable String pattern, @Nullable List<String> types) {
+    Listing tables(@Nullable String schema, @Nullable String pattern, @Nullable List<String> types) {
         Listing listing = new Listing(
                 "TABLE_CAT TABLE_SCHEM TABLE_NAME TABLE_TYPE REMARKS TYPE_CAT TYPE_SCHEM TYPE_NAME SELF_REFERENCING_COL_NAME REF_GENERATION");
-        tablesLike(session, schema, pattern)
+        tablesLike(schema, pattern).stream()
                 .filter(table ->
                         types == null || types.isEmpty() || types.stream().anyMatch(typeOf(table)::equalsIgnoreCase))
                 .sorted(Comparator.comparing(Metadata::typeOf))
@@ -61,14 +60,13 @@ final class Metadata {
         return listing;
     }
 
-    static Listing columns(
-            Session session, @Nullable String schema, @Nullable String tables, @Nullable String pattern) {
+    Listing columns(@Nullable String schema, @Nullable String tables, @Nullable String pattern) {
         Listing listing = new Listing("""
                 TABLE_CAT TABLE_SCHEM TABLE_NAME COLUMN_NAME DATA_TYPE:int TYPE_NAME COLUMN_SIZE:int BUFFER_LENGTH:tinyint
                 DECIMAL_DIGITS:int NUM_PREC_RADIX:int NULLABLE:int REMARKS COLUMN_DEF SQL_DATA_TYPE:int SQL_DATETIME_SUB:int
                 CHAR_OCTET_LENGTH:int ORDINAL_POSITION:int IS_NULLABLE SCOPE_CATALOG SCOPE_SCHEMA SCOPE_TABLE
                 SOURCE_DATA_TYPE:smallint IS_AUTO_INCREMENT""");
-        tablesLike(session, schema, tables).forEach(table -> {
+        tablesLike(schema, tables).forEach(table -> {
             int position = 0;
             for (Column column : table.allColumns()) {
                 position++;
@@ -147,11 +145,12 @@ final class Metadata {
         return session.databases().stream().map(Database::name).filter(name -> fits(pattern, name));
     }
 
-    private static Stream<Table> tablesLike(Session session, @Nullable String schema, @Nullable String pattern) {
-        return databases(session, schema)
+    private List<Table> tablesLike(@Nullable String schema, @Nullable String pattern) {
+        return queries.inspect(session -> databases(session, schema)
                 .flatMap(database -> session.tables(database).stream())
                 .filter(name -> fits(pattern, name.table()))
-                .flatMap(name -> session.table(name).stream());
+                .flatMap(name -> session.table(name).stream())
+                .toList());
     }
 
     /** By the rules of LIKE, in any letter case. As in Hive, {@code *} is as good as {@code %}. */

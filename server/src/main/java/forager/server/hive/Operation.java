@@ -53,8 +53,12 @@ final class Operation {
                                     ? TOperationState.TIMEDOUT_STATE
                                     : TOperationState.ERROR_STATE);
             status.setErrorMessage(e.getMessage());
-            status.setSqlState(HiveService.sqlState(e));
+            status.setSqlState(sqlState(e));
         }
+    }
+
+    static String sqlState(ForagerException failure) {
+        return failure.kind() == ForagerException.Kind.INVALID ? "42000" : "HY000";
     }
 
     TRowSet fetch(TFetchOrientation orientation, long wanted) {

@@ -8,6 +8,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import com.sun.net.httpserver.HttpsConfigurator;
 import com.sun.net.httpserver.HttpsServer;
+import forager.catalog.state.TableRun;
 import forager.core.ForagerException;
 import forager.server.access.Access;
 import forager.server.sql.Queries;
@@ -167,7 +168,7 @@ public final class HttpApi implements AutoCloseable {
         }
     }
 
-    private List<Status.RunFacts> runs(@Nullable String query) {
+    private List<TableRun> runs(@Nullable String query) {
         Map<String, String> parameters = new HashMap<>();
         for (String pair : query == null || query.isEmpty() ? new String[0] : query.split("&")) {
             String[] parts = pair.split("=", 2);

@@ -5,6 +5,7 @@ import forager.core.ForagerException;
 import forager.core.batch.Batch;
 import forager.query.session.JsonCells;
 import forager.server.sql.Answer;
+import forager.server.status.JsonForm;
 import forager.server.status.Status;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -17,7 +18,7 @@ final class JsonRows implements RowStream {
     private final List<Answer.Field> fields;
 
     JsonRows(List<Answer.Field> fields, OutputStream out) throws IOException {
-        json = Responses.JSON.createGenerator(out);
+        json = JsonForm.MAPPER.createGenerator(out);
         this.fields = fields;
         json.writeStartObject();
         json.writeObjectField(

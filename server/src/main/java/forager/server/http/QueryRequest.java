@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.sun.net.httpserver.HttpExchange;
 import forager.server.sql.Queries;
+import forager.server.status.JsonForm;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -59,7 +60,7 @@ record QueryRequest(
 
     private static JsonNode parse(byte[] bytes) throws IOException {
         try {
-            JsonNode body = Responses.JSON
+            JsonNode body = JsonForm.MAPPER
                     .reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
                     .readTree(bytes);
             if (body.path("sql").isTextual()) {

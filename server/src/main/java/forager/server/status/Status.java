@@ -22,7 +22,6 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -45,21 +44,9 @@ public final class Status {
             Instant started,
             @Nullable Instant finished,
             LocalDate runDate,
-            String status,
+            TableRun.Status status,
             int tables,
             long rowsWritten) {}
-
-    /** One table's part in a run, as {@code forager history --json} prints it. */
-    public record RunFacts(
-            String id,
-            String pipeline,
-            String table,
-            LocalDate runDate,
-            Instant started,
-            @Nullable Instant finished,
-            String status,
-            Map<String, Long> counts,
-            @Nullable String error) {}
 
     public record TableFacts(
             String table,
@@ -112,12 +99,7 @@ public final class Status {
 
     /** Its latest lines, newest first. */
     static List<TableRun> historyOf(Pipeline pipeline, int limit) {
-        return history(
-                new StoreSettings(
-                        pipeline.warehouse().path(), pipeline.warehouse().state(), null),
-                pipeline.name(),
-                null,
-                limit);
+        return history(Warehouses.settingsOf(pipeline.warehouse()), pipeline.name(), null, limit);
     }
 
     private static @Nullable LastRun lastRun(Pipeline pipeline, int limit) {
@@ -144,32 +126,23 @@ public final class Status {
                 lines.get(lines.size() - 1).started(),
                 newest.finished(),
                 newest.runDate(),
-                worst.status().word(),
+                worst.status(),
                 lines.size(),
                 written);
     }
 
     /** Newest first. A null filter matches all. */
-    public List<RunFacts> runs(@Nullable String pipeline, @Nullable String table, int limit) {
+    public List<TableRun> runs(@Nullable String pipeline, @Nullable String table, int limit) {
         return warehouses.all().stream()
                 .flatMap(settings -> history(settings, pipeline, table, limit).stream())
                 .sorted(Comparator.comparing(TableRun::started).reversed())
                 .limit(limit)
-                .map(run -> new RunFacts(
-                        run.id(),
-                        run.pipeline(),
-                        run.table(),
-                        run.runDate(),
-                        run.started(),
-                        run.finished(),
-                        run.status().word(),
-                        run.counts(),
-                        run.error()))
                 .toList();
     }
 
     private static List<TableRun> history(
             StoreSettings settings, @Nullable String pipeline, @Nullable String table, int limit) {
+        // The history is with the state, so the metastore need not be up.
         try (StateStore store = StateStores.openExisting(
                         new StoreSettings(settings.warehouse(), settings.state(), null))
                 .orElse(null)) {

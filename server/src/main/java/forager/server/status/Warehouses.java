@@ -2,6 +2,7 @@ package forager.server.status;
 
 import forager.catalog.state.StoreSettings;
 import forager.config.Pipeline;
+import forager.config.WarehouseConfig;
 import forager.core.ForagerException;
 import forager.core.table.Location;
 import forager.pipelines.schedule.PipelineStatus;
@@ -33,9 +34,12 @@ public final class Warehouses {
                 .map(PipelineStatus::pipeline)
                 .filter(Objects::nonNull)
                 .map(Pipeline::warehouse)
-                .forEach(config -> byPath.putIfAbsent(
-                        config.path(), new StoreSettings(config.path(), config.state(), config.metastore())));
+                .forEach(config -> byPath.putIfAbsent(config.path(), settingsOf(config)));
         return List.copyOf(byPath.values());
+    }
+
+    static StoreSettings settingsOf(WarehouseConfig config) {
+        return new StoreSettings(config.path(), config.state(), config.metastore());
     }
 
     /** Those that hold history. */
