@@ -28,8 +28,7 @@ import org.yaml.snakeyaml.Yaml;
  */
 public record Manifests(
         PodPipeline pod, String image, @Nullable String claim) {
-    static final String JOB_VARIABLE = "FORAGER_JOB";
-    private static final int USER = 10001;
+
     private static final int LONGEST_FILE = 1_000_000;
     /** Kubernetes stops starting a CronJob that has missed more than 100 times within its deadline. */
     private static final int MOST_MISSES = 99;
@@ -53,56 +52,36 @@ public record Manifests(
         options.setDefaultFlowStyle(DumperOptions.FlowStyle.BLOCK);
         options.setSplitLines(false);
         options.setNonPrintableStyle(DumperOptions.NonPrintableStyle.ESCAPE);
-        Map<String, Object> data = map(String.valueOf(PodPipeline.FILE.getFileName()), pod.yaml());
-        return new Yaml(options)
-                .dumpAll(List.of(
-                                map("apiVersion", "v1", "kind", "ConfigMap", "metadata", metadata(), "data", data),
-                                map(
-                                        "apiVersion",
-                                        "batch/v1",
-                                        "kind",
-                                        "CronJob",
-                                        "metadata",
-                                        metadata(),
-                                        "spec",
-                                        cronJob()))
-                        .iterator());
+        Map<String, Object> values = Map.of(
+                "<name>", name(),
+                "<pipeline>", pod.yaml(),
+                "<schedule>", pod.timetable().forKubernetes(Instant.now()),
+                "<zone>", zoneName(pod.timetable().schedule()),
+                "<deadline>", deadline().toSeconds(),
+                "<image>", image,
+                // Besides the rows there are Java itself, its garbage and the codecs' native buffers.
+                "<memory>", (2 * (pod.pipeline().memory() >> 20) + 512) + "Mi");
+        Map<String, List<?>> items =
+                Map.of("<variables>", variables(), "<secrets>", secrets(), "<mounts>", mounts(), "<claim>", claims());
+        Yaml yaml = new Yaml(options);
+        List<?> template = yaml.load(Manifests.class.getResourceAsStream("manifests.yaml"));
+        return yaml.dumpAll(
+                template.stream().map(object -> fill(object, values, items)).iterator());
     }
 
-    private Map<String, Object> metadata() {
-        return map("name", name(), "labels", labels());
-    }
-
-    private Map<String, Object> labels() {
-        return map("app.kubernetes.io/name", "forager", "app.kubernetes.io/instance", name());
-    }
-
-    private Map<String, Object> cronJob() {
-        List<Object> rules = List.of(
-                map("action", "Ignore", "onPodConditions", List.of(map("type", "DisruptionTarget", "status", "True"))),
-                map(
-                        "action",
-                        "FailJob",
-                        "onExitCodes",
-                        map(
-                                "containerName",
-                                "forager",
-                                "operator",
-                                "In",
-                                "values",
-                                List.of(ForagerException.Kind.INVALID.exitCode()))));
-        return map(
-                "schedule", pod.timetable().forKubernetes(Instant.now()),
-                "timeZone", zoneName(pod.timetable().schedule()),
-                "concurrencyPolicy", "Forbid",
-                "startingDeadlineSeconds", deadline().toSeconds(),
-                "jobTemplate",
-                        map(
-                                "spec",
-                                map(
-                                        "backoffLimit", 3,
-                                        "podFailurePolicy", map("rules", rules),
-                                        "template", map("metadata", map("labels", labels()), "spec", podSpec()))));
+    /** Works on the parsed template, so that no value can be read as YAML. Items take the place of one in a list. */
+    private static Object fill(Object node, Map<String, Object> values, Map<String, List<?>> items) {
+        if (node instanceof Map<?, ?> map) {
+            Map<Object, Object> filled = new LinkedHashMap<>();
+            map.forEach((key, value) -> filled.put(key, fill(value, values, items)));
+            return filled;
+        }
+        if (node instanceof List<?> list) {
+            List<Object> filled = new ArrayList<>();
+            list.forEach(item -> filled.addAll(items.getOrDefault(item, List.of(fill(item, values, items)))));
+            return filled;
+        }
+        return values.getOrDefault(node, node);
     }
 
     private static String zoneName(Schedule schedule) {
@@ -128,83 +107,23 @@ public record Manifests(
                 .reduce(LONGEST_DELAY, (one, other) -> Collections.min(List.of(one, other)));
     }
 
-    private Map<String, Object> podSpec() {
-        List<Object> volumes = new ArrayList<>(List.of(
-                map("name", "pipeline", "configMap", map("name", name())),
-                map("name", "staging", "emptyDir", map()),
-                map("name", "tmp", "emptyDir", map())));
-        if (claim != null) {
-            volumes.add(map("name", "warehouse", "persistentVolumeClaim", map("claimName", claim)));
-        }
-        return map(
-                "restartPolicy",
-                "Never",
-                "automountServiceAccountToken",
-                false,
-                "enableServiceLinks",
-                false,
-                "securityContext",
-                map(
-                        "runAsNonRoot",
-                        true,
-                        "runAsUser",
-                        USER,
-                        "runAsGroup",
-                        USER,
-                        "fsGroup",
-                        USER,
-                        "fsGroupChangePolicy",
-                        "OnRootMismatch",
-                        "seccompProfile",
-                        map("type", "RuntimeDefault")),
-                "containers",
-                List.of(container()),
-                "volumes",
-                volumes);
+    /** Kubernetes would expand $(NAME), and reads $$ as $. */
+    private List<?> variables() {
+        return pod.set().entrySet().stream()
+                .map(variable -> ("--set=" + variable.getKey() + "=" + variable.getValue()).replace("$", "$$"))
+                .toList();
     }
 
-    private Map<String, Object> container() {
-        List<String> arguments =
-                new ArrayList<>(List.of("run", PodPipeline.FILE.toString(), "--job=$(" + JOB_VARIABLE + ")"));
-        // Kubernetes would expand $(NAME), and reads $$ as $.
-        pod.set().forEach((name, value) -> arguments.add(("--set=" + name + "=" + value).replace("$", "$$")));
-        List<Object> env = new ArrayList<>(List.of(
-                map("name", "HOME", "value", PodPipeline.HOME),
-                map(
-                        "name",
-                        JOB_VARIABLE,
-                        "valueFrom",
-                        map("fieldRef", map("fieldPath", "metadata.labels['batch.kubernetes.io/job-name']")))));
-        pod.secretKeys()
-                .forEach(key ->
-                        env.add(map("name", key, "valueFrom", map("secretKeyRef", map("name", name(), "key", key)))));
-        // Besides the rows there are Java itself, its garbage and the codecs' native buffers.
-        String memory = (2 * (pod.pipeline().memory() >> 20) + 512) + "Mi";
-        return map(
-                "name",
-                "forager",
-                "image",
-                image,
-                "command",
-                List.of("/opt/forager/bin/forager"),
-                "args",
-                arguments,
-                "env",
-                env,
-                "resources",
-                map("requests", map("cpu", "1", "memory", memory), "limits", map("memory", memory)),
-                "securityContext",
-                map(
-                        "allowPrivilegeEscalation",
-                        false,
-                        "readOnlyRootFilesystem",
-                        true,
-                        "capabilities",
-                        map("drop", List.of("ALL"))),
-                "terminationMessagePolicy",
-                "FallbackToLogsOnError",
-                "volumeMounts",
-                mounts());
+    private List<?> secrets() {
+        return pod.secretKeys().stream()
+                .map(key -> named(key, "valueFrom", Map.of("secretKeyRef", named(name(), "key", key))))
+                .toList();
+    }
+
+    private List<?> claims() {
+        return claim == null
+                ? List.of()
+                : List.of(named("warehouse", "persistentVolumeClaim", Map.of("claimName", claim)));
     }
 
     private List<Object> mounts() {
@@ -218,17 +137,7 @@ public record Manifests(
                     "--volume-claim takes a PersistentVolumeClaim's name, and is only for a local warehouse.");
         }
         List<Path> paths = new ArrayList<>(List.of(PodPipeline.FILE, Path.of("/opt/forager/bin"), Path.of("/tmp")));
-        List<Object> mounts = new ArrayList<>(List.of(
-                map(
-                        "name",
-                        "pipeline",
-                        "mountPath",
-                        PodPipeline.FILE.toString(),
-                        "subPath",
-                        String.valueOf(PodPipeline.FILE.getFileName()),
-                        "readOnly",
-                        true),
-                map("name", "tmp", "mountPath", "/tmp")));
+        List<Object> mounts = new ArrayList<>();
         if (claim != null) {
             mounts.add(mount("warehouse", warehouse.toPath(), paths));
         }
@@ -244,15 +153,12 @@ public record Manifests(
                     + ", which is taken. Give it a folder of its own.");
         }
         taken.add(path);
-        return map("name", volume, "mountPath", path.toString());
+        return named(volume, "mountPath", path.toString());
     }
 
-    /** Keys and values in turn. They keep their order. */
-    private static Map<String, Object> map(Object... pairs) {
-        Map<String, Object> map = new LinkedHashMap<>();
-        for (int i = 0; i < pairs.length; i += 2) {
-            map.put((String) pairs[i], pairs[i + 1]);
-        }
+    private static Map<String, Object> named(String name, String key, Object value) {
+        Map<String, Object> map = new LinkedHashMap<>(Map.of("name", name));
+        map.put(key, value);
         return map;
     }
 }

@@ -39,7 +39,7 @@ public record PodPipeline(
         Set<String> secretKeys,
         Path stagingDir) {
     static final Path FILE = Path.of("/forager/pipeline.yaml");
-    static final String HOME = "/home/forager";
+    private static final String HOME = "/home/forager";
     private static final Path STAGING = Path.of("/staging");
     private static final Pattern LOOPBACK = Pattern.compile("(?i).*//(localhost|127\\.[\\d.]+|\\[::1])\\b.*");
 

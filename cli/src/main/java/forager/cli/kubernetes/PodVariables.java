@@ -76,7 +76,7 @@ final class PodVariables {
 
     private static String checked(String name, Outline.Scalar scalar) {
         if (!name.matches("[A-Za-z_]\\w*")
-                || Set.of("HOME", "PATH", Manifests.JOB_VARIABLE).contains(name)) {
+                || Set.of("HOME", "PATH", "FORAGER_JOB").contains(name)) {
             throw refusal(scalar, "A Secret cannot set this variable. Name it like MYSQL_PASSWORD.");
         }
         return name;
