@@ -126,7 +126,7 @@ abstract class Attempt implements TableProgress, AutoCloseable {
     }
 
     @Override
-    public final Phase phase() {
+    public Phase phase() {
         return phase;
     }
 

@@ -5,6 +5,7 @@ import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
 import forager.connectors.mysql.MySqlSource;
 import forager.warehouse.load.Load;
+import java.util.Optional;
 
 /** Other machines that read a table's rows and write its files. Planning, checking and publishing stay here. */
 public interface Cluster {
@@ -13,4 +14,7 @@ public interface Cluster {
 
     /** The rows so far of the table that is being read, or else 0. Safe to poll from any thread. */
     long rowsRead();
+
+    /** The files so far of the table that is being written, or else empty. Safe to poll from any thread. */
+    Optional<Integer> filesWritten();
 }

@@ -59,6 +59,7 @@ final class Import extends Attempt {
         Source source = lookUpSource(() -> new Progress(run.pipeline, job, full, run.existingWarehouse()).saved());
         Warehouse warehouse = run.warehouse();
         lock = warehouse.lock(table(), run.cancellation);
+        run.receipts.ensureCurrent();
         onLocked.run();
         typesBefore = warehouse.state().notes(table(), TablePlan.SOURCE_TYPES);
         plan = new TablePlanner(run.pipeline, job, source, full)
@@ -228,10 +229,20 @@ final class Import extends Attempt {
         return Math.max(open == null ? 0 : open.rowsRead(), cluster == null ? 0 : cluster.rowsRead());
     }
 
+    /** A cluster writes the files within the step that reads the rows. */
+    @Override
+    public Phase phase() {
+        return filesOnCluster().isPresent() ? Phase.WRITING : phase;
+    }
+
+    private Optional<Integer> filesOnCluster() {
+        return Optional.ofNullable(run.cluster).flatMap(Cluster::filesWritten);
+    }
+
     @Override
     public int filesWritten() {
         Load open = load;
-        return open == null ? 0 : open.filesWritten();
+        return filesOnCluster().orElse(open == null ? 0 : open.filesWritten());
     }
 
     @Override

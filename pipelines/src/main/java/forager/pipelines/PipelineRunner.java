@@ -125,7 +125,11 @@ public final class PipelineRunner implements AutoCloseable {
      */
     public RunReport runScheduled(Collection<String> only, Instant time) {
         run.receipts.giveFor(time);
-        return run(only, false);
+        RunReport report = run(only, false);
+        if (only.isEmpty() && report.exitCode() == 0) {
+            run.receipts.settle(time);
+        }
+        return report;
     }
 
     private TableReport load(TableJob job, boolean full, History.Entry entry) {

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Receipts implements AutoCloseable {
     private static final String TOPIC = "scheduled";
-    private static final Pattern APPENDING = Pattern.compile("(?i)\\binsert\\s+into\\b|\\bload\\s+data\\b");
+    private static final Pattern APPENDING =
+            Pattern.compile("(?i)\\b(insert|load)(\\s++|--.*+|/\\*(?s:.*?)\\*/)++(into|data)\\b");
 
     private final RunContext run;
     private final Map<TableJob, Notes> notes = new HashMap<>();
@@ -63,6 +64,16 @@ final class Receipts implements AutoCloseable {
         return jobs.stream().filter(notes::containsKey).toList();
     }
 
+    /** Call it with the job's table locked. Once the run's lock is lost, another server may have loaded that table. */
+    void ensureCurrent() {
+        try {
+            Optional.ofNullable(lock).ifPresent(StateStore.Lock::ensureHeld);
+        } catch (ForagerException e) {
+            // Only a new try of the whole run reads the receipts again.
+            throw new ForagerException(ForagerException.Kind.FAILED, e.getMessage(), e);
+        }
+    }
+
     /** Call it before `after` and the exports. What those add has no receipt, so they get only one try. */
     void refuseToAppendTwice(List<TableReport> tables) {
         Pipeline pipeline = run.pipeline;
@@ -72,6 +83,7 @@ final class Receipts implements AutoCloseable {
         if (time == null || !appends || tables.stream().anyMatch(table -> table.failure() != null)) {
             return;
         }
+        ensureCurrent();
         StateStore state = run.warehouse().state();
         String key = pipeline.name() + "\nafter";
         ScheduleMark begun = new ScheduleMark(String.valueOf(pipeline.schedule()), time);
@@ -81,6 +93,21 @@ final class Receipts implements AutoCloseable {
                             + " Another try could add them twice. See `forager history` for how far it got, and finish the rest yourself.");
         }
         state.saveScheduleMark(key, begun);
+    }
+
+    /** Tells servers that the run has succeeded, so that none makes up for what a CronJob has done. */
+    void settle(Instant scheduled) {
+        String name = run.pipeline.name();
+        try {
+            StateStore state = run.warehouse().state();
+            if (state.scheduleMark(name)
+                    .filter(mark -> mark.time().isAfter(scheduled))
+                    .isEmpty()) {
+                state.saveScheduleMark(name, new ScheduleMark(String.valueOf(run.pipeline.schedule()), scheduled));
+            }
+        } catch (ForagerException e) {
+            run.listener.notice("The run has succeeded, but that was not saved. " + e.getMessage());
+        }
     }
 
     /** To publish with the job's rows. */

@@ -66,7 +66,7 @@ final class Reader {
                 if (task.cancellation.isRequested()) {
                     reading.close();
                 } else {
-                    Line.ask(assignment.id(), new Meeting.Progress(index, sender.rowsRead()));
+                    task.tell(new Meeting.Progress(index, sender.rowsRead()));
                 }
             });
             reading.splits().forEach(split -> split.read(sender.sink()));

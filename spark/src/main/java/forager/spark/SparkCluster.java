@@ -16,6 +16,7 @@ import java.net.MalformedURLException;
 import java.net.URI;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import org.apache.spark.SparkConf;
@@ -58,6 +59,11 @@ public final class SparkCluster implements Cluster, AutoCloseable {
     @Override
     public long rowsRead() {
         return Line.MEETINGS.values().stream().mapToLong(Meeting::rowsRead).sum();
+    }
+
+    @Override
+    public Optional<Integer> filesWritten() {
+        return Line.MEETINGS.values().stream().findAny().flatMap(Meeting::filesWritten);
     }
 
     @Nullable

@@ -9,6 +9,7 @@ import forager.warehouse.load.Resources;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -58,7 +59,7 @@ final class Task {
             failure = e;
         }
         if (!task.context.isInterrupted()) {
-            Line.ask(task.assignment.id(), new Meeting.Failure(failure.kind(), failure.getMessage()));
+            task.tell(new Meeting.Failure(failure.kind(), failure.getMessage()));
         }
         throw failure;
     }
@@ -72,6 +73,10 @@ final class Task {
                             + work.parent().parent()
                             + " as the driver does. Put the warehouse on HDFS, or on a volume that every machine mounts at the same path.");
         }
+    }
+
+    List<?> tell(Meeting.Message message) {
+        return Line.ask(assignment.id(), message);
     }
 
     private static String host() {

@@ -3,14 +3,13 @@ package forager.spark;
 import forager.connectors.mysql.Peers;
 import java.time.Duration;
 import java.util.List;
-import org.apache.spark.TaskContext;
 
-/** The tasks of a barrier stage. If one fails, Spark stops the others and starts all of them again. */
+/** The tasks of a barrier stage. If one fails, Spark stops the others. */
 final class TaskPeers implements Peers {
     private static final int LONGEST_PAUSE_MILLIS = 100;
 
     private final Task task;
-    private final TaskContext context = TaskContext.get();
+
     private int rounds;
 
     TaskPeers(Task task) {
@@ -24,16 +23,15 @@ final class TaskPeers implements Peers {
 
     @Override
     public int index() {
-        return context.partitionId();
+        return task.context.partitionId();
     }
 
     @Override
     @SuppressWarnings("unchecked") // Every peer makes the same call, and so gives the same type.
     public <T> List<T> gather(T own) {
-        Meeting.Offer offer =
-                new Meeting.Offer(new Meeting.Round(context.stageAttemptNumber(), rounds++), index(), own);
+        Meeting.Offer offer = new Meeting.Offer(rounds++, index(), task.context.taskAttemptId(), own);
         for (int tries = 1; ; tries++) {
-            List<?> values = Line.ask(task.assignment.id(), offer);
+            List<?> values = task.tell(offer);
             if (!values.isEmpty()) {
                 return (List<T>) values;
             }

@@ -22,6 +22,7 @@ final class Writer {
     static Result run(Task task, Iterator<Tuple2<Integer, byte[]>> shuffled) throws IOException {
         Set<Reader.Stamp> stamps = new HashSet<>();
         List<Reader.Report> reports = new ArrayList<>();
+        task.tell(new Meeting.Written(task.context.partitionId(), 0));
         try (LotWriter writer = new LotWriter(task.spec(), task.cancellation)) {
             while (shuffled.hasNext()) {
                 Object value = Wire.read(shuffled.next()._2(), Object.class);
@@ -33,7 +34,9 @@ final class Writer {
                     reports.add((Reader.Report) value);
                 }
             }
-            return new Result(writer.write(task.newFolder()), stamps, reports);
+            List<LotFile> files = writer.write(task.newFolder());
+            task.tell(new Meeting.Written(task.context.partitionId(), files.size()));
+            return new Result(files, stamps, reports);
         }
     }
 

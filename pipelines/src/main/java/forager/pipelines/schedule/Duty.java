@@ -136,7 +136,14 @@ final class Duty {
         tries = time.equals(failed) ? tries + 1 : 1;
         failed = time;
         retryAt = Instant.now().plus(RETRY_PAUSE);
-        return !runners.isStopping() && (exitCode == ForagerException.Kind.INVALID.exitCode() || tries >= MOST_TRIES);
+        if (runners.isStopping() || (exitCode != ForagerException.Kind.INVALID.exitCode() && tries < MOST_TRIES)) {
+            return false;
+        }
+        listener.notice(definition.pipeline().name() + ": this run is not tried again."
+                + (definition.dated()
+                        ? " To fill it in, use `forager run --date " + schedule.dateOf(time) + "`."
+                        : ""));
+        return true;
     }
 
     private int run(Definition definition, Schedule schedule, Instant time) {

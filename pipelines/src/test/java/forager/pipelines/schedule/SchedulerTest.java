@@ -23,6 +23,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileTime;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -34,6 +37,7 @@ import java.util.Objects;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -168,17 +172,22 @@ class SchedulerTest {
                     false,
                     "{from: t, to: done, mode: append}, {from: t, to: rest, mode: append}");
             write("fresh", cron, db.login(), false, "{from: t, to: fresh}");
+            Pipeline moved =
+                    write("moved", cron, db.login(), false, "{from: t, to: moved, where: \"'${run.date}' > ''\"}");
             try (Warehouse warehouse = open(dated);
+                    PipelineRunner cronJob = new PipelineRunner(moved, RunListener.NONE);
                     PipelineRunner killed = new PipelineRunner(plain, RunListener.NONE)) {
                 ScheduleMark mark = new ScheduleMark(dated.schedule().toString(), last.minus(Duration.ofDays(2)));
                 warehouse.state().saveScheduleMark("dated", mark);
                 warehouse.state().saveScheduleMark("plain", mark);
+                warehouse.state().saveScheduleMark("moved", mark);
                 killed.runScheduled(List.of("done"), last);
+                cronJob.runScheduled(List.of(), last);
             }
 
             try (Scheduler unused = start();
                     Warehouse warehouse = open(dated)) {
-                await(() -> Stream.of("dated", "plain")
+                await(() -> Stream.of("dated", "plain", "moved")
                                 .allMatch(name -> warehouse
                                         .state()
                                         .scheduleMark(name)
@@ -202,8 +211,8 @@ class SchedulerTest {
             db.execute("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)");
             write("p", "@daily", db.login(), false, "{from: t, mode: append}");
             // The slip in its syntax ends the first try where a kill might.
-            Path file =
-                    Files.writeString(folder.resolve("p.yaml"), "after: INSERT INTO t\n", StandardOpenOption.APPEND);
+            Path file = Files.writeString(
+                    folder.resolve("p.yaml"), "after: INSERT /* more */ INTO t\n", StandardOpenOption.APPEND);
             Pipeline pipeline = PipelineFile.load(file, Map.of(), Map.of(), null);
             try (PipelineRunner first = new PipelineRunner(pipeline, RunListener.NONE);
                     PipelineRunner meanwhile = new PipelineRunner(pipeline, RunListener.NONE)) {
@@ -217,6 +226,46 @@ class SchedulerTest {
                         .hasMessageContaining("could add them twice");
             }
             assertThat(folder.resolve("w/t").toFile().list()).hasSize(1);
+        }
+    }
+
+    @Test
+    void aRunThatLostItsLockLeavesTheRestToTheServerThatTookOver() throws IOException {
+        try (TestDatabase db = TestDatabase.create()) {
+            db.execute("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)");
+            Pipeline pipeline =
+                    write("p", "@daily", db.login(), true, "{from: t, to: a, mode: append}, {from: t, mode: append}");
+            RunListener cutOff = new RunListener() {
+                @Override
+                public void finished(TableReport report) {
+                    if (reports.isEmpty()) {
+                        db.rows(
+                                        "SELECT id FROM information_schema.processlist WHERE db = DATABASE() AND id <> CONNECTION_ID()")
+                                .forEach(row -> killIfAlive(db, row.get(0)));
+                        try (PipelineRunner other = new PipelineRunner(pipeline, RunListener.NONE)) {
+                            reports.add(other.runScheduled(List.of(), Instant.EPOCH));
+                        }
+                    }
+                }
+            };
+            try (PipelineRunner first = new PipelineRunner(pipeline, cutOff)) {
+                assertThat(first.runScheduled(List.of(), Instant.EPOCH)
+                                .tables()
+                                .get(1)
+                                .failure())
+                        .hasMessageContaining("lost its lock");
+            }
+            assertThat(written()).isEqualTo(1);
+            assertThat(folder.resolve("w/t").toFile().list()).hasSize(1);
+        }
+    }
+
+    private static void killIfAlive(TestDatabase db, @Nullable String id) {
+        try (Connection connection = db.connect();
+                Statement statement = connection.createStatement()) {
+            statement.execute("KILL " + id);
+        } catch (SQLException e) {
+            assertThat(e.getMessage()).contains("Unknown thread");
         }
     }
 
