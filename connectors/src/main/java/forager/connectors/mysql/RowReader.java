@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import forager.core.batch.BadRow;
 import forager.core.batch.Batch;
 import forager.core.batch.RowSink;
+import forager.core.batch.Vector;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.core.value.BadValue;
@@ -16,9 +17,11 @@ import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -26,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads queries on one relation into batches. Safe for many threads. */
 final class RowReader {
-    private static final int LARGEST_FIXED_CELL = 20;
+
     /** A row with no key is named by this many of its columns. */
     private static final int COLUMNS_FOR_NO_KEY = 3;
 
@@ -101,44 +104,51 @@ final class RowReader {
     /** Says whether the stream may have more rows. */
     private boolean fill(RowStream rows, Batch batch, RowSink sink) throws SQLException {
         long room = sink.batchBytes();
-        // Measuring the batch for each row would cost too much, so it is measured when it could be full.
-        long atMost = 0;
-        for (int left = pacer.step(); left > 0; left--) {
-            if (atMost >= room) {
-                atMost = batch.bytes();
-                if (atMost >= room * 0.9) {
-                    break;
-                }
-            }
-            if (!rows.next()) {
+        for (int left = pacer.step(); left > 0 && batch.bytes() < room; ) {
+            int count = rows.next(left);
+            if (count == 0) {
                 return false;
             }
-            atMost += rows.length() + (long) LARGEST_FIXED_CELL * decoders.length;
-            decode(rows, batch, sink);
+            decode(rows, count, batch, sink);
+            left -= count;
         }
         return true;
     }
 
-    private void decode(RowStream rows, Batch batch, RowSink sink) {
-        byte[] bytes = rows.bytes();
-        int column = 0;
-        try {
-            for (; column < decoders.length; column++) {
-                if (rows.start(column) == RowStream.NULL) {
-                    batch.vector(column).addNull();
-                } else {
-                    decoders[column].parse(bytes, rows.start(column), rows.end(column), batch.vector(column));
+    /** A column at a time, so that one decoder's loop runs for many cells. */
+    private void decode(RowStream rows, int count, Batch batch, RowSink sink) {
+        int before = batch.size();
+        Map<Integer, BadRow> bad = new TreeMap<>();
+        for (int column = 0; column < decoders.length; column++) {
+            Vector out = batch.vector(column);
+            while (out.size() < before + count) {
+                try {
+                    decoders[column].parseAll(
+                            rows.bytes(), rows.starts(column), rows.ends(column), out.size() - before, count, out);
+                } catch (BadValue e) {
+                    bad.putIfAbsent(out.size() - before, badRow(rows, column, out.size() - before, e));
+                    out.addNull();
                 }
             }
-        } catch (BadValue e) {
-            batch.truncate(batch.vector(column).size());
-            sink.reject(new BadRow(
-                    relation.name(),
-                    describeKey(i -> text(rows, i)),
-                    columns.get(column).name(),
-                    text(rows, column),
-                    e.getMessage()));
         }
+        if (!bad.isEmpty()) {
+            bad.values().forEach(sink::reject);
+            Batch good = Batch.of(columns);
+            IntStream.range(0, count)
+                    .filter(row -> !bad.containsKey(row))
+                    .forEach(row -> good.add(batch, before + row));
+            batch.truncate(before);
+            IntStream.range(0, good.size()).forEach(row -> batch.add(good, row));
+        }
+    }
+
+    private BadRow badRow(RowStream rows, int column, int row, BadValue problem) {
+        return new BadRow(
+                relation.name(),
+                describeKey(i -> text(rows, i, row)),
+                columns.get(column).name(),
+                text(rows, column, row),
+                problem.getMessage());
     }
 
     private String describeKey(IntFunction<String> cell) {
@@ -147,11 +157,11 @@ final class RowReader {
                 .collect(joining(", "));
     }
 
-    private String text(RowStream rows, int column) {
-        if (rows.start(column) == RowStream.NULL) {
+    private String text(RowStream rows, int column, int row) {
+        byte[] cell = rows.cell(column, row);
+        if (cell == null) {
             return "NULL";
         }
-        byte[] cell = Arrays.copyOfRange(rows.bytes(), rows.start(column), rows.end(column));
         return columns.get(column).type().equals(HiveType.BINARY)
                 ? "0x" + HexFormat.of().formatHex(cell)
                 : new String(cell, UTF_8);

@@ -15,6 +15,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a query, as places in the bytes that the server sent. A result set would make an array for each cell,
@@ -22,19 +24,23 @@ import java.sql.SQLException;
  * only class that knows its packets. A connection whose stream was not read to the end must be discarded.
  */
 final class RowStream {
-    /** The start of a NULL cell. */
+    /** The start and end of a NULL cell. */
     static final int NULL = -1;
 
     private static final int HEADER = 4;
     private static final int FULL_PACKET = 0xFFFFFF;
 
+    /** So few that their bytes and places stay in the processor's cache while each column is decoded. */
+    private static final int CELLS_AT_ONCE = 4096;
+
     private final InputStream socket;
-    private final int[] starts;
-    private final int[] ends;
+    private final int[][] starts;
+    private final int[][] ends;
     private byte[] buffer = new byte[1 << 18];
     private int position;
     private int limit;
     private int payload;
+    private boolean ended;
 
     RowStream(Connection connection, String query) throws SQLException {
         NativeSession session =
@@ -45,8 +51,8 @@ final class RowStream {
             var answer = protocol.sendCommand(builder.buildComQuery(null, session, query, UTF_8.name()), false, 0);
             answer.setPosition(0);
             int width = (int) answer.readInteger(NativeConstants.IntegerDataType.INT_LENENC);
-            starts = new int[width];
-            ends = new int[width];
+            starts = new int[width][CELLS_AT_ONCE / width + 1];
+            ends = new int[width][CELLS_AT_ONCE / width + 1];
             socket = protocol.getSocketConnection().getMysqlInput();
             int definitions = width + (protocol.getServerSession().isEOFDeprecated() ? 0 : 1);
             for (int i = 0; i < definitions; i++) {
@@ -59,40 +65,57 @@ final class RowStream {
         }
     }
 
-    /** The bytes that hold the current row. */
+    /** The bytes that hold the current rows. */
     byte[] bytes() {
         return buffer;
     }
 
-    /** The bytes of the current row. */
-    int length() {
-        return position - payload;
-    }
-
-    int start(int column) {
+    /** Where a column's cell starts in each of the current rows. */
+    int[] starts(int column) {
         return starts[column];
     }
 
-    int end(int column) {
+    int[] ends(int column) {
         return ends[column];
     }
 
-    boolean next() throws SQLException {
+    byte @Nullable [] cell(int column, int row) {
+        return starts[column][row] == NULL ? null : Arrays.copyOfRange(buffer, starts[column][row], ends[column][row]);
+    }
+
+    /** Moves on to some of the rows that have arrived, waiting for one if need be. Says how many, or 0 at the end. */
+    int next(int most) throws SQLException {
+        int rows = 0;
+        int room = Math.min(most, starts[0].length);
         try {
-            readPacket();
+            // Reading from the socket would move the rows so far.
+            while (!ended && rows < room && (rows == 0 || holdsWholeRow())) {
+                readPacket();
+                // 0xFE also starts a cell of 16 MB or more, but then the packet is at least as long.
+                ended = buffer[payload] == (byte) 0xFE && position - payload < FULL_PACKET;
+                if (!ended) {
+                    findCells(rows++);
+                }
+            }
         } catch (IOException e) {
             throw lost(e);
         }
+        return rows;
+    }
+
+    private boolean holdsWholeRow() {
+        int room = Math.min(limit - position - HEADER, FULL_PACKET - 1);
+        return room >= 0 && littleEndian(position, 3) <= room;
+    }
+
+    private void findCells(int row) {
         byte[] bytes = buffer;
         int at = payload;
-        // 0xFE also starts a cell of 16 MB or more, but then the packet is at least as long.
-        if (bytes[at] == (byte) 0xFE && position - at < FULL_PACKET) {
-            return false;
-        }
         for (int column = 0; column < starts.length; column++) {
             int length = bytes[at++] & 0xFF;
             if (length == 0xFB) {
-                starts[column] = NULL;
+                starts[column][row] = NULL;
+                ends[column][row] = NULL;
                 continue;
             }
             if (length > 0xFB) {
@@ -100,11 +123,10 @@ final class RowStream {
                 length = littleEndian(at, Math.min(size, Integer.BYTES));
                 at += size;
             }
-            starts[column] = at;
+            starts[column][row] = at;
             at += length;
-            ends[column] = at;
+            ends[column][row] = at;
         }
-        return true;
     }
 
     /** Leaves the next packet's content between {@code payload} and {@code position}. */
@@ -116,7 +138,9 @@ final class RowStream {
             length = littleEndian(position + total, 3);
             require(total + HEADER + length);
             // A row of 16 MB or more comes in several packets. Closing up over each header joins them.
-            System.arraycopy(buffer, position, buffer, position + HEADER, total);
+            if (total > 0) {
+                System.arraycopy(buffer, position, buffer, position + HEADER, total);
+            }
             position += HEADER;
             total += length;
         } while (length == FULL_PACKET);

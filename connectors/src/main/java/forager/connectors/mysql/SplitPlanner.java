@@ -1,5 +1,6 @@
 package forager.connectors.mysql;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import forager.core.ForagerException;
@@ -7,7 +8,6 @@ import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -116,9 +116,9 @@ final class SplitPlanner {
                     connection,
                     relation.select(list, List.of(after)) + " ORDER BY " + list + " LIMIT 1 OFFSET " + (step - 1));
             List<String> cut = new ArrayList<>();
-            while (found.next()) {
+            while (found.next(1) > 0) {
                 for (int i = 0; i < key.size(); i++) {
-                    cut.add(key.get(i).literal(Arrays.copyOfRange(found.bytes(), found.start(i), found.end(i))));
+                    cut.add(key.get(i).literal(requireNonNull(found.cell(i, 0))));
                 }
             }
             if (cut.isEmpty()) {

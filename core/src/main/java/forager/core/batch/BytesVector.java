@@ -2,6 +2,9 @@ package forager.core.batch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /**
@@ -9,6 +12,8 @@ import java.util.Arrays;
  * decimals above 18 digits, unscaled, as 16 bytes of big-endian two's complement.
  */
 public final class BytesVector extends Vector {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+
     private int[] offsets = new int[FIRST_CAPACITY];
     private byte[] data = new byte[FIRST_CAPACITY];
 
@@ -41,6 +46,26 @@ public final class BytesVector extends Vector {
     public void add(byte[] source, int from, int to) {
         int start = extend(to - from);
         System.arraycopy(source, from, data, start, to - from);
+    }
+
+    /** Adds a row for each slice of {@code source}. One with a negative start, and the same end, is NULL. */
+    public void addSlices(byte[] source, int[] starts, int[] ends, int from, int to) {
+        int end = reserveRows(to - from);
+        int[] places = offsets;
+        int shift = size - from;
+        for (int i = from; i < to; i++) {
+            end = Math.addExact(end, ends[i] - starts[i]);
+            places[shift + i + 1] = end;
+        }
+        reserve(end);
+        for (int i = from; i < to; i++) {
+            if (starts[i] < 0) {
+                setNull(shift + i);
+            } else {
+                copy(source, starts[i], places[shift + i], ends[i] - starts[i]);
+            }
+        }
+        size += to - from;
     }
 
     /** Adds rows that lie end to end in {@code source}, and returns how many bytes they took. */
@@ -93,5 +118,32 @@ public final class BytesVector extends Vector {
     void addValue(Vector source, int row) {
         BytesVector other = (BytesVector) source;
         add(other.data, other.start(row), other.end(row));
+    }
+
+    @Override
+    void gatherValues(Vector source, int[] rows, int from, int to) {
+        BytesVector other = (BytesVector) source;
+        int end = reserveRows(to - from);
+        int[] starts = other.offsets;
+        int[] ends = offsets;
+        int shift = size - from;
+        for (int i = from; i < to; i++) {
+            end = Math.addExact(end, starts[rows[i] + 1] - starts[rows[i]]);
+            ends[shift + i + 1] = end;
+        }
+        reserve(end);
+        for (int i = from; i < to; i++) {
+            copy(other.data, starts[rows[i]], ends[shift + i], ends[shift + i + 1] - ends[shift + i]);
+        }
+        size += to - from;
+    }
+
+    /** Many values are short, and moving a whole word costs less than a call that finds out how short. */
+    private void copy(byte[] source, int from, int at, int length) {
+        if (length <= Long.BYTES && from <= source.length - Long.BYTES && at <= data.length - Long.BYTES) {
+            WORDS.set(data, at, (long) WORDS.get(source, from));
+        } else {
+            System.arraycopy(source, from, data, at, length);
+        }
     }
 }

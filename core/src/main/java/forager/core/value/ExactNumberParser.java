@@ -2,6 +2,7 @@ package forager.core.value;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import forager.core.batch.LongVector;
 import forager.core.batch.Vector;
 import forager.core.type.HiveType;
 import java.math.BigDecimal;
@@ -11,6 +12,7 @@ import java.math.RoundingMode;
 /** Parses integers and decimals. Plain numbers of up to 18 digits take a path that allocates nothing. */
 final class ExactNumberParser implements ValueParser {
     private static final int LONGEST_TEXT = 400;
+    private static final long NOT_PLAIN = Long.MIN_VALUE;
 
     private final HiveType type;
     private final int scale;
@@ -31,6 +33,37 @@ final class ExactNumberParser implements ValueParser {
 
     @Override
     public void parse(byte[] text, int from, int to, Vector out) throws BadValue {
+        long value = plain(text, from, to);
+        if (value == NOT_PLAIN) {
+            parseSlowly(text, from, to, out);
+        } else {
+            Decimals.addUnscaled(out, value);
+        }
+    }
+
+    @Override
+    public void parseAll(byte[] text, int[] starts, int[] ends, int from, int to, Vector out) throws BadValue {
+        int next = from;
+        if (out instanceof LongVector numbers) {
+            int shift = numbers.extend(to - from) - from;
+            long[] values = numbers.values();
+            for (; next < to; next++) {
+                long value = starts[next] < 0 ? 0 : plain(text, starts[next], ends[next]);
+                if (value == NOT_PLAIN) {
+                    numbers.truncate(shift + next);
+                    break;
+                }
+                if (starts[next] < 0) {
+                    numbers.setNull(shift + next);
+                }
+                values[shift + next] = value;
+            }
+        }
+        ValueParser.super.parseAll(text, starts, ends, next, to, out);
+    }
+
+    /** The unscaled value of a short number that fits, spelled with nothing but digits, a minus and a point. */
+    private long plain(byte[] text, int from, int to) {
         boolean negative = from < to && text[from] == '-';
         int first = negative ? from + 1 : from;
         long value = 0;
@@ -42,21 +75,16 @@ final class ExactNumberParser implements ValueParser {
             } else if (text[i] == '.' && point < 0) {
                 point = i;
             } else {
-                parseSlowly(text, from, to, out);
-                return;
+                return NOT_PLAIN;
             }
         }
         int digits = to - first - (point < 0 ? 0 : 1);
         int padding = scale - (point < 0 ? 0 : to - point - 1);
         if (digits == 0 || padding < 0 || digits + padding > HiveType.MAX_SHORT_PRECISION) {
-            parseSlowly(text, from, to, out);
-            return;
+            return NOT_PLAIN;
         }
         value *= negative ? -Decimals.tenTo(padding) : Decimals.tenTo(padding);
-        if (value < lowest || value > highest) {
-            throw outOfRange();
-        }
-        Decimals.addUnscaled(out, value);
+        return value < lowest || value > highest ? NOT_PLAIN : value;
     }
 
     private void parseSlowly(byte[] text, int from, int to, Vector out) throws BadValue {

@@ -15,6 +15,20 @@ public interface ValueParser {
     /** Adds the value that {@code text[from]} to {@code text[to - 1]} spell, or throws and adds nothing. */
     void parse(byte[] text, int from, int to, Vector out) throws BadValue;
 
+    /**
+     * Adds the cells {@code from} to {@code to - 1} of a column. One with a negative start is NULL. At a bad cell it
+     * throws, having added those before it.
+     */
+    default void parseAll(byte[] text, int[] starts, int[] ends, int from, int to, Vector out) throws BadValue {
+        for (int i = from; i < to; i++) {
+            if (starts[i] < 0) {
+                out.addNull();
+            } else {
+                parse(text, starts[i], ends[i], out);
+            }
+        }
+    }
+
     default void parse(String text, Vector out) throws BadValue {
         byte[] bytes = text.getBytes(UTF_8);
         parse(bytes, 0, bytes.length, out);
@@ -27,7 +41,7 @@ public interface ValueParser {
             case TINYINT, SMALLINT, INT, BIGINT, DECIMAL -> new ExactNumberParser(type);
             case FLOAT -> FloatParser::parseFloat;
             case DOUBLE -> FloatParser::parseDouble;
-            case STRING, BINARY -> (text, from, to, out) -> ((BytesVector) out).add(text, from, to);
+            case STRING, BINARY -> new BytesParser();
             case VARCHAR, CHAR -> (text, from, to, out) -> parseBounded(type, text, from, to, out);
             case DATE -> TimeParser::parseDate;
             case TIMESTAMP -> TimeParser::parseTimestamp;

@@ -1,5 +1,6 @@
 package forager.core.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import forager.core.batch.Vector;
@@ -9,10 +10,14 @@ import java.math.BigInteger;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ValueParserTest {
     private static String parsed(HiveType type, String text) {
@@ -96,6 +101,41 @@ class ValueParserTest {
             assertThat(ValuePrinter.toText(HiveType.TIMESTAMP, times, 0))
                     .isEqualTo(
                             DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time).replace('T', ' '));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"tinyint", "bigint", "decimal(6,2)", "decimal(30,2)", "string", "date"})
+    void wholeColumnEqualsItsCellsOneByOne(String name) {
+        HiveType type = HiveType.parse(name);
+        List<String> samples =
+                List.of("", "0", "-7", "127", "128", "1.5", "1e2", "x", "-9223372036854775808", "2024-02-29", "NULL");
+        Random random = new Random(11);
+        for (int round = 0; round < 200; round++) {
+            List<String> cells = random.ints(random.nextInt(40), 0, samples.size())
+                    .mapToObj(samples::get)
+                    .toList();
+            int[] starts = new int[cells.size()];
+            int[] ends = new int[cells.size()];
+            for (int i = 0, at = 0; i < cells.size(); at += cells.get(i++).length()) {
+                starts[i] = cells.get(i).equals("NULL") ? -1 : at;
+                ends[i] = starts[i] < 0 ? -1 : at + cells.get(i).length();
+            }
+            byte[] text = String.join("", cells).getBytes(UTF_8);
+            Vector out = Vector.of(type);
+            Map<Integer, String> problems = new HashMap<>();
+            while (out.size() < cells.size()) {
+                try {
+                    ValueParser.of(type).parseAll(text, starts, ends, out.size(), cells.size(), out);
+                } catch (BadValue e) {
+                    problems.put(out.size(), e.getMessage());
+                    out.addNull();
+                }
+            }
+            for (int i = 0; i < cells.size(); i++) {
+                assertThat(problems.getOrDefault(i, ValuePrinter.toText(type, out, i)))
+                        .isEqualTo(starts[i] < 0 ? null : parsed(type, cells.get(i)));
+            }
         }
     }
 }
