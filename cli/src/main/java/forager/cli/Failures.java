@@ -7,9 +7,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
 
 /** Turns whatever went wrong into one message and an exit code. */
 public final class Failures {
-    private static final int FAILED = ForagerException.Kind.FAILED.exitCode();
-    private static final int INVALID = ForagerException.Kind.INVALID.exitCode();
-
     private Failures() {}
 
     static boolean isDebugging(Terminal terminal) {
@@ -17,27 +14,16 @@ public final class Failures {
     }
 
     public static int report(Throwable failure, Terminal terminal) {
-        terminal.say("error: " + message(failure));
+        ForagerException explained = ForagerException.explained(failure);
+        terminal.say("error: " + explained.getMessage());
         trace(failure, terminal);
-        return failure instanceof ForagerException known ? known.kind().exitCode() : FAILED;
+        return explained.kind().exitCode();
     }
 
     static void trace(Throwable failure, Terminal terminal) {
         if (isDebugging(terminal)) {
             failure.printStackTrace(terminal.err());
         }
-    }
-
-    private static String message(Throwable failure) {
-        if (failure instanceof ForagerException known) {
-            return known.getMessage();
-        }
-        if (failure instanceof OutOfMemoryError) {
-            return "Java ran out of memory at "
-                    + Words.bytes(Runtime.getRuntime().maxMemory())
-                    + ". Lower `memory` or `parallelism`, or give the process more.";
-        }
-        return "Forager failed unexpectedly with " + failure + ". Run with FORAGER_DEBUG=1 for the details.";
     }
 
     /** An argument that fits nowhere is not repeated in full, since it may be a password. */
@@ -64,6 +50,6 @@ public final class Failures {
             }
         }
         terminal.say("error: " + message + "\nSee `" + command.qualifiedName() + " --help`.");
-        return INVALID;
+        return ForagerException.Kind.INVALID.exitCode();
     }
 }

@@ -108,11 +108,7 @@ public final class Forager {
                 .setErr(terminal.err())
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((failure, arguments) -> Failures.reportUsage(failure, terminal))
-                .setExecutionExceptionHandler((failure, command, parsed) -> Failures.report(
-                        failure instanceof CommandLine.ExecutionException && failure.getCause() != null
-                                ? failure.getCause()
-                                : failure,
-                        terminal));
+                .setExecutionExceptionHandler((failure, command, parsed) -> Failures.report(failure, terminal));
     }
 
     static final class Version implements IVersionProvider {

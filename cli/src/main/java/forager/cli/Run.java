@@ -32,7 +32,7 @@ record Run(
             throw e;
         }
         if (json) {
-            JsonOutput.print(terminal, out -> RunSummary.write(report, out));
+            JsonOutput.print(terminal, out -> RunJson.write(report, out));
         } else {
             RunSummary.show(report, terminal);
         }

@@ -36,7 +36,7 @@ public final class SparkDriver {
                 return run.execute(terminal, cluster);
             } catch (RuntimeException | Error e) {
                 if (run.json() && e instanceof ForagerException known) {
-                    JsonOutput.print(terminal, out -> RunSummary.write(known, out));
+                    JsonOutput.print(terminal, out -> RunJson.write(null, known, out));
                 }
                 return Failures.report(e, terminal);
             } finally {

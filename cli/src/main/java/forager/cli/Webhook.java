@@ -33,11 +33,11 @@ final class Webhook {
     private Webhook() {}
 
     static void tell(Pipeline pipeline, RunReport report, Terminal terminal) {
-        post(pipeline.onFailure(), json -> RunSummary.write(report, json), terminal);
+        post(pipeline.onFailure(), json -> RunJson.write(report, json), terminal);
     }
 
     static void tell(Pipeline pipeline, ForagerException failure, Terminal terminal) {
-        post(pipeline.onFailure(), json -> RunSummary.write(pipeline, failure, json), terminal);
+        post(pipeline.onFailure(), json -> RunJson.write(pipeline, failure, json), terminal);
     }
 
     private static void post(@Nullable Secret url, JsonOutput.Content report, Terminal terminal) {

@@ -27,6 +27,9 @@ class ModulesTest {
             warehouse-writer | core formats catalog warehouse
             query            | core formats catalog warehouse query
             pipelines        | core config formats catalog connectors warehouse query pipelines
+            server           | core config formats catalog connectors warehouse query pipelines server
+            spark            | core config formats catalog connectors warehouse pipelines spark
+            cli              | core config formats catalog connectors warehouse query pipelines server spark cli
             """)
     void moduleUsesOnlyThoseBelowIt(String module, String allowed) throws IOException {
         Set<String> used = new TreeSet<>();

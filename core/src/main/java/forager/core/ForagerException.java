@@ -7,6 +7,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -51,14 +52,26 @@ public final class ForagerException extends RuntimeException {
         return new ForagerException(Kind.FAILED, message, null);
     }
 
-    /** For a process that goes on after any failure. Another's message may quote a secret, so only its class is named. */
+    /** Any failure as one for the user. Another's message may quote a secret, so only its class and place are named. */
     public static ForagerException explained(Throwable failure) {
-        return failure instanceof ForagerException known
-                ? known
-                : new ForagerException(
-                        Kind.FAILED,
-                        "Forager failed unexpectedly with " + failure.getClass().getName() + ".",
-                        failure);
+        Throwable root = failure;
+        for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+            if (cause instanceof ForagerException known) {
+                return known;
+            }
+            root = cause;
+        }
+        String place = Arrays.stream(root.getStackTrace())
+                .filter(frame -> frame.getClassName().startsWith("forager."))
+                .map(frame -> " at " + frame.getFileName() + ":" + frame.getLineNumber())
+                .findFirst()
+                .orElse("");
+        String message = root instanceof OutOfMemoryError
+                ? "Java ran out of memory at " + (Runtime.getRuntime().maxMemory() >> 20)
+                        + " MB. Lower `memory` or `parallelism`, or give the process more."
+                : "Forager failed unexpectedly with " + root.getClass().getName() + place
+                        + ". Run with FORAGER_DEBUG=1 for the details, and please report it.";
+        return new ForagerException(Kind.FAILED, message, failure);
     }
 
     /** Explains a file system error. {@code action} completes "Cannot …", as in "write to /data". */

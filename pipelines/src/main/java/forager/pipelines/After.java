@@ -46,11 +46,8 @@ final class After {
             Warehouse warehouse = run.warehouse();
             entry.running();
             execute(warehouse);
-        } catch (ForagerException e) {
-            failure = e;
         } catch (RuntimeException e) {
-            failure = new ForagerException(
-                    ForagerException.Kind.FAILED, "`after` failed unexpectedly with " + e + ".", e);
+            failure = ForagerException.explained(e);
         }
         AfterReport report = new AfterReport(statements, rows, failure, entry.elapsed());
         entry.ended(report.counts(), failure);

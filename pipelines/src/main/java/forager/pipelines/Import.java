@@ -73,11 +73,7 @@ final class Import extends Attempt {
                 run.pipeline.name(),
                 job.mode() == null);
         load = lock.load(plan.spec(run.pipeline, guards, warehouse.scratchFolder()));
-        // Hive's TRUNCATE, or rm, empties a table and leaves its cursor. A plain folder or a window may be drained on
-        // purpose.
-        if (job.increment() != null && job.folder() == null && !progress.hasWindow() && !load.findsFiles()) {
-            progress.startAnew();
-        }
+        progress.startAnewIfEmpty(load.holdings());
         open(readingOf(
                 plan.source(),
                 new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved())));
@@ -98,13 +94,12 @@ final class Import extends Attempt {
             reason = "it has a plain folder, a window or another tool's conventions";
         } else if (!(source instanceof MySqlSource mysql)) {
             reason = "its source is files";
-        } else if (matches && load().findsFiles()) {
+        } else if (matches && load().holdings().hasFiles()) {
             reason = "its rows must be matched with the stored ones";
         } else {
             return cluster.open(job, mysql, request, load());
         }
-        run.listener.notice(
-                Jobs.describeTarget(run.pipeline, job) + " is loaded on this machine, since " + reason + ".");
+        run.listener.notice(target() + " is loaded on this machine, since " + reason + ".");
         return source.open(request);
     }
 
@@ -164,54 +159,44 @@ final class Import extends Attempt {
                 .filter(column -> !Objects.equals(typesBefore.get(column), types.get(column)))
                 .map(column -> new Notes.Note(TablePlan.SOURCE_TYPES, column, types.get(column)))
                 .toList();
-        result = load().publish(requireNonNull(progress)
-                .after(reading(), load().newFiles())
-                .and(new Notes(typeNotes))
-                .and(FolderNotes.after(planned().table(), run.warehouse()))
-                .and(run.receipts.of(job)));
+        result = load().publish(
+                        planned().table(),
+                        requireNonNull(progress)
+                                .after(reading(), load().newFiles())
+                                .and(new Notes(typeNotes))
+                                .and(FolderNotes.after(planned().table(), run.warehouse()))
+                                .and(run.receipts.of(job)));
     }
 
     TableReport report(@Nullable ForagerException failure, int attempts, Duration duration) {
-        WriteMode mode = TablePlanner.modeOf(job, full);
-        if (result != null) {
-            return new TableReport(
-                    sourceName,
-                    table(),
-                    Jobs.describeTarget(run.pipeline, job),
-                    mode,
-                    result,
-                    null,
-                    consistency,
-                    reading().zeroDates(),
-                    result.rejected() > 0 ? rejectFile : null,
-                    Stream.concat(planned().notices().stream(), reading().notices().stream())
-                            .toList(),
-                    reading().progress().get(Reading.LAST_VALUE),
-                    attempts,
-                    duration);
-        }
-        ForagerException cause = requireNonNull(failure);
+        boolean done = result != null;
+        return new TableReport(
+                sourceName,
+                table(),
+                target(),
+                TablePlanner.modeOf(job, full),
+                result,
+                done ? null : withOutcome(requireNonNull(failure)),
+                consistency,
+                done ? reading().zeroDates() : 0,
+                result != null && result.rejected() > 0 ? rejectFile : null,
+                done
+                        ? Stream.concat(planned().notices().stream(), reading().notices().stream())
+                                .toList()
+                        : List.of(),
+                done ? reading().progress().get(Reading.LAST_VALUE) : null,
+                attempts,
+                duration);
+    }
+
+    private ForagerException withOutcome(ForagerException cause) {
         // A publish that fails says for itself how it left the table.
         String state = phase == Phase.PLANNING || phase == Phase.PUBLISHING ? "" : "\nNothing was published.";
         String place =
                 phase == Phase.PLANNING && cause.kind() == ForagerException.Kind.INVALID && !run.warehouseFailed()
                         ? job.origin() + ": "
                         : "";
-        ForagerException explained = new ForagerException(cause.kind(), place + cause.getMessage() + state, cause);
-        return new TableReport(
-                sourceName,
-                table(),
-                Jobs.describeTarget(run.pipeline, job),
-                mode,
-                null,
-                explained,
-                consistency,
-                0,
-                null,
-                List.of(),
-                null,
-                attempts,
-                duration);
+        return new ForagerException(cause.kind(), place + cause.getMessage() + state, cause);
     }
 
     private TablePlan planned() {

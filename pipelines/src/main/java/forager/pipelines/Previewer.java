@@ -12,6 +12,7 @@ import forager.core.table.TableName;
 import forager.pipelines.plan.TablePlan;
 import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.Warehouse;
+import forager.warehouse.load.Holdings;
 import forager.warehouse.load.LoadSpec;
 import java.nio.file.Path;
 import java.util.Map;
@@ -39,12 +40,10 @@ final class Previewer implements AutoCloseable {
                     .orElse(Map.of());
             TablePlan plan = new TablePlanner(pipeline, job, source, /* full= */ false)
                     .plan(name, table(name).orElse(null), typesBefore);
-            plan.spec(
-                            pipeline,
-                            new LoadSpec.Guards(job.layout().maxPartitions(), 0, null, false, null, false),
-                            Path.of(""))
-                    .validate();
-
+            LoadSpec.Guards guards = new LoadSpec.Guards(job.layout().maxPartitions(), 0, null, false, null, false);
+            LoadSpec spec = plan.spec(pipeline, guards, Path.of(""));
+            spec.validate();
+            warehouse.ifPresent(found -> progress.startAnewIfEmpty(new Holdings(spec, found.catalog())));
             return new Preview(
                     source.name(),
                     plan,

@@ -15,6 +15,7 @@ import forager.core.table.WriteMode;
 import forager.pipelines.plan.TablePlan;
 import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.Warehouse;
+import forager.warehouse.load.Holdings;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -85,8 +86,14 @@ final class Progress {
                         : Stream.empty());
     }
 
-    /** For when the rows of the earlier runs are gone. */
-    void startAnew() {
+    /** Hive's TRUNCATE, or rm, empties a table and leaves its cursor. A folder or a window may be drained on purpose. */
+    void startAnewIfEmpty(Holdings holdings) {
+        if (job.increment() != null && job.folder() == null && !hasWindow() && !holdings.hasFiles()) {
+            startAnew();
+        }
+    }
+
+    private void startAnew() {
         stored.keySet().forEach(key -> forgotten.add(prefix + key));
         stored.clear();
     }

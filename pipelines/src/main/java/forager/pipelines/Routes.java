@@ -141,17 +141,7 @@ final class Routes implements AutoCloseable {
         Throwable thrown = exchange.getException() != null
                 ? exchange.getException()
                 : exchange.getProperty(Exchange.EXCEPTION_CAUGHT, Throwable.class);
-        Throwable root = thrown;
-        for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
-            if (cause instanceof ForagerException known) {
-                return known;
-            }
-            root = cause;
-        }
-        String message = root instanceof OutOfMemoryError
-                ? "Out of memory. Lower `memory` or `parallelism`, or give the process more."
-                : "Unexpected failure: " + root + ". Please report it.";
-        return new ForagerException(ForagerException.Kind.FAILED, message, thrown);
+        return ForagerException.explained(requireNonNull(thrown));
     }
 
     @Override

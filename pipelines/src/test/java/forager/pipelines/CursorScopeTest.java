@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** A saved cursor speaks for certain stored rows, and for no others. */
@@ -51,6 +52,10 @@ class CursorScopeTest extends WithRig {
         String entry = "from: ev, mode: merge, cursor: id";
         rig.load(entry);
         Files.delete(rig.warehouse.resolve("ev/000000_0").toPath());
+        // With the old cursor, another `where` would be refused.
+        try (PipelineRunner runner = rig.runner(entry + ", where: id > 0")) {
+            assertThat(runner.preview(List.of())).hasSize(1);
+        }
         rig.load(entry);
         assertThat(rig.rows("ev")).containsExactly("1", "50000");
     }

@@ -10,6 +10,7 @@ import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
+import forager.testing.PrivateMySql;
 import forager.warehouse.layout.DataFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -254,6 +255,37 @@ class ValuesTest extends WithRig {
                 assertThat(rig.rows(table))
                         .containsExactlyInAnyOrder("0a|1", "a1|NULL", "B2|1", "é3|2", "F4|NULL", "z'5|9");
             }
+        }
+    }
+
+    @Test
+    void badRowsAmongManyLeaveTheirNeighboursWhole() {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, a TEXT, n INT, b TEXT, m TEXT)");
+        rig.fill("t", 5000, "n, IF(n % 3, n, NULL), IF(n % 7, IF(n % 5, n % 100, NULL), 999), 'b', IF(n % 11, n, 'x')");
+        TableReport report = rig.load("from: t, types: {n: tinyint, m: int}, max-bad-rows: 5000");
+        List<String> good = db
+                .rows(
+                        "SELECT CONCAT_WS('|', id, IFNULL(a, 'NULL'), IFNULL(n, 'NULL'), b, m) FROM t WHERE id % 7 AND id % 11 ORDER BY id")
+                .stream()
+                .map(row -> row.get(0))
+                .toList();
+        assertThat(rig.rows("t")).isEqualTo(good);
+        assertThat(report.counts()).containsEntry("rows-rejected", 5000L - good.size());
+    }
+
+    @Test
+    void serverWithDaylightSavingNeedsAZoneThatKeepsInstantsApart() {
+        try (PrivateMySql server = PrivateMySql.startInZone("CET-1CEST,M3.5.0,M10.5.0/3");
+                Rig berlin = new Rig(rig.folder, server.newDatabase())) {
+            // The server shows both as 02:30.
+            berlin.db.execute(
+                    "SET time_zone = '+00:00'",
+                    "CREATE TABLE t (id INT PRIMARY KEY, at TIMESTAMP NULL)",
+                    "INSERT INTO t VALUES (1, '2024-10-27 00:30:00'), (2, '2024-10-27 01:30:00')");
+            assertThat(berlin.fail("from: t")).hasMessageContainingAll("daylight saving", "session-timezone");
+            berlin.sourceKeys = ", session-timezone: UTC";
+            berlin.load("from: t");
+            assertThat(berlin.rows("t")).containsExactly("1|2024-10-27 00:30:00", "2|2024-10-27 01:30:00");
         }
     }
 }

@@ -15,9 +15,11 @@ import java.util.stream.Stream;
 public final class PrivateMySql implements AutoCloseable {
     private final Path folder;
     private final List<String> options;
+    private final String zone;
     private final String url;
 
-    private PrivateMySql(Path folder, List<String> options) {
+    private PrivateMySql(Path folder, String zone, List<String> options) {
+        this.zone = zone;
         this.folder = folder;
         this.options = options;
         Runtime.getRuntime().addShutdownHook(new Thread(this::close));
@@ -26,8 +28,13 @@ public final class PrivateMySql implements AutoCloseable {
 
     /** Takes options such as {@code --max-allowed-packet=1M}. */
     public static PrivateMySql start(String... options) {
+        return startInZone("UTC0", options);
+    }
+
+    /** @param zone the server's own, as the variable {@code TZ} spells it */
+    public static PrivateMySql startInZone(String zone, String... options) {
         try {
-            return new PrivateMySql(Files.createTempDirectory("forager-mysql"), List.of(options));
+            return new PrivateMySql(Files.createTempDirectory("forager-mysql"), zone, List.of(options));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -74,8 +81,9 @@ public final class PrivateMySql implements AutoCloseable {
         command.addAll(arguments);
         Path errors = folder.resolve("script-errors");
         try {
-            Process process =
-                    new ProcessBuilder(command).redirectError(errors.toFile()).start();
+            ProcessBuilder builder = new ProcessBuilder(command).redirectError(errors.toFile());
+            builder.environment().put("TZ", zone);
+            Process process = builder.start();
             String output = new String(process.getInputStream().readAllBytes(), UTF_8);
             if (Processes.exitCode(process) != 0) {
                 throw new IllegalStateException(Files.readString(errors));

@@ -18,6 +18,7 @@ import forager.core.value.Values;
 import forager.formats.FormatOptions;
 import forager.warehouse.load.Load;
 import forager.warehouse.load.LoadSpec;
+import forager.warehouse.load.Placement;
 import forager.warehouse.load.Resources;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,7 +60,8 @@ class CountCheckTest {
                 List.of(),
                 List.of(),
                 new LoadSpec.Guards(1, 0, null, false, null, false),
-                new Resources(1, 1 << 24, folder));
+                new Resources(1, 1 << 24, folder),
+                Placement.HIVE);
         Batch batch = Batch.of(COLUMNS);
         IntStream.range(0, 6).forEach(row -> Values.add(HiveType.STRING, batch.vector(0), "row"));
         try (Warehouse warehouse = Warehouse.open(new StoreSettings(root, null, null));
@@ -75,7 +77,7 @@ class CountCheckTest {
                         StandardOpenOption.APPEND);
             }
             load.check(sourceRows);
-            load.publish(Notes.NONE);
+            load.publish(table, Notes.NONE);
         }
     }
 

@@ -10,9 +10,7 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +25,6 @@ final class Cursor {
     private static final long DEFAULT_COUNT_LOOKBACK = 10_000;
 
     private static final long DAY = Duration.ofDays(1).toSeconds();
-    private static final DateTimeFormatter SECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
     private static final BigInteger FIRST_SECOND =
             BigInteger.valueOf(LocalDate.of(1, 1, 1).toEpochDay() * DAY);
 
@@ -137,7 +134,7 @@ final class Cursor {
         }
         return column.isTime()
                 ? "'"
-                        + SECONDS.format(LocalDateTime.ofEpochSecond(
+                        + Sql.SECONDS.format(LocalDateTime.ofEpochSecond(
                                 position.max(FIRST_SECOND).longValueExact(), 0, ZoneOffset.UTC))
                         + "'"
                 : position.toString();

@@ -1,7 +1,6 @@
 package forager.connectors.mysql;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import forager.config.Window;
 import forager.connectors.Reading;
@@ -11,11 +10,9 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -30,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * of any open transaction. A run that goes on from the saved value also reads a stretch before it again.
  */
 final class CursorWindow {
-    private static final BigInteger GROUPS = BigInteger.valueOf(4096);
+
     private static final Pattern TIME = Pattern.compile(
             "(\\d{4})[-/](\\d\\d?)[-/](\\d\\d?)(?:[ T](\\d\\d?):(\\d\\d)(?::(\\d\\d)(\\.\\d{1,9})?)?)?");
 
@@ -158,10 +155,8 @@ final class CursorWindow {
                 connection -> new BigInteger(
                         Sql.value(connection, relation.select("MAX(" + position + ") - MIN(" + position + ")", placed))
                                 .orElse("0")));
-        String group = position + " DIV " + span.divide(GROUPS).add(BigInteger.ONE);
-        String checksum = watched.stream()
-                .map(column -> "IFNULL(CRC32(" + column.selected() + "), 'n')")
-                .collect(joining(", ", "CRC32(CONCAT_WS(',', ", "))"));
+        String group = position + " DIV " + span.divide(OpenTransactions.GROUPS).add(BigInteger.ONE);
+        String checksum = OpenTransactions.checksum(watched);
         String sums = relation.select(group + ", CONCAT(COUNT(*), ' ', SUM(" + checksum + "))", placed)
                 + " GROUP BY 1 ORDER BY 1";
         // A group also differs when a row has left it, which is no reason to wait.
@@ -227,8 +222,7 @@ final class CursorWindow {
                 int[] parts = IntStream.rangeClosed(1, 6)
                         .map(i -> time.group(i) == null ? 0 : Integer.parseInt(time.group(i)))
                         .toArray();
-                return DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT)
-                                .format(LocalDateTime.of(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]))
+                return Sql.SECONDS.format(LocalDateTime.of(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5]))
                         + (Objects.toString(time.group(7), ".") + "000000").substring(0, 7);
             }
         } catch (DateTimeException e) {

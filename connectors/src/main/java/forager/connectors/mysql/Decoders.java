@@ -12,13 +12,10 @@ import forager.core.value.ValueParser;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
-import java.util.Locale;
 import java.util.concurrent.atomic.LongAdder;
 
 /** Turns the server's text for a column into the wanted Hive type. */
 final class Decoders {
-    private static final DateTimeFormatter SECONDS = DateTimeFormatter.ofPattern("uuuu-MM-dd HH:mm:ss", Locale.ROOT);
     private static final int SECONDS_LENGTH = 19;
 
     private Decoders() {}
@@ -85,8 +82,8 @@ final class Decoders {
         return (text, from, to, out) -> {
             String value = new String(text, from, to - from, US_ASCII);
             if (!isZero(text, from, to)) {
-                LocalDateTime time = LocalDateTime.parse(value.substring(0, SECONDS_LENGTH), SECONDS);
-                value = SECONDS.format(time.atOffset(session).atZoneSameInstant(wanted))
+                LocalDateTime time = LocalDateTime.parse(value.substring(0, SECONDS_LENGTH), Sql.SECONDS);
+                value = Sql.SECONDS.format(time.atOffset(session).atZoneSameInstant(wanted))
                         + value.substring(SECONDS_LENGTH);
             }
             next.parse(value, out);

@@ -16,7 +16,8 @@ import java.util.Set;
  * shows them with only SELECT, however long the transaction has been open.
  */
 final class OpenTransactions {
-    private static final BigInteger GROUPS = BigInteger.valueOf(4096);
+    /** The cursor's range is compared in this many stretches. */
+    static final BigInteger GROUPS = BigInteger.valueOf(4096);
 
     /** The rows of one stretch of positions. */
     private record Group(BigInteger lowest, long rows, String checksum) {}
@@ -33,12 +34,10 @@ final class OpenTransactions {
             BigInteger from,
             BigInteger to) {
         String position = cursor.positionOf(cursor.column().quoted());
-        String cells = watched.stream()
-                .map(column -> "IFNULL(CRC32(" + summable(column) + "), 'n')")
-                .collect(joining(", "));
+
         BigInteger width = to.subtract(from).divide(GROUPS).add(BigInteger.ONE);
         String sql = relation.select(
-                        "MIN(" + position + "), COUNT(*), SUM(CRC32(CONCAT_WS(',', " + cells + ")))",
+                        "MIN(" + position + "), COUNT(*), SUM(" + checksum(watched) + ")",
                         Sql.and(conditions, cursor.atLeast(from), cursor.roughlyBelow(to)))
                 + " GROUP BY " + position + " DIV " + width;
         String action = "look for open transactions on " + relation.name();
@@ -48,6 +47,13 @@ final class OpenTransactions {
                 .filter(group -> !visible.contains(group))
                 .map(Group::lowest)
                 .min(Comparator.naturalOrder());
+    }
+
+    /** SQL for a number that changes with any of these cells of a row. */
+    static String checksum(List<MySqlColumn> watched) {
+        return watched.stream()
+                .map(column -> "IFNULL(CRC32(" + summable(column) + "), 'n')")
+                .collect(joining(", ", "CRC32(CONCAT_WS(',', ", "))"));
     }
 
     /** MySQL's CRC32 takes no VECTOR. */

@@ -24,6 +24,7 @@ import forager.query.select.Rows;
 import forager.warehouse.Writable;
 import forager.warehouse.load.Load;
 import forager.warehouse.load.LoadSpec;
+import forager.warehouse.load.Placement;
 import forager.warehouse.load.Resources;
 import java.io.IOException;
 import java.util.List;
@@ -82,7 +83,8 @@ public final class TableWrite implements AutoCloseable {
                         List.of(),
                         List.of(),
                         new LoadSpec.Guards(Integer.MAX_VALUE, 0, null, true, null, false),
-                        new Resources(threads, memory, run.workspace().scratch())));
+                        new Resources(threads, memory, run.workspace().scratch()),
+                        Placement.HIVE));
         load.refuseBadRows(this::refusal);
         pending = Batch.of(input);
     }
@@ -163,7 +165,7 @@ public final class TableWrite implements AutoCloseable {
         load.fanOut();
         checkLimit(load.filesPlanned(), "new files", MOST_FILES, 100_000);
         load.check(rows);
-        load.publishAs(table, overwrite && !table.isPartitioned() ? target.forgetProgress() : Notes.NONE);
+        load.publish(table, overwrite && !table.isPartitioned() ? target.forgetProgress() : Notes.NONE);
         if (rows == 0
                 && table.isPartitioned()
                 && spec.isComplete()

@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -23,17 +22,6 @@ public record DataFile(Partition partition, Location location, long size) {
         return Storage.of(partition.location()).dataFiles(partition.location()).stream()
                 .map(entry -> new DataFile(partition, entry.location(), entry.size()))
                 .toList();
-    }
-
-    /** The first of {@code 000003_0}, {@code 000003_0_copy_1} and so on that is not taken. It is then taken. */
-    public static String freeName(int number, Set<String> taken) {
-        String digits = Integer.toString(number);
-        String first = "0".repeat(Math.max(0, 6 - digits.length())) + digits + "_0";
-        String name = first;
-        for (int copy = 1; !taken.add(name); copy++) {
-            name = first + "_copy_" + copy;
-        }
-        return name;
     }
 
     /** The name without a codec's extension. */

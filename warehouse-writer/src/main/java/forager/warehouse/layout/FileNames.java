@@ -30,7 +30,12 @@ public sealed interface FileNames {
     record Hive() implements FileNames {
         @Override
         public String next(int number, Set<String> taken) {
-            return DataFile.freeName(number, taken);
+            String first = String.format(Locale.ROOT, "%06d_0", number);
+            String name = first;
+            for (int copy = 1; !taken.add(name); copy++) {
+                name = first + "_copy_" + copy;
+            }
+            return name;
         }
     }
 

@@ -34,7 +34,28 @@ public final class Comparison implements AutoCloseable {
     private static final int PARTITIONS_EXAMINED = 20;
 
     /** One side of one partition: its rows, a sum for each column, and last a sum over whole rows. */
-    private record Checksum(long rows, List<Long> sums) {}
+    private final class Checksum {
+        private final long[] sums = new long[columns.length + 1];
+        private long rows;
+
+        /** Adds nothing of a segment that cannot be read to its end. */
+        void add(Segment segment) throws IOException {
+            Checksum part = new Checksum();
+            Fingerprints fingerprints = new Fingerprints();
+            scanner.scan(segment, columns, (batch, place) -> {
+                for (int i = 0; i < sums.length; i++) {
+                    Batch cells = i < columns.length ? batch.select(new int[] {i}) : batch;
+                    LongVector hashes = (LongVector)
+                            fingerprints.of(cells, place, any -> true).vector(0);
+                    part.sums[i] +=
+                            Arrays.stream(hashes.values(), 0, batch.size()).sum();
+                }
+                part.rows += batch.size();
+            });
+            Arrays.setAll(sums, i -> sums[i] + part.sums[i]);
+            rows += part.rows;
+        }
+    }
 
     private final LoadSpec spec;
     private final Intake intake;
@@ -99,16 +120,16 @@ public final class Comparison implements AutoCloseable {
 
     private Optional<Difference> compare(
             List<String> partition, List<Segment> source, List<DataFile> files, boolean withKeys) throws IOException {
-        Checksum expected = checksum(List.of());
+        Checksum expected = new Checksum();
         for (Segment segment : source) {
-            expected = add(expected, checksum(List.of(segment)));
+            expected.add(segment);
         }
-        Checksum actual = checksum(List.of());
+        Checksum actual = new Checksum();
         List<Segment> readable = new ArrayList<>();
         List<String> damaged = new ArrayList<>();
         for (Segment segment : Segment.stored(spec.table(), files, null)) {
             try {
-                actual = add(actual, checksum(List.of(segment)));
+                actual.add(segment);
                 readable.add(segment);
             } catch (IOException e) {
                 String file = files.get(segment.id()).location().toString();
@@ -116,12 +137,12 @@ public final class Comparison implements AutoCloseable {
                 damaged.add(reason.contains(file) ? reason : file + ": " + reason);
             }
         }
-        if (expected.equals(actual) && damaged.isEmpty()) {
+        if (expected.rows == actual.rows && Arrays.equals(expected.sums, actual.sums) && damaged.isEmpty()) {
             return Optional.empty();
         }
         List<String> differing = new ArrayList<>();
-        for (int i = 0; i < columns.length && expected.rows() == actual.rows(); i++) {
-            if (!expected.sums().get(i).equals(actual.sums().get(i))) {
+        for (int i = 0; i < columns.length && expected.rows == actual.rows; i++) {
+            if (expected.sums[i] != actual.sums[i]) {
                 differing.add(spec.table().columns().get(columns[i]).name());
             }
         }
@@ -129,39 +150,11 @@ public final class Comparison implements AutoCloseable {
         List<String> missing = new ArrayList<>();
         List<String> extra = new ArrayList<>();
         if (withKeys) {
-            findKeys(source, expected.rows(), readable, changed, missing, extra);
+            findKeys(source, expected.rows, readable, changed, missing, extra);
         }
         String name = PartitionNames.path(spec.table().partitionColumns(), partition);
         return Optional.of(
-                new Difference(name, expected.rows(), actual.rows(), differing, changed, missing, extra, damaged));
-    }
-
-    private Checksum checksum(List<Segment> segments) throws IOException {
-        long[] sums = new long[columns.length + 2];
-        Fingerprints fingerprints = new Fingerprints();
-        for (Segment segment : segments) {
-            scanner.scan(segment, columns, (batch, place) -> {
-                for (int i = 0; i <= columns.length; i++) {
-                    Batch cells = i < columns.length ? batch.select(new int[] {i}) : batch;
-                    long[] hashes = ((LongVector)
-                                    fingerprints.of(cells, place, any -> true).vector(0))
-                            .values();
-                    sums[i] += Arrays.stream(hashes, 0, batch.size()).sum();
-                }
-                sums[columns.length + 1] += batch.size();
-            });
-        }
-        return new Checksum(
-                sums[columns.length + 1],
-                Arrays.stream(sums, 0, columns.length + 1).boxed().toList());
-    }
-
-    private static Checksum add(Checksum a, Checksum b) {
-        return new Checksum(
-                a.rows() + b.rows(),
-                IntStream.range(0, a.sums().size())
-                        .mapToObj(i -> a.sums().get(i) + b.sums().get(i))
-                        .toList());
+                new Difference(name, expected.rows, actual.rows, differing, changed, missing, extra, damaged));
     }
 
     /** Pairs equal rows, then pairs what is left by key. One partition at a time, since a join may fill the memory. */

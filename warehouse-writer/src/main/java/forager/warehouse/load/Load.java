@@ -36,7 +36,7 @@ public final class Load implements AutoCloseable {
 
     private final LoadSpec spec;
     private final Table table;
-    private final StateStore state;
+    private final Holdings holdings;
     private final Destination destination;
     private final Intake intake;
     private final Delta delta;
@@ -51,7 +51,7 @@ public final class Load implements AutoCloseable {
     public Load(LoadSpec spec, StateStore state, Destination destination, Cancellation cancellation) {
         this.spec = spec;
         this.table = spec.table();
-        this.state = state;
+        holdings = new Holdings(spec, state.catalog());
         this.destination = destination;
         ownership = new Ownership(spec, state);
         surroundings = new Surroundings(spec, state);
@@ -76,19 +76,8 @@ public final class Load implements AutoCloseable {
         return workFolder;
     }
 
-    /** Whether the table has files, which a merge or {@link #skipRepeats} would have to match the new rows with. */
-    public boolean findsFiles() {
-        try {
-            for (Partition partition : partitions()) {
-                if (intake.targets.covers(intake.targets.onRunDate(partition.values()))
-                        && !spec.filesOf(partition).isEmpty()) {
-                    return true;
-                }
-            }
-            return false;
-        } catch (IOException e) {
-            throw ForagerException.io("read " + table.label(), e);
-        }
+    public Holdings holdings() {
+        return holdings;
     }
 
     /** In place of feeding the sink: takes files from {@link LotWriter}s. Their rows are not matched with stored ones. */
@@ -141,12 +130,8 @@ public final class Load implements AutoCloseable {
      */
     public void skipRepeats(List<String> identity, FileFormat.@Nullable Floor floor, Predicate<Location> among) {
         try {
-            List<Partition> earlier = partitions().stream()
-                    .filter(partition -> intake.targets.covers(intake.targets.onRunDate(partition.values())))
-                    .filter(partition -> spec.mode() != WriteMode.REPLACE || !intake.targets.covers(partition.values()))
-                    .toList();
             delta.findRepeats(
-                    filesOf(earlier).stream()
+                    holdings.filesOf(holdings.keptOfAnyRunDate()).stream()
                             .filter(file -> among.test(file.location()))
                             .toList(),
                     identity,
@@ -160,10 +145,8 @@ public final class Load implements AutoCloseable {
     public void fanOut() {
         try {
             intake.finish();
-            List<Partition> existing = partitions().stream()
-                    .filter(partition -> intake.targets.covers(partition.values()))
-                    .toList();
-            List<DataFile> merged = spec.mode() == WriteMode.MERGE ? filesOf(existing) : List.of();
+            List<Partition> existing = holdings.underStaticValues();
+            List<DataFile> merged = spec.mode() == WriteMode.MERGE ? holdings.filesOf(existing) : List.of();
             if (spec.mode() == WriteMode.MERGE) {
                 delta.findChanges(merged, sourceKeys);
             }
@@ -199,13 +182,12 @@ public final class Load implements AutoCloseable {
         checked = true;
     }
 
-    /** Puts the files in place, and saves the notes with them. */
-    public LoadResult publish(Notes notes) {
-        return publishAs(table, notes);
-    }
-
-    /** The same, where the spec's table has properties that were only meant for writing these files. */
-    public LoadResult publishAs(Table definition, Notes notes) {
+    /**
+     * Puts the files in place, and saves the notes with them.
+     *
+     * @param definition the spec's table, less any properties that were only meant for writing these files
+     */
+    public LoadResult publish(Table definition, Notes notes) {
         if (!checked) {
             throw new IllegalStateException("the load was not checked");
         }
@@ -258,26 +240,6 @@ public final class Load implements AutoCloseable {
                 plan.removed().stream().map(DataFile::location).toList(),
                 moves,
                 plan.dropped() && table.location().contains(folder));
-    }
-
-    private List<Partition> partitions() {
-        if (table.name().isFolder()) {
-            return List.of(Partition.in(table, List.of()));
-        }
-        if (table.isPartitioned()) {
-            return state.catalog().partitions(table.name());
-        }
-        return state.catalog().table(table.name()).stream()
-                .map(known -> Partition.in(table, List.of()))
-                .toList();
-    }
-
-    private List<DataFile> filesOf(List<Partition> partitions) throws IOException {
-        List<DataFile> files = new ArrayList<>();
-        for (Partition partition : partitions) {
-            files.addAll(spec.filesOf(partition));
-        }
-        return files;
     }
 
     private void refuseEmptying(List<DataFile> merged) throws IOException {

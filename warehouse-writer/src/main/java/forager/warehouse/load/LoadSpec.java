@@ -41,18 +41,6 @@ public record LoadSpec(
         Resources resources,
         Placement placement) {
 
-    public LoadSpec(
-            Table table,
-            List<Column> input,
-            List<PartitionRule> partitionBy,
-            WriteMode mode,
-            FormatOptions format,
-            List<SortKey> sortBy,
-            List<String> key,
-            Guards guards,
-            Resources resources) {
-        this(table, input, partitionBy, mode, format, sortBy, key, guards, resources, Placement.HIVE);
-    }
     /**
      * What stops a load.
      *

@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * Names the rows of one new file, in a load that several processes share.
  *
- * @param senders how many neighbouring {@link LotSender}s share the file
+ * @param senders how many neighbouring {@link LotSender}s share the file. Only with it is {@code number} unique
  * @param number tells the files of an unbucketed partition apart
  */
 public record Lot(List<String> partition, int bucket, int senders, int number) {
