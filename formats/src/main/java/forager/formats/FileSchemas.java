@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import forager.core.ForagerException;
 import forager.core.table.Format;
 import forager.core.table.Location;
+import forager.core.table.StorageFormat;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.core.type.Column;
@@ -29,17 +30,14 @@ public final class FileSchemas {
     public static Format formatOf(Location file) throws IOException {
         try (SeekableByteChannel channel = Storage.of(file).open(file)) {
             String head = magicAt(channel, 0);
+            String tail = magicAt(channel, Math.max(0, channel.size() - MAGIC_BYTES));
             return switch (head) {
                 case "Obj\1" -> Format.AVRO;
                 case "SEQ\6" -> Format.SEQUENCEFILE;
                 case "RCF\1" -> Format.RCFILE;
-                // These two are letters that text may start with, but they end the file as well.
-                default -> {
-                    String tail = magicAt(channel, Math.max(0, channel.size() - MAGIC_BYTES));
-                    yield head.equals("PAR1") && tail.equals(head)
-                            ? Format.PARQUET
-                            : head.startsWith("ORC") && tail.startsWith("ORC") ? Format.ORC : Format.TEXT;
-                }
+                // Text may start with these letters too. In Parquet, the first byte of a Thrift header follows.
+                case "PAR1" -> tail.equals(head) || magicAt(channel, 1).equals("AR1\25") ? Format.PARQUET : Format.TEXT;
+                default -> head.startsWith("ORC") && tail.startsWith("ORC") ? Format.ORC : Format.TEXT;
             };
         }
     }
@@ -50,16 +48,7 @@ public final class FileSchemas {
 
     /** A table with the columns of a Parquet, ORC or Avro file, to read it with. */
     public static Table tableOf(Location file, Format format) throws IOException {
-        Table bare = new Table(
-                new TableName("plain", "file"),
-                Table.Kind.EXTERNAL,
-                List.of(),
-                List.of(),
-                file.parent(),
-                format.storage(),
-                null,
-                Map.of(),
-                null);
+        Table bare = plainTable(file, format.storage(), List.of());
         List<Column> columns;
         switch (format) {
             case PARQUET -> columns = StoredColumns.of(file);
@@ -75,5 +64,19 @@ public final class FileSchemas {
         return bare.withColumns(columns.stream()
                 .map(column -> new Column(column.name().toLowerCase(Locale.ROOT), column.type()))
                 .toList());
+    }
+
+    /** A table that stands for the folder of a file which belongs to none. */
+    public static Table plainTable(Location file, StorageFormat storage, List<Column> columns) {
+        return new Table(
+                new TableName("plain", "file"),
+                Table.Kind.EXTERNAL,
+                columns,
+                List.of(),
+                file.parent(),
+                storage,
+                null,
+                Map.of(),
+                null);
     }
 }

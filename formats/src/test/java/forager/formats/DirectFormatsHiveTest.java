@@ -53,7 +53,8 @@ class DirectFormatsHiveTest {
                 Compression.GZIP,
                 Compression.BZIP2,
                 Compression.ZLIB,
-                Compression.SNAPPY);
+                Compression.SNAPPY,
+                Compression.ZSTD);
         addTable(
                 "text_nested", codec -> Trial.text(RandomBatches.NESTED, TextLayout.LOSSLESS, codec), Compression.NONE);
         List<Column> noBinary = RandomBatches.FLAT.stream()
@@ -73,6 +74,8 @@ class DirectFormatsHiveTest {
                 .toList();
         addTable("shallow", codec -> Trial.parquet(shallow, codec, 4), Compression.NONE);
         List<String> script = new ArrayList<>(definitions);
+        // Hadoop's own zstd codec needs its native library. This one comes with Hive.
+        script.add(0, "set io.compression.codecs=io.airlift.compress.zstd.ZstdCodec");
         script.addAll(selects);
         script.add("select * from shallow");
         script.add("set hive.vectorized.execution.enabled=false");

@@ -61,13 +61,13 @@ public final class HiveFormats {
         add(all, "rc", EVERY_TYPE, Format.RCFILE.storage(), "none zlib gzip snappy");
         add(all, "rc_text", EVERY_TYPE, withSerde(Format.RCFILE, "columnar.ColumnarSerDe"), "none");
         add(all, "avro", stringKeys, Format.AVRO.storage(), "none zlib snappy zstd bzip2");
-        add(all, "json", EVERY_TYPE, withSerde(Format.TEXT, "JsonSerDe"), "none bzip2");
+        add(all, "json", EVERY_TYPE, withSerde(Format.TEXT, "JsonSerDe"), "none bzip2 snappy");
         add(
                 all,
                 "csv",
                 RandomBatches.columns("string", "string", "string"),
                 withSerde(Format.TEXT, "OpenCSVSerde"),
-                "none gzip");
+                "none gzip zlib");
         add(all, "base64", EVERY_TYPE, BASE64, "none");
         return all;
     }

@@ -3,27 +3,18 @@ package forager.formats;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import forager.core.batch.Batch;
-import forager.core.table.Format;
 import forager.core.table.Location;
-import forager.core.table.StorageFormat;
-import forager.core.type.Column;
-import forager.core.type.HiveType;
 import forager.formats.HiveFormats.Variant;
-import forager.testing.Truth;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** What ORC and every format behind a SerDe must do alike. */
@@ -99,39 +90,5 @@ class HiveFormatsTest {
         Batch rows = trial.random(2, 3);
         Path odd = Location.of(folder).resolve("k=a%3Ab c:d,*{?#中").toPath();
         assertThat(trial.read(trial.write(odd, rows))).isEqualTo(trial.rows(rows));
-    }
-
-    @ParameterizedTest
-    @CsvSource({
-        "ORC, orc,",
-        "ORC, orc_la,",
-        "SEQUENCEFILE, seq_none,",
-        "SEQUENCEFILE, seq_record,",
-        "SEQUENCEFILE, seq_block,",
-        "RCFILE, rcfile,",
-        "RCFILE, rcfile_la,",
-        "RCFILE, rcfile_deflate,",
-        "RCFILE, rcfile_text, columnar.ColumnarSerDe"
-    })
-    void readsWhatHiveWrote(Format format, String name, String serde) throws IOException {
-        JsonNode golden = Truth.lines("golden/expected.json").get(0);
-        List<String> names = Truth.cells(golden.get("columns"));
-        List<Column> columns = IntStream.range(0, names.size())
-                .mapToObj(i -> new Column(
-                        names.get(i), HiveType.parse(golden.get("types").get(i).asText())))
-                .toList();
-        List<List<String>> expected = Truth.rows(golden.get("rows"));
-        for (JsonNode change : Truth.lines("golden/read-differences.jsonl")) {
-            if (change.get("file").asText().equals(name)) {
-                expected.get(change.get("id").asInt() - 1)
-                        .set(
-                                names.indexOf(change.get("column").asText()),
-                                change.get("read").textValue());
-            }
-        }
-        StorageFormat storage = serde == null ? format.storage() : HiveFormats.withSerde(format, serde);
-        Trial trial = Trial.of(columns, storage, Map.of(), FormatOptions.DEFAULT);
-        assertThat(trial.readSpelled(Truth.path("golden/files/" + name + "/000000_0")))
-                .containsExactlyInAnyOrderElementsOf(expected);
     }
 }

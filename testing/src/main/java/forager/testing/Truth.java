@@ -2,6 +2,8 @@ package forager.testing;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import forager.core.type.Column;
+import forager.core.type.HiveType;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -9,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Results recorded from real Hive. See {@code testing/hive-truth/README.md}. */
@@ -47,5 +50,32 @@ public final class Truth {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    /** The table that Hive wrote in every format, under {@code golden/files}. */
+    public static List<Column> goldenColumns() {
+        JsonNode golden = lines("golden/expected.json").get(0);
+        return IntStream.range(0, golden.get("columns").size())
+                .mapToObj(i -> new Column(
+                        golden.get("columns").get(i).asText(),
+                        HiveType.parse(golden.get("types").get(i).asText())))
+                .toList();
+    }
+
+    /** What Hive, in UTC, reads back from one folder of {@code golden/files}. */
+    public static List<List<@Nullable String>> goldenRows(String folder) {
+        List<Column> columns = goldenColumns();
+        List<List<@Nullable String>> rows =
+                rows(lines("golden/expected.json").get(0).get("rows"));
+        for (JsonNode change : lines("golden/read-differences.jsonl")) {
+            if (change.get("file").asText().equals(folder)
+                    && change.get("reader_tz").asText().equals("UTC")) {
+                rows.get(change.get("id").asInt() - 1)
+                        .set(
+                                Column.indexOf(columns, change.get("column").asText()),
+                                change.get("read").textValue());
+            }
+        }
+        return rows;
     }
 }

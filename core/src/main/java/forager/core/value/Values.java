@@ -16,12 +16,12 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,26 +52,38 @@ public final class Values {
                 TimestampVector times = (TimestampVector) vector;
                 yield LocalDateTime.ofEpochSecond(times.epochSecond(row), times.nanoOfSecond(row), ZoneOffset.UTC);
             }
-            case ARRAY -> {
-                ListVector list = (ListVector) vector;
-                yield IntStream.range(list.start(row), list.end(row))
-                        .mapToObj(i -> get(type.child(0), list.elements(), i))
-                        .toList();
-            }
-            case MAP -> {
-                ListVector list = (ListVector) vector;
-                StructVector entries = (StructVector) list.elements();
-                Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
-                for (int i = list.start(row); i < list.end(row); i++) {
-                    map.put(get(type.child(0), entries.field(0), i), get(type.child(1), entries.field(1), i));
-                }
-                yield map;
-            }
-            case STRUCT ->
-                IntStream.range(0, type.fields().size())
-                        .mapToObj(i -> get(type.child(i), ((StructVector) vector).field(i), row))
-                        .toList();
+            case ARRAY, MAP, STRUCT -> nested(type, vector, row, Values::get);
         };
+    }
+
+    /** Gives one cell as an object, as {@link #get} does. */
+    @FunctionalInterface
+    public interface Getter {
+        @Nullable
+        Object get(HiveType type, Vector vector, int row);
+    }
+
+    /** An array, map or struct that is not NULL, as a new list or map of what {@code parts} gives. */
+    public static Object nested(HiveType type, Vector vector, int row, Getter parts) {
+        if (vector instanceof ListVector list && type.kind() == HiveType.Kind.MAP) {
+            StructVector entries = (StructVector) list.elements();
+            Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+            for (int i = list.start(row); i < list.end(row); i++) {
+                map.put(parts.get(type.child(0), entries.field(0), i), parts.get(type.child(1), entries.field(1), i));
+            }
+            return map;
+        }
+        List<@Nullable Object> values = new ArrayList<>();
+        if (vector instanceof ListVector list) {
+            for (int i = list.start(row); i < list.end(row); i++) {
+                values.add(parts.get(type.child(0), list.elements(), i));
+            }
+        } else {
+            for (int i = 0; i < type.fields().size(); i++) {
+                values.add(parts.get(type.child(i), ((StructVector) vector).field(i), row));
+            }
+        }
+        return values;
     }
 
     /** A cell as text for a message. */

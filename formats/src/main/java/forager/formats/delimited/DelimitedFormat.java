@@ -19,18 +19,13 @@ import forager.formats.codec.Damage;
 import forager.formats.codec.FileCodecs;
 import forager.formats.storage.Storage;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
-import java.nio.channels.Channels;
-import java.nio.channels.SeekableByteChannel;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.commons.io.input.ReaderInputStream;
 import org.apache.commons.io.output.WriterOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -143,7 +138,8 @@ public final class DelimitedFormat implements FileFormat {
     @Override
     public long countRows(Location file) throws IOException {
         long count = 0;
-        try (Records records = recordsOf(file)) {
+        Records records = Records.ofOwn(file, text);
+        try (records) {
             while (records.next()) {
                 count++;
             }
@@ -151,26 +147,6 @@ public final class DelimitedFormat implements FileFormat {
             throw Damage.in(file, e);
         }
         return text.header().isEmpty() ? count : Math.max(0, count - 1);
-    }
-
-    private Records recordsOf(Location file) throws IOException {
-        SeekableByteChannel channel = Storage.of(file).open(file);
-        try {
-            InputStream raw = Channels.newInputStream(channel);
-            InputStream in = channel.size() == 0 ? raw : FileCodecs.restoring(file.name(), raw);
-            return new Records(
-                    text.encoding().equals(UTF_8)
-                            ? in
-                            : ReaderInputStream.builder()
-                                    .setReader(new InputStreamReader(
-                                            in, text.encoding().newDecoder()))
-                                    .setCharset(UTF_8)
-                                    .get(),
-                    framing);
-        } catch (IOException | RuntimeException e) {
-            channel.close();
-            throw e;
-        }
     }
 
     private final class RowWriter implements FileFormat.Writer {
@@ -221,7 +197,6 @@ public final class DelimitedFormat implements FileFormat {
         private final ValueParser[] parsers;
         private final Batch batch;
         private final Records records;
-        private long rowNumber;
 
         RowReader(Location file, int[] wanted) throws IOException {
             List<Column> chosen = Arrays.stream(wanted).mapToObj(columns::get).toList();
@@ -231,17 +206,15 @@ public final class DelimitedFormat implements FileFormat {
                     .map(column -> Spellings.parser(column.type(), text.dateFormat()))
                     .toArray(ValueParser[]::new);
             batch = Batch.of(chosen);
-            records = recordsOf(file);
+            records = Records.ofOwn(file, text);
         }
 
         @Override
         public @Nullable Batch next() throws IOException {
             batch.clear();
             try {
-                for (long bytes = 0;
-                        batch.size() < BATCH_ROWS && bytes < BATCH_BYTES && records.next();
-                        bytes += records.end(records.fields() - 1)) {
-                    if (++rowNumber > 1 || text.header().isEmpty()) {
+                while (batch.size() < BATCH_ROWS && batch.bytes() < BATCH_BYTES && records.next()) {
+                    if (records.line() > 1 || text.header().isEmpty()) {
                         addRow();
                     }
                 }
@@ -256,14 +229,12 @@ public final class DelimitedFormat implements FileFormat {
                 throw unfit("it has " + records.fields() + " fields, and the job has " + columns.size() + " columns");
             }
             for (int i = 0; i < wanted.length; i++) {
-                int from = records.start(wanted[i]);
-                int to = records.end(wanted[i]);
-                byte[] marker = nullMarkers[wanted[i]];
+
                 try {
-                    if (Arrays.equals(records.bytes(), from, to, marker, 0, marker.length)) {
+                    if (records.is(wanted[i], nullMarkers[wanted[i]])) {
                         batch.vector(i).addNull();
                     } else {
-                        parsers[i].parse(records.bytes(), from, to, batch.vector(i));
+                        records.parse(wanted[i], parsers[i], batch.vector(i));
                     }
                 } catch (BadValue e) {
                     throw unfit("its field " + (wanted[i] + 1) + " is no `"
@@ -274,7 +245,7 @@ public final class DelimitedFormat implements FileFormat {
 
         private ForagerException unfit(String reason) {
             return ForagerException.invalid(
-                    "Row " + rowNumber + " of " + file + " does not fit the job: " + reason
+                    "Line " + records.line() + " of " + file + " does not fit the job: " + reason
                             + ". Give the delimiters and null strings that the file was written with, or load the folder anew.");
         }
 

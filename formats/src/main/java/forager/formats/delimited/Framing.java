@@ -40,14 +40,9 @@ final class Framing {
         special['\n'] |= returnEndsLine;
     }
 
-    /** Whether any value can be written. */
-    boolean carriesAll() {
-        return escape != NONE;
-    }
-
     /** Throws if a reader could not find this field's ends. */
     void check(byte[] field, int from, int to) throws BadValue {
-        if (carriesAll() || isPlain(field, from, to)) {
+        if (escape != NONE || isPlain(field, from, to)) {
             return;
         }
         if (quote == NONE) {
@@ -96,12 +91,15 @@ final class Framing {
     }
 
     private boolean isPlain(byte[] field, int from, int to) {
-        for (int i = from; i < to; i++) {
-            if (special[field[i] & 0xFF]) {
-                return false;
-            }
+        return nextMark(field, from, to) == to;
+    }
+
+    /** Where the first byte is that may start a separator, quote or escape, or {@code to}. */
+    int nextMark(byte[] text, int from, int to) {
+        while (from < to && !special[text[from] & 0xFF]) {
+            from++;
         }
-        return true;
+        return from;
     }
 
     private boolean holdsQuote(byte[] field, int from, int to) {

@@ -7,7 +7,7 @@ import forager.core.batch.StructVector;
 import forager.core.batch.TimestampVector;
 import forager.core.batch.Vector;
 import forager.core.type.HiveType;
-import forager.formats.serde.HiveObjects;
+import forager.formats.serde.HiveAdders;
 import org.apache.hadoop.hive.ql.exec.vector.BytesColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.ColumnVector;
 import org.apache.hadoop.hive.ql.exec.vector.DecimalColumnVector;
@@ -57,7 +57,7 @@ final class FromOrc {
             double value = doubles.vector[row];
             ((LongVector) target).addDouble(type.kind() == HiveType.Kind.FLOAT ? (float) value : value);
         } else if (source instanceof DecimalColumnVector decimals) {
-            HiveObjects.addDecimal(type, target, decimals.vector[row]);
+            HiveAdders.addDecimal(type, target, decimals.vector[row]);
         } else if (source instanceof TimestampColumnVector times) {
             ((TimestampVector) target).add(Math.floorDiv(times.time[row], 1000), times.nanos[row]);
         } else if (source instanceof StructColumnVector fields) {

@@ -9,13 +9,12 @@ import forager.core.type.HiveType;
 import forager.core.value.BadValue;
 import forager.formats.FileFormat;
 import forager.formats.LeafChecks;
+import forager.formats.storage.Failures;
 import forager.formats.storage.Storage;
 import forager.formats.storage.StorageFileSystem;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
@@ -119,17 +118,8 @@ public final class OrcFormat implements FileFormat {
         }
     }
 
-    /** The library reports damage with all kinds of exceptions. */
     static IOException unreadable(Location file, Throwable cause) {
-        if (cause instanceof FileSystemException storageProblem) {
-            return storageProblem;
-        }
-        String reason = cause instanceof NoClassDefFoundError
-                ? "its codec is not one that Hive offers"
-                : Objects.requireNonNullElse(
-                                cause.getMessage(), cause.getClass().getSimpleName())
-                        .replace(StorageFileSystem.path(file).toString(), file.name());
-        return new IOException(file + " cannot be read as ORC: " + reason, cause);
+        return Failures.unreadable(file, "ORC", cause);
     }
 
     static TypeDescription describe(HiveType type) {

@@ -22,8 +22,9 @@ final class Int96 {
         LittleEndian.setInt(out.array(), at + Long.BYTES, (int) day + JULIAN_DAY_OF_1970);
     }
 
+    /** Counts days in the calendar that the writer used. */
     static long epochSecond(byte[] bytes, int at) {
-        long day = HybridCalendar.toProleptic((long) LittleEndian.getInt(bytes, at + Long.BYTES) - JULIAN_DAY_OF_1970);
+        long day = (long) LittleEndian.getInt(bytes, at + Long.BYTES) - JULIAN_DAY_OF_1970;
         return day * SECONDS_PER_DAY + Math.floorDiv(LittleEndian.getLong(bytes, at), NANOS_PER_SECOND);
     }
 

@@ -17,9 +17,12 @@ import org.apache.parquet.format.TimestampType;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
-/** The {@link Conversion}s to dates and timestamps, with the calendar and zone that Hive 4 takes from a footer. */
+/** The {@link Conversion}s to dates and timestamps, with the calendar and zone that a footer names, or else Hive 4's. */
 final class TimeConversions {
     private static final long NANOS_PER_SECOND = 1_000_000_000;
+    private static final String SPARK_VERSION = "org.apache.spark.version";
+    private static final String SPARK_JULIAN = "org.apache.spark.legacyDateTime";
+    private static final String SPARK_JULIAN_INT96 = "org.apache.spark.legacyINT96";
 
     private TimeConversions() {}
 
@@ -37,7 +40,8 @@ final class TimeConversions {
         if (element.getConverted_type() != ConvertedType.DATE) {
             return null;
         }
-        if (Boolean.parseBoolean(footer.property(Footer.PROLEPTIC_DATES))) {
+        if (Boolean.parseBoolean(footer.property(Footer.PROLEPTIC_DATES))
+                || isSparksGregorian(footer, "3.0", SPARK_JULIAN)) {
             return Conversion.NONE;
         }
         return (stored, spare) -> {
@@ -57,7 +61,9 @@ final class TimeConversions {
         if (ticks == 0) {
             return null;
         }
-        LongUnaryOperator shift = shiftTo(isLocal(element) ? ZoneOffset.UTC : ZoneId.systemDefault());
+        LongUnaryOperator shift = isLocal(element)
+                ? shiftTo(ZoneOffset.UTC)
+                : footer.property(SPARK_JULIAN) != null ? sparksJulianShift() : shiftTo(ZoneId.systemDefault());
         long nanosPerTick = NANOS_PER_SECOND / ticks;
         return (stored, spare) -> {
             for (int i = 0; i < stored.size(); i++) {
@@ -81,18 +87,45 @@ final class TimeConversions {
         };
     }
 
-    /** Hive takes INT96 from parquet-java as UTC, to be shown in the writer's zone or else its own. */
+    /** Since a certain version, Spark counts Gregorian days unless it leaves a mark. Hive overlooks that. */
+    private static boolean isSparksGregorian(Footer footer, String since, String julianMark) {
+        return Objects.requireNonNullElse(footer.property(SPARK_VERSION), "").compareTo(since) >= 0
+                && footer.property(julianMark) == null;
+    }
+
     private static LongUnaryOperator int96Shift(Footer footer) {
+        if (isSparksGregorian(footer, "3.1", SPARK_JULIAN_INT96)) {
+            return shiftTo(ZoneId.systemDefault());
+        }
+        return footer.property(SPARK_VERSION) != null
+                ? sparksJulianShift()
+                : hivesInt96Shift(footer).compose(TimeConversions::fromJulian);
+    }
+
+    private static LongUnaryOperator sparksJulianShift() {
+        return shiftByOldRules(ZoneId.systemDefault()).andThen(TimeConversions::fromJulian);
+    }
+
+    /** Hive takes INT96 from parquet-java as UTC, to be shown in the writer's zone or else its own. */
+    private static LongUnaryOperator hivesInt96Shift(Footer footer) {
         if (!Objects.toString(footer.meta().getCreated_by()).startsWith("parquet-mr")) {
             return shiftTo(ZoneOffset.UTC);
         }
         String writerZone = footer.property(Footer.WRITER_ZONE);
         ZoneId zone = writerZone == null ? ZoneId.systemDefault() : ZoneId.of(writerZone);
         String legacy = footer.property(Footer.LEGACY_ZONE_RULES);
-        if (legacy == null ? writerZone != null : !Boolean.parseBoolean(legacy)) {
-            return shiftTo(zone);
-        }
-        // TimeZone, which older Hives used, knows no local mean time before 1900.
+        return (legacy == null ? writerZone == null : Boolean.parseBoolean(legacy))
+                ? shiftByOldRules(zone)
+                : shiftTo(zone);
+    }
+
+    private static long fromJulian(long second) {
+        long day = Math.floorDiv(second, Int96.SECONDS_PER_DAY);
+        return second + (HybridCalendar.toProleptic(day) - day) * Int96.SECONDS_PER_DAY;
+    }
+
+    /** TimeZone, which older writers used, knows no local mean time before 1900. */
+    private static LongUnaryOperator shiftByOldRules(ZoneId zone) {
         TimeZone rules = TimeZone.getTimeZone(zone);
         return second -> second + rules.getOffset(second * 1000) / 1000;
     }

@@ -32,7 +32,7 @@ final class HadoopCodecs {
                     case ZLIB -> DefaultCodec.class;
                     case NONE, ZSTD ->
                         throw ForagerException.invalid(table.name() + ": with " + table.serdeName() + ", " + compression
-                                + " needs Hadoop's native library. Set `compression` to gzip, bzip2 or none.");
+                                + " needs Hadoop's native library. Set `compression` to another codec.");
                 });
         String unit = table.properties().getOrDefault(SEQUENCE_FILE_UNIT, "block");
         SequenceFileOutputFormat.setOutputCompressionType(

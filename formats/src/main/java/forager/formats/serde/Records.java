@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import forager.core.table.Format;
 import forager.core.table.Location;
+import forager.formats.storage.Failures;
 import forager.formats.storage.Storage;
 import forager.formats.storage.StorageFileSystem;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
-import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -24,9 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The records that an input format finds in a whole file, without the table's header and footer lines. */
 final class Records implements Closeable {
-    static final String HEADER_LINES = "skip.header.line.count";
-    static final String FOOTER_LINES = "skip.footer.line.count";
-
     private final SerDeTable table;
     private final Location file;
     private final JobConf job;
@@ -43,8 +40,8 @@ final class Records implements Closeable {
         this.table = table;
         this.file = file;
         this.job = job;
-        headerLines = table.count(HEADER_LINES);
-        footerLines = table.count(FOOTER_LINES);
+        headerLines = table.skipped().header();
+        footerLines = table.skipped().footer();
         hidesCutOffEnd = table.isStoredAs(Format.SEQUENCEFILE) || table.isStoredAs(Format.RCFILE);
         size = Storage.of(file)
                 .entry(file)
@@ -102,19 +99,11 @@ final class Records implements Closeable {
     }
 
     IOException unreadable(Throwable cause) {
-        if (cause instanceof FileSystemException storageProblem) {
-            return storageProblem;
-        }
-        String reason =
-                SerDeTable.reason(cause).replace(StorageFileSystem.path(file).toString(), file.name());
-        if (cause instanceof UnsatisfiedLinkError || reason.contains("native")) {
-            reason = "its codec needs Hadoop's native library, which Forager does not ship (" + reason + ")";
-        }
         String format = table.storage()
                 .format()
                 .map(Format::toString)
                 .orElse(table.storage().inputFormat());
-        return new IOException(file + " cannot be read as " + format + ": " + reason, cause);
+        return Failures.unreadable(file, format, cause);
     }
 
     @Override

@@ -22,7 +22,7 @@ final class RoundTrip {
     private final boolean endsAtLineBreak;
     private final AbstractSerDe decoder;
     private final RowEncoder encoder;
-    private final List<HiveObjects.Adder> adders;
+    private final List<HiveAdders.Adder> adders;
     private final Batch filler;
     private final Batch returned;
 
@@ -30,7 +30,7 @@ final class RoundTrip {
         this.table = table;
         this.endsAtLineBreak = endsAtLineBreak;
         decoder = table.serde(table.job());
-        adders = HiveObjects.fieldAdders(table.columns(), table.inspector(decoder));
+        adders = HiveAdders.ofFields(table.columns(), table.inspector(decoder));
         filler = Batch.of(table.columns());
         returned = Batch.of(table.columns());
         try {

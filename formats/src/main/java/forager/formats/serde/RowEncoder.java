@@ -39,7 +39,7 @@ final class RowEncoder {
         inspector = ObjectInspectorFactory.getStandardStructObjectInspector(
                 expectedFields.stream().map(StructField::getFieldName).toList(), inspectors);
         fields = new ArrayList<>(Collections.nCopies(inspectors.size(), null));
-        int[] positions = HiveObjects.positions(table.columns(), expected);
+        int[] positions = HiveAdders.positions(table.columns(), expected);
         for (int i = 0; i < positions.length; i++) {
             HiveType type = handed.apply(table.columns().get(i).type());
             slots.add(

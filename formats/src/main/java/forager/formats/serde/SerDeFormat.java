@@ -13,6 +13,7 @@ import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.formats.FileFormat;
 import forager.formats.codec.Damage;
+import forager.formats.codec.FileCodecs;
 import forager.formats.storage.Storage;
 import java.io.IOException;
 import java.io.InputStream;
@@ -76,32 +77,16 @@ public final class SerDeFormat implements FileFormat {
 
     @Override
     public String extension() {
-        if (table.storage().format().orElse(null) != Format.TEXT) {
-            return "";
-        }
-        return switch (compression) {
-            case GZIP -> ".gz";
-            case BZIP2 -> ".bz2";
-            default -> "";
-        };
+        return table.storage().format().orElse(null) == Format.TEXT ? FileCodecs.extension(compression) : "";
     }
 
     @Override
     public synchronized Optional<ValueCheck> check(int column) {
-        requireNoSkippedLines();
+        table.skipped().checkWritable(table.name());
         if (checks == null) {
             checks = new SerDeChecks(table, endsAtLineBreak(), hiveVersion);
         }
         return checks.of(column);
-    }
-
-    private void requireNoSkippedLines() {
-        for (String property : List.of(Records.HEADER_LINES, Records.FOOTER_LINES)) {
-            if (table.count(property) > 0) {
-                throw ForagerException.invalid("Forager cannot write " + table.name() + ", which has `" + property
-                        + "`: readers would skip rows. Remove that property, or use another table.");
-            }
-        }
     }
 
     private boolean hasKnownFiles() {
@@ -145,7 +130,7 @@ public final class SerDeFormat implements FileFormat {
 
     @Override
     public FileFormat.Writer create(Location file, long memory) throws IOException {
-        requireNoSkippedLines();
+        table.skipped().checkWritable(table.name());
         SerDeWriter writer = new SerDeWriter(table, file, compression, memory);
         return hasKnownFiles() && SerDeChecks.isKnown(table) ? writer : new ReadingBack(writer, file);
     }

@@ -20,7 +20,7 @@ final class SerDeReader implements FileFormat.Reader {
     private static final long BATCH_BYTES = 2 << 20;
 
     private final AbstractSerDe serde;
-    private final List<HiveObjects.Adder> adders;
+    private final List<HiveAdders.Adder> adders;
     private final Batch batch;
     private final Records records;
     private boolean ended;
@@ -32,7 +32,7 @@ final class SerDeReader implements FileFormat.Reader {
                     job, Arrays.stream(positions).distinct().boxed().toList());
         }
         serde = table.serde(job);
-        List<HiveObjects.Adder> all = HiveObjects.fieldAdders(table.columns(), table.inspector(serde));
+        List<HiveAdders.Adder> all = HiveAdders.ofFields(table.columns(), table.inspector(serde));
         adders = Arrays.stream(positions).mapToObj(all::get).toList();
         batch = Batch.of(Arrays.stream(positions).mapToObj(table.columns()::get).toList());
         records = new Records(table, file, job);

@@ -8,11 +8,13 @@ import forager.core.table.StorageFormat;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.core.type.Column;
+import forager.formats.SkippedLines;
 import forager.formats.UserJars;
 import forager.formats.base64.Base64TextInputFormat;
 import forager.formats.base64.Base64TextOutputFormat;
+import forager.formats.storage.Failures;
 import forager.formats.storage.StorageFileSystem;
-import java.util.HashMap;
+import forager.formats.text.TextLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -51,8 +53,7 @@ record SerDeTable(TableName name, List<Column> columns, StorageFormat storage, M
                 substitute(declared.outputFormat()),
                 substitute(declared.serde()),
                 declared.serdeProperties());
-        Map<String, String> properties = new HashMap<>(storage.serdeProperties());
-        properties.putAll(table.properties());
+        Map<String, String> properties = TextLayout.properties(table, storage);
         if (storage.serde().equals(Format.AVRO.storage().serde())) {
             AvroFiles.loadSchema(table, properties);
         }
@@ -73,13 +74,8 @@ record SerDeTable(TableName name, List<Column> columns, StorageFormat storage, M
                 && storage.outputFormat().equals(format.storage().outputFormat());
     }
 
-    /** A count that a property holds, or 0. */
-    int count(String property) {
-        String value = properties.getOrDefault(property, "0").strip();
-        if (!value.matches("\\d{1,6}")) {
-            throw ForagerException.invalid(name + ": the property " + property + " is `" + value + "`, not a count.");
-        }
-        return Integer.parseInt(value);
+    SkippedLines skipped() {
+        return SkippedLines.of(name, properties);
     }
 
     /** A new copy, since SerDes write into it. */
@@ -149,19 +145,7 @@ record SerDeTable(TableName name, List<Column> columns, StorageFormat storage, M
     ForagerException refusal(String what, Throwable cause) {
         return new ForagerException(
                 ForagerException.Kind.INVALID,
-                name + ": " + serdeName() + " " + what + ": " + reason(cause) + ".",
+                name + ": " + serdeName() + " " + what + ": " + Failures.reason(cause) + ".",
                 cause);
-    }
-
-    static String reason(Throwable failure) {
-        Throwable cause = failure.getCause();
-        if (cause != null) {
-            return reason(cause);
-        }
-        return Objects.requireNonNullElse(failure.getMessage(), "")
-                .lines()
-                .findFirst()
-                .orElse(failure.getClass().getSimpleName())
-                .replaceFirst("[.\\s]+$", "");
     }
 }

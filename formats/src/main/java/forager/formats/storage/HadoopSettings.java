@@ -10,7 +10,7 @@ import org.apache.hadoop.hdfs.HdfsConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /** The site's Hadoop configuration, found as the {@code hadoop} command finds it. */
-public final class HadoopSettings {
+final class HadoopSettings {
     /**
      * By Hadoop's defaults a client waits a quarter of an hour for a namenode that does not answer. It also sleeps 400
      * ms whenever it closes a file before the namenode has heard of the last block. That sleep doubles with each try.
@@ -25,7 +25,7 @@ public final class HadoopSettings {
 
     private HadoopSettings() {}
 
-    public static Configuration load(Map<String, String> environment) {
+    static Configuration load(Map<String, String> environment) {
         Configuration settings = new HdfsConfiguration();
         Path folder = folder(environment);
         if (folder != null) {
@@ -46,7 +46,7 @@ public final class HadoopSettings {
         } catch (RuntimeException e) {
             throw new ForagerException(
                     ForagerException.Kind.INVALID,
-                    "Cannot read Hadoop's configuration in " + folder + ": " + HdfsStorage.reason(e),
+                    "Cannot read Hadoop's configuration in " + folder + ": " + Failures.reason(e),
                     e);
         }
         // Hadoop's shutdown hook would close the connection under a run that is cleaning up.

@@ -1,14 +1,11 @@
 package forager.formats.storage;
 
-import forager.core.ForagerException;
 import forager.core.table.Location;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.SocketException;
 import java.net.SocketTimeoutException;
-import java.net.URI;
-import java.net.UnknownHostException;
 import java.nio.channels.SeekableByteChannel;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -17,12 +14,9 @@ import java.nio.file.NoSuchFileException;
 import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.CreateFlag;
 import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.fs.FileStatus;
@@ -35,86 +29,16 @@ import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.security.AccessControlException;
-import org.apache.hadoop.security.UserGroupInformation;
-import org.jspecify.annotations.Nullable;
 
 /** HDFS, and viewfs in front of it. Failures are reported with the JDK's exceptions, like those of the local disk. */
 final class HdfsStorage implements Storage {
-    private static final Map<String, HdfsStorage> CONNECTED = new ConcurrentHashMap<>();
-    private static final String KERBEROS_ADVICE =
-            ". Run kinit, or set KRB5PRINCIPAL and KRB5KEYTAB; HADOOP_CONF_DIR must hold the cluster's settings";
-    private static @Nullable Configuration site;
-    private static Map<String, String> overrides = Map.of();
-
     private final FileSystem files;
     private final String name;
 
-    private HdfsStorage(FileSystem files) {
+    HdfsStorage(FileSystem files) {
         this.files = files;
         name = files.getUri().getScheme() + "://"
                 + Objects.requireNonNullElse(files.getUri().getAuthority(), "");
-    }
-
-    static Storage of(String fileSystem) {
-        return CONNECTED.computeIfAbsent(fileSystem, key -> connect(key, site()));
-    }
-
-    private static synchronized Configuration site() {
-        Map<String, String> wanted = HadoopOverrides.all();
-        if (site == null || !overrides.equals(wanted)) {
-            Configuration loaded = HadoopSettings.load(System.getenv());
-            wanted.forEach(loaded::set);
-            try {
-                UserGroupInformation.setConfiguration(loaded);
-            } catch (IllegalArgumentException e) {
-                throw new ForagerException(
-                        ForagerException.Kind.INVALID,
-                        "Cannot set up Hadoop's security: " + reason(e) + ". Check core-site.xml and krb5.conf.",
-                        e);
-            }
-            logIn(wanted.get(HadoopOverrides.PRINCIPAL), wanted.get(HadoopOverrides.KEYTAB));
-            site = loaded;
-            overrides = wanted;
-        }
-        return site;
-    }
-
-    private static void logIn(@Nullable String principal, @Nullable String keytab) {
-        try {
-            if (principal != null && keytab != null) {
-                UserGroupInformation.loginUserFromKeytab(principal, keytab);
-            }
-        } catch (IOException e) {
-            throw new ForagerException(
-                    ForagerException.Kind.INVALID,
-                    "Cannot log in to Hadoop as " + principal + " with " + keytab + ": " + reason(e) + ".",
-                    e);
-        }
-    }
-
-    static HdfsStorage connect(String fileSystem, Configuration settings) {
-        if (fileSystem.equals("hdfs://") && !settings.get("fs.defaultFS").startsWith(fileSystem)) {
-            throw ForagerException.invalid("hdfs:/// names no namenode, and fs.defaultFS is not HDFS."
-                    + " Write hdfs://host:port/path, or set HADOOP_CONF_DIR to the cluster's settings.");
-        }
-        try {
-            UserGroupInformation.getLoginUser();
-        } catch (IOException e) {
-            throw new ForagerException(
-                    ForagerException.Kind.INVALID, "Cannot log in to Hadoop: " + reason(e) + KERBEROS_ADVICE + ".", e);
-        }
-        try {
-            return new HdfsStorage(FileSystem.newInstance(URI.create(fileSystem + "/"), settings));
-        } catch (IOException | RuntimeException e) {
-            if (causes(e).anyMatch(UnknownHostException.class::isInstance)) {
-                throw new ForagerException(
-                        ForagerException.Kind.FAILED,
-                        fileSystem + " is neither a known host nor a nameservice in HADOOP_CONF_DIR's hdfs-site.xml.",
-                        e);
-            }
-            throw new ForagerException(
-                    ForagerException.Kind.INVALID, "Cannot use " + fileSystem + ": " + reason(e) + ".", e);
-        }
     }
 
     Location qualify(Location location) {
@@ -272,12 +196,12 @@ final class HdfsStorage implements Storage {
         } catch (IOException e) {
             throw translated(location, e);
         } catch (IllegalArgumentException e) {
-            throw new FileSystemException(location.toString(), null, reason(e));
+            throw new FileSystemException(location.toString(), null, Failures.reason(e));
         }
     }
 
     private IOException translated(Location location, IOException failure) {
-        String reason = reason(failure);
+        String reason = Failures.reason(failure);
         if (failure instanceof FileNotFoundException) {
             return new NoSuchFileException(location.toString());
         }
@@ -290,12 +214,13 @@ final class HdfsStorage implements Storage {
         if (failure instanceof AccessControlException && reason.startsWith("Permission denied")) {
             return new AccessDeniedException(location + " (" + reason.replaceFirst("^Permission denied:? *", "") + ")");
         }
-        if (causes(failure)
+        if (Failures.causes(failure)
                 .anyMatch(cause -> cause instanceof AccessControlException
                         || cause instanceof javax.security.sasl.SaslException)) {
-            return new FileSystemException(null, null, name + " refused the log-in: " + reason + KERBEROS_ADVICE);
+            return new FileSystemException(
+                    null, null, name + " refused the log-in: " + reason + HdfsConnections.KERBEROS_ADVICE);
         }
-        if (causes(failure)
+        if (Failures.causes(failure)
                 .anyMatch(cause -> cause instanceof SocketException || cause instanceof SocketTimeoutException)) {
             return new FileSystemException(
                     null,
@@ -307,19 +232,5 @@ final class HdfsStorage implements Storage {
 
     private static IOException notAFolder(Location location) {
         return new FileSystemException(location.toString(), null, "Not a directory");
-    }
-
-    private static Stream<Throwable> causes(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
-    }
-
-    /** The first line of the deepest cause. A remote failure's message goes on with the server's stack trace. */
-    static String reason(Throwable failure) {
-        Throwable deepest = causes(failure).reduce(failure, (outer, inner) -> inner);
-        return Objects.requireNonNullElse(deepest.getMessage(), "")
-                .lines()
-                .findFirst()
-                .orElse(deepest.getClass().getSimpleName())
-                .replaceFirst("[.\\s]+$", "");
     }
 }

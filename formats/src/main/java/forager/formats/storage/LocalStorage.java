@@ -28,8 +28,12 @@ enum LocalStorage implements Storage {
 
     @Override
     public Optional<Entry> entry(Location location) throws IOException {
+        return entry(location, location.toPath());
+    }
+
+    private static Optional<Entry> entry(Location location, Path path) throws IOException {
         try {
-            BasicFileAttributes found = Files.readAttributes(location.toPath(), BasicFileAttributes.class);
+            BasicFileAttributes found = Files.readAttributes(path, BasicFileAttributes.class);
             return Optional.of(new Entry(
                     location,
                     found.isDirectory(),
@@ -45,7 +49,8 @@ enum LocalStorage implements Storage {
         List<Entry> entries = new ArrayList<>();
         try (DirectoryStream<Path> children = Files.newDirectoryStream(folder.toPath())) {
             for (Path child : children) {
-                entry(Location.of(child)).ifPresent(entries::add);
+                // A name that is not UTF-8 has no location that finds it again, but must not go unseen.
+                entry(Location.of(child), child).ifPresent(entries::add);
             }
         } catch (NoSuchFileException e) {
             return List.of();

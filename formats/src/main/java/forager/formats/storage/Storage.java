@@ -21,7 +21,7 @@ public interface Storage {
         }
         String scheme = location.fileSystem().substring(0, location.fileSystem().indexOf(':'));
         return switch (scheme) {
-            case "hdfs", "viewfs" -> HdfsStorage.of(location.fileSystem());
+            case "hdfs", "viewfs" -> HdfsConnections.of(location.fileSystem());
             case "s3",
                     "s3a",
                     "s3n",

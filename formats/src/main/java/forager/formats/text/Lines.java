@@ -1,17 +1,13 @@
 package forager.formats.text;
 
 import forager.core.table.Location;
-import forager.formats.codec.Damage;
-import forager.formats.codec.FileCodecs;
-import forager.formats.storage.Storage;
+import forager.formats.FileContent;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.nio.channels.Channels;
-import java.nio.channels.SeekableByteChannel;
 import java.util.Arrays;
 
 /** The lines of a file as Hadoop finds them: ended by LF, CR or both, and without a leading byte order mark. */
@@ -22,7 +18,7 @@ final class Lines implements Closeable {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private final InputStream in;
-    private byte[] bytes;
+    private byte[] bytes = new byte[32 << 10];
     private int filled;
     private int start;
     private int end;
@@ -30,20 +26,8 @@ final class Lines implements Closeable {
     private boolean first = true;
     private boolean afterReturn;
 
-    private Lines(InputStream in, long fileSize) {
-        this.in = in;
-        this.bytes = new byte[(int) Math.min(64 << 10, 1024 + fileSize)];
-    }
-
-    static Lines of(Location file) throws IOException {
-        SeekableByteChannel channel = Storage.of(file).open(file);
-        try {
-            InputStream raw = Channels.newInputStream(channel);
-            return new Lines(channel.size() == 0 ? raw : FileCodecs.restoring(file.name(), raw), channel.size());
-        } catch (IOException | RuntimeException e) {
-            channel.close();
-            throw Damage.in(file, e);
-        }
+    Lines(Location file) throws IOException {
+        in = FileContent.open(file);
     }
 
     static boolean startsWithMark(byte[] text, int length) {

@@ -8,6 +8,7 @@ import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.core.value.ValuePrinter;
 import forager.formats.FileFormat;
+import forager.formats.SkippedLines;
 import forager.formats.codec.Damage;
 import forager.formats.codec.FileCodecs;
 import forager.formats.storage.Storage;
@@ -77,7 +78,7 @@ public final class TextFormat implements FileFormat {
     @Override
     public long countRows(Location file) throws IOException {
         long count = 0;
-        Lines lines = Lines.of(file);
+        Lines lines = new Lines(file);
         try (lines) {
             while (lines.next()) {
                 count++;
@@ -85,6 +86,7 @@ public final class TextFormat implements FileFormat {
         } catch (IOException | RuntimeException e) {
             throw Damage.in(file, e);
         }
-        return Math.max(0, count - settings.headerLines() - settings.footerLines());
+        SkippedLines skipped = settings.skipped();
+        return Math.max(0, count - skipped.header() - skipped.footer());
     }
 }

@@ -62,7 +62,7 @@ public record TextLayout(
     }
 
     /** What Hive hands to a SerDe: a table's properties win over the SerDe's own. */
-    static Map<String, String> properties(Table table, StorageFormat storage) {
+    public static Map<String, String> properties(Table table, StorageFormat storage) {
         Map<String, String> properties = new HashMap<>(storage.serdeProperties());
         properties.putAll(table.properties());
         return properties;

@@ -49,12 +49,12 @@ final class TextReader implements FileFormat.Reader {
                 chosen.stream().map(column -> fields.of(column.type(), 1)).toArray(FieldParser[]::new);
         this.encoding = settings.encoding();
         this.isUtf8 = encoding.equals(UTF_8);
-        this.headerLeft = settings.headerLines();
-        this.footerLines = settings.footerLines();
+        this.headerLeft = settings.skipped().header();
+        this.footerLines = settings.skipped().footer();
         this.columnThatTakesRest = settings.lastColumnTakesRest() ? columns.size() - 1 : -1;
         this.batch = Batch.of(chosen);
         this.starts = new int[Arrays.stream(wanted).max().orElseThrow() + 2];
-        this.lines = Lines.of(file);
+        this.lines = new Lines(file);
     }
 
     @Override

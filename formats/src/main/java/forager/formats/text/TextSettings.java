@@ -5,27 +5,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import forager.core.ForagerException;
 import forager.core.table.Table;
 import forager.core.type.HiveType;
+import forager.formats.SkippedLines;
 import java.nio.charset.Charset;
 import java.util.Map;
 
 /** The properties of a text table beyond its {@link TextLayout}. Forager reads by them, but writes only the defaults. */
 record TextSettings(Table table, Map<String, String> properties) {
     static final String TAKES_REST = "serialization.last.column.takes.rest";
-    private static final String HEADER = "skip.header.line.count";
-    private static final String FOOTER = "skip.footer.line.count";
     private static final String ENCODING = "serialization.encoding";
     private static final String BASE_64 = "hive.serialization.decode.binary.as.base64";
     private static final String RECORD_DELIMITER = "textinputformat.record.delimiter";
     private static final String TIMESTAMP_FORMATS = "timestamp.formats";
-    private static final String NESTING = "hive.serialization.extend.nesting.levels";
+
     private static final String MORE_NESTING = "hive.serialization.extend.additional.nesting.levels";
 
-    int headerLines() {
-        return count(HEADER);
-    }
-
-    int footerLines() {
-        return count(FOOTER);
+    SkippedLines skipped() {
+        return SkippedLines.of(table.name(), properties);
     }
 
     Charset encoding() {
@@ -58,7 +53,7 @@ record TextSettings(Table table, Map<String, String> properties) {
         }
         int allowed = isSet(MORE_NESTING)
                 ? Separators.of(TextLayout.HIVE_DEFAULT).length
-                : isSet(NESTING) ? 24 : Separators.USUAL;
+                : isSet("hive.serialization.extend.nesting.levels") ? 24 : Separators.USUAL;
         if (depth() > allowed) {
             throw ForagerException.invalid(table.name() + " is nested too deeply for Hive's text format. Set `"
                     + MORE_NESTING + "`, or use Parquet.");
@@ -66,10 +61,7 @@ record TextSettings(Table table, Map<String, String> properties) {
     }
 
     void checkWritable() {
-        checkReadable();
-        if (headerLines() > 0 || footerLines() > 0) {
-            throw refusal("write", headerLines() > 0 ? HEADER : FOOTER);
-        }
+        skipped().checkWritable(table.name());
         if (!encoding().equals(UTF_8)) {
             throw refusal("write", ENCODING);
         }
@@ -84,14 +76,6 @@ record TextSettings(Table table, Map<String, String> properties) {
 
     private boolean isSet(String key) {
         return Boolean.parseBoolean(properties.get(key));
-    }
-
-    private int count(String key) {
-        try {
-            return Math.max(0, Integer.parseInt(properties.getOrDefault(key, "0")));
-        } catch (NumberFormatException e) {
-            throw refusal("read", key);
-        }
     }
 
     private ForagerException refusal(String action, String key) {

@@ -14,6 +14,7 @@ import forager.core.value.Values;
 import forager.formats.FileFormat;
 import forager.formats.FormatOptions;
 import forager.formats.Trial;
+import forager.testing.Project;
 import forager.testing.Truth;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -31,6 +32,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ParquetReaderTest {
     @TempDir
@@ -245,5 +247,24 @@ class ParquetReaderTest {
         Files.write(file, new byte[0]);
         assertThat(trial.count(file)).isZero();
         assertThat(trial.read(file)).isEmpty();
+    }
+
+    /** Spark 4.1 wrote these in Asia/Shanghai, as INT96 and as INT64, each in its default and its legacy calendar. */
+    @ParameterizedTest
+    @ValueSource(strings = {"int96", "int96-legacy", "micros", "micros-legacy"})
+    void readsOldDatesAndTimesAsSparkWroteThem(String name) throws IOException {
+        TimeZone own = TimeZone.getDefault();
+        TimeZone.setDefault(TimeZone.getTimeZone("Asia/Shanghai"));
+        try {
+            assertThat(Trial.parquet("d:date,ts:timestamp")
+                            .readSpelled(Project.path("formats/src/test/resources/spark/" + name + ".parquet")))
+                    .containsExactly(
+                            List.of("0001-01-01", "0001-01-02 12:00:00"),
+                            List.of("1000-01-01", "1000-01-01 00:00:00.123456"),
+                            List.of("1582-10-04", "1899-12-31 12:00:00"),
+                            List.of("2024-02-29", "1969-12-31 23:59:58.5"));
+        } finally {
+            TimeZone.setDefault(own);
+        }
     }
 }

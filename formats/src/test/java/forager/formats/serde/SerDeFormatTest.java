@@ -200,7 +200,7 @@ class SerDeFormatTest {
                 .hasMessageContaining("zstd needs Hadoop's native library");
         Path zstd = Files.writeString(folder.resolve("a.zst"), "any");
         assertThatThrownBy(() -> trial("v:int", text("JsonSerDe"), Map.of()).read(zstd))
-                .hasMessageContaining("needs Hadoop's native library");
+                .hasMessageContaining("a codec or class that Forager does not ship");
     }
 
     @Test

@@ -71,7 +71,7 @@ class HdfsStorageTest extends StorageContract {
 
         @Override
         Storage storageOf(Location location) {
-            return HdfsStorage.connect(
+            return HdfsConnections.connect(
                     location.fileSystem(),
                     site(Map.of("fs.viewfs.mounttable.site.link./data", hdfs.uri() + "/mounted")));
         }
@@ -111,7 +111,7 @@ class HdfsStorageTest extends StorageContract {
                     "dfs.client.failover.proxy.provider.prod",
                             "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider"));
             for (String name : List.of("hdfs://prod", "hdfs://")) {
-                HdfsStorage named = HdfsStorage.connect(name, site);
+                HdfsStorage named = HdfsConnections.connect(name, site);
                 Location there = new Location(name, file.path());
                 assertThat(named.entry(there).orElseThrow().size()).isEqualTo(3);
                 assertThat(named.qualify(there)).isEqualTo(new Location("hdfs://prod", file.path()));
@@ -131,7 +131,7 @@ class HdfsStorageTest extends StorageContract {
 
     @Test
     void explainsWrongSettings() throws IOException {
-        assertThatThrownBy(() -> HdfsStorage.connect("hdfs://", site(Map.of())))
+        assertThatThrownBy(() -> HdfsConnections.connect("hdfs://", site(Map.of())))
                 .hasMessageContaining("names no namenode");
         assertThatThrownBy(() -> HadoopSettings.load(Map.of("HADOOP_CONF_DIR", configFolder + "/typo")))
                 .hasMessageContaining("typo, which is not a folder");
@@ -153,7 +153,7 @@ class HdfsStorageTest extends StorageContract {
     @Test
     void saysWhoWasDenied() throws Exception {
         Storage guest = UserGroupInformation.createUserForTesting("guest", new String[] {"guests"})
-                .doAs((PrivilegedExceptionAction<Storage>) () -> HdfsStorage.connect(hdfs.uri(), site(Map.of())));
+                .doAs((PrivilegedExceptionAction<Storage>) () -> HdfsConnections.connect(hdfs.uri(), site(Map.of())));
         assertThatThrownBy(() -> guest.create(root.resolve("a")))
                 .isInstanceOf(AccessDeniedException.class)
                 .hasMessageContaining("user=guest, access=WRITE");

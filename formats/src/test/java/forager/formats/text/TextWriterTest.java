@@ -147,8 +147,8 @@ class TextWriterTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            skip.header.line.count    | 1   | `skip.header.line.count`='1'
-            skip.footer.line.count    | 2   | `skip.footer.line.count`='2'
+            skip.header.line.count    | 1   | `skip.header.line.count`: readers would skip rows
+            skip.footer.line.count    | 2   | `skip.footer.line.count`: readers would skip rows
             serialization.encoding    | GBK | `serialization.encoding`='GBK'
             field.delim               | N   | must differ
             field.delim               | 10  | must differ

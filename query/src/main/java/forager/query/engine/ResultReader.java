@@ -6,7 +6,7 @@ import forager.core.batch.LongVector;
 import forager.core.batch.TimestampVector;
 import forager.core.batch.Vector;
 import forager.core.value.Decimals;
-import forager.formats.serde.HiveObjects;
+import forager.formats.serde.HiveAdders;
 import forager.query.function.Types;
 import java.time.Duration;
 import java.util.List;
@@ -82,7 +82,7 @@ public final class ResultReader {
             case STRING, VARCHAR, CHAR -> (in, row, out) -> ((BytesVector) out).add(Utf8.fromDuckDb(in.getString(row)));
             default -> {
                 Carrier carrier = new Carrier(type, Types.inspector(type));
-                HiveObjects.Adder adder = HiveObjects.adder(Types.stored(type), Types.inspector(type));
+                HiveAdders.Adder adder = HiveAdders.of(Types.stored(type), Types.inspector(type));
                 yield (in, row, out) -> adder.add(out, carrier.read(in, row));
             }
         };

@@ -5,6 +5,7 @@ import forager.core.table.Bucketing;
 import forager.core.table.Table;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
+import forager.formats.serde.HiveAdders;
 import forager.formats.serde.HiveObjects;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
@@ -88,7 +89,7 @@ final class BucketFilter {
             for (int i = 0; i < key.size(); i++) {
                 List<Constant> values = choices.get(i);
                 HiveType type = key.get(i).type();
-                HiveObjects.adder(type, HiveObjects.inspector(type))
+                HiveAdders.of(type, HiveObjects.inspector(type))
                         .add(batch.vector(i), values.get(rest % values.size()).value());
                 rest /= values.size();
             }

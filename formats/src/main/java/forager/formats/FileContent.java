@@ -1,0 +1,27 @@
+package forager.formats;
+
+import forager.core.table.Location;
+import forager.formats.codec.Damage;
+import forager.formats.codec.FileCodecs;
+import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.SeekableByteChannel;
+
+/** Opens text files, whose names tell their codec. */
+public final class FileContent {
+    private FileContent() {}
+
+    /** The decompressed bytes. A file of no bytes is empty, whatever its name. */
+    public static InputStream open(Location file) throws IOException {
+        SeekableByteChannel channel = Storage.of(file).open(file);
+        try {
+            InputStream stored = Channels.newInputStream(channel);
+            return channel.size() == 0 ? stored : FileCodecs.restoring(file.name(), stored);
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw Damage.in(file, e);
+        }
+    }
+}

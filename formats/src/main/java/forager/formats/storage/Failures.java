@@ -1,0 +1,38 @@
+package forager.formats.storage;
+
+import forager.core.table.Location;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/** Puts the failures of Hadoop's and Hive's libraries into words. */
+public final class Failures {
+    private Failures() {}
+
+    /** The first line of the deepest cause. A remote failure's message goes on with the server's stack trace. */
+    public static String reason(Throwable failure) {
+        Throwable deepest = causes(failure).reduce(failure, (outer, inner) -> inner);
+        return Objects.requireNonNullElse(deepest.getMessage(), "")
+                .lines()
+                .findFirst()
+                .orElse(deepest.getClass().getSimpleName())
+                .replaceFirst("[.\\s]+$", "");
+    }
+
+    /** For a library that reads through {@link StorageFileSystem}. They report damage with all kinds of exceptions. */
+    public static IOException unreadable(Location file, String format, Throwable failure) {
+        if (failure instanceof FileSystemException storageProblem) {
+            return storageProblem;
+        }
+        String reason = reason(failure).replace(StorageFileSystem.path(file).toString(), file.name());
+        if (failure instanceof LinkageError || reason.contains("native")) {
+            reason = "it needs a codec or class that Forager does not ship (" + reason + ")";
+        }
+        return new IOException(file + " cannot be read as " + format + ": " + reason, failure);
+    }
+
+    static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause);
+    }
+}
