@@ -13,10 +13,14 @@ public interface Source {
     List<Column> columns();
 
     /** The columns that identify a row, or none. */
-    List<String> key();
+    default List<String> key() {
+        return List.of();
+    }
 
     /** Facts to record with the target table, such as the zone of its timestamps. */
-    Map<String, String> properties(List<Column> read);
+    default Map<String, String> properties(List<Column> read) {
+        return Map.of();
+    }
 
     /** Says how {@link #open} would divide the work, a line for each split. Reads no rows and takes no lock. */
     List<String> describe(ReadRequest request);

@@ -10,6 +10,7 @@ import java.io.OutputStream;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.zip.GZIPOutputStream;
 import org.apache.hadoop.conf.Configuration;
@@ -54,6 +55,34 @@ class ExportFilesTest extends WithExports {
         export(entry("fields: [2, {value: same}, 2]"));
         assertThat(rows(ALL)).containsExactly("1|'same'|1", "2|'same'|2", "3|'same'|3", "4|'same'|4");
         assertThat(fail(entry("format: text"))).hasMessageContaining("is " + format + ", not text");
+    }
+
+    @Test
+    void aColumnThatOnlyLaterFilesHaveIsNotDropped() throws IOException {
+        db.execute(NULLS);
+        rig.load("from: n, to: narrow, columns: [id, s], where: id = 1");
+        rig.load("from: n, where: id > 1");
+        Files.copy(rig.warehouse.resolve("narrow/000000_0").toPath(), folder.resolve("a"));
+        byte[] later = Files.readAllBytes(rig.warehouse.resolve("n/000000_0").toPath());
+        Files.write(folder.resolve("b"), later);
+        assertThat(fail(entry("header: false"))).hasMessageContaining("a lacks the column `v`");
+        assertThat(export(entry("header: false") + ", columns: [id, s]").read()).isEqualTo(4);
+
+        Files.write(folder.resolve("b"), Arrays.copyOf(later, later.length - 9));
+        assertThat(fail(entry("header: false"))).hasMessageContaining("does not end with a Parquet footer");
+    }
+
+    @Test
+    void aSequenceFileMustHaveAFieldForEachColumn() throws IOException {
+        db.execute(NULLS, "INSERT INTO n VALUES (5, CONCAT('a', CHAR(1), CHAR(10)), 3)");
+        rig.load("from: n, format: sequencefile");
+        Files.copy(rig.warehouse.resolve("n/000000_0").toPath(), folder.resolve("a"));
+        export(entry("header: false"));
+        assertThat(rows(ALL)).isEqualTo(rows(ALL.replace("copy", "n")));
+
+        rig.load("from: n, to: narrow, columns: [id, s], format: sequencefile");
+        Files.copy(rig.warehouse.resolve("narrow/000000_0").toPath(), folder.resolve("b"));
+        assertThat(fail(entry("header: false"))).hasMessageContaining("b has 2 fields for the columns [id, s, v]");
     }
 
     @Test

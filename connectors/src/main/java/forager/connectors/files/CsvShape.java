@@ -91,7 +91,12 @@ record CsvShape(String delimiter, int headerLine, boolean padded, boolean allQuo
                 cut.delimiter(),
                 hasHeader ? line : 0,
                 hasHeader && pieces.size() > 1 && pieces.stream().skip(1).allMatch(piece -> piece.startsWith(" ")),
-                header.startsWith("\"") && header.endsWith("\""));
+                hasHeader && quotesEveryField(header, cut));
+    }
+
+    private static boolean quotesEveryField(String header, Cut cut) {
+        return header.startsWith("\"")
+                && header.chars().filter(sign -> sign == '"').count() >= 2L * cut.width();
     }
 
     private static List<SampleRow> sample(List<String> lines, int skipped, String delimiter, boolean quotes) {

@@ -4,6 +4,7 @@ import forager.config.Input;
 import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
+import forager.connectors.RowCollector;
 import forager.core.ForagerException;
 import forager.core.batch.RowSink;
 import forager.core.table.WriteMode;
@@ -14,6 +15,7 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,7 @@ final class FileReading implements Reading {
     private final LongAdder bytes = new LongAdder();
     private final LongAdder documents = new LongAdder();
     private final LongAdder known = new LongAdder();
+    private final List<String> notices = new CopyOnWriteArrayList<>();
     private volatile boolean closed;
 
     FileReading(Input.Files input, TableJob job, List<SourceFile> listed, List<String> offered, ReadRequest request) {
@@ -40,12 +43,10 @@ final class FileReading implements Reading {
         this.columns = request.columns();
         this.offered = offered;
         // Without progress too, as when verifying, an append counts a file and its copy as one.
-        Ledger loaded =
-                request.progress() != null || job.mode() == WriteMode.APPEND ? new Ledger(request.progress()) : null;
-        this.ledger = loaded;
-        this.files = listed.stream()
-                .filter(file -> loaded == null || !loaded.isUntouched(file))
-                .toList();
+        this.ledger = request.progress() != null || job.mode() == WriteMode.APPEND
+                ? new Ledger(request.progress(), listed)
+                : null;
+        this.files = ledger == null ? listed : ledger.touched();
         this.totalBytes = files.stream().mapToLong(SourceFile::size).sum();
         known.add(listed.size() - files.size());
     }
@@ -91,6 +92,11 @@ final class FileReading implements Reading {
                             verdicts.isEmpty() ? null : verdicts.remove().orElse(null);
                     if (pending != null) {
                         loaded.loaded(pending, load(document, pending.loadedRows()));
+                        if (pending.hasNewName() && pending.loadedRows() > 0) {
+                            notices.add(document.name()
+                                    + " starts with the whole of a file that was loaded before, so only what follows row "
+                                    + pending.loadedRows() + " was added.");
+                        }
                     }
                 });
             }
@@ -100,8 +106,8 @@ final class FileReading implements Reading {
         /** Returns how many rows the document has, the skipped ones included. */
         private long load(Document document, long skipped) throws IOException {
             Rows source = Rows.of(document, input, job);
-            Batcher batcher =
-                    new Batcher(document.name(), columns, new CellDecoders(input, source.suggestsDecimalComma()), sink);
+            RowCollector output = new RowCollector(document.name(), "line", columns, sink);
+            RowDecoder decoder = new RowDecoder(new CellDecoders(input, source.suggestsDecimalComma()), output);
             long count = 0;
             for (Rows.Row row = source.next(); row != null; row = source.next()) {
                 if (count++ % ROWS_BETWEEN_REPORTS == 0) {
@@ -110,10 +116,10 @@ final class FileReading implements Reading {
                 }
                 if (count > skipped) {
                     rows.increment();
-                    batcher.add(row);
+                    decoder.add(row);
                 }
             }
-            batcher.flush();
+            output.flush();
             documents.increment();
             return count;
         }
@@ -150,6 +156,11 @@ final class FileReading implements Reading {
     @Override
     public Map<String, String> progress() {
         return ledger == null ? Map.of() : ledger.additions(offered);
+    }
+
+    @Override
+    public List<String> notices() {
+        return notices;
     }
 
     @Override

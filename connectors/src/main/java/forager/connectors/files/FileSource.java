@@ -30,16 +30,14 @@ public final class FileSource implements Source {
         this.input = input;
         this.job = job;
         this.files = Glob.files(input.glob()).stream().map(SourceFile::of).toList();
-        this.names = survey(new Ledger(progress));
+        this.names = survey(new Ledger(progress, files));
     }
 
     private List<String> survey(Ledger ledger) {
         Set<String> found = new LinkedHashSet<>(ledger.columns());
         Set<String> wanted = job.columns().stream().map(ColumnNames::of).collect(Collectors.toSet());
-        for (SourceFile file : files) {
-            if (!ledger.isUntouched(file)) {
-                file.open(document -> add(Rows.of(document, input, job).survey(wanted), found, document));
-            }
+        for (SourceFile file : ledger.touched()) {
+            file.open(document -> add(Rows.of(document, input, job).survey(wanted), found, document));
         }
         if (found.isEmpty()) {
             throw ForagerException.invalid(
@@ -73,22 +71,11 @@ public final class FileSource implements Source {
     }
 
     @Override
-    public List<String> key() {
-        return List.of();
-    }
-
-    @Override
-    public Map<String, String> properties(List<Column> read) {
-        return Map.of();
-    }
-
-    @Override
     public List<String> describe(ReadRequest request) {
-        Ledger ledger = new Ledger(request.progress());
-        return files.stream()
-                .filter(file -> !ledger.isUntouched(file))
-                .map(file -> String.format(Locale.ROOT, "%s (%,d bytes)", file.name(), file.size()))
-                .toList();
+        return new Ledger(request.progress(), files)
+                .touched().stream()
+                        .map(file -> String.format(Locale.ROOT, "%s (%,d bytes)", file.name(), file.size()))
+                        .toList();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import forager.core.ForagerException;
 import forager.core.table.Location;
 import java.io.BufferedInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -28,6 +29,7 @@ import org.apache.commons.compress.utils.InputStreamStatistics;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.commons.io.input.ChecksumInputStream;
 import org.apache.commons.io.input.CloseShieldInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file on disk as it was when it was listed.
@@ -135,7 +137,17 @@ record SourceFile(Path path, long size, String stamp) {
     }
 
     private void openTar(InputStream in, LongSupplier position, Document.Visitor visitor) throws IOException {
-        TarArchiveInputStream tar = new TarArchiveInputStream(in, UTF_8.name());
+        TarArchiveInputStream tar = new TarArchiveInputStream(in, UTF_8.name()) {
+            /** The library takes a cut between two members for the archive's end. */
+            @Override
+            protected byte @Nullable [] readRecord() throws IOException {
+                byte[] block = super.readRecord();
+                if (block == null && !isAtEOF()) {
+                    throw new EOFException();
+                }
+                return block;
+            }
+        };
         for (TarArchiveEntry entry = tar.getNextEntry(); entry != null; entry = tar.getNextEntry()) {
             if (!entry.isCheckSumOK()) {
                 throw new IOException("a member's header has a wrong checksum");

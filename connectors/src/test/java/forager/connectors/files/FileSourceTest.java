@@ -188,6 +188,31 @@ class FileSourceTest {
     }
 
     @Test
+    void appendKnowsAFileThatGrewUnderAnotherName() throws IOException {
+        Path log = write("in/a.csv", "n\n1\n");
+        append();
+        Files.delete(log);
+        write("in/b.csv.gz", compress("gz", "n\n1\n2\n".getBytes(UTF_8)));
+        assertThat(append()).containsExactly("[2]");
+
+        write("in/a-copy.csv", "n\n1\n2\n3\n");
+        write("in/b.csv.gz", compress("gz", "n\n1\n2\n3\n".getBytes(UTF_8)));
+        assertThat(append()).containsExactly("[3]");
+
+        // While the earlier file is still there, the same start is chance.
+        write("in/c.csv", "n\n1\n2\n3\n4\n");
+        assertThat(append()).hasSize(4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1024, 1100})
+    void aTarThatIsCutBetweenMembersIsRefused(int length) throws IOException {
+        write("a.tar", Arrays.copyOf(archive("tar", "1.csv", "n\n1", "2.csv", "n\n2"), length));
+
+        assertThatThrownBy(() -> load("a.tar")).hasMessageContaining("cut off");
+    }
+
+    @Test
     void appendRefusesAChangedFileEvenWithItsOldSizeAndTime() throws IOException {
         Path file = write("in/a.csv", "n\n1\n");
         FileTime time = Files.getLastModifiedTime(file);

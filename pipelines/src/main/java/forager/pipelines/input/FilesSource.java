@@ -3,6 +3,7 @@ package forager.pipelines.input;
 import forager.config.Folder;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
+import forager.connectors.RowCollector;
 import forager.connectors.Source;
 import forager.core.ForagerException;
 import forager.core.batch.RowSink;
@@ -24,11 +25,6 @@ record FilesSource(
         implements Source {
     /** @param fields gives the field of this file for a position in the source's columns, or null where that is NULL */
     record Part(InputFile file, IntFunction<Folder.@Nullable Field> fields) {}
-
-    @Override
-    public List<String> key() {
-        return List.of();
-    }
 
     @Override
     public Map<String, String> properties(List<Column> read) {
@@ -55,7 +51,8 @@ record FilesSource(
     private long read(Part part, List<Column> wanted, RowSink sink) {
         List<Folder.@Nullable Field> fields = new ArrayList<>();
         wanted.forEach(column -> fields.add(part.fields().apply(Column.indexOf(columns, column.name()))));
-        Output output = new Output(part.file().location(), wanted, sink);
+        RowCollector output = new RowCollector(
+                part.file().location().toString(), part.file() instanceof TextFile ? "line" : "row", wanted, sink);
         try {
             part.file().read(fields, output);
         } catch (IOException e) {

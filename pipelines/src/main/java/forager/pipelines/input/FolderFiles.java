@@ -18,6 +18,7 @@ import forager.warehouse.Warehouse;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -164,9 +165,11 @@ public final class FolderFiles {
         return !folder.fields().isEmpty() || files.isEmpty() || !files.stream().allMatch(TypedFile.class::isInstance);
     }
 
-    /** The files under the column names of the first. */
+    /** The columns of all files. Each that is read must be in every file. */
     private Source byName() {
-        List<Column> columns = ((TypedFile) files.get(0)).columns();
+        Map<String, Column> all = new LinkedHashMap<>();
+        files.forEach(file -> ((TypedFile) file).columns().forEach(column -> all.putIfAbsent(column.name(), column)));
+        List<Column> columns = List.copyOf(all.values());
         return source(
                 columns,
                 files.stream()
@@ -174,8 +177,9 @@ public final class FolderFiles {
                             String name = columns.get(column).name();
                             int index = Column.indexOf(((TypedFile) file).columns(), name);
                             if (index < 0) {
-                                throw ForagerException.invalid(file.location() + " lacks the column `" + name
-                                        + "`, which " + files.get(0).location() + " has.");
+                                throw ForagerException.invalid(
+                                        file.location() + " lacks the column `" + name
+                                                + "`, which other files there have. List the columns to read, or read the files apart.");
                             }
                             return new Folder.Position(index, null);
                         }))

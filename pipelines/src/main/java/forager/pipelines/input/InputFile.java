@@ -1,6 +1,7 @@
 package forager.pipelines.input;
 
 import forager.config.Folder;
+import forager.connectors.RowCollector;
 import forager.core.table.Location;
 import java.io.IOException;
 import java.util.List;
@@ -11,5 +12,5 @@ interface InputFile {
     Location location();
 
     /** @param fields where each of the output's columns comes from; null for a column that is NULL */
-    void read(List<Folder.@Nullable Field> fields, Output output) throws IOException;
+    void read(List<Folder.@Nullable Field> fields, RowCollector output) throws IOException;
 }

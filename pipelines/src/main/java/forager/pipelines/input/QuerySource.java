@@ -17,7 +17,6 @@ import forager.warehouse.Warehouse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.Consumer;
 
 /** The result of a HiveQL query. No other source loads Hive's parser or the query engine. */
@@ -58,16 +57,6 @@ public final class QuerySource implements Source, AutoCloseable {
     @Override
     public List<Column> columns() {
         return columns;
-    }
-
-    @Override
-    public List<String> key() {
-        return List.of();
-    }
-
-    @Override
-    public Map<String, String> properties(List<Column> read) {
-        return Map.of();
     }
 
     @Override

@@ -1,21 +1,19 @@
 package forager.pipelines.input;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import forager.config.Folder;
+import forager.connectors.RowCollector;
 import forager.core.ForagerException;
 import forager.core.batch.Vector;
+import forager.core.table.Delimited;
 import forager.core.table.Location;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.core.value.BadValue;
-import forager.formats.codec.FileCodecs;
-import forager.formats.storage.Storage;
+import forager.formats.delimited.Records;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.Reader;
-import java.nio.channels.Channels;
 import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,59 +25,58 @@ import org.jspecify.annotations.Nullable;
  * @param width the number of fields that each row must have, or 0 if there may be more than are taken
  */
 record TextFile(Location location, Folder.Text text, int width) implements InputFile {
-    private Reader open() throws IOException {
-        InputStream stored = Channels.newInputStream(Storage.of(location).open(location));
-        try {
-            return new InputStreamReader(
-                    FileCodecs.restoring(location.name(), stored),
-                    text.encoding().newDecoder());
-        } catch (IOException | RuntimeException e) {
-            stored.close();
-            throw e;
-        }
+    private Records open() throws IOException {
+        return Records.ofForeign(
+                location,
+                new Delimited(
+                        String.valueOf(text.delimiter()),
+                        String.valueOf(text.lineEnd()),
+                        text.quote(),
+                        false,
+                        text.escape(),
+                        "",
+                        "",
+                        List.of(),
+                        text.encoding(),
+                        null));
     }
 
     int widthOfFirstRow() throws IOException {
-        try (Reader in = open()) {
-            DelimitedRows rows = new DelimitedRows(location.toString(), in, text);
-            return rows.next() ? rows.fields().size() : 0;
+        try (Records rows = open()) {
+            return rows.next() ? rows.fields() : 0;
         } catch (CharacterCodingException e) {
             throw notText();
         }
     }
 
     @Override
-    public void read(List<Folder.@Nullable Field> fields, Output output) throws IOException {
-        output.countLines();
+    public void read(List<Folder.@Nullable Field> fields, RowCollector output) throws IOException {
         int needed = fields.stream()
                 .mapToInt(field -> field instanceof Folder.Position position ? position.index() + 1 : 0)
                 .max()
                 .orElse(0);
-        try (Reader in = open()) {
-            DelimitedRows rows = new DelimitedRows(location.toString(), in, text);
-            Fields row = new Fields(rows, fields, output.columns);
+        try (Records rows = open()) {
+            Fields row = new Fields(rows, fields, output.columns());
             boolean skipping = text.header();
             int expected = width;
             while (rows.next()) {
-                int found = rows.fields().size();
-                if (found == 1
-                        && Math.max(needed, expected) > 1
-                        && rows.written().isEmpty()) {
+                String written = rows.written();
+                int found = rows.fields();
+                if (found == 1 && Math.max(needed, expected) > 1 && written.isEmpty()) {
                     continue;
                 }
                 if (skipping) {
                     skipping = false;
                     continue;
                 }
-                expected = expected == 0 && found >= needed && rows.fault() == null ? found : expected;
-                String fault = rows.fault() != null
-                        ? rows.fault()
-                                + ". If quotes are plain text here, set no `quote` (DataX: csvReaderConfig.useTextQualifier)"
+                expected = expected == 0 && found >= needed && !rows.hasTextAfterQuote() ? found : expected;
+                String fault = rows.hasTextAfterQuote()
+                        ? "text follows the quote that closes a field. If quotes are plain text here, set no `quote` (DataX: csvReaderConfig.useTextQualifier)"
                         : found == expected ? null : wrongWidth(found, expected == 0 ? needed : expected);
                 if (fault == null) {
                     output.add(rows.line(), row);
                 } else {
-                    output.reject(rows.line(), "", rows.written(), fault);
+                    output.reject(rows.line(), "", written, fault);
                 }
             }
         } catch (CharacterCodingException e) {
@@ -106,19 +103,22 @@ record TextFile(Location location, Folder.Text text, int width) implements Input
                 + " text. Set its `encoding`, or if it is compressed, give it the codec's extension.");
     }
 
-    private final class Fields implements Output.Row {
-        private final DelimitedRows rows;
+    private final class Fields implements RowCollector.Row {
+        private final Records rows;
         private final List<Folder.@Nullable Field> fields;
         private final List<Column> columns;
         private final List<Cells.Parser> parsers = new ArrayList<>();
+        private final List<byte @Nullable []> nullMarkers = new ArrayList<>();
 
-        Fields(DelimitedRows rows, List<Folder.@Nullable Field> fields, List<Column> columns) {
+        Fields(Records rows, List<Folder.@Nullable Field> fields, List<Column> columns) {
             this.rows = rows;
             this.fields = fields;
             this.columns = columns;
             for (int i = 0; i < columns.size(); i++) {
                 String dateFormat = fields.get(i) instanceof Folder.Position position ? position.dateFormat() : null;
                 parsers.add(Cells.parser(columns.get(i).type(), dateFormat, text.hexBinary()));
+                String marker = columns.get(i).type().isText() ? text.nullString() : text.nullNonString();
+                nullMarkers.add(marker == null ? null : marker.getBytes(UTF_8));
             }
         }
 
@@ -127,9 +127,9 @@ record TextFile(Location location, Folder.Text text, int width) implements Input
             String value = describe(column);
             HiveType type = columns.get(column).type();
             boolean canBeEmpty = type.isText() || type.equals(HiveType.BINARY);
+            byte[] marker = nullMarkers.get(column);
             if (fields.get(column) instanceof Folder.Position position
-                    && (rows.is(position.index(), type.isText() ? text.nullString() : text.nullNonString())
-                            || (value.isEmpty() && !canBeEmpty))) {
+                    && ((marker != null && rows.is(position.index(), marker)) || (value.isEmpty() && !canBeEmpty))) {
                 out.addNull();
             } else {
                 parsers.get(column).add(value, out);
@@ -140,7 +140,7 @@ record TextFile(Location location, Folder.Text text, int width) implements Input
         public String describe(int column) {
             Folder.Field field = requireNonNull(fields.get(column));
             return field instanceof Folder.Position position
-                    ? rows.fields().get(position.index())
+                    ? rows.text(position.index())
                     : ((Folder.Constant) field).value();
         }
     }

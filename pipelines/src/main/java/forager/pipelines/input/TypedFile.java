@@ -1,6 +1,7 @@
 package forager.pipelines.input;
 
 import forager.config.Folder;
+import forager.connectors.RowCollector;
 import forager.core.ForagerException;
 import forager.core.batch.Batch;
 import forager.core.batch.BytesVector;
@@ -28,11 +29,11 @@ record TypedFile(
     private record Feed(int column, HiveType type, BytesVector constant, ExactCast cast) {}
 
     @Override
-    public void read(List<Folder.@Nullable Field> fields, Output output) throws IOException {
+    public void read(List<Folder.@Nullable Field> fields, RowCollector output) throws IOException {
         List<Integer> read = new ArrayList<>();
         List<Feed> feeds = new ArrayList<>();
         for (int i = 0; i < fields.size(); i++) {
-            feeds.add(feed(fields.get(i), output.columns.get(i), read));
+            feeds.add(feed(fields.get(i), output.columns().get(i), read));
         }
         // With only constants, a column is still needed to tell how many rows there are.
         int[] positions = read.isEmpty()
@@ -70,7 +71,7 @@ record TypedFile(
         return new Feed(read.indexOf(position.index()), type, constant, cast);
     }
 
-    private record Cursor(List<Feed> feeds, Batch batch, int row) implements Output.Row {
+    private record Cursor(List<Feed> feeds, Batch batch, int row) implements RowCollector.Row {
         @Override
         public void add(int column, Vector out) throws BadValue {
             Feed feed = feeds.get(column);
