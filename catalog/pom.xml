@@ -43,7 +43,6 @@
     <dependency>
       <groupId>org.apache.kerby</groupId>
       <artifactId>kerb-simplekdc</artifactId>
-      <version>2.1.2</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

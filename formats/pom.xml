@@ -64,7 +64,6 @@
     <dependency>
       <groupId>org.apache.kerby</groupId>
       <artifactId>kerb-simplekdc</artifactId>
-      <version>2.0.3</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -37,5 +37,11 @@
       <artifactId>hadoop-client-minicluster</artifactId>
       <optional>true</optional>
     </dependency>
+    <!-- For Kdc, likewise. -->
+    <dependency>
+      <groupId>org.apache.kerby</groupId>
+      <artifactId>kerb-simplekdc</artifactId>
+      <optional>true</optional>
+    </dependency>
   </dependencies>
 </project>

@@ -9,9 +9,8 @@ import forager.catalog.TableChange;
 import forager.core.ForagerException;
 import forager.core.table.Table;
 import forager.testing.Hive;
+import forager.testing.Kdc;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -41,16 +40,7 @@ class KerberosTest {
 
     @Test
     void itLogsInWhenTheSiteAsksForIt() throws Exception {
-        SimpleKdcServer kdc = new SimpleKdcServer();
-        kdc.setWorkDir(folder.toFile());
-        kdc.setKdcRealm("FORAGER.TEST");
-        kdc.setKdcHost("127.0.0.1");
-        kdc.setAllowUdp(false);
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            kdc.setKdcTcpPort(free.getLocalPort());
-        }
-        kdc.init();
-        kdc.start();
+        SimpleKdcServer kdc = Kdc.start(folder);
         Path keytab = folder.resolve("keytab");
         kdc.createAndExportPrincipals(keytab.toFile(), "hive/localhost@FORAGER.TEST", "etl@FORAGER.TEST");
         ConnectingTest.writeSite(

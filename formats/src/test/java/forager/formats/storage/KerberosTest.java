@@ -5,12 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import forager.core.ForagerException;
 import forager.core.table.Location;
+import forager.testing.Kdc;
 import forager.testing.MiniHdfs;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** A cluster that demands Kerberos. Each client is a process, since Hadoop takes its log-in from the environment. */
 class KerberosTest {
-    private static final String REALM = "FORAGER.TEST";
+    private static final String REALM = Kdc.REALM;
     private static final String SERVER = "hdfs/localhost@" + REALM;
     private static final String USER = "etl@" + REALM;
 
@@ -41,16 +40,7 @@ class KerberosTest {
 
     @BeforeAll
     static void start() throws Exception {
-        kdc = new SimpleKdcServer();
-        kdc.setWorkDir(folder.toFile());
-        kdc.setKdcRealm(REALM);
-        kdc.setKdcHost("127.0.0.1");
-        kdc.setAllowUdp(false);
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            kdc.setKdcTcpPort(free.getLocalPort());
-        }
-        kdc.init();
-        kdc.start();
+        kdc = Kdc.start(folder);
         Path serverKeys = folder.resolve("server.keytab");
         kdc.createPrincipals(SERVER, "HTTP/localhost@" + REALM, USER);
         kdc.exportPrincipals(serverKeys.toFile());
