@@ -28,6 +28,19 @@ public interface Catalog extends AutoCloseable {
     /** By value. None for a table that is unpartitioned or missing. */
     List<Partition> partitions(TableName name);
 
+    /** The same, but an unpartitioned table has one, with no values. */
+    default List<Partition> partitionsOrWhole(Table table) {
+        return table.isPartitioned() ? partitions(table.name()) : List.of(Partition.in(table, List.of()));
+    }
+
+    /** The folder of every table, and of every partition that lies outside its table's. */
+    List<Claim> claims();
+
+    /** The same, but without the partitions where each table's would take a request to a server. */
+    default List<Claim> quickClaims() {
+        return claims();
+    }
+
     /**
      * Makes a change, in a database that exists. Applying it again, also after a failure halfway, is harmless. As in
      * Hive, partitions that are not written keep their format when the table's changes. A table that gets other

@@ -98,20 +98,36 @@ public abstract class CatalogContract {
 
     @Test
     void aViewKeepsItsQuery() {
-        Table flat = Samples.flat(database, "v");
-        catalog.apply(TableChange.define(new Table(
-                flat.name(),
-                Table.Kind.VIEW,
-                flat.columns(),
-                List.of(),
-                flat.location(),
-                flat.storage(),
-                null,
-                Map.of(),
-                "SELECT 1 AS id")));
-        assertThat(catalog.table(flat.name()).orElseThrow())
+        Table view = Samples.view(database, "SELECT 1 AS id");
+        catalog.apply(TableChange.define(view));
+        assertThat(catalog.table(view.name()).orElseThrow())
                 .extracting(Table::kind, Table::viewText, Table::columns)
-                .containsExactly(Table.Kind.VIEW, "SELECT 1 AS id", flat.columns());
+                .containsExactly(Table.Kind.VIEW, "SELECT 1 AS id", view.columns());
+    }
+
+    @Test
+    void tablesClaimTheirFoldersAndThoseOfPartitionsElsewhere() {
+        Table purged = Samples.flat(database, "purged").withProperties(Map.of(Table.PURGE, "true"));
+        Location far = warehouse.resolve("far away");
+        Location beside = database.location().resolve("orders_old/1");
+        catalog.apply(TableChange.define(purged));
+        catalog.apply(TableChange.define(Samples.view(database, "SELECT 1 AS id")));
+        catalog.apply(writing(
+                orders,
+                partition(orders, "a", "1"),
+                new Partition(List.of("b", "1"), far, null),
+                new Partition(List.of("c", "1"), beside, null)));
+        List<Claim> tables = List.of(
+                new Claim(orders.name().toString(), orders.location(), false),
+                new Claim(purged.name().toString(), purged.location(), true));
+        assertThat(catalog.quickClaims()).containsAll(tables);
+        assertThat(catalog.claims())
+                .filteredOn(claim -> claim.table().startsWith(database.name() + "."))
+                .containsExactlyInAnyOrder(
+                        tables.get(0),
+                        tables.get(1),
+                        new Claim(orders.name().toString(), far, false),
+                        new Claim(orders.name().toString(), beside, false));
     }
 
     @Test

@@ -63,4 +63,18 @@ public final class Samples {
                 .isInstanceOfSatisfying(
                         ForagerException.class, e -> assertThat(e.kind()).isEqualTo(kind));
     }
+
+    public static Table view(Database database, String query) {
+        Table flat = flat(database, "v");
+        return new Table(
+                flat.name(),
+                Table.Kind.VIEW,
+                flat.columns(),
+                List.of(),
+                flat.location(),
+                flat.storage(),
+                null,
+                Map.of(),
+                query);
+    }
 }

@@ -61,7 +61,7 @@ class SqlCommandTest {
     void scriptStopsAtItsFirstErrorUnlessForced() throws IOException {
         Path script = Files.writeString(
                 folder.resolve("s.hql"),
-                "\uFEFFSELECT '${a}';\r\n-- it's\r\nSELECT ${a}, nope;\r\nSELECT length('a\r\nb')\r\n");
+                "\uFEFFSELECT '${a}';\r\n-- it's\r\nSELECT ${a}, nope;\r\nSELECT length('a\r\nb');\r\nEXIT;\r\nSELECT 4");
         Object[] arguments = {"-f", script, "--hivevar", "a=123456789", "--format", "tsv", "--no-header"};
         assertThat(sql(arguments)
                         .failedWith(2, "s.hql, line 3, column 14", "nope")

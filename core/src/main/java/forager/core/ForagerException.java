@@ -1,8 +1,10 @@
 package forager.core;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import java.io.IOException;
+import java.net.UnknownHostException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
@@ -96,6 +98,24 @@ public final class ForagerException extends RuntimeException {
         String reason =
                 Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
         return new ForagerException(permanent ? Kind.INVALID : Kind.FAILED, prefix + reason + ".", cause);
+    }
+
+    /** What a failure's first cause says, on one line and without a full stop. A server may add its stack trace. */
+    public static String reason(Throwable failure) {
+        Throwable root = failure;
+        while (root.getCause() != null) {
+            root = root.getCause();
+        }
+        if (root instanceof UnknownHostException) {
+            // In a mistyped URL, what passes for the host may be part of a password.
+            return "its host is unknown";
+        }
+        return Objects.toString(root.getMessage(), root.getClass().getSimpleName())
+                .lines()
+                .takeWhile(line -> !line.isBlank() && !line.startsWith("\t"))
+                .limit(3)
+                .collect(joining(" "))
+                .replaceFirst("[. ]+$", "");
     }
 
     public Kind kind() {

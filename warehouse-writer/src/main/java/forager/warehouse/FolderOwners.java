@@ -3,8 +3,8 @@ package forager.warehouse;
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.Catalog;
+import forager.catalog.Claim;
 import forager.core.ForagerException;
-import forager.core.table.Database;
 import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
@@ -28,7 +28,7 @@ public final class FolderOwners {
 
     private final @Nullable Catalog catalog;
     private final Location warehouse;
-    private @Nullable Map<Location, Owner> located;
+    private @Nullable List<Claim> claims;
 
     /** @param catalog null if the warehouse has none yet */
     public FolderOwners(@Nullable Catalog catalog, Location warehouse) {
@@ -59,8 +59,9 @@ public final class FolderOwners {
         if (usual.isPresent()) {
             return usual;
         }
-        return Optional.ofNullable(located().get(folder))
-                .or(() -> located().values().stream()
+        Map<Location, Owner> located = located(folder);
+        return Optional.ofNullable(located.get(folder))
+                .or(() -> located.values().stream()
                         .filter(owner -> owner.values().isEmpty())
                         .flatMap(owner -> within(owner.table(), folder).stream())
                         .findFirst());
@@ -85,7 +86,7 @@ public final class FolderOwners {
         Location folder = real(stated);
         String held = folder.contains(warehouse) ? "the warehouse" : null;
         if (held == null && hasSubfolders(folder)) {
-            held = located().entrySet().stream()
+            held = located(folder).entrySet().stream()
                     .filter(entry -> folder.contains(entry.getKey())
                             && !entry.getValue().table().name().equals(own))
                     .map(entry -> "the table " + entry.getValue().table().name())
@@ -149,18 +150,19 @@ public final class FolderOwners {
         return elsewhere ? Optional.empty() : Optional.of(new Owner(table, values));
     }
 
-    /** Every table, and every partition that is not at its usual place. */
-    private Map<Location, Owner> located() {
-        if (located == null) {
-            Map<Location, Owner> found = new LinkedHashMap<>();
-            for (Database database : catalog == null ? List.<Database>of() : catalog.databases()) {
-                requireNonNull(catalog)
-                        .tables(database.name())
-                        .forEach(name -> table(name).ifPresent(table -> locate(table, found)));
-            }
-            located = found;
-        }
-        return located;
+    /** The tables that have files in or around a folder, and their partitions that are not at their usual places. */
+    private Map<Location, Owner> located(Location folder) {
+        claims = claims != null ? claims : catalog == null ? List.of() : catalog.claims();
+        Map<Location, Owner> found = new LinkedHashMap<>();
+        claims.stream()
+                .filter(claim -> folder.contains(real(claim.folder()))
+                        || real(claim.folder()).contains(folder))
+                .map(Claim::table)
+                .distinct()
+                .map(name -> name.split("\\.", 2))
+                .filter(parts -> TableName.isValid(parts[0]) && TableName.isValid(parts[1]))
+                .forEach(parts -> table(new TableName(parts[0], parts[1])).ifPresent(table -> locate(table, found)));
+        return found;
     }
 
     private void locate(Table table, Map<Location, Owner> found) {
@@ -179,7 +181,8 @@ public final class FolderOwners {
         return !subfolders(folder).isEmpty();
     }
 
-    private static Optional<Location> warehouseBelow(Location folder) {
+    /** A warehouse that a folder is or holds. */
+    public static Optional<Location> warehouseBelow(Location folder) {
         return subfolders(folder).stream()
                 .filter(below -> !below.isLocal() || !Files.isSymbolicLink(below.toPath()))
                 .flatMap(below ->

@@ -2,11 +2,9 @@ package forager.warehouse;
 
 import forager.catalog.Catalog;
 import forager.catalog.state.StateStore;
-import forager.core.ForagerException;
 import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.warehouse.layout.DataFile;
-import java.io.IOException;
 import java.util.List;
 
 /** A table that stays as it is until this is closed. Close it before publishing to the same table. */
@@ -27,15 +25,11 @@ public final class TableSnapshot implements AutoCloseable {
 
     /** An unpartitioned table has one, with no values. */
     public List<Partition> partitions() {
-        return table.isPartitioned() ? catalog.partitions(table.name()) : List.of(Partition.in(table, List.of()));
+        return catalog.partitionsOrWhole(table);
     }
 
     public List<DataFile> files(Partition partition) {
-        try {
-            return DataFile.list(partition);
-        } catch (IOException e) {
-            throw ForagerException.io("list the files of " + table.name(), e);
-        }
+        return DataFile.list(table, partition);
     }
 
     @Override

@@ -43,7 +43,7 @@ record ClientSettings(
             } catch (RuntimeException e) {
                 throw new ForagerException(
                         ForagerException.Kind.INVALID,
-                        "Cannot read " + file + ": " + MetastoreErrors.reason(e) + ".",
+                        "Cannot read " + file + ": " + ForagerException.reason(e) + ".",
                         e);
             }
         }

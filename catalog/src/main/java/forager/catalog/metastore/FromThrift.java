@@ -1,5 +1,6 @@
 package forager.catalog.metastore;
 
+import forager.catalog.Claim;
 import forager.core.ForagerException;
 import forager.core.table.Bucketing;
 import forager.core.table.Database;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
 import org.apache.hadoop.hive.metastore.api.SerDeInfo;
@@ -64,6 +66,16 @@ final class FromThrift {
                 bucketing,
                 properties,
                 kind == Table.Kind.VIEW ? viewText(table) : null);
+    }
+
+    /** A view has no files, but a materialized one has. */
+    static Optional<Claim> claim(org.apache.hadoop.hive.metastore.api.Table table) {
+        return Optional.ofNullable(table.getSd())
+                .map(StorageDescriptor::getLocation)
+                .map(folder -> new Claim(
+                        table.getDbName() + "." + table.getTableName(),
+                        location(folder),
+                        kind(table).ownsFiles(properties(table.getParameters()))));
     }
 
     static Table.Kind kind(org.apache.hadoop.hive.metastore.api.Table table) {
@@ -137,7 +149,7 @@ final class FromThrift {
         return columns;
     }
 
-    private static Location location(@Nullable String text) {
+    static Location location(@Nullable String text) {
         return text == null || text.isEmpty() ? NOWHERE : Location.parse(text);
     }
 

@@ -2,16 +2,20 @@ package forager.catalog.metastore;
 
 import forager.catalog.Catalog;
 import forager.catalog.CatalogRules;
+import forager.catalog.Claim;
 import forager.catalog.TableChange;
 import forager.core.ForagerException;
 import forager.core.table.Database;
+import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.core.type.Column;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
 import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
 import org.apache.hadoop.hive.metastore.api.MetaException;
@@ -21,6 +25,7 @@ import org.apache.thrift.TException;
 
 /** Table definitions in a Hive Metastore. It is never allowed to delete or move a file. */
 public final class MetastoreCatalog implements Catalog {
+    private static final int BATCH = 300;
     private static final String TYPE_CHECK = "hive.metastore.disallow.incompatible.col.type.changes";
 
     private final MetastoreSession session;
@@ -113,6 +118,33 @@ public final class MetastoreCatalog implements Catalog {
     }
 
     @Override
+    public List<Claim> claims() {
+        return claims(table ->
+                table.getPartitionKeysSize() > 0 ? new MetastorePartitions(session, table).locations() : List.of());
+    }
+
+    @Override
+    public List<Claim> quickClaims() {
+        return claims(table -> List.of());
+    }
+
+    /** Tables count whose names or types Forager cannot use. */
+    private List<Claim> claims(Function<org.apache.hadoop.hive.metastore.api.Table, List<Location>> partitions) {
+        List<Claim> claims = new ArrayList<>();
+        for (String database : session.read("list databases", MetastoreClient::get_all_databases)) {
+            String action = "read the tables of " + database;
+            for (List<String> batch :
+                    CatalogRules.batches(session.read(action, client -> client.get_all_tables(database)), BATCH)) {
+                for (var table : session.read(action, client -> client.tables(database, batch))) {
+                    FromThrift.claim(table)
+                            .ifPresent(claim -> claims.addAll(claim.withOutliers(partitions.apply(table))));
+                }
+            }
+        }
+        return claims;
+    }
+
+    @Override
     public void apply(TableChange change) {
         TableName name = change.name();
         Table table = change.table();
@@ -200,7 +232,7 @@ public final class MetastoreCatalog implements Catalog {
             throw CatalogRules.takenName(to);
         }
         boolean wouldMove = FromThrift.kind(table) == Table.Kind.MANAGED
-                || FromThrift.properties(table.getParameters()).containsKey(ToThrift.TRANSLATED);
+                || FromThrift.properties(table.getParameters()).containsKey(Table.TRANSLATED);
         if (!wouldMove) {
             replace(from, to, table);
             return;
@@ -208,7 +240,7 @@ public final class MetastoreCatalog implements Catalog {
         // The metastore moves the folder of any table but a plain external one.
         var external = table.deepCopy();
         ToThrift.makeExternal(external);
-        external.getParameters().remove(ToThrift.TRANSLATED);
+        external.getParameters().remove(Table.TRANSLATED);
         replace(from, from, external);
         TableName current = from;
         try {
@@ -235,7 +267,7 @@ public final class MetastoreCatalog implements Catalog {
     }
 
     private Optional<org.apache.hadoop.hive.metastore.api.Table> find(TableName name) {
-        return session.read("read " + name, client -> client.table(name));
+        return session.read("read " + name, client -> client.table(name.database(), name.table()));
     }
 
     @Override

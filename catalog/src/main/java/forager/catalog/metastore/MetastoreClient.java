@@ -1,11 +1,12 @@
 package forager.catalog.metastore;
 
-import forager.core.table.TableName;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.apache.hadoop.hive.metastore.api.ClientCapabilities;
 import org.apache.hadoop.hive.metastore.api.ClientCapability;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
+import org.apache.hadoop.hive.metastore.api.GetTablesRequest;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
 import org.apache.hadoop.hive.metastore.api.Table;
@@ -19,36 +20,61 @@ import org.apache.thrift.transport.TTransport;
 
 /** Hive's generated Thrift client, with a way to get a table from any version. */
 final class MetastoreClient extends ThriftHiveMetastore.Client {
+    /** Otherwise an insert-only ACID table is an obscure error, where the writer should refuse it by name. */
+    private static final ClientCapabilities CAPABILITIES =
+            new ClientCapabilities(List.of(ClientCapability.INSERT_ONLY_TABLES));
+
     private boolean predatesRequests;
 
     MetastoreClient(TTransport transport) {
         super(new TBinaryProtocol(transport, /* strictRead= */ true, /* strictWrite= */ true));
     }
 
-    Optional<Table> table(TableName name) throws TException {
+    Optional<Table> table(String database, String name) throws TException {
         if (predatesRequests) {
-            return tableBeforeRequests(name);
+            return tableBeforeRequests(database, name);
         }
-        GetTableRequest request = new GetTableRequest(name.database(), name.table());
-        // Otherwise an insert-only ACID table is an obscure error, where the writer should refuse it by name.
-        request.setCapabilities(new ClientCapabilities(List.of(ClientCapability.INSERT_ONLY_TABLES)));
+        GetTableRequest request = new GetTableRequest(database, name);
+        request.setCapabilities(CAPABILITIES);
         try {
             return Optional.of(get_table_req(request).getTable());
         } catch (NoSuchObjectException e) {
             return Optional.empty();
         } catch (TApplicationException e) {
-            if (e.getType() != TApplicationException.UNKNOWN_METHOD) {
-                throw e;
-            }
+            throwUnlessUnknownCall(e);
             predatesRequests = true;
-            return tableBeforeRequests(name);
+            return tableBeforeRequests(database, name);
+        }
+    }
+
+    /** Those of the tables that still exist. */
+    List<Table> tables(String database, List<String> names) throws TException {
+        GetTablesRequest request = new GetTablesRequest(database);
+        request.setTblNames(names);
+        request.setCapabilities(CAPABILITIES);
+        try {
+            return get_table_objects_by_name_req(request).getTables();
+        } catch (TApplicationException e) {
+            throwUnlessUnknownCall(e);
+        }
+        List<Table> tables = new ArrayList<>();
+        for (String name : names) {
+            table(database, name).ifPresent(tables::add);
+        }
+        return tables;
+    }
+
+    /** An older metastore lacks some calls. */
+    static void throwUnlessUnknownCall(TApplicationException e) throws TApplicationException {
+        if (e.getType() != TApplicationException.UNKNOWN_METHOD) {
+            throw e;
         }
     }
 
     /** Before 2.3 there is only {@code get_table}, for which Hive 4 no longer generates code. */
-    private Optional<Table> tableBeforeRequests(TableName name) throws TException {
+    private Optional<Table> tableBeforeRequests(String database, String name) throws TException {
         // These arguments are laid out the same.
-        sendBase("get_table", new ThriftHiveMetastore.get_fields_args(name.database(), name.table()));
+        sendBase("get_table", new ThriftHiveMetastore.get_fields_args(database, name));
         if (iprot_.readMessageBegin().type == TMessageType.EXCEPTION) {
             throw TApplicationException.readFrom(iprot_);
         }

@@ -1,10 +1,6 @@
 package forager.catalog.metastore;
 
-import static java.util.stream.Collectors.joining;
-
 import forager.core.ForagerException;
-import java.net.UnknownHostException;
-import java.util.Objects;
 import org.apache.hadoop.hive.metastore.api.AlreadyExistsException;
 import org.apache.hadoop.hive.metastore.api.InvalidObjectException;
 import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
@@ -30,23 +26,8 @@ final class MetastoreErrors {
             kind = ForagerException.Kind.INVALID;
         }
         return new ForagerException(
-                kind, "Cannot " + action + " in the metastore " + uris + ": " + reason(e) + "." + advice, e);
-    }
-
-    /** One line, since a metastore's messages can hold whole stack traces. */
-    static String reason(Throwable e) {
-        Throwable root = e;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
-        if (root instanceof UnknownHostException) {
-            return "its host is unknown";
-        }
-        return Objects.toString(root.getMessage(), root.getClass().getSimpleName())
-                .lines()
-                .takeWhile(line -> !line.startsWith("\t"))
-                .limit(3)
-                .collect(joining(" "))
-                .replaceFirst("[. ]+$", "");
+                kind,
+                "Cannot " + action + " in the metastore " + uris + ": " + ForagerException.reason(e) + "." + advice,
+                e);
     }
 }

@@ -3,10 +3,10 @@ package forager.catalog.metastore;
 import forager.catalog.CatalogRules;
 import forager.catalog.TableChange;
 import forager.core.ForagerException;
+import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
 import forager.core.table.StorageFormat;
-import forager.core.table.TableName;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import java.util.ArrayList;
@@ -14,9 +14,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.metastore.api.AddPartitionsRequest;
 import org.apache.hadoop.hive.metastore.api.DropPartitionsRequest;
+import org.apache.hadoop.hive.metastore.api.GetPartitionsFilterSpec;
+import org.apache.hadoop.hive.metastore.api.GetPartitionsRequest;
+import org.apache.hadoop.hive.metastore.api.GetProjectionsSpec;
+import org.apache.hadoop.hive.metastore.api.MetaException;
+import org.apache.hadoop.hive.metastore.api.PartitionSpec;
 import org.apache.hadoop.hive.metastore.api.RequestPartsSpec;
+import org.apache.thrift.TApplicationException;
 
 /**
  * One table's partitions, a batch to a call. Names are compared here and not by the metastore, whose database may
@@ -27,13 +34,13 @@ final class MetastorePartitions {
 
     private final MetastoreSession session;
     private final org.apache.hadoop.hive.metastore.api.Table table;
-    private final TableName name;
+    private final String name;
     private final List<Column> keys;
 
     MetastorePartitions(MetastoreSession session, org.apache.hadoop.hive.metastore.api.Table table) {
         this.session = session;
         this.table = table;
-        name = new TableName(table.getDbName(), table.getTableName());
+        name = table.getDbName() + "." + table.getTableName();
         keys = FromThrift.partitionColumnNames(table).stream()
                 .map(key -> new Column(key, HiveType.STRING))
                 .toList();
@@ -46,6 +53,33 @@ final class MetastorePartitions {
                 .map(partition -> FromThrift.partition(partition, storage))
                 .sorted(CatalogRules.BY_VALUE)
                 .toList();
+    }
+
+    /** Hive 4 can send the locations alone. */
+    List<Location> locations() {
+        GetProjectionsSpec fields = new GetProjectionsSpec();
+        fields.setFieldList(List.of("sd.location"));
+        GetPartitionsRequest request = new GetPartitionsRequest(
+                table.getDbName(), table.getTableName(), fields, new GetPartitionsFilterSpec());
+        return session.read("read partitions of " + name, client -> {
+            try {
+                return client.get_partitions_with_specs(request).getPartitionSpec().stream()
+                        .flatMap(MetastorePartitions::locations)
+                        .map(FromThrift::location)
+                        .toList();
+            } catch (TApplicationException | MetaException e) {
+                // An older metastore, or one that limits the partitions in an answer.
+                return list().stream().map(Partition::location).toList();
+            }
+        });
+    }
+
+    private static Stream<String> locations(PartitionSpec group) {
+        return group.isSetPartitionList()
+                ? group.getPartitionList().getPartitions().stream()
+                        .map(partition -> partition.getSd().getLocation())
+                : group.getSharedSDPartitionSpec().getPartitions().stream()
+                        .map(partition -> group.getRootPath() + partition.getRelativePath());
     }
 
     void apply(TableChange change) {
@@ -73,7 +107,7 @@ final class MetastorePartitions {
 
     private void drop(List<String> batch) {
         DropPartitionsRequest request =
-                new DropPartitionsRequest(name.database(), name.table(), RequestPartsSpec.names(batch));
+                new DropPartitionsRequest(table.getDbName(), table.getTableName(), RequestPartsSpec.names(batch));
         request.setDeleteData(false);
         request.setIfExists(true);
         request.setNeedResult(false);
@@ -91,7 +125,7 @@ final class MetastorePartitions {
         session.write(
                 "change partitions of " + name,
                 client -> client.alter_partitions_with_environment_context(
-                        name.database(), name.table(), changed, Statistics.leftAlone()));
+                        table.getDbName(), table.getTableName(), changed, Statistics.leftAlone()));
         Statistics.removeFromColumns(session, table, batch);
     }
 
@@ -101,7 +135,7 @@ final class MetastorePartitions {
                         ToThrift.partition(partition, table, new org.apache.hadoop.hive.metastore.api.Partition()))
                 .toList();
         AddPartitionsRequest request =
-                new AddPartitionsRequest(name.database(), name.table(), added, /* ifNotExists= */ true);
+                new AddPartitionsRequest(table.getDbName(), table.getTableName(), added, /* ifNotExists= */ true);
         request.setNeedResult(false);
         session.write("add partitions to " + name, client -> client.add_partitions_req(request));
     }
@@ -121,13 +155,13 @@ final class MetastorePartitions {
     private List<String> names() {
         return session.read(
                 "list the partitions of " + name,
-                client -> client.get_partition_names(name.database(), name.table(), (short) -1));
+                client -> client.get_partition_names(table.getDbName(), table.getTableName(), (short) -1));
     }
 
     private List<org.apache.hadoop.hive.metastore.api.Partition> fetch(List<String> batch) {
         return session.read(
                 "read partitions of " + name,
-                client -> client.get_partitions_by_names(name.database(), name.table(), batch));
+                client -> client.get_partitions_by_names(table.getDbName(), table.getTableName(), batch));
     }
 
     private String nameOf(List<String> values) {

@@ -157,7 +157,7 @@ final class MetastoreSession {
             throw new ForagerException(
                     e instanceof TTransportException ? ForagerException.Kind.PASSING : ForagerException.Kind.INVALID,
                     "Something listens at " + uris + ", but it does not answer as a Hive Metastore: "
-                            + MetastoreErrors.reason(e) + ". Check the port. If the metastore needs Kerberos,"
+                            + ForagerException.reason(e) + ". Check the port. If the metastore needs Kerberos,"
                             + " set HIVE_CONF_DIR to the folder of hive-site.xml.",
                     e);
         }

@@ -52,9 +52,7 @@ final class Statistics {
             try {
                 ifAny(client, same -> same.delete_column_statistics_req(request));
             } catch (TApplicationException e) {
-                if (e.getType() != TApplicationException.UNKNOWN_METHOD) {
-                    throw e;
-                }
+                MetastoreClient.throwUnlessUnknownCall(e);
                 removeBeforeHive41(client, table, partitions);
             }
         });

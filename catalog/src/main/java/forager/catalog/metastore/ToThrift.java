@@ -17,11 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes Forager's definitions over the metastore's objects, so that what Forager does not model stays. */
 final class ToThrift {
-    /** Hive 4 marks a table so when it was asked for a managed one and made it external. */
-    static final String TRANSLATED = "TRANSLATED_TO_EXTERNAL";
-
-    private static final String PURGE = "external.table.purge";
-
     private ToThrift() {}
 
     static org.apache.hadoop.hive.metastore.api.Table blankTable(String owner) {
@@ -41,10 +36,10 @@ final class ToThrift {
         changed.setParameters(parameters(table));
 
         boolean translated = table.kind() == Table.Kind.MANAGED
-                && FromThrift.properties(old.getParameters()).containsKey(TRANSLATED);
+                && FromThrift.properties(old.getParameters()).containsKey(Table.TRANSLATED);
         if (translated) {
-            changed.putToParameters(TRANSLATED, "TRUE");
-            changed.getParameters().putIfAbsent(PURGE, "TRUE");
+            changed.putToParameters(Table.TRANSLATED, "TRUE");
+            changed.getParameters().putIfAbsent(Table.PURGE, "TRUE");
         }
         if (translated || table.kind() == Table.Kind.EXTERNAL) {
             makeExternal(changed);

@@ -125,9 +125,19 @@ enum Documents {
         Sql.execute(connection, "DELETE FROM " + table() + " WHERE owner = ?", owner);
     }
 
-    /** Gives one owner's documents to another, in place of those it had. */
-    void move(Connection connection, String from, String to) throws SQLException {
+    /** Gives one owner's documents to another too, in place of those it had. */
+    void copy(Connection connection, String from, String to) throws SQLException {
         removeAll(connection, to);
-        Sql.execute(connection, "UPDATE " + table() + " SET owner = ? WHERE owner = ?", to, from);
+        Sql.execute(
+                connection,
+                "INSERT INTO " + table() + " (owner, item, part, content) SELECT ?, item, part, content FROM " + table()
+                        + " WHERE owner = ?",
+                to,
+                from);
+    }
+
+    void move(Connection connection, String from, String to) throws SQLException {
+        copy(connection, from, to);
+        removeAll(connection, from);
     }
 }

@@ -3,6 +3,7 @@ package forager.catalog.state;
 import static java.util.stream.Collectors.joining;
 
 import forager.catalog.CatalogRules;
+import forager.catalog.Claim;
 import forager.catalog.TableChange;
 import forager.core.table.Database;
 import forager.core.table.Location;
@@ -12,6 +13,7 @@ import forager.core.table.TableName;
 import forager.core.type.Column;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -91,6 +93,23 @@ final class JdbcCatalog implements StoreCatalog {
                             : partition)
                     .sorted(CatalogRules.BY_VALUE)
                     .toList();
+        });
+    }
+
+    @Override
+    public List<Claim> claims() {
+        return transactions.read(connection -> {
+            List<Claim> claims = new ArrayList<>();
+            for (String database : Documents.TABLES.owners(connection)) {
+                for (Table table : Documents.TABLES.all(connection, database, form::table)) {
+                    String name = table.name().toString();
+                    if (table.kind() != Table.Kind.VIEW) {
+                        claims.addAll(new Claim(name, table.location(), table.ownsFiles())
+                                .withOutliers(Documents.PARTITIONS.all(connection, name, form::location)));
+                    }
+                }
+            }
+            return claims;
         });
     }
 

@@ -2,18 +2,16 @@ package forager.catalog.state;
 
 import com.mysql.cj.exceptions.MysqlErrorNumbers;
 import forager.core.ForagerException;
+import forager.core.ForagerException.Kind;
 import forager.core.Login;
-import java.net.UnknownHostException;
+import forager.core.MySqlFailure;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.SQLTransientException;
 import java.time.Duration;
-import java.util.Objects;
 import java.util.Properties;
 
 /** Connects to the state database, and explains its errors. */
 record MySqlServer(Login login) {
-    private static final int MARIADB_CONNECTION_KILLED = 1927;
 
     /** These win over the URL's. */
     Properties properties(Duration socketTimeout) {
@@ -56,56 +54,20 @@ record MySqlServer(Login login) {
                 + ". Write it as jdbc:mysql://host:3306/database?option=value&option=value.");
     }
 
-    ForagerException explain(SQLException failure) {
-        // The pool wraps the reason why it got no connection.
-        SQLException e = failure.getCause() instanceof SQLException reason ? reason : failure;
-        String start = "Cannot use " + this + ": " + rootMessage(e) + ".";
-        return switch (e.getErrorCode()) {
+    ForagerException explain(SQLException cause) {
+        MySqlFailure failure = MySqlFailure.of(cause);
+        String advice = switch (failure.code()) {
             case MysqlErrorNumbers.ER_ACCESS_DENIED_ERROR,
                     MysqlErrorNumbers.ER_ACCESS_DENIED_NO_PASSWORD_ERROR,
                     MysqlErrorNumbers.ER_HOST_NOT_PRIVILEGED,
-                    MysqlErrorNumbers.ER_MUST_CHANGE_PASSWORD_LOGIN ->
-                new ForagerException(ForagerException.Kind.INVALID, start + " Check the user and the password.", e);
+                    MysqlErrorNumbers.ER_MUST_CHANGE_PASSWORD_LOGIN -> " Check the user and the password.";
             case MysqlErrorNumbers.ER_DBACCESS_DENIED_ERROR, MysqlErrorNumbers.ER_TABLEACCESS_DENIED_ERROR ->
-                new ForagerException(
-                        ForagerException.Kind.INVALID,
-                        start + " Grant SELECT, INSERT, UPDATE, DELETE and CREATE on that database.",
-                        e);
-            case MysqlErrorNumbers.ER_BAD_DB_ERROR ->
-                new ForagerException(ForagerException.Kind.INVALID, start + " Create that database first.", e);
-            case MysqlErrorNumbers.ER_LOCK_WAIT_TIMEOUT,
-                    MysqlErrorNumbers.ER_LOCK_DEADLOCK,
-                    MysqlErrorNumbers.ER_CON_COUNT_ERROR,
-                    MysqlErrorNumbers.ER_TOO_MANY_USER_CONNECTIONS,
-                    MysqlErrorNumbers.ER_USER_LIMIT_REACHED,
-                    MysqlErrorNumbers.ER_QUERY_INTERRUPTED,
-                    MARIADB_CONNECTION_KILLED -> new ForagerException(ForagerException.Kind.PASSING, start, e);
-            default ->
-                isDisconnect(e)
-                        ? new ForagerException(
-                                ForagerException.Kind.PASSING, start + " Check that the server is up and reachable.", e)
-                        : new ForagerException(ForagerException.Kind.FAILED, start, e);
+                " Grant SELECT, INSERT, UPDATE, DELETE and CREATE on that database.";
+            case MysqlErrorNumbers.ER_BAD_DB_ERROR -> " Create that database first.";
+            default -> failure.disconnected() ? " Check that the server is up and reachable." : "";
         };
-    }
-
-    private static boolean isDisconnect(SQLException e) {
-        return String.valueOf(e.getSQLState()).startsWith("08") || e instanceof SQLTransientException;
-    }
-
-    private static String rootMessage(Throwable e) {
-        Throwable root = e;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
-        if (root instanceof UnknownHostException) {
-            // In a mistyped URL, what passes for the host may be part of a password.
-            return "its host is unknown";
-        }
-        return Objects.toString(root.getMessage(), root.getClass().getSimpleName())
-                .lines()
-                .findFirst()
-                .orElse("")
-                .replaceFirst("\\.$", "");
+        Kind kind = failure.isPassing() ? Kind.PASSING : advice.isEmpty() ? Kind.FAILED : Kind.INVALID;
+        return new ForagerException(kind, "Cannot use " + this + ": " + failure.reason() + "." + advice, cause);
     }
 
     @Override

@@ -1,6 +1,8 @@
 package forager.catalog.state;
 
 import forager.catalog.Catalog;
+import forager.catalog.CatalogRules;
+import forager.catalog.Claim;
 import forager.catalog.TableChange;
 import forager.core.table.Database;
 import forager.core.table.Partition;
@@ -49,6 +51,16 @@ record OutsideCatalog(Catalog metastore, Transactions transactions) implements S
     }
 
     @Override
+    public List<Claim> claims() {
+        return metastore.claims();
+    }
+
+    @Override
+    public List<Claim> quickClaims() {
+        return metastore.quickClaims();
+    }
+
+    @Override
     public void apply(TableChange change) {
         transactions.checkWritable();
         metastore.apply(change);
@@ -68,9 +80,13 @@ record OutsideCatalog(Catalog metastore, Transactions transactions) implements S
 
     @Override
     public void rename(TableName from, TableName to) {
-        transactions.checkWritable();
+        if (metastore.table(to).isPresent()) {
+            throw CatalogRules.takenName(to);
+        }
+        // Notes without a table count for nothing, so a kill at any point leaves the table with its own.
+        transactions.write(connection -> Documents.NOTES.copy(connection, from.toString(), to.toString()));
         metastore.rename(from, to);
-        transactions.write(connection -> Documents.NOTES.move(connection, from.toString(), to.toString()));
+        transactions.write(dropNotes(from));
     }
 
     private static Backend.Update dropNotes(TableName name) {

@@ -130,7 +130,7 @@ final class StoredForm {
     }
 
     Database database(Json json) {
-        return new Database(json.text("name"), location(json.text("location")), json.optionalText("comment"));
+        return new Database(json.text("name"), location(json), json.optionalText("comment"));
     }
 
     Table table(Json json) {
@@ -139,7 +139,7 @@ final class StoredForm {
                 Table.Kind.valueOf(json.text("kind")),
                 json.objects("columns", StoredForm::column),
                 json.objects("partition-columns", StoredForm::column),
-                location(json.text("location")),
+                location(json),
                 storage(json.object("storage")),
                 json.optionalObject("bucketing", StoredForm::bucketing),
                 json.map("properties", value -> value),
@@ -147,10 +147,7 @@ final class StoredForm {
     }
 
     Partition partition(Json json) {
-        return new Partition(
-                json.texts("values"),
-                location(json.text("location")),
-                json.optionalObject("storage", StoredForm::storage));
+        return new Partition(json.texts("values"), location(json), json.optionalObject("storage", StoredForm::storage));
     }
 
     Journal journal(Json json) {
@@ -169,6 +166,11 @@ final class StoredForm {
                 json.optionalObject("definition", this::table),
                 json.objects("written", this::partition),
                 json.objects("dropped", dropped -> dropped.texts("values")));
+    }
+
+    /** Of a database, table or partition. */
+    Location location(Json json) {
+        return location(json.text("location"));
     }
 
     private Location location(String text) {

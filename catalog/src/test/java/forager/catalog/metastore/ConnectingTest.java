@@ -21,6 +21,7 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hive.metastore.api.MetaException;
 import org.apache.hadoop.hive.metastore.api.NoSuchObjectException;
@@ -97,17 +98,21 @@ class ConnectingTest {
         Table table = Samples.orders(Database.in(Location.parse("/warehouse"), "ods"));
         ByteArrayOutputStream answers = new ByteArrayOutputStream();
         TProtocol out = new TBinaryProtocol(new TIOStreamTransport(answers));
-        out.writeMessageBegin(new TMessage("get_table_req", TMessageType.EXCEPTION, 1));
-        new TApplicationException(TApplicationException.UNKNOWN_METHOD, "Invalid method name").write(out);
+        for (String call : List.of("get_table_objects_by_name_req", "get_table_req")) {
+            out.writeMessageBegin(new TMessage(call, TMessageType.EXCEPTION, 1));
+            new TApplicationException(TApplicationException.UNKNOWN_METHOD, "Invalid method name").write(out);
+        }
         answer(out, 0, ToThrift.table(table, ToThrift.blankTable("someone")));
         answer(out, 2, new NoSuchObjectException("none"));
         answer(out, 1, new MetaException("broken"));
         MetastoreClient client = new MetastoreClient(new TIOStreamTransport(
                 new ByteArrayInputStream(answers.toByteArray()), OutputStream.nullOutputStream()));
 
-        assertThat(client.table(table.name()).map(FromThrift::table)).contains(table);
-        assertThat(client.table(table.name())).isEmpty();
-        assertThatThrownBy(() -> client.table(table.name())).hasMessage("broken");
+        assertThat(client.tables("ods", List.of("orders")))
+                .map(FromThrift::table)
+                .containsExactly(table);
+        assertThat(client.table("ods", "orders")).isEmpty();
+        assertThatThrownBy(() -> client.table("ods", "orders")).hasMessage("broken");
     }
 
     private static void answer(TProtocol out, int field, TSerializable value) throws TException {

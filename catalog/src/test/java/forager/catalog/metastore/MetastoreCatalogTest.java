@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import forager.catalog.Catalog;
 import forager.catalog.CatalogContract;
+import forager.catalog.Claim;
 import forager.catalog.Samples;
 import forager.catalog.TableChange;
 import forager.catalog.state.Journal;
@@ -111,7 +112,11 @@ class MetastoreCatalogTest extends CatalogContract {
     }
 
     private static org.apache.hadoop.hive.metastore.api.Table stored(Table table) {
-        return raw.read("read", client -> client.table(table.name())).orElseThrow();
+        return raw.read(
+                        "read",
+                        client -> client.table(
+                                table.name().database(), table.name().table()))
+                .orElseThrow();
     }
 
     private static Set<String> partitionsWithColumnStatistics() {
@@ -154,16 +159,7 @@ class MetastoreCatalogTest extends CatalogContract {
         wider.set(0, new Column("id", HiveType.BIGINT));
         wider.add(new Column("note", HiveType.STRING));
         catalog.apply(TableChange.define(orders.withColumns(wider)));
-        catalog.apply(TableChange.define(new Table(
-                new TableName(database.name(), "v"),
-                Table.Kind.VIEW,
-                counted.columns(),
-                List.of(),
-                warehouse,
-                Format.TEXT.storage(),
-                null,
-                Map.of(),
-                "SELECT id FROM default.counted WHERE id > 5")));
+        catalog.apply(TableChange.define(Samples.view(database, "SELECT id FROM default.counted WHERE id > 5")));
 
         assertThat(tableColumnStatistics()).isZero();
         assertThat(partitionsWithColumnStatistics()).containsOnly("p=b");
@@ -194,6 +190,7 @@ class MetastoreCatalogTest extends CatalogContract {
         assertThat(hives("old_buckets").bucketing().version()).isOne();
         assertThat(hives("seen").viewText()).contains("`default`.`counted`");
         assertFails(INVALID, "default.odd: its column u has the type uniontype<int,string>", () -> hives("odd"));
+        assertThat(catalog.quickClaims()).extracting(Claim::table).contains("default.odd");
     }
 
     @Test

@@ -62,12 +62,10 @@ final class Shell {
         while (true) {
             try {
                 String input = reader.readLine("forager:" + session.database() + "> ");
-                switch (ShellParser.shellWord(input)) {
-                    case "" -> run(input);
-                    case "help" -> terminal.say(HELP);
-                    default -> {
-                        return;
-                    }
+                if (ShellParser.shellWord(input).equals("help")) {
+                    terminal.say(HELP);
+                } else if (!run(input)) {
+                    return;
                 }
             } catch (UserInterruptException e) {
                 // The line is dropped.
@@ -77,12 +75,16 @@ final class Shell {
         }
     }
 
-    private void run(String input) {
+    /** Says whether to go on. */
+    private boolean run(String input) {
         interrupted = false;
         try {
             for (Statement statement : Script.split(input, "")) {
                 if (interrupted) {
                     throw Cancellation.stopped();
+                }
+                if (ShellParser.isExit(statement)) {
+                    return false;
                 }
                 long started = System.nanoTime();
                 String outcome = runner.run(statement);
@@ -97,6 +99,7 @@ final class Shell {
                 Failures.report(e, terminal);
             }
         }
+        return true;
     }
 
     /** Statements may hold private values, so the folder is this user's alone. Without one, nothing is kept. */

@@ -21,6 +21,11 @@ final class ShellParser implements Parser {
         return word.matches() ? word.group(1).toLowerCase(Locale.ROOT) : "";
     }
 
+    /** Hive's scripts often end with this. */
+    static boolean isExit(Statement statement) {
+        return shellWord(statement.text()).matches("exit|quit");
+    }
+
     @Override
     public ParsedLine parse(String line, int cursor, ParseContext context) {
         if (context == ParseContext.ACCEPT_LINE

@@ -143,6 +143,9 @@ public final class SqlCommand implements Callable<Integer> {
             runner.session().stop();
         })) {
             for (Statement statement : statements) {
+                if (ShellParser.isExit(statement)) {
+                    break;
+                }
                 try {
                     runner.run(statement);
                 } catch (RuntimeException e) {

@@ -26,10 +26,21 @@ public record Table(
         @Nullable Bucketing bucketing,
         Map<String, String> properties,
         @Nullable String viewText) {
+    /** The property by which an external table's files go with it. */
+    public static final String PURGE = "external.table.purge";
+
+    /** Hive 4 marks a table so when it was asked for a managed one and made it external. */
+    public static final String TRANSLATED = "TRANSLATED_TO_EXTERNAL";
+
     public enum Kind {
         EXTERNAL,
         MANAGED,
-        VIEW
+        VIEW;
+
+        /** Whether DROP and TRUNCATE delete the files of such a table. */
+        public boolean ownsFiles(Map<String, String> properties) {
+            return this == MANAGED || (this == EXTERNAL && Boolean.parseBoolean(properties.get(PURGE)));
+        }
     }
 
     public Table {
@@ -50,6 +61,14 @@ public record Table(
 
     public boolean isPartitioned() {
         return !partitionColumns.isEmpty();
+    }
+
+    public boolean ownsFiles() {
+        return kind.ownsFiles(properties);
+    }
+
+    public Table withLocation(Location changed) {
+        return new Table(name, kind, columns, partitionColumns, changed, storage, bucketing, properties, viewText);
     }
 
     public Table withColumns(List<Column> changed) {

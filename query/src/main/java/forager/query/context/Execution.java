@@ -27,6 +27,7 @@ public final class Execution {
     private final Consumer<String> notices;
     private final Cancellation cancellation = new Cancellation();
     private final Reads reads;
+    private final Claims claims;
     private @Nullable ParsedStatement statement;
     private volatile @Nullable Rows running;
 
@@ -34,6 +35,7 @@ public final class Execution {
         this.workspace = workspace;
         this.notices = notices;
         reads = new Reads(workspace, cancellation);
+        claims = new Claims(workspace);
     }
 
     /** Commands such as SET are not parsed. */
@@ -55,6 +57,11 @@ public final class Execution {
 
     public Reads reads() {
         return reads;
+    }
+
+    /** @param own the table at work, whose folders are no obstacle */
+    public DeletionGuard guard(@Nullable LockedTable own) {
+        return new DeletionGuard(workspace, claims, own);
     }
 
     public Cancellation cancellation() {

@@ -15,8 +15,8 @@ import java.util.List;
 
 /** A table that this statement alone may change. Each change is whole or not at all. */
 public record LockedTable(Warehouse home, TableName name, TableLock lock) implements AutoCloseable {
-    /** Where pipelines keep their cursors and the files that they have loaded. */
-    private static final String PROGRESS = "progress";
+    /** The notes on cursors and loaded files, and on the layout of a plain folder's text. */
+    private static final List<String> TOPICS_OF_FILES = List.of("progress", "folder");
 
     public boolean exists() {
         return lock.table().isPresent();
@@ -28,17 +28,14 @@ public record LockedTable(Warehouse home, TableName name, TableLock lock) implem
 
     /** An unpartitioned table has one, with no values. */
     public List<Partition> partitions() {
-        return lock.table()
-                .map(table -> table.isPartitioned()
-                        ? home.catalog().partitions(name)
-                        : List.of(Partition.in(table, List.of())))
-                .orElse(List.of());
+        return lock.table().map(home.catalog()::partitionsOrWhole).orElse(List.of());
     }
 
     /** Makes pipelines load the table anew. */
     public Notes forgetProgress() {
-        return new Notes(home.state().notes(name, PROGRESS).keySet().stream()
-                .map(key -> new Notes.Note(PROGRESS, key, null))
+        return new Notes(TOPICS_OF_FILES.stream()
+                .flatMap(topic ->
+                        home.state().notes(name, topic).keySet().stream().map(key -> new Notes.Note(topic, key, null)))
                 .toList());
     }
 

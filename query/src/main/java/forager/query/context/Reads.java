@@ -1,16 +1,13 @@
 package forager.query.context;
 
 import forager.core.Cancellation;
-import forager.core.ForagerException;
 import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.query.plan.QueryContext;
 import forager.query.plan.TableSource;
 import forager.warehouse.TableSnapshot;
-import forager.warehouse.Warehouse;
 import forager.warehouse.layout.DataFile;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -18,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 
 /** The tables that one statement reads. No publish can change them until this is closed. */
 public final class Reads implements QueryContext, AutoCloseable {
@@ -43,39 +39,25 @@ public final class Reads implements QueryContext, AutoCloseable {
     }
 
     private Optional<TableSource> open(TableName name) {
-        Optional<Warehouse> home = workspace.readableHomeOf(name);
-        if (home.isEmpty()) {
-            return workspace
-                    .table(name)
-                    .map(table -> source(
-                            table,
-                            () -> table.isPartitioned()
-                                    ? workspace.partitions(name)
-                                    : List.of(Partition.in(table, List.of()))));
-        }
-        return home.get().read(name, cancellation).map(snapshot -> {
-            snapshots.add(snapshot);
-            return source(snapshot.table(), snapshot::partitions);
-        });
+        Optional<Table> found = workspace
+                .readableHomeOf(name)
+                .map(home -> home.read(name, cancellation).map(snapshot -> {
+                    snapshots.add(snapshot);
+                    return snapshot.table();
+                }))
+                .orElseGet(() -> workspace.table(name));
+        return found.map(table -> new Held(workspace.settings().appliedTo(table), workspace));
     }
 
-    private TableSource source(Table table, Supplier<List<Partition>> partitions) {
-        return new Held(workspace.settings().appliedTo(table), partitions);
-    }
-
-    private record Held(Table table, Supplier<List<Partition>> lister) implements TableSource {
+    private record Held(Table table, Workspace workspace) implements TableSource {
         @Override
         public List<Partition> partitions() {
-            return lister.get();
+            return workspace.partitions(table);
         }
 
         @Override
         public List<DataFile> files(Partition partition) {
-            try {
-                return DataFile.list(partition);
-            } catch (IOException e) {
-                throw ForagerException.io("list the files of " + table.name(), e);
-            }
+            return DataFile.list(table, partition);
         }
     }
 

@@ -46,8 +46,8 @@ final class TemporaryTables implements AutoCloseable {
             Location folder = entry.location();
             try {
                 if (folder.name().startsWith(PREFIX)
-                        && entry.modifiedMillis() < settled
                         && isOwn(folder.toPath())
+                        && (entry.modifiedMillis() < settled || isPublishing(folder))
                         && recoverIfDead(folder)) {
                     Storage.of(folder).delete(folder);
                 }
@@ -60,6 +60,13 @@ final class TemporaryTables implements AutoCloseable {
     /** The system's scratch folder is open to all, and a journal there could name any file. */
     private static boolean isOwn(Path folder) throws IOException {
         return Files.getOwner(folder, LinkOption.NOFOLLOW_LINKS).getName().equals(System.getProperty("user.name"));
+    }
+
+    /** Such a publish must be undone before this session writes the same LOCATION, or its undoing would replace newer files. */
+    private static boolean isPublishing(Location folder) {
+        try (Warehouse found = Warehouse.openExisting(settings(folder)).orElse(null)) {
+            return found != null && !found.state().journals().isEmpty();
+        }
     }
 
     private static boolean recoverIfDead(Location folder) {

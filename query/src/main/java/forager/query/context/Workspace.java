@@ -3,6 +3,7 @@ package forager.query.context;
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.Catalog;
+import forager.catalog.CatalogRules;
 import forager.catalog.state.StateStores;
 import forager.catalog.state.StoreSettings;
 import forager.core.Cancellation;
@@ -99,7 +100,7 @@ public final class Workspace implements AutoCloseable {
         return Optional.of(warehouse());
     }
 
-    private Optional<Catalog> catalog() {
+    Optional<Catalog> catalog() {
         return existingWarehouse().map(Warehouse::catalog).or(() -> {
             String uris = requireNonNull(store).metastore();
             loneMetastore = loneMetastore != null || uris == null ? loneMetastore : StateStores.metastore(uris);
@@ -127,6 +128,14 @@ public final class Workspace implements AutoCloseable {
                 : catalog().flatMap(catalog -> catalog.database(name));
     }
 
+    /** Where a table of this warehouse, or of the temporary one, goes that has no LOCATION. */
+    public Location usualPlace(Warehouse home, TableName name) {
+        Database parent = home.path().equals(path)
+                ? database(name.database()).orElseThrow(() -> CatalogRules.missingDatabase(name.database()))
+                : Database.in(home.path(), name.database());
+        return parent.location().resolve(name.table());
+    }
+
     public boolean isTemporary(TableName name) {
         return temporary != null && temporary.warehouse.catalog().table(name).isPresent();
     }
@@ -145,13 +154,14 @@ public final class Workspace implements AutoCloseable {
         return catalogOf(name).flatMap(catalog -> catalog.table(name));
     }
 
-    public List<Partition> partitions(TableName name) {
-        return catalogOf(name).map(catalog -> catalog.partitions(name)).orElse(List.of());
+    /** An unpartitioned table has one, with no values. */
+    public List<Partition> partitions(Table table) {
+        return catalogOf(table.name()).orElseThrow().partitionsOrWhole(table);
     }
 
     /** Permanent and temporary tables and views, by name. */
     public List<TableName> tables(String database) {
-        return catalogs().stream()
+        return Stream.concat(catalog().stream(), temporary().map(Warehouse::catalog).stream())
                 .flatMap(catalog -> catalog.tables(database).stream())
                 .distinct()
                 .sorted(Comparator.comparing(TableName::table))
@@ -168,9 +178,8 @@ public final class Workspace implements AutoCloseable {
                 .toList();
     }
 
-    List<Catalog> catalogs() {
-        return Stream.concat(catalog().stream(), Stream.ofNullable(temporary).map(own -> own.warehouse.catalog()))
-                .toList();
+    Optional<Warehouse> temporary() {
+        return Optional.ofNullable(temporary).map(tables -> tables.warehouse);
     }
 
     /** Empty where there is no state store yet, and so no publish to hold off. */

@@ -32,6 +32,7 @@ import forager.core.type.Column;
 import forager.formats.FileFormats;
 import forager.formats.FormatOptions;
 import forager.formats.serde.SerDeFormat;
+import forager.query.context.DeletionGuard;
 import forager.query.context.Execution;
 import forager.query.context.Folders;
 import forager.query.context.LockedTable;
@@ -71,6 +72,9 @@ public final class AlterTable {
                         statement,
                         target.name() + (view ? " is a view. Say ALTER VIEW." : " is a table. Say ALTER TABLE."));
             }
+            if (!view) {
+                Writable.checkPlain(target.table());
+            }
             AlterTable alter = new AlterTable(run, target, Ast.at(statement, 1));
             if (Ast.child(statement, TOK_PARTSPEC).isPresent()) {
                 alter.changePartition(statement);
@@ -95,7 +99,8 @@ public final class AlterTable {
                 properties.putAll(StorageClauses.properties(action));
                 redefine(table.withStorage(table.storage().withSerdeProperties(properties)));
             }
-            case TOK_ALTERTABLE_LOCATION -> redefine(at(location()));
+            case TOK_ALTERTABLE_LOCATION ->
+                redefine(table.withLocation(Locations.ofTable(run, target, Ast.at(action, 0))));
             default -> throw unsupported();
         }
     }
@@ -105,17 +110,14 @@ public final class AlterTable {
             throw unsupported();
         }
         Partition old = PartitionSpec.in(run, table, statement).existing(run, statement, target.partitions());
+        Location folder = Locations.ofPartition(run, target, table, Ast.at(action, 0));
         target.redefine(new TableChange(
-                table.name(), table, List.of(new Partition(old.values(), location(), old.storage())), List.of()));
+                table.name(), table, List.of(new Partition(old.values(), folder, old.storage())), List.of()));
     }
 
     private ForagerException unsupported() {
         String words = run.statement().textOf(action).strip().replaceFirst("(?s)^(\\w+(\\s+\\w+)?).*", "$1");
         return run.unsupported(action, "ALTER ... " + words.toUpperCase(Locale.ROOT));
-    }
-
-    private Location location() {
-        return CreateTable.stated(run, new Folders(run.workspace(), target), Ast.at(action, 0));
     }
 
     private void redefine(Table changed) {
@@ -126,7 +128,7 @@ public final class AlterTable {
     }
 
     private void addColumns() {
-        if (CreateTable.takesColumnsFromSerde(table) && !table.storage().serde().endsWith(".OpenCSVSerde")) {
+        if (Columns.comeFromSerde(table) && !table.storage().serde().endsWith(".OpenCSVSerde")) {
             throw run.error(
                     action,
                     "The columns of " + table.name()
@@ -136,8 +138,7 @@ public final class AlterTable {
         columns.addAll(Columns.of(run, Ast.at(action, 0)));
         Table changed = table.withColumns(columns);
         Columns.check(run, action, changed.allColumns());
-        redefine(
-                CreateTable.takesColumnsFromSerde(table) ? changed.withColumns(SerDeFormat.columns(changed)) : changed);
+        redefine(Columns.comeFromSerde(table) ? changed.withColumns(SerDeFormat.columns(changed)) : changed);
     }
 
     private void unsetProperties() {
@@ -155,7 +156,7 @@ public final class AlterTable {
         Table changed = table.withProperties(properties);
         // A managed table is shown with this property, so without it the files must stay.
         redefine(
-                keys.contains(Folders.PURGE)
+                keys.contains(Table.PURGE)
                         ? TableProperties.set(run, action, changed, Map.of(TableProperties.EXTERNAL, "TRUE"))
                         : changed);
     }
@@ -171,17 +172,17 @@ public final class AlterTable {
         home.catalog().createDatabase(Database.in(home.path(), name.database()));
         try (LockedTable renamed = run.lock(home, name)) {
             Location from = table.location();
-            Location to = Folders.usualPlace(run.workspace(), home, name);
+            Location to = run.workspace().usualPlace(home, name);
             boolean managed =
-                    table.kind() == Table.Kind.MANAGED || table.properties().containsKey(Folders.TRANSLATED);
-            Folders folders = new Folders(run.workspace(), target);
+                    table.kind() == Table.Kind.MANAGED || table.properties().containsKey(Table.TRANSLATED);
+            DeletionGuard guard = run.guard(target);
             if (managed
                     && !renamed.exists()
-                    && from.equals(Folders.usualPlace(run.workspace(), home, table.name()))
+                    && from.equals(run.workspace().usualPlace(home, table.name()))
                     && from.fileSystem().equals(to.fileSystem())
                     && Folders.exists(from)
-                    && folders.obstacle(from).isEmpty()) {
-                if (Folders.exists(to) || folders.otherTableAt(to).isPresent()) {
+                    && guard.obstacle(from).isEmpty()) {
+                if (Folders.exists(to) || guard.otherTableAt(to).isPresent()) {
                     throw run.error(nameNode, "The folder " + to + " is in the way. Move it, or choose another name.");
                 }
                 move(from, to);
@@ -191,7 +192,6 @@ public final class AlterTable {
     }
 
     private void move(Location from, Location to) {
-        Writable.checkPlain(table);
         List<Partition> moved = target.partitions().stream()
                 .filter(partition -> table.isPartitioned() && from.contains(partition.location()))
                 .map(partition -> new Partition(
@@ -203,21 +203,8 @@ public final class AlterTable {
                         partition.storage()))
                 .toList();
         target.publish(
-                new TableChange(table.name(), at(to), moved, List.of()),
+                new TableChange(table.name(), table.withLocation(to), moved, List.of()),
                 List.of(new Edit.Folder(to.parent(), List.of(), List.of(new Journal.Move(from, to)), false)),
                 Notes.NONE);
-    }
-
-    private Table at(Location folder) {
-        return new Table(
-                table.name(),
-                table.kind(),
-                table.columns(),
-                table.partitionColumns(),
-                folder,
-                table.storage(),
-                table.bucketing(),
-                table.properties(),
-                table.viewText());
     }
 }

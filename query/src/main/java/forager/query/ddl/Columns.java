@@ -21,6 +21,8 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TINYINT;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_VARCHAR;
 
 import forager.core.ForagerException;
+import forager.core.Spelling;
+import forager.core.table.Table;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.query.context.Execution;
@@ -32,6 +34,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
 
@@ -127,5 +130,25 @@ final class Columns {
             throw ForagerException.invalid("`" + digits + "` must be a whole number below a billion.");
         }
         return Integer.parseInt(digits);
+    }
+
+    static boolean comeFromSerde(Table table) {
+        return table.storage().serde().endsWith(".OpenCSVSerde")
+                || Stream.of(table.properties(), table.storage().serdeProperties())
+                        .anyMatch(properties -> properties.containsKey("avro.schema.literal")
+                                || properties.containsKey("avro.schema.url"));
+    }
+
+    static Column named(Execution run, List<Column> columns, ASTNode name) {
+        return named(run, columns, Ast.name(name), name);
+    }
+
+    static Column named(Execution run, List<Column> columns, String name, ASTNode node) {
+        int position = Column.indexOf(columns, name);
+        if (position < 0) {
+            throw run.error(
+                    node, "The table has no data column `" + name + "`." + Spelling.hint(name, Column.names(columns)));
+        }
+        return columns.get(position);
     }
 }

@@ -49,7 +49,7 @@ public final class Databases {
                     Ast.at(statement, 0), "The database " + name + " exists already. Drop it, or say IF NOT EXISTS.");
         }
         Location folder = Ast.child(statement, TOK_DATABASELOCATION)
-                .map(node -> run.location(Ast.at(node, 0), false))
+                .map(node -> Locations.ofDatabase(run, Ast.at(node, 0)))
                 .orElse(Database.in(workspace.path(), name).location());
         String comment = Ast.child(statement, TOK_DATABASECOMMENT)
                 .map(node -> Ast.string(Ast.at(node, 0)))

@@ -3,7 +3,6 @@ package forager.query.ddl;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_PARTSPEC;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABNAME;
 
-import forager.core.ForagerException;
 import forager.core.table.Bucketing;
 import forager.core.table.Database;
 import forager.core.table.Partition;
@@ -17,7 +16,6 @@ import forager.query.context.Result;
 import forager.query.parse.Ast;
 import forager.query.select.Query;
 import forager.warehouse.layout.DataFile;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -59,7 +57,7 @@ public final class Describe {
         Table table = run.table(Ast.at(subject, 0));
         Partition partition = Ast.child(subject, TOK_PARTSPEC)
                 .map(node -> PartitionSpec.of(run, table, node)
-                        .existing(run, node, run.workspace().partitions(table.name())))
+                        .existing(run, node, run.workspace().partitions(table)))
                 .orElse(null);
         Describe description = new Describe(table);
         ASTNode last = Ast.last(subject);
@@ -127,16 +125,11 @@ public final class Describe {
     }
 
     private Map<String, String> sizes(Partition partition) {
-        try {
-            List<DataFile> files = DataFile.list(partition);
-            return new TreeMap<>(Map.of(
-                    "numFiles",
-                    Integer.toString(files.size()),
-                    "totalSize",
-                    Long.toString(files.stream().mapToLong(DataFile::size).sum())));
-        } catch (IOException e) {
-            throw ForagerException.io("list the files of " + table.name(), e);
-        }
+        List<DataFile> files = DataFile.list(table, partition);
+        return new TreeMap<>(Map.of(
+                "numFiles", Integer.toString(files.size()),
+                "totalSize",
+                        Long.toString(files.stream().mapToLong(DataFile::size).sum())));
     }
 
     private void storage(StorageFormat storage) {

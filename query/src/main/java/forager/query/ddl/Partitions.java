@@ -7,7 +7,6 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_PARTITIONLOCATION;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_PARTSPEC;
 
 import forager.catalog.TableChange;
-import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
 import forager.core.table.Table;
@@ -47,7 +46,7 @@ final class Partitions {
     void add(ASTNode action) {
         Set<List<String>> known =
                 target.partitions().stream().map(Partition::values).collect(Collectors.toCollection(HashSet::new));
-        Folders folders = new Folders(run.workspace(), target);
+
         List<Partition> added = new ArrayList<>();
         List<ASTNode> items = Ast.children(action);
         for (int i = 0; i < items.size(); i++) {
@@ -59,7 +58,10 @@ final class Partitions {
             if (known.add(values)) {
                 added.add(
                         i + 1 < items.size() && items.get(i + 1).getType() == TOK_PARTITIONLOCATION
-                                ? new Partition(values, location(folders, Ast.at(items.get(i + 1), 0)), null)
+                                ? new Partition(
+                                        values,
+                                        Locations.ofPartition(run, target, table, Ast.at(items.get(i + 1), 0)),
+                                        null)
                                 : Partition.in(table, values));
             } else if (Ast.child(action, TOK_IFNOTEXISTS).isEmpty()) {
                 throw run.error(
@@ -70,15 +72,6 @@ final class Partitions {
         }
         added.forEach(partition -> Folders.create(partition.location()));
         target.redefine(new TableChange(table.name(), table, added, List.of()));
-    }
-
-    /** A relative path starts at the table's folder. */
-    private Location location(Folders folders, ASTNode literal) {
-        Location inTable = run.at(literal, () -> Location.parse(Ast.string(literal), table.location()));
-        if (inTable.equals(table.location())) {
-            throw run.error(literal, "A partition cannot take the whole folder of its table.");
-        }
-        return table.location().contains(inTable) ? inTable : CreateTable.stated(run, folders, literal);
     }
 
     void drop(ASTNode action) {

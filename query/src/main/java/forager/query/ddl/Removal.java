@@ -12,7 +12,9 @@ import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.formats.storage.Storage;
+import forager.query.context.DeletionGuard;
 import forager.query.context.Execution;
+import forager.query.context.FolderIndex;
 import forager.query.context.Folders;
 import forager.query.context.LockedTable;
 import forager.query.context.PartitionSpec;
@@ -20,13 +22,12 @@ import forager.query.parse.Ast;
 import forager.warehouse.Writable;
 import forager.warehouse.publish.Edit;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 
 /** DROP and TRUNCATE. Files go only if they are the table's own, and in no other table's folder. */
@@ -34,13 +35,13 @@ public final class Removal {
     private final Execution run;
     private final LockedTable target;
     private final Table table;
-    private final Folders folders;
+    private final DeletionGuard guard;
 
     Removal(Execution run, LockedTable target) {
         this.run = run;
         this.target = target;
         table = target.table();
-        folders = new Folders(run.workspace(), target);
+        guard = run.guard(target);
     }
 
     /** DROP TABLE or DROP VIEW. As in Hive, a name that does not exist is no error. */
@@ -73,21 +74,24 @@ public final class Removal {
 
     private void dropTable() {
         List<Edit.Folder> edits = new ArrayList<>();
-        if (Folders.ownsFiles(table)) {
+        if (table.ownsFiles()) {
             Writable.checkPlain(table);
-            Set<Location> places = new TreeSet<>(Comparator.comparing(Location::toString));
-            places.add(table.location());
-            target.partitions().stream()
-                    .map(Partition::location)
-                    .filter(place -> !table.location().contains(place))
-                    .forEach(places::add);
-            for (Location place : places) {
-                if (!hasParentIn(place, places) && isDeletable(place)) {
+            Stream<Location> places = Stream.concat(
+                    Stream.of(table.location()), target.partitions().stream().map(Partition::location));
+            for (Location place : outermost(places)) {
+                if (isDeletable(place)) {
                     edits.add(new Edit.Folder(place.parent(), List.of(place), List.of(), false));
                 }
             }
         }
         target.publish(TableChange.drop(table.name()), edits, Notes.NONE);
+        guard.forgetOwn();
+    }
+
+    /** Without those that lie in another of them. */
+    private static List<Location> outermost(Stream<Location> folders) {
+        Set<Location> all = folders.collect(Collectors.toCollection(LinkedHashSet::new));
+        return all.stream().filter(folder -> !hasParentIn(folder, all)).toList();
     }
 
     private static boolean hasParentIn(Location place, Set<Location> places) {
@@ -100,7 +104,7 @@ public final class Removal {
             return false;
         }
         Optional<String> obstacle = folder.fileSystem().equals(table.location().fileSystem())
-                ? folders.obstacle(folder)
+                ? guard.obstacle(folder)
                 : Optional.of("is on another file system than the table");
         obstacle.ifPresent(reason ->
                 run.notice("The files of " + table.name() + " in " + folder + " were kept, since it " + reason + "."));
@@ -109,14 +113,14 @@ public final class Removal {
 
     void dropPartitions(List<Partition> all, Set<Partition> dropped) {
         List<Edit.Folder> edits = new ArrayList<>();
-        if (Folders.ownsFiles(table)) {
+        if (table.ownsFiles()) {
             Writable.checkPlain(table);
-            SharedFolders kept = new SharedFolders(all, dropped);
-            Set<Location> places = dropped.stream().map(Partition::location).collect(Collectors.toSet());
-            for (Location place : places) {
-                if (kept.overlap(place)) {
+            FolderIndex<Partition> kept =
+                    FolderIndex.of(all.stream().filter(each -> !dropped.contains(each)), Partition::location);
+            for (Location place : outermost(dropped.stream().map(Partition::location))) {
+                if (kept.overlapping(place).findAny().isPresent()) {
                     run.notice("The files in " + place + " were kept, since another partition uses them.");
-                } else if (!hasParentIn(place, places) && isDeletable(place)) {
+                } else if (isDeletable(place)) {
                     edits.add(new Edit.Folder(place, Folders.contents(place), List.of(), true));
                 }
             }
@@ -128,26 +132,6 @@ public final class Removal {
                 dropped.size() == all.size() ? target.forgetProgress() : Notes.NONE);
     }
 
-    /** The folders of the partitions that stay. */
-    private static final class SharedFolders {
-        private final Set<Location> folders = new HashSet<>();
-        private final Set<Location> withParents = new HashSet<>();
-
-        SharedFolders(List<Partition> all, Set<Partition> leaving) {
-            all.stream().filter(partition -> !leaving.contains(partition)).forEach(partition -> {
-                Location level = partition.location();
-                folders.add(level);
-                while (withParents.add(level)) {
-                    level = level.parent();
-                }
-            });
-        }
-
-        boolean overlap(Location place) {
-            return withParents.contains(place) || hasParentIn(place, folders);
-        }
-    }
-
     public static void truncate(Execution run, ASTNode statement) {
         Ast.child(statement, TOK_TABCOLNAME).ifPresent(node -> {
             throw run.unsupported(node, "TRUNCATE of single columns");
@@ -156,7 +140,7 @@ public final class Removal {
         try (LockedTable target = run.lock(Ast.at(place, 0))) {
             Table table = target.table();
             Writable.check(table, target.home().path());
-            if (!Folders.ownsFiles(table) && Ast.child(statement, TOK_FORCE).isEmpty()) {
+            if (!table.ownsFiles() && Ast.child(statement, TOK_FORCE).isEmpty()) {
                 throw run.error(
                         place,
                         table.name()
@@ -171,24 +155,17 @@ public final class Removal {
         List<Partition> emptied = spec.isComplete()
                 ? List.of(spec.existing(run, place, all))
                 : all.stream().filter(spec::covers).toList();
-        folders.checkReplaceable(table, emptied);
-        SharedFolders kept = new SharedFolders(all, Set.copyOf(emptied));
-        Set<Location> places = emptied.stream().map(Partition::location).collect(Collectors.toSet());
-        List<Edit.Folder> edits = new ArrayList<>();
-        for (Location folder : places) {
-            if (kept.overlap(folder)) {
-                throw run.error(place, "Another partition uses the files in " + folder + " too.");
-            }
-            if (!hasParentIn(folder, places)) {
-                edits.add(new Edit.Folder(
+        guard.checkReplaceable(
+                table, all, emptied.stream().map(Partition::values).toList());
+        List<Edit.Folder> edits = outermost(emptied.stream().map(Partition::location)).stream()
+                .map(folder -> new Edit.Folder(
                         folder,
                         Folders.visible(folder).stream()
                                 .map(Storage.Entry::location)
                                 .toList(),
                         List.of(),
-                        false));
-            }
-        }
+                        false))
+                .toList();
         target.publish(
                 new TableChange(table.name(), table, table.isPartitioned() ? emptied : List.of(), List.of()),
                 edits,

@@ -90,7 +90,7 @@ public final class Show {
         PartitionSpec spec = PartitionSpec.in(run, table, statement);
         return Listing.lines(
                 "partition",
-                run.workspace().partitions(table.name()).stream()
+                run.workspace().partitions(table).stream()
                         .filter(spec::covers)
                         .map(partition -> PartitionNames.path(table.partitionColumns(), partition.values()))
                         .sorted()

@@ -3,8 +3,8 @@ package forager.query.ddl;
 import forager.core.table.Bucketing;
 import forager.core.table.Table;
 import forager.query.context.Execution;
-import forager.query.context.Folders;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
@@ -38,18 +38,19 @@ final class TableProperties {
         if (Boolean.parseBoolean(given.get("transactional")) || given.containsKey("storage_handler")) {
             throw run.unsupported(node, "transactional (ACID) or storage-handler tables");
         }
+        given.forEach((key, value) -> checkSwitch(run, node, key, value));
         Table.Kind kind = table.kind();
         String external = properties.remove(EXTERNAL);
         if (external != null && kind != Table.Kind.VIEW) {
             // People set EXTERNAL to keep the files through a DROP, so what Hive 4 added by itself must go.
-            if (!given.containsKey(Folders.PURGE) && properties.remove(Folders.TRANSLATED) != null) {
-                properties.remove(Folders.PURGE);
+            if (!given.containsKey(Table.PURGE) && properties.remove(Table.TRANSLATED) != null) {
+                properties.remove(Table.PURGE);
             }
             kind = Boolean.parseBoolean(external) ? Table.Kind.EXTERNAL : Table.Kind.MANAGED;
         }
         if (kind == Table.Kind.MANAGED
-                && given.containsKey(Folders.PURGE)
-                && !Boolean.parseBoolean(given.get(Folders.PURGE))) {
+                && given.containsKey(Table.PURGE)
+                && !Boolean.parseBoolean(given.get(Table.PURGE))) {
             kind = Table.Kind.EXTERNAL;
         }
         String version = properties.remove(BUCKETING_VERSION);
@@ -76,12 +77,23 @@ final class TableProperties {
                 table.viewText());
     }
 
+    /** Hive passes over a slip in either of these, and a later DROP then deletes the files. */
+    private static void checkSwitch(Execution run, ASTNode node, String key, String value) {
+        for (String name : List.of(EXTERNAL, Table.PURGE)) {
+            if (name.equalsIgnoreCase(key.strip()) && !(name.equals(key) && value.matches("(?i)true|false"))) {
+                throw run.error(
+                        node,
+                        "Write '" + name + "'='TRUE' or 'FALSE', since it decides whether DROP deletes the files.");
+            }
+        }
+    }
+
     /** As Hive 4 shows them, which turns a managed table into an external one that purges. */
     static Map<String, String> shown(Table table) {
         Map<String, String> properties = new TreeMap<>(table.properties());
         if (table.kind() == Table.Kind.MANAGED && !properties.containsKey("transactional")) {
-            properties.put(Folders.TRANSLATED, "TRUE");
-            properties.put(Folders.PURGE, "TRUE");
+            properties.put(Table.TRANSLATED, "TRUE");
+            properties.put(Table.PURGE, "TRUE");
         }
         if (table.kind() != Table.Kind.VIEW) {
             properties.put(EXTERNAL, "TRUE");

@@ -12,7 +12,6 @@ import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.core.type.Column;
 import forager.query.context.Execution;
-import forager.query.context.Folders;
 import forager.query.context.LockedTable;
 import forager.query.context.StorageClauses;
 import forager.query.parse.Ast;
@@ -74,7 +73,7 @@ public final class Views {
                 Table.Kind.VIEW,
                 columns,
                 List.of(),
-                Folders.usualPlace(run.workspace(), target.home(), target.name()),
+                run.workspace().usualPlace(target.home(), target.name()),
                 NO_FILES,
                 null,
                 properties,

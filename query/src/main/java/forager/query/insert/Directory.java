@@ -2,9 +2,7 @@ package forager.query.insert;
 
 import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_LOCAL;
 
-import forager.catalog.Catalog;
-import forager.catalog.TableChange;
-import forager.core.table.Database;
+import forager.core.ForagerException;
 import forager.core.table.Format;
 import forager.core.table.Location;
 import forager.core.table.Table;
@@ -17,33 +15,27 @@ import forager.query.context.LockedTable;
 import forager.query.context.StorageClauses;
 import forager.query.parse.Ast;
 import forager.query.select.Query;
+import forager.warehouse.FolderOwners;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 
-/** INSERT OVERWRITE DIRECTORY, which is written as a temporary table that lies there. */
+/** INSERT OVERWRITE DIRECTORY. The folder has the lock and the journal that a pipeline's job on it would have. */
 final class Directory {
-    private static final String DATABASE = "forager_directories";
-
     private Directory() {}
-
-    static TableName newName() {
-        return new TableName(DATABASE, "d" + UUID.randomUUID().toString().replace("-", ""));
-    }
 
     static Location location(Execution run, ASTNode clause) {
         return run.location(Ast.at(clause, 0), Ast.child(clause, KW_LOCAL).isPresent());
     }
 
-    /** Declares the table, once it is sure that the folder holds nothing but an earlier output. */
-    static Table declare(Execution run, LockedTable target, ASTNode clause, Query query) {
+    /** What stands for the folder, once it is sure that it holds nothing but an earlier output. */
+    static Table table(Execution run, ASTNode clause, Query query) {
         Location folder = location(run, clause);
-        if (Folders.entry(folder).filter(entry -> !entry.isFolder()).isPresent()) {
+        if (Folders.isFile(folder)) {
             throw run.error(clause, folder + " is a file. Name a folder.");
         }
-        new Folders(run.workspace(), null)
+        run.guard(null)
                 .obstacle(folder)
                 .or(() -> Folders.visible(folder).stream()
                         .filter(Storage.Entry::isFolder)
@@ -57,23 +49,25 @@ final class Directory {
         List<Column> columns = IntStream.range(0, query.columns().size())
                 .mapToObj(i -> new Column("_col" + i, query.columns().get(i).type()))
                 .toList();
-        Table table = new Table(
-                target.name(),
+        Location place = FolderOwners.real(folder);
+        return new Table(
+                TableName.ofFolder(place, run.workspace().path()),
                 Table.Kind.EXTERNAL,
                 columns,
                 List.of(),
-                folder,
+                place,
                 StorageClauses.of(run, clause, Format.TEXT.storage()),
                 null,
                 Map.of(),
                 null);
-        Catalog catalog = target.home().catalog();
-        catalog.createDatabase(Database.in(target.home().path(), DATABASE));
-        catalog.apply(TableChange.define(table));
-        return table;
     }
 
-    static void forget(LockedTable target) {
-        target.home().catalog().apply(TableChange.drop(target.name()));
+    static LockedTable lock(Execution run, Table folder) {
+        try {
+            return run.lock(run.workspace().warehouse(), folder.name());
+        } catch (ForagerException e) {
+            throw new ForagerException(
+                    e.kind(), e.getMessage().replace(folder.name().toString(), folder.label()), e);
+        }
     }
 }

@@ -19,8 +19,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 
 /** INSERT with one or more destinations. All their rows are staged before the first is published. */
@@ -89,7 +91,7 @@ public final class Insert implements AutoCloseable {
                 throw run.error(
                         node,
                         "Another INSERT of this statement writes the same part of "
-                                + branch.target().name() + ".");
+                                + branch.destination().spec().table().label() + ".");
             }
             branches.add(branch);
         }
@@ -104,6 +106,15 @@ public final class Insert implements AutoCloseable {
             }
         }
         run.reads().close();
+        // The writes to one table share its work folder and the free names of its files, so only the first can get
+        // ready.
+        Set<LockedTable> seen = new HashSet<>();
+        for (TableWrite write : writes) {
+            write.checkPartitions();
+            if (seen.add(write.target())) {
+                write.writeFiles();
+            }
+        }
         long rows = 0;
         for (TableWrite write : writes) {
             rows += write.publish();
@@ -131,9 +142,8 @@ public final class Insert implements AutoCloseable {
 
     private Branch toDirectory(ASTNode branch) {
         Query query = Query.compile(run.statement(), statement, branch, run.reads());
-        LockedTable target = closedLater(run.lock(run.workspace().temporaryWarehouse(), Directory.newName()));
-        cleanUp.push(() -> Directory.forget(target));
-        Table table = Directory.declare(run, target, place(branch), query);
+        Table table = Directory.table(run, place(branch), query);
+        LockedTable target = locks.computeIfAbsent(table.name(), unused -> closedLater(Directory.lock(run, table)));
         PartitionSpec whole = new PartitionSpec(table, Map.of(), List.of());
         return new Branch(target, new Destination(whole, table.columns(), true, false), query);
     }

@@ -9,6 +9,7 @@ import forager.catalog.state.Journal;
 import forager.catalog.state.Notes;
 import forager.core.ForagerException;
 import forager.core.batch.Batch;
+import forager.core.table.Bucketing;
 import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.Table;
@@ -24,6 +25,7 @@ import forager.query.context.LockedTable;
 import forager.query.context.PartitionSpec;
 import forager.query.parse.Ast;
 import forager.warehouse.Writable;
+import forager.warehouse.layout.DataFile;
 import forager.warehouse.publish.Edit;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -75,14 +77,30 @@ public final class LoadData {
         for (Storage.Entry file : files) {
             FileKinds.check(table, file);
         }
-        if (spec.isComplete() && table.bucketing() == null) {
+        if (spec.isComplete() && fitBuckets(files)) {
             place(files, spec);
-        } else {
-            spread(files, spec);
+            return;
         }
+        spread(files, spec);
         if (!local) {
-            deleteSources(files);
+            // Hive leaves them too. A field that does not parse is now NULL, and only they still have it.
+            run.notice("The rows were spread over new files of " + table.name()
+                    + ", and the loaded files stay where they are.");
         }
+    }
+
+    /** Without the strict check, Hive takes a file's name for its bucket. */
+    private boolean fitBuckets(List<Storage.Entry> files) {
+        Bucketing buckets = table.bucketing();
+        if (buckets == null) {
+            return true;
+        }
+        Set<Integer> seen = new HashSet<>();
+        return !run.settings().flag("hive.strict.checks.bucketing", true)
+                && files.stream()
+                        .map(file -> new DataFile(Partition.in(table, List.of()), file.location(), file.size()))
+                        .map(file -> file.bucket().orElse(Integer.MAX_VALUE))
+                        .allMatch(bucket -> bucket < buckets.count() && seen.add(bucket));
     }
 
     private List<Storage.Entry> sources(ASTNode literal) {
@@ -94,7 +112,7 @@ public final class LoadData {
         if (found.isEmpty()) {
             throw run.error(literal, "No file is at " + path + ".");
         }
-        Folders folders = new Folders(run.workspace(), null);
+
         for (Storage.Entry entry : found) {
             Location file = entry.location();
             if (entry.isFolder()) {
@@ -104,21 +122,25 @@ public final class LoadData {
             if (Folders.isHidden(file)) {
                 throw run.error(literal, "Hive skips files whose names start with _ or a dot. Rename " + file + ".");
             }
-            if (!local) {
-                folders.otherTableAt(file).ifPresent(owner -> {
-                    throw run.error(
-                            literal,
-                            "Without LOCAL the file is moved, and " + file + " belongs to " + owner
-                                    + ". Use INSERT ... SELECT, or load a copy.");
-                });
-            }
         }
         return found;
     }
 
+    private void checkMovable(Location file) {
+        run.guard(null).obstacle(file).ifPresent(reason -> {
+            throw run.error(
+                    Ast.at(statement, 0),
+                    "Without LOCAL the file is moved, and " + file + " " + reason
+                            + ". Use INSERT ... SELECT, or load a copy.");
+        });
+    }
+
     private void place(List<Storage.Entry> files, PartitionSpec spec) throws IOException {
-        Optional<Partition> known =
-                target.partitions().stream().filter(spec::covers).findFirst();
+        if (!local) {
+            files.forEach(file -> checkMovable(file.location()));
+        }
+        List<Partition> partitions = target.partitions();
+        Optional<Partition> known = partitions.stream().filter(spec::covers).findFirst();
         Location folder =
                 known.orElse(Partition.in(table, spec.complete(run, statement))).location();
         Partition partition = new Partition(spec.complete(run, statement), folder, null);
@@ -135,19 +157,21 @@ public final class LoadData {
                     folder + " holds files that are not part of " + table.name()
                             + " yet. Register them with MSCK REPAIR TABLE, or say OVERWRITE.");
         }
-        if (overwrite && !before.isEmpty()) {
-            new Folders(run.workspace(), target).checkReplaceable(table, List.of(partition));
+        if (overwrite) {
+            run.guard(target).checkReplaceable(table, partitions, List.of(partition.values()));
         }
         Set<String> taken = new HashSet<>(
                 overwrite ? List.of() : before.stream().map(Location::name).toList());
         Location work = target.lock().newWorkFolder(table.location());
         List<Journal.Move> moves = new ArrayList<>();
+        List<Storage.Entry> copied = new ArrayList<>();
         for (Storage.Entry file : files) {
             Location from = file.location();
             // A local rename may fail across mounts, so only a cluster's files are spared the copy.
             if (from.isLocal() || !from.fileSystem().equals(work.fileSystem())) {
                 from = work.resolve("new-" + moves.size());
                 FileSet.copy(file.location(), from, run.cancellation());
+                copied.add(file);
             }
             moves.add(new Journal.Move(
                     from, folder.resolve(freeName(file.location().name(), taken))));
@@ -158,6 +182,9 @@ public final class LoadData {
                                 table.name(), table, table.isPartitioned() ? List.of(partition) : List.of(), List.of()),
                         List.of(new Edit.Folder(folder, overwrite ? before : List.of(), moves, false)),
                         overwrite && !table.isPartitioned() ? target.forgetProgress() : Notes.NONE));
+        if (!local) {
+            copied.forEach(this::deleteSource);
+        }
     }
 
     private static String freeName(String name, Set<String> taken) {
@@ -232,13 +259,16 @@ public final class LoadData {
     }
 
     /** The rows are in the table by now, so a failure here must not invite a second load. */
-    private void deleteSources(List<Storage.Entry> files) {
-        for (Storage.Entry file : files) {
-            try {
-                Storage.of(file.location()).delete(file.location());
-            } catch (IOException e) {
-                run.notice(file.location() + " was loaded, but could not be removed from its old place.");
+    private void deleteSource(Storage.Entry file) {
+        Storage storage = Storage.of(file.location());
+        try {
+            if (storage.entry(file.location()).orElse(file).equals(file)) {
+                storage.delete(file.location());
+            } else {
+                run.notice(file.location() + " changed while it was loaded, so it stays where it is.");
             }
+        } catch (IOException e) {
+            run.notice(file.location() + " was loaded, but could not be removed from its old place.");
         }
     }
 }

@@ -34,7 +34,7 @@ final class OutputCompression {
         }
         Compression compression = codec.map(OutputCompression::named).orElse(null);
         if (format == Format.TEXT && (compression == Compression.ZLIB || compression == Compression.SNAPPY)) {
-            run.notice("The text files of " + table.name() + " are compressed with gzip, in place of " + compression
+            run.notice("The text files of " + table.label() + " are compressed with gzip, in place of " + compression
                     + ".");
             compression = Compression.GZIP;
         }

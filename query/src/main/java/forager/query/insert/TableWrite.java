@@ -21,7 +21,6 @@ import forager.query.context.LockedTable;
 import forager.query.context.PartitionSpec;
 import forager.query.select.Query;
 import forager.query.select.Rows;
-import forager.warehouse.Writable;
 import forager.warehouse.load.Load;
 import forager.warehouse.load.LoadSpec;
 import forager.warehouse.load.Placement;
@@ -47,6 +46,8 @@ public final class TableWrite implements AutoCloseable {
     private String source = "the query";
     private long sourceRows;
     private long rows;
+    private boolean checked;
+    private boolean written;
 
     /** @param input the columns of the rows, which include the partition columns that have no value in the spec */
     public TableWrite(Execution run, LockedTable target, PartitionSpec spec, List<Column> input, boolean overwrite) {
@@ -55,12 +56,6 @@ public final class TableWrite implements AutoCloseable {
         this.spec = spec;
         this.overwrite = overwrite;
         Table table = spec.table();
-        Writable.check(table, target.home().path());
-        List<Partition> covered =
-                target.partitions().stream().filter(spec::covers).toList();
-        if (overwrite && !covered.isEmpty()) {
-            new Folders(run.workspace(), target).checkReplaceable(table, covered);
-        }
         List<PartitionRule> rules = Column.names(table.partitionColumns()).stream()
                 .<PartitionRule>map(name -> spec.values().containsKey(name)
                         ? new PartitionRule.Static(
@@ -135,12 +130,9 @@ public final class TableWrite implements AutoCloseable {
         sourceRows += size;
         pending.clear();
         if (!spec.isComplete()) {
-            checkLimit(load.partitionsMet(), "dynamic partitions", MOST_PER_NODE, 100);
-            checkLimit(load.partitionsMet(), "dynamic partitions", MOST_PARTITIONS, 1_000);
-            if (rows == 0 && run.settings().flag("hive.error.on.empty.partition", false)) {
-                throw ForagerException.invalid("The statement creates no partitions in " + target.name()
-                        + ". To allow that, SET hive.error.on.empty.partition=false.");
-            }
+            int partitions = load.partitionsMet().size();
+            checkLimit(partitions, "dynamic partitions", MOST_PER_NODE, 100);
+            checkLimit(partitions, "dynamic partitions", MOST_PARTITIONS, 1_000);
         }
     }
 
@@ -154,17 +146,50 @@ public final class TableWrite implements AutoCloseable {
     private void checkLimit(int count, String what, String setting, int otherwise) {
         int limit = run.settings().count(setting, otherwise);
         if (count > limit) {
-            throw ForagerException.invalid(target.name() + " would get at least " + count + " " + what + ", and "
+            throw ForagerException.invalid(spec.table().label() + " would get at least " + count + " " + what + ", and "
                     + setting + " allows " + limit + ". Raise it with SET, or partition by something coarser.");
         }
     }
 
-    /** Returns the number of rows. The statement's reads must be closed, or it would wait for itself. */
-    public long publish() {
-        Table table = spec.table();
+    LockedTable target() {
+        return target;
+    }
+
+    /** Once all rows are in: refuses to replace files that are not the table's own. */
+    void checkPartitions() {
+        if (rows == 0 && !spec.isComplete() && run.settings().flag("hive.error.on.empty.partition", false)) {
+            throw ForagerException.invalid("The statement creates no partitions in " + target.name()
+                    + ". To allow that, SET hive.error.on.empty.partition=false.");
+        }
+        if (overwrite && !target.name().isFolder()) {
+            run.guard(target)
+                    .checkReplaceable(
+                            spec.table(),
+                            target.partitions(),
+                            spec.isComplete()
+                                    ? List.of(spec.complete(run, run.statement().tree()))
+                                    : load.partitionsMet());
+        }
+        checked = true;
+    }
+
+    /** Does all that can be done before the table changes. */
+    void writeFiles() {
+        if (!checked) {
+            checkPartitions();
+        }
         load.fanOut();
         checkLimit(load.filesPlanned(), "new files", MOST_FILES, 100_000);
         load.check(rows);
+        written = true;
+    }
+
+    /** Returns the number of rows. The statement's reads must be closed, or it would wait for itself. */
+    public long publish() {
+        if (!written) {
+            writeFiles();
+        }
+        Table table = spec.table();
         load.publish(table, overwrite && !table.isPartitioned() ? target.forgetProgress() : Notes.NONE);
         if (rows == 0
                 && table.isPartitioned()

@@ -6,6 +6,7 @@ import forager.core.batch.Vector;
 import forager.core.type.HiveType;
 import forager.core.value.ByteBuilder;
 import forager.core.value.ValuePrinter;
+import forager.formats.serde.HiveObjects;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharsetDecoder;
@@ -14,6 +15,8 @@ import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.function.Function;
+import org.apache.hadoop.hive.serde2.SerDeUtils;
+import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 
 /** Spells the cells of one column. */
 public final class CellText {
@@ -25,10 +28,20 @@ public final class CellText {
 
     /** @param data spells a binary value, and {@code text} any other */
     public CellText(HiveType type, Function<String, String> text, Function<byte[], String> data) {
-        printer = Cells.printer(type);
+        printer = printer(type);
         binary = type.equals(HiveType.BINARY);
         this.text = text;
         this.data = data;
+    }
+
+    /** Prints as Hive does, and so arrays, maps and structs in its JSON-like text. */
+    private static ValuePrinter printer(HiveType type) {
+        if (!type.isNested()) {
+            return ValuePrinter.of(type);
+        }
+        ObjectInspector inspector = HiveObjects.inspector(type);
+        return (vector, row, out) -> out.add(SerDeUtils.getJSONString(HiveObjects.get(type, vector, row), inspector)
+                .getBytes(UTF_8));
     }
 
     /** As Hive prints it, but binary in Base64. */

@@ -74,6 +74,8 @@ final class Dfs {
         try {
             if (command.matches("-put|-copyFromLocal|-get|-cp")) {
                 copy(!command.matches("-get|-cp"), command.equals("-get"));
+            } else if (command.equals("-rm")) {
+                remove();
             } else {
                 for (String path : paths) {
                     apply(run.workspace().locate(path, false));
@@ -101,13 +103,10 @@ final class Dfs {
                     storage.create(path).close();
                 }
             }
+            case "-ls" -> existing(path).forEach(this::list);
             default -> {
-                for (Storage.Entry entry : flags.contains("-f") ? FileSet.matching(path) : existing(path)) {
-                    switch (command) {
-                        case "-ls" -> list(entry);
-                        case "-cat" -> print(entry);
-                        default -> remove(entry);
-                    }
+                for (Storage.Entry file : existing(path)) {
+                    print(file);
                 }
             }
         }
@@ -165,16 +164,24 @@ final class Dfs {
         }
     }
 
-    private void remove(Storage.Entry entry) throws IOException {
-        Location path = entry.location();
-        if (entry.isFolder() && !flags.contains("-r") && !flags.contains("-R")) {
-            throw ForagerException.invalid(path + " is a folder. Add -r.");
+    /** Removes nothing unless it may remove all. */
+    private void remove() throws IOException {
+        List<Storage.Entry> entries = paths.stream()
+                .map(path -> run.workspace().locate(path, false))
+                .flatMap(path -> (flags.contains("-f") ? FileSet.matching(path) : existing(path)).stream())
+                .toList();
+        for (Storage.Entry entry : entries) {
+            Location path = entry.location();
+            if (entry.isFolder() && !flags.contains("-r") && !flags.contains("-R")) {
+                throw ForagerException.invalid(path + " is a folder. Add -r.");
+            }
+            run.guard(null).holdsMoreThanFiles(path).ifPresent(reason -> {
+                throw ForagerException.invalid("dfs does not remove " + path + ": it " + reason + ".");
+            });
         }
-        Folders folders = new Folders(run.workspace(), null);
-        (entry.isFolder() ? folders.holdsMoreThanFiles(path) : folders.reserved(path)).ifPresent(reason -> {
-            throw ForagerException.invalid("dfs does not remove " + path + ": it " + reason + ".");
-        });
-        Storage.of(path).delete(path);
+        for (Storage.Entry entry : entries) {
+            Storage.of(entry.location()).delete(entry.location());
+        }
     }
 
     private void copy(boolean fromLocal, boolean toLocal) throws IOException {

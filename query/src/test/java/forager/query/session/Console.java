@@ -1,13 +1,14 @@
 package forager.query.session;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import forager.catalog.state.StoreSettings;
 import forager.core.ForagerException;
 import forager.core.batch.Batch;
+import forager.core.batch.Vector;
 import forager.core.table.Location;
-import forager.core.value.ByteBuilder;
 import forager.query.context.Result;
 import forager.query.context.SessionOptions;
 import java.io.IOException;
@@ -52,12 +53,10 @@ final class Console implements AutoCloseable {
                 for (int row = 0; row < batch.size(); row++) {
                     StringJoiner line = new StringJoiner("\t");
                     for (int column = 0; column < batch.width(); column++) {
-                        ByteBuilder cell = new ByteBuilder();
-                        boolean isNull = batch.vector(column).isNull(row);
-                        if (!isNull) {
-                            Cells.printer(result.columns().get(column).type()).print(batch.vector(column), row, cell);
-                        }
-                        line.add(isNull ? "NULL" : cell.toString());
+                        Vector cells = batch.vector(column);
+                        CellText text = new CellText(
+                                result.columns().get(column).type(), plain -> plain, bytes -> new String(bytes, UTF_8));
+                        line.add(cells.isNull(row) ? "NULL" : text.of(cells, row));
                     }
                     rows.add(line.toString());
                 }

@@ -70,4 +70,13 @@ abstract class DefinitionContract extends WithConsole {
                         "Repair: Dropped partition from metastore e:a=1/b=x",
                         "2\t2\ty");
     }
+
+    @Test
+    void droppedTableLeavesTheFolderThatAnothersPartitionUses() {
+        assertThat(sql.run("""
+                create database g; create table g.staged as select 1 n;
+                create external table g.big (n int) partitioned by (k int);
+                alter table g.big add partition (k = 1) location '../staged';
+                drop table g.staged; select * from g.big""")).containsExactly("1\t1");
+    }
 }

@@ -48,9 +48,9 @@ class DeletingTest extends WithConsole {
                 "insert overwrite table p values (2, 1)",
                 "insert overwrite local directory " + place + " select 2",
                 "dfs -rm -r " + place)) {
-            sql.refuses(statement, "the folder of d");
+            sql.refuses(statement, "a folder of d");
         }
-        sql.refuses("load data inpath " + place + " into table p partition (k = 2)", "belongs to");
+        sql.refuses("load data inpath " + place + " into table p partition (k = 2)", "lies in a folder of");
         sql.run("alter table p drop partition (k = 1); alter table p add partition (k = 1) location " + place
                 + "; drop table t; drop table p");
         assertThat(sql.notices).hasSize(3).allMatch(notice -> notice.contains("were kept"));
@@ -93,5 +93,82 @@ class DeletingTest extends WithConsole {
         sql.write("out/photos/1.jpg", "");
         sql.refuses("insert overwrite directory 'out' select 1", "holds the folder photos");
         sql.refuses("insert overwrite directory '' select 1", "empty");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"external", ""})
+    void partitionOutsideItsTableIsGuardedToo(String kind) throws IOException {
+        sql.write("far/000000_0", "1\n");
+        sql.run("create " + kind
+                + " table p (n int) partitioned by (k int); alter table p add partition (k = 1) location '../../far';"
+                + "create table t (n int) location 'far'");
+        for (String statement : List.of(
+                "insert overwrite table t values (2)",
+                "truncate table t",
+                "insert overwrite directory 'far' select 2",
+                "dfs -rm -r far")) {
+            sql.refuses(statement, "a folder of default.");
+        }
+        sql.run("drop table t");
+        sql.refuses(
+                "load data inpath 'far/000000_0' overwrite into table p partition (k = 1)", "a folder of default.p");
+        assertThat(sql.run("select * from p")).containsExactly("1\t1");
+    }
+
+    @Test
+    void overwriteLooksAtJustTheFoldersThatItReplaces() throws IOException {
+        sql.write("in.txt", "7\n");
+        sql.run("""
+                create table a partitioned by (k) as select 1 n, 1 k;
+                create external table b (n int) partitioned by (k int) location 'warehouse/a'""");
+        sql.refuses("insert overwrite table b partition (k = 1) values (7)", "a folder of default.a");
+        sql.refuses("insert overwrite table b values (7, 1)", "a folder of default.a");
+        sql.run("alter table a add partition (k = 2) location 'k=1'");
+        for (String statement : List.of(
+                "insert overwrite table a values (7, 2)",
+                "load data local inpath 'in.txt' overwrite into table a partition (k = 2)",
+                "truncate table a partition (k = 2)")) {
+            sql.refuses(statement, "the partition k=1 too");
+        }
+        assertThat(sql.run("""
+                insert into a values (3, 3); create external table latest (n int) location 'warehouse/a/k=3';
+                insert overwrite table a values (4, 3); select * from a order by k""")).containsExactly("1\t1", "1\t2", "4\t3");
+        sql.refuses("alter table a partition (k = 2) set location '.'", "whole folder");
+    }
+
+    @Test
+    void noStatementTakesFilesOfForagersOrOfAnotherWarehouse() throws IOException {
+        try (Console other = new Console(folder.resolve("team/b"))) {
+            other.run("create table t as select 1 n");
+            sql.run(
+                    "create table s (line string); create table t (n int) location 'team/b/warehouse/t'; create table u (n int) location 'team'");
+            sql.refuses("load data inpath 'warehouse/.forager/state.db' into table s", "own state");
+            sql.refuses("create database e location 'warehouse/.forager/e'", "own state");
+            sql.refuses("insert overwrite table t values (2)", "lies in the warehouse");
+            sql.refuses("truncate table u", "holds the warehouse");
+            sql.run("drop table u; drop table t");
+            assertThat(other.run("select * from t")).containsExactly("1");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"'EXTERNAL'='TURE'", "'external'='true'", "'External.Table.Purge'='false'"})
+    void slipInWhatKeepsTheFilesIsRefused(String property) {
+        sql.refuses("alter table d.kept set tblproperties (" + property + ")", "whether DROP deletes");
+    }
+
+    @Test
+    void patternRemovesAllOrNothing() throws IOException {
+        sql.write("land/a.txt", "");
+        sql.run("create external table l (n int) location 'land/l'");
+        sql.refuses("dfs -rm -r land/*", "a folder of default.l");
+        assertThat(sql.files("land")).containsExactly("a.txt");
+    }
+
+    @Test
+    void cascadeDeletesAFolderWithTheLastOfItsTables() {
+        sql.run(
+                "create database e; create table e.a location 'both' as select 1 n; create table e.b (n int) location 'both'; drop database e cascade");
+        assertThat(folder.resolve("both")).doesNotExist();
     }
 }

@@ -94,13 +94,15 @@ class LoadingTest extends WithConsole {
     }
 
     @Test
-    void loadMovesPatternsAndSpreadsPartitionValues() throws IOException {
+    void loadSpreadsPartitionValuesOrElseMovesTheFiles() throws IOException {
         sql.write("in/a.csv", "\uFEFF1,x\r\n2,y\r\n");
         sql.write("in/b.csv", "3,x\n");
         sql.write("in/c.txt", "4\n");
         sql.run("create table t (n int) partitioned by (k string) row format delimited fields terminated by ','");
         assertThat(sql.run("load data inpath 'in/*.csv' into table t; select * from t order by n"))
                 .containsExactly("1\tx", "2\ty", "3\tx");
+        assertThat(sql.notices).singleElement().asString().contains("stay where they are");
+        sql.run("load data inpath 'in/*.csv' overwrite into table t partition (k = 'x')");
         assertThat(sql.files("in")).containsExactly("c.txt");
         sql.refuses("load data inpath 'in' into table t", "no partition values");
         sql.refuses("load data inpath 'in/*.csv' into table t", "No file");
@@ -109,5 +111,29 @@ class LoadingTest extends WithConsole {
                                 "load data local inpath 'in' overwrite into table t partition (k = 'x'); select * from t order by n"))
                 .containsExactly("2\ty", "4\tx");
         assertThat(sql.files("in")).containsExactly("c.txt");
+    }
+
+    @Test
+    void refusalOfALaterTableLeavesTheFirstAsItWas() throws IOException {
+        sql.run("create table t (n int); create table p (n int) partitioned by (k int)");
+        sql.write("warehouse/p/k=1/stray", "9\n");
+        sql.refuses("from (select 1 n) x insert into t select n insert into p select n, 1", "does not know");
+        sql.refuses(
+                "from t insert overwrite directory 'o' select 1 insert overwrite directory 'o' select 2", "same part");
+        assertThat(sql.run("select * from t")).isEmpty();
+    }
+
+    @Test
+    void withoutTheStrictCheckAFileNamedAsABucketIsTakenAsItIs() throws IOException {
+        sql.write("in/000001_0", "01\n");
+        sql.write("in/000002_0", "01\n");
+        sql.run(
+                "create table t (n int) clustered by (n) into 2 buckets; load data local inpath 'in/000001_0' into table t");
+        assertThat(sql.warehouse.resolve("t/000001_0")).hasContent("1");
+        sql.run("set hive.strict.checks.bucketing=false; load data local inpath 'in/000001_0' overwrite into table t");
+        assertThat(sql.files("warehouse/t")).containsExactly("000001_0");
+        assertThat(sql.warehouse.resolve("t/000001_0")).hasContent("01");
+        sql.run("load data local inpath 'in/000002_0' overwrite into table t");
+        assertThat(sql.files("warehouse/t")).containsExactly("000000_0", "000001_0");
     }
 }

@@ -2,6 +2,7 @@ package forager.query.session;
 
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import forager.catalog.state.StoreSettings;
@@ -18,6 +19,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -128,21 +130,47 @@ class SessionTest extends WithConsole {
         sql.run("create table t (n int) partitioned by (p int); insert into t values (1, 1), (2, 2)");
         List<String> files = sql.files("warehouse");
         for (PublishStep failing : List.of(PublishStep.JOURNAL_SAVED, PublishStep.FILE_MOVED, PublishStep.ALL_MOVED)) {
-            try (Warehouse warehouse =
-                            Warehouse.open(new StoreSettings(Location.of(sql.warehouse), null, null), step -> {
-                                if (step == failing) {
-                                    // No handler takes an Error, so the journal stays as after a kill.
-                                    throw new AssertionError("killed");
-                                }
-                            });
-                    Session dying = new Session(
-                            warehouse, new SessionOptions(256 << 20, folder, Map.of(), false), notice -> {})) {
-                assertThatThrownBy(() -> dying.execute(statement)).hasMessage("killed");
-            }
+            killAt(failing, statement);
             try (Console next = new Console(folder)) {
                 assertThat(next.run("select * from t order by n")).containsExactly("1\t1", "2\t2");
             }
             assertThat(sql.files("warehouse")).isEqualTo(files);
+        }
+    }
+
+    @Test
+    void killedOverwriteOfADirectoryIsUndoneByTheNextSession() throws IOException {
+        sql.write("out/old", "old");
+        killAt(PublishStep.ALL_MOVED, "insert overwrite directory 'out' select 1");
+        sql.run("show tables");
+        assertThat(sql.files("out")).containsExactly("old");
+    }
+
+    @Test
+    void fileThatChangesWhileItIsLoadedIsNotRemoved() throws IOException {
+        sql.write("in.txt", "1\n");
+        sql.run("create table t (n int)");
+        Consumer<PublishStep> producer =
+                step -> assertThatCode(() -> sql.write("in.txt", "1\n2\n")).doesNotThrowAnyException();
+        observe(producer, "load data inpath 'in.txt' into table t");
+        assertThat(folder.resolve("in.txt")).hasContent("1\n2");
+    }
+
+    private void killAt(PublishStep failing, String statement) {
+        Consumer<PublishStep> killer = step -> {
+            if (step == failing) {
+                // No handler takes an Error, so the journal stays as after a kill.
+                throw new AssertionError("killed");
+            }
+        };
+        assertThatThrownBy(() -> observe(killer, statement)).hasMessage("killed");
+    }
+
+    private void observe(Consumer<PublishStep> observer, String statement) {
+        try (Warehouse warehouse = Warehouse.open(new StoreSettings(Location.of(sql.warehouse), null, null), observer);
+                Session session =
+                        new Session(warehouse, new SessionOptions(256 << 20, folder, Map.of(), false), notice -> {})) {
+            session.execute(statement);
         }
     }
 }

@@ -1,5 +1,6 @@
 package forager.warehouse.layout;
 
+import forager.core.ForagerException;
 import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.Table;
@@ -22,6 +23,15 @@ public record DataFile(Partition partition, Location location, long size) {
         return Storage.of(partition.location()).dataFiles(partition.location()).stream()
                 .map(entry -> new DataFile(partition, entry.location(), entry.size()))
                 .toList();
+    }
+
+    /** The same, with a failure explained. */
+    public static List<DataFile> list(Table table, Partition partition) {
+        try {
+            return list(partition);
+        } catch (IOException e) {
+            throw ForagerException.io("list the files of " + table.name(), e);
+        }
     }
 
     /** The name without a codec's extension. */

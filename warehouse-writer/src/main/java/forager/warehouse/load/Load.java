@@ -101,8 +101,8 @@ public final class Load implements AutoCloseable {
     }
 
     /** The partitions that got rows so far. */
-    public int partitionsMet() {
-        return intake.targets.partitions().size();
+    public List<List<String>> partitionsMet() {
+        return intake.targets.partitions();
     }
 
     /** Makes the first bad row stop the load with this error, in place of one that speaks of a pipeline's keys. */

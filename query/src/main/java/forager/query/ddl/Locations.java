@@ -1,0 +1,47 @@
+package forager.query.ddl;
+
+import forager.core.table.Location;
+import forager.core.table.Table;
+import forager.formats.storage.Storage;
+import forager.query.context.Execution;
+import forager.query.context.Folders;
+import forager.query.context.LockedTable;
+import forager.query.parse.Ast;
+import forager.warehouse.FolderOwners;
+import java.util.Optional;
+import org.apache.hadoop.hive.ql.parse.ASTNode;
+
+/** Reads LOCATION clauses. */
+final class Locations {
+    private Locations() {}
+
+    static Location ofDatabase(Execution run, ASTNode literal) {
+        Location folder = run.location(literal, false);
+        return checked(run, literal, folder, run.guard(null).foragers(folder));
+    }
+
+    static Location ofTable(Execution run, LockedTable target, ASTNode literal) {
+        Location folder = run.location(literal, false);
+        return checked(run, literal, folder, run.guard(target).reserved(folder));
+    }
+
+    /** A relative path starts at the table's folder. */
+    static Location ofPartition(Execution run, LockedTable target, Table table, ASTNode literal) {
+        Location folder =
+                run.at(literal, () -> Storage.qualified(Location.parse(Ast.string(literal), table.location())));
+        if (FolderOwners.real(folder).contains(FolderOwners.real(table.location()))) {
+            throw run.error(literal, "A partition cannot take the whole folder of its table.");
+        }
+        return checked(run, literal, folder, run.guard(target).reserved(folder));
+    }
+
+    private static Location checked(Execution run, ASTNode literal, Location folder, Optional<String> obstacle) {
+        if (Folders.isFile(folder)) {
+            throw run.error(literal, folder + " is a file. LOCATION names the folder that holds the files.");
+        }
+        obstacle.ifPresent(reason -> {
+            throw run.error(literal, folder + " " + reason + ". Name a folder of its own.");
+        });
+        return folder;
+    }
+}
