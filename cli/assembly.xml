@@ -13,9 +13,10 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
         <include>config/pipeline.schema.json</include>
         <include>docs/**</include>
-        <include>examples/*.*</include>
+        <include>examples/**</include>
       </includes>
     </fileSet>
     <fileSet>

@@ -1,4 +1,5 @@
 -- A small web shop. The rows are computed, so every load of this file gives the same data.
+SET NAMES utf8mb4;
 CREATE DATABASE shop CHARACTER SET utf8mb4;
 USE shop;
 

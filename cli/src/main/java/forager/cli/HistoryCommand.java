@@ -6,7 +6,6 @@ import forager.catalog.state.StoreSettings;
 import forager.catalog.state.TableRun;
 import forager.config.WarehouseConfig;
 import forager.core.ForagerException;
-import forager.core.table.TableName;
 import forager.server.status.JsonForm;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -34,7 +33,7 @@ final class HistoryCommand implements Callable<Integer> {
     @Option(names = "--pipeline", paramLabel = "NAME", description = "Only this pipeline's runs.")
     private @Nullable String pipeline;
 
-    @Option(names = "--table", paramLabel = "DATABASE.TABLE", description = "Only this table's runs.")
+    @Option(names = "--table", paramLabel = "NAME", description = "Only this table's runs.")
     private @Nullable String table;
 
     @Option(names = "--limit", paramLabel = "N", description = "How many to show. Default: 20.")
@@ -61,25 +60,16 @@ final class HistoryCommand implements Callable<Integer> {
         try (StateStore store = StateStores.openExisting(new StoreSettings(warehouse.path(), warehouse.state(), null))
                 .orElseThrow(() -> ForagerException.invalid("Found no history for " + warehouse.path()
                         + ". Name the warehouse with --warehouse, and with --state if it keeps its state in MySQL."))) {
-            // A folder, or `after`, is listed under its name as it is.
-            List<TableRun> exact = store.history(pipeline, table, limit);
-            runs = exact.isEmpty() ? store.history(pipeline, qualifiedTable(), limit) : exact;
+            runs = store.history(pipeline, table, limit);
         }
         if (json) {
             JsonOutput.print(terminal, out -> JsonForm.MAPPER.writeValue(out, runs));
         } else if (runs.isEmpty()) {
-            terminal.say("No runs" + (table == null ? "" : " of " + qualifiedTable()) + ".");
+            terminal.say("No runs" + (table == null ? "" : " of " + table) + ".");
         } else {
             show(runs);
         }
         return 0;
-    }
-
-    private @Nullable String qualifiedTable() {
-        return table == null
-                ? null
-                : ((table.matches(".*[.:].*") ? "" : TableName.DEFAULT_DATABASE + ".") + table)
-                        .toLowerCase(Locale.ROOT);
     }
 
     private void show(List<TableRun> runs) {

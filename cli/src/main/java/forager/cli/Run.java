@@ -36,6 +36,8 @@ record Run(
         } else {
             RunSummary.show(report, terminal);
         }
+        // A backfill has more runs to come.
+        terminal.out().flush();
         if (report.exitCode() != 0) {
             Webhook.tell(pipeline, report, terminal);
         }

@@ -109,7 +109,8 @@ class CommandsTest {
         Path file = pipeline(
                 "from: orders, where: \"city = '${CITY}'\", partition-by: {name: dt, value: '${run.date-1d}'}",
                 "from: missing");
-        Outcome run = forager("run", file, "--table", "orders", "--date", "2025-03-01", "--set", "CITY=杭州", "--json")
+        Outcome run = forager(
+                        "run", file, "--table", "default.Orders", "--date", "2025-03-01", "--set", "CITY=杭州", "--json")
                 .succeeded();
         JsonNode report = new ObjectMapper().readTree(run.out());
         assertThat(report.at("/tables").size()).isEqualTo(1);
@@ -133,7 +134,7 @@ class CommandsTest {
         assertThat(forager("history").succeeded().out())
                 .containsSubsequence("default.ordres", "failed", "Did you mean", "default.orders", "succeeded");
         JsonNode runs = new ObjectMapper()
-                .readTree(forager("history", "--table", "orders", "--json")
+                .readTree(forager("history", "--table", "Orders", "--json")
                         .succeeded()
                         .out());
         assertThat(runs.size()).isEqualTo(1);

@@ -50,7 +50,7 @@ class VariablesTest extends WithPipelines {
     void aMissingVariableNamesWhereItWasSought() {
         assertThatThrownBy(() -> pipelines.table("from: '${TABEL}'", Map.of("TABLE", "t")))
                 .hasMessageEndingWith(
-                        "p.yaml:4: The variable TABEL is set neither by --set TABEL=... nor in the environment. Did you mean `TABLE`?");
+                        "p.yaml:4: The variable TABEL is set neither in the environment nor by --set TABEL=VALUE. Did you mean `TABLE`?");
     }
 
     @ParameterizedTest

@@ -40,7 +40,7 @@ final class Jobs {
             }
         }
         List<String> known = Stream.concat(
-                        jobs.stream().flatMap(Jobs::names),
+                        jobs.stream().flatMap(job -> spellings(pipeline, job)),
                         pipeline.exports().stream().map(export -> export.to().table()))
                 .toList();
         for (String name : only) {
@@ -49,8 +49,8 @@ final class Jobs {
                         "The pipeline has no table `" + name + "`." + Spelling.hint(name, known));
             }
         }
-        jobs.removeIf(job ->
-                !only.isEmpty() && names(job).noneMatch(name -> only.stream().anyMatch(name::equalsIgnoreCase)));
+        jobs.removeIf(job -> !only.isEmpty()
+                && spellings(pipeline, job).noneMatch(name -> only.stream().anyMatch(name::equalsIgnoreCase)));
         jobs.forEach(job -> targetOf(pipeline, job));
         Targets.refuseOverlap(jobs);
         return jobs;
@@ -103,6 +103,12 @@ final class Jobs {
                 : job.input() instanceof Input.Tables tables
                         ? tables.shards().get(0).table()
                         : "query";
+    }
+
+    /** What `--table` may call a job: by its source or its target, which reports give with the database. */
+    private static Stream<String> spellings(Pipeline pipeline, TableJob job) {
+        return Stream.concat(
+                names(job), names(job).limit(1).map(name -> pipeline.warehouse().database() + "." + name));
     }
 
     private static Stream<String> names(TableJob job) {

@@ -7,6 +7,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
@@ -79,8 +80,10 @@ final class History {
             parameters.add(Documents.key(pipeline));
         }
         if (table != null) {
-            where.add("target = ?");
-            parameters.add(Documents.key(table));
+            // A folder is listed as it is spelled. A table's name has any letter case, and may lack its database.
+            String name = table.toLowerCase(Locale.ROOT);
+            where.add("(target IN (?, ?) OR SUBSTR(target, ?) = ?)");
+            parameters.addAll(List.of(Documents.key(table), Documents.key(name), -name.length() - 1, "." + name));
         }
         parameters.add(Math.max(0, limit));
         String sql = "SELECT content FROM forager_runs" + where + " ORDER BY started DESC, id DESC LIMIT ?";

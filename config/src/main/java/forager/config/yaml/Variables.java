@@ -66,8 +66,9 @@ public final class Variables {
             List<String> known = new ArrayList<>(List.of(RUN_DATE));
             known.addAll(set.keySet());
             known.addAll(environment.keySet());
-            throw ForagerException.invalid("The variable " + reference + " is set neither by --set " + reference
-                    + "=... nor in the environment." + Spelling.hint(reference, known));
+            throw ForagerException.invalid(
+                    "The variable " + reference + " is set neither in the environment nor by --set " + reference
+                            + "=VALUE." + Spelling.hint(reference, known));
         }
         return value;
     }
