@@ -185,6 +185,19 @@ class KubernetesTest {
     }
 
     @Test
+    void refusesAPasswordThatLooksLikeAVariable() throws IOException {
+        k8s(PIPELINE, "--volume-claim=data", "--set=MYSQL_PASSWORD=${hunter2}").failedWith(2, "would stand");
+    }
+
+    @Test
+    void quotesNamesThatKubernetesWouldNotReadAsText() throws IOException {
+        assertThat(k8s(PIPELINE.replace("Shop East", "n"), "--volume-claim=09")
+                        .succeeded()
+                        .out())
+                .contains("  name: 'n'", "claimName: '09'");
+    }
+
+    @Test
     void refusesAWarehouseInThePod() throws IOException {
         k8s(PIPELINE).failedWith(2, "would die with the pod", "--volume-claim");
     }

@@ -16,10 +16,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.nodes.Tag;
 
 /**
  * The ConfigMap and CronJob of a pipeline.
@@ -64,6 +66,8 @@ public record Manifests(
         Map<String, List<?>> items =
                 Map.of("<variables>", variables(), "<secrets>", secrets(), "<mounts>", mounts(), "<claim>", claims());
         Yaml yaml = new Yaml(options);
+        // Kubernetes takes these for a boolean or a number too, so as strings they need quotes.
+        yaml.addImplicitResolver(Tag.BOOL, Pattern.compile("[yYnN]|0o?\\d+"), "yYnN0");
         List<?> template = yaml.load(Manifests.class.getResourceAsStream("manifests.yaml"));
         return yaml.dumpAll(
                 template.stream().map(object -> fill(object, values, items)).iterator());

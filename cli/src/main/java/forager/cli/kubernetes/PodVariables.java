@@ -121,11 +121,12 @@ final class PodVariables {
                 || !filled(password).replaceAll(VARIABLE, "").isEmpty();
     }
 
+    /** What a variable holds is plain text, even if it looks like another variable. */
     private String filled(String written) {
-        return Pattern.compile(VARIABLE)
-                .matcher(written)
-                .replaceAll(found -> Matcher.quoteReplacement(set.getOrDefault(
-                        found.group().substring(2, found.group().length() - 1), found.group())));
+        return Pattern.compile(VARIABLE).matcher(written).replaceAll(found -> {
+            String value = set.get(found.group().substring(2, found.group().length() - 1));
+            return Matcher.quoteReplacement(value == null ? found.group() : value.replace("${", "$("));
+        });
     }
 
     private static ForagerException refusal(Outline.Scalar scalar, String reason) {
