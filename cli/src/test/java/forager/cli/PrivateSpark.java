@@ -24,6 +24,7 @@ final class PrivateSpark implements AutoCloseable {
     /** Skips the tests if there is no Spark to be had. */
     PrivateSpark(Path folder) throws IOException, InterruptedException {
         this.folder = folder;
+        assumeTrue(Runtime.version().feature() <= 21, "Spark 4.1 needs Java 17 or 21");
         Outcome found = script("home");
         assumeTrue(found.exitCode() != NO_SPARK, found.err());
         home = found.succeeded().out().strip();

@@ -106,6 +106,11 @@ public record SparkSubmit(String master, List<String> settings, boolean logs) {
             throw ForagerException.invalid("SPARK_HOME is " + home
                     + ", which holds no Spark 4. Set it to the folder with bin/spark-submit and jars.");
         }
+        // Their Hadoop needs a call that Java 23 took away.
+        if (core[0].matches(".*-4\\.[01]\\..*") && Runtime.version().feature() >= 23) {
+            throw ForagerException.invalid("Spark 4.0 and 4.1 do not run on Java "
+                    + Runtime.version().feature() + ". Set JAVA_HOME to Java 17 or 21.");
+        }
         return program;
     }
 
