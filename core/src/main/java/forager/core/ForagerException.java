@@ -9,6 +9,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.NotDirectoryException;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +91,9 @@ public final class ForagerException extends RuntimeException {
         if (cause instanceof FileAlreadyExistsException existing) {
             return new ForagerException(
                     Kind.INVALID, prefix + "the file " + existing.getFile() + " is in the way.", cause);
+        }
+        if (cause instanceof NotDirectoryException file) {
+            return new ForagerException(Kind.INVALID, prefix + file.getFile() + " is not a folder.", cause);
         }
         // The JDK gives these two no class of their own.
         boolean permanent = cause instanceof FileSystemException problem

@@ -147,8 +147,7 @@ final class Export implements TableProgress, AutoCloseable {
         transaction().check();
         long unmatched = rowsRead() - rejects.count() - transaction().written();
         if (unmatched > 0) {
-            notices.add(rowsRead() - rejects.count() + " rows found only "
-                    + transaction().written() + " with their key, and `update` inserts none.");
+            notices.add(unmatched + " of the rows found none with their key, and `update` inserts none.");
         }
         run.cancellation.check();
     }

@@ -61,7 +61,14 @@ class ExportModesTest extends WithExports {
                 .hasMessageContaining("no unique index on [id]");
         assertThat(fail(text("\\N|2") + "to: loose, mode: update, key: id"))
                 .hasMessageContaining("a NULL key finds no row");
-        export(text("1|2", "1|3") + "to: loose, mode: update, key: id");
+        assertThat(export(text("1|2", "1|3") + "to: loose, mode: update, key: id")
+                        .notices())
+                .isEmpty();
+        assertThat(export(text("1|3", "8|0") + "to: loose, mode: update, key: id")
+                        .notices())
+                .singleElement()
+                .asString()
+                .startsWith("1 of the rows found none");
         assertThat(rows("SELECT * FROM loose")).containsExactly("1|3", "1|3");
     }
 

@@ -71,7 +71,8 @@ public final class Parameters {
                 .findFirst()
                 .map(reference -> {
                     String name = reference.replaceAll("\\W", "");
-                    return "The variable " + reference + " has no value. Give it one with -p \"-D" + name + "=VALUE\"."
+                    return "The variable " + reference + " has no value. Give it one with -p \"-D" + name + "=VALUE\""
+                            + (reference.startsWith("${") ? ", or in the environment." : ".")
                             + (values.containsKey(name) ? "" : Spelling.hint(name, values.keySet()));
                 });
     }

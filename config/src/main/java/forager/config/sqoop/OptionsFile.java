@@ -32,6 +32,9 @@ final class OptionsFile {
             throw ForagerException.invalid(
                     file + ":" + number + ": The last line ends in a backslash, but nothing follows.");
         }
+        if (arguments.isEmpty()) {
+            throw ForagerException.invalid(file + " holds no argument.");
+        }
         return arguments;
     }
 
@@ -40,6 +43,10 @@ final class OptionsFile {
                 && (arguments.isEmpty() || !arguments.get(arguments.size() - 1).matches("--(query|where|password)"))) {
             throw ForagerException.invalid(
                     place + ": An options file takes one argument to a line. Put the value on a line of its own.");
+        }
+        if (argument.matches("(?s)['\"].+") && argument.charAt(0) != argument.charAt(argument.length() - 1)) {
+            throw ForagerException.invalid(place
+                    + ": An argument that starts with a quote must end with it. Put a comment on a line of its own.");
         }
         arguments.add(argument);
     }

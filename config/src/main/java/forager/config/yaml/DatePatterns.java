@@ -14,7 +14,7 @@ public final class DatePatterns {
 
     private DatePatterns() {}
 
-    public static DateTimeFormatter ofDate(String pattern) {
+    static DateTimeFormatter ofDate(String pattern) {
         return checked(pattern, SAMPLE.toLocalDate(), "a date, which has no time of day or zone");
     }
 

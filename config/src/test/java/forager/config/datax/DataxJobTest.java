@@ -159,7 +159,7 @@ class DataxJobTest {
             "hunter2"        | hunter2                            | This is not JSON
             "hunter2"        | “hunter2”                          | curly quotes
             "hunter2"        | "${pw}"                            | ${pw} has no value
-            ${dt}            | ${td}                              | ${td} has no value. Give it one with -p "-Dtd=VALUE". Did you mean `dt`?
+            ${dt}            | ${td}                              | ${td} has no value. Give it one with -p "-Dtd=VALUE", or in the environment. Did you mean `dt`?
             /out             | /out/$day                          | $day has no value
             ["t"]            | ${tables}                          | ${tables} has no value
             ["t"]            | ["t_[0-99999999]"]                 | at most 10000 tables

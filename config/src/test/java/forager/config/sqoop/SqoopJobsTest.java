@@ -56,6 +56,11 @@ class SqoopJobsTest {
 
         assertThat(translate("--options-file " + file + " t" + CONNECT))
                 .isEqualTo(translate("import --table t --where a~>~1" + CONNECT));
+        Files.writeString(file, "# nothing\n");
+        assertThatThrownBy(() -> translate("--options-file " + file)).hasMessageContaining("holds no argument");
+        Files.writeString(file, "import\n--fields-terminated-by\n'|' # a bar");
+        assertThatThrownBy(() -> translate("--options-file " + file))
+                .hasMessageContaining(":3: An argument that starts with a quote");
         Files.writeString(file, "--options-file\n" + file);
         assertThatThrownBy(() -> translate("--options-file " + file)).hasMessageContaining("name itself");
     }

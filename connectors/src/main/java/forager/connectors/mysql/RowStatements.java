@@ -97,7 +97,7 @@ final class RowStatements {
     }
 
     String write(List<String[]> rows) {
-        return mode == ExportMode.UPDATE ? update(rows) : insert(rows);
+        return inserts() ? insert(rows) : update(rows);
     }
 
     private String insert(List<String[]> rows) {
@@ -149,6 +149,17 @@ final class RowStatements {
             }
         }
         return "UPDATE " + table.sql() + " SET " + changes + " WHERE " + String.join(" OR ", conditions);
+    }
+
+    /** Counts the rows that find their key. An update's own count is of the table's rows, and keys may repeat on both sides. */
+    String countFound(List<String[]> rows) {
+        List<String> conditions = rows.stream().map(this::hasKey).toList();
+        return conditions.stream().collect(joining(") IS TRUE) + (MAX(", "SELECT (MAX(", ") IS TRUE) FROM "))
+                + table.sql() + " WHERE " + String.join(" OR ", conditions);
+    }
+
+    boolean inserts() {
+        return mode != ExportMode.UPDATE;
     }
 
     /** Finds a written row for which the server computed something else than the input has. */

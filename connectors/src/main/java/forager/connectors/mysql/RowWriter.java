@@ -165,7 +165,7 @@ final class RowWriter {
         Refusal refusal = null;
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
-            long found = statement.executeLargeUpdate(sql);
+            statement.executeLargeUpdate(sql);
             for (SQLWarning warning = statement.getWarnings();
                     warning != null && refusal == null;
                     warning = warning.getNextWarning()) {
@@ -173,7 +173,7 @@ final class RowWriter {
             }
             refusal = refusal != null ? refusal : mismatch(rows);
             if (refusal == null) {
-                written += sql.startsWith("UPDATE") ? found : rows.size();
+                written += statements.inserts() ? rows.size() : Sql.number(connection, statements.countFound(rows));
                 return null;
             }
         } catch (SQLException e) {
