@@ -224,4 +224,11 @@ class CommandsTest {
                 .failedWith(2, folder.resolve("w").toString());
         assertThat(folder.resolve("w")).hasContent("mine");
     }
+
+    @Test
+    void moreMemoryThanJavaHasIsRefused() throws IOException {
+        Path file = pipeline("from: orders");
+        Files.writeString(file, "memory: 900g\n" + Files.readString(file));
+        forager("run", file).failedWith(2, "`memory` is 921600 MB", "Java may use only");
+    }
 }

@@ -12,15 +12,9 @@ import java.util.TimeZone;
  */
 public final class HybridCalendar {
     private static final long FIRST_GREGORIAN_DAY = LocalDate.of(1582, 10, 15).toEpochDay();
-    private static final long DROPPED_DAYS = 10;
     private static final long MILLIS_PER_DAY = 86_400_000;
 
     private HybridCalendar() {}
-
-    /** Whether the hybrid calendar has this date. It lacks 5 to 14 October 1582. */
-    public static boolean has(long prolepticDay) {
-        return prolepticDay >= FIRST_GREGORIAN_DAY || prolepticDay < FIRST_GREGORIAN_DAY - DROPPED_DAYS;
-    }
 
     public static long toHybrid(long prolepticDay) {
         if (prolepticDay >= FIRST_GREGORIAN_DAY) {

@@ -20,18 +20,28 @@ public final class LeafChecks {
 
     /** @param leaves the check for each type that is not nested; it is never given a NULL */
     public static Optional<ValueCheck> of(HiveType type, Function<HiveType, Optional<ValueCheck>> leaves) {
+        return of(type, leaves, Optional.empty());
+    }
+
+    /** @param keys the check for the key of each map's entries; it is also given NULLs */
+    public static Optional<ValueCheck> of(
+            HiveType type, Function<HiveType, Optional<ValueCheck>> leaves, Optional<ValueCheck> keys) {
         Optional<ValueCheck> check = type.isNested() ? Optional.empty() : leaves.apply(type);
         if (type.kind() == HiveType.Kind.STRUCT) {
             for (int i = 0; i < type.fields().size(); i++) {
                 int field = i;
                 check = both(
                         check,
-                        of(type.child(i), leaves)
+                        of(type.child(i), leaves, keys)
                                 .map(inner -> (vector, row) -> inner.check(((StructVector) vector).field(field), row)));
             }
         } else if (type.isNested()) {
-            HiveType element = type.kind() == HiveType.Kind.MAP ? HiveType.struct(type.fields()) : type.child(0);
-            check = of(element, leaves).map(inner -> (vector, row) -> {
+            Optional<ValueCheck> element = type.kind() == HiveType.Kind.MAP
+                    ? both(
+                            keys.map(key -> (entries, row) -> key.check(((StructVector) entries).field(0), row)),
+                            of(HiveType.struct(type.fields()), leaves, keys))
+                    : of(type.child(0), leaves, keys);
+            check = element.map(inner -> (vector, row) -> {
                 ListVector list = (ListVector) vector;
                 for (int i = list.start(row); i < list.end(row); i++) {
                     inner.check(list.elements(), i);
@@ -59,7 +69,8 @@ public final class LeafChecks {
 
     /** For files that count days in the Julian calendar up to 1582, as Hive 2 does. */
     public static Optional<ValueCheck> outsideCalendarGap(HiveType type) {
-        return refuseDays(type, FIRST_SKIPPED_DAY, "Hive 2's calendar has no days from 1582-10-05 to 1582-10-14");
+        return refuseDays(
+                type, FIRST_SKIPPED_DAY, "the calendar of files for Hive 2 and 3 has no 5 to 14 October 1582");
     }
 
     /** For files that count days, where this version's releases may not see which calendar was used. */

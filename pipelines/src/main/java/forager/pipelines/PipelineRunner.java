@@ -47,6 +47,11 @@ public final class PipelineRunner implements AutoCloseable {
 
     /** @param observer is told of each step of each publish, and fails the publish by throwing */
     public PipelineRunner(Pipeline pipeline, RunListener listener, Consumer<PublishStep> observer) {
+        long heap = Runtime.getRuntime().maxMemory();
+        if (pipeline.memory() > heap) {
+            throw ForagerException.invalid("`memory` is " + (pipeline.memory() >> 20) + " MB, but Java may use only "
+                    + (heap >> 20) + " MB here. Lower `memory`, or give the process more.");
+        }
         this.pipeline = pipeline;
         UserJars.add(pipeline.jars());
         HadoopOverrides.add(pipeline.warehouse().hadoop());

@@ -70,7 +70,7 @@ record Relation(MySqlServer server, String name, String sql, Kind kind, List<MyS
     }
 
     static Relation ofQuery(MySqlServer server, String query) {
-        String sql = "(" + query.strip().replaceFirst(";+$", "") + "\n) AS `query`";
+        String sql = "(" + query + "\n) AS `query`";
         return server.with(
                 "run the query",
                 connection -> new Relation(

@@ -77,7 +77,7 @@ class OrcFormatTest {
         "4, 1582-10-10T12:00:00,",
         "3, 1582-10-14T23:59:59,        Hive 3 may read a day before 1582-10-15",
         "3, 1582-10-15T00:00:00,",
-        "2, 1582-10-10T12:00:00,        has no days from 1582-10-05",
+        "2, 1582-10-10T12:00:00,        has no 5 to 14 October 1582",
         "2, 1000-01-01T00:00:00,"
     })
     void keepsATimeOrRefusesIt(int hiveVersion, LocalDateTime time, String refusal) throws IOException {

@@ -2,7 +2,6 @@ package forager.pipelines.schedule;
 
 import forager.config.Pipeline;
 import forager.core.Cancellation;
-import forager.core.ForagerException;
 import forager.pipelines.PipelineRunner;
 import forager.pipelines.RunListener;
 import forager.pipelines.RunReport;
@@ -20,10 +19,6 @@ final class Runners {
     private final Cancellation stopping = new Cancellation();
 
     RunReport run(Pipeline pipeline, Instant scheduled, RunListener listener) {
-        if (pipeline.memory() > Runtime.getRuntime().maxMemory()) {
-            throw ForagerException.invalid(
-                    "`memory` is more than Java may use here. Lower it, or give the process more.");
-        }
         int share = (int) Math.min(megabytes, pipeline.memory() >> 20);
         memory.acquireUninterruptibly(share);
         try (PipelineRunner runner = new PipelineRunner(pipeline, listener)) {
