@@ -37,3 +37,13 @@ insert into zero select id, cast(s as double), cast(s as float) from (select 1 i
 
 create table raw(id int, h string);
 insert into raw values (1, '61E962'), (2, '618062'), (3, 'FF'), (4, 'E4B8'), (5, 'E4B8AD'), (6, 'F09F9880'), (7, '616262'), (8, 'C3'), (9, 'C3A9'), (10, '80'), (11, '61');
+
+create table visit(id bigint, uid int, url string, agent string, amount decimal(12,2), rate decimal(6,4), cents bigint, score double, country char(3), city varchar(12), ymd string, seen string, epoch bigint, payload string);
+insert into visit values
+ (101, 1, 'https://shop.example/p/17?utm=mail&q=green+tea', 'Mozilla/5.0 (iPhone; OS 14_6)', 19.99, 0.0825, 1999, 0.25, 'DE', 'Köln', '20210131', '2021-01-31 23:59:59', 1612137599, '{"tags":["a","b"],"n":3,"user":{"vip":true}}'),
+ (102, 1, 'https://shop.example/cart', 'Mozilla/5.0 (Windows NT 10.0)', 0.00, 0.1900, 0, 0.5, 'DE', 'köln ', '20210201', '2021-02-01T00:00:05Z', 1612137605, '{"tags":[],"n":"4"}'),
+ (103, 2, 'http://m.shop.example:8080/p/9#top', 'curl/7.68.0', -5.25, NULL, -525, NULL, 'USA', 'New York', '20200229', '2020-02-29 08:15:00.25', 1582964100, '{"n":1.5,"user":null}'),
+ (104, 3, '/relative?q=', NULL, 1234567.89, 1.0000, 123456789, 1.75, NULL, NULL, '20211301', '31/12/2021', NULL, ''),
+ (105, NULL, NULL, '', NULL, 0.0000, NULL, -0.75, 'FR', '', NULL, NULL, 0, NULL),
+ (106, 2, 'https://shop.example/p/17?q=%E8%8C%B6', 'Mozilla/5.0 (Linux; Android 11)', 100.00, 0.0700, 10000, 0.5, 'USA', 'San José', '20211231', '2021-12-31 12:00:00', 1640952000, '{"tags":["b"],"n":10,"user":{"vip":false}}'),
+ (107, 9, 'https://shop.example/', 'Googlebot/2.1', 0.01, 0.3333, 1, 3.0, 'CN', '北京', '20210101', '2021-01-01', 1609459200, '{"n":-2}');

@@ -4,8 +4,9 @@ import forager.query.engine.Sql;
 import forager.query.function.Calls;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
-import forager.query.function.Expr.Field;
+import forager.query.function.Keys;
 import forager.query.function.RowFunctions;
+import forager.query.function.SecondTyping;
 import forager.query.function.Types;
 import forager.query.plan.Steps;
 import java.util.List;
@@ -28,21 +29,25 @@ record Aggregates(Measures measures, String over, String order, boolean distinct
     private static final Set<String> TALLIED =
             Set.of("collect_set", "percentile", "percentile_cont", "percentile_disc");
 
-    @FunctionalInterface
-    interface Measures {
-        Field add(TypeInfo type, String template, List<Expr> args);
-    }
-
     Expr of(String name, List<Expr> args) throws HiveException {
         if (name.equals("count")) {
             return count(args);
         }
         TypeInfo type = RowFunctions.aggregateType(name, args);
+        // The planner writes a group's average as a quotient with a cast, which keeps its first type.
+        if (name.equals("avg") && over.isEmpty()) {
+            return average(args.get(0), type);
+        }
+        return SecondTyping.widened(
+                ofItems(name, args.stream().map(SecondTyping::item).toList()), type);
+    }
+
+    private Expr ofItems(String name, List<Expr> args) throws HiveException {
         Expr first = args.get(0);
         return switch (name) {
-            case "min", "max" -> measures.add(type, name + "(%s)" + over, args);
+            case "min", "max" -> extreme(name, first);
             case "sum" -> sum(first);
-            case "avg" -> average(first, type);
+            case "avg" -> average(first, RowFunctions.aggregateType(name, args));
             case "variance", "var_pop" -> variance(first, false);
             case "var_samp" -> variance(first, true);
             case "std", "stddev", "stddev_pop" -> root(variance(first, false));
@@ -74,6 +79,13 @@ record Aggregates(Measures measures, String over, String order, boolean distinct
         String row = "CASE WHEN " + String.join(" IS NOT NULL AND ", each) + " IS NOT NULL THEN row("
                 + String.join(", ", each) + ") END";
         return measures.add(Types.BIGINT, call("count", row), args);
+    }
+
+    /** Inside a nested value, NULL loses to any other value, for either extreme. */
+    private Expr extreme(String name, Expr value) {
+        return name.equals("min") && Types.isNested(value.type())
+                ? measures.add(value.type(), "arg_min(%s, %s)" + over, List.of(value, Keys.nullsLast(value)))
+                : measures.add(value.type(), name + "(%s)" + over, List.of(value));
     }
 
     private Expr sum(Expr value) throws HiveException {

@@ -82,7 +82,7 @@ public final class Analysis {
             throw ForagerException.invalid(
                     "Forager does not support hive.default.nulls.last=false. Write NULLS FIRST in the ORDER BY.");
         }
-        return new SelectBlock(withCommonTables(query), query, insert, null, true).analyse();
+        return new SelectBlock(withCommonTables(query), query, insert, null).analyse();
     }
 
     public List<Rendering.Nested> subqueries() {
@@ -113,7 +113,7 @@ public final class Analysis {
                 || Ast.child(destination, TOK_TMP_FILE).isEmpty()) {
             throw error(node, "A subquery cannot insert.");
         }
-        return new SelectBlock(withCommonTables(node), node, inserts.get(0), outer, false).analyse();
+        return new SelectBlock(withCommonTables(node), node, inserts.get(0), outer).analyse();
     }
 
     private Analysis withCommonTables(ASTNode query) {
@@ -144,11 +144,15 @@ public final class Analysis {
     }
 
     Field field(TypeInfo type) {
+        return field(type, type);
+    }
+
+    Field field(TypeInfo type, TypeInfo secondType) {
         if (shared.fields == MOST_COLUMNS) {
             throw ForagerException.invalid(
                     "The query's tables and subqueries have over " + MOST_COLUMNS + " columns in all.");
         }
-        return new Field(shared.fields++, type);
+        return new Field(shared.fields++, type, secondType);
     }
 
     int addSubquery(Plan plan, List<Expr> columns) {

@@ -5,7 +5,6 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FULLOUTERJOIN;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_JOIN;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LATERAL_VIEW;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LATERAL_VIEW_OUTER;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LEFTANTISEMIJOIN;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LEFTOUTERJOIN;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LEFTSEMIJOIN;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_RIGHTOUTERJOIN;
@@ -16,7 +15,6 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_UNIQUEJOIN;
 
 import forager.query.function.Calls;
 import forager.query.function.Expr;
-import forager.query.function.Expr.Field;
 import forager.query.function.Expr.Subquery;
 import forager.query.parse.Ast;
 import forager.query.plan.Join;
@@ -25,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +34,9 @@ final class FromClause {
     private final Set<String> hinted;
     private final Set<String> aliases = new HashSet<>();
 
+    /** The columns that stand for those in the USING of the latest join. */
+    private final List<Relation.Named> shared = new ArrayList<>();
+
     /** @param hinted the aliases that a MAPJOIN hint names */
     FromClause(Analysis analysis, Scope.@Nullable Outer outer, Set<String> hinted) {
         this.analysis = analysis;
@@ -42,7 +44,25 @@ final class FromClause {
         this.hinted = hinted;
     }
 
-    Relation analyse(ASTNode node) {
+    /** All of a FROM clause. Only the USING of its last join has a say in what {@code *} stands for. */
+    Relation whole(ASTNode node) {
+        Relation relation = analyse(node);
+
+        Set<String> names = shared.stream().map(Relation.Named::name).collect(Collectors.toSet());
+        List<Relation.Named> columns = new ArrayList<>(shared);
+        for (Relation.Named column : relation.columns()) {
+            if (!shared.contains(column)) {
+                columns.add(new Relation.Named(
+                        column.table(),
+                        column.name(),
+                        column.field(),
+                        column.hidden() || names.contains(column.name())));
+            }
+        }
+        return new Relation(relation.plan(), columns, relation.order());
+    }
+
+    private Relation analyse(ASTNode node) {
         return switch (node.getType()) {
             case TOK_TABREF -> {
                 claim(node, Tables.alias(node));
@@ -58,7 +78,7 @@ final class FromClause {
             case TOK_RIGHTOUTERJOIN -> join(node, Join.Kind.RIGHT);
             case TOK_FULLOUTERJOIN -> join(node, Join.Kind.FULL);
             case TOK_LEFTSEMIJOIN -> join(node, Join.Kind.SEMI);
-            case TOK_LEFTANTISEMIJOIN -> join(node, Join.Kind.ANTI);
+
             case TOK_UNIQUEJOIN -> throw analysis.unsupported(node, "UNIQUEJOIN");
             default -> throw analysis.unsupported(node, "partitioned table functions");
         };
@@ -90,8 +110,9 @@ final class FromClause {
         columns.addAll(right.columns());
         ASTNode on = node.getChildCount() > 2 ? Ast.at(node, 2) : null;
         Expr condition = null;
+        shared.clear();
         if (on != null && on.getType() == TOK_TABCOLNAME) {
-            condition = using(on, left, right, columns);
+            condition = using(on, kind, left, right);
         } else if (on != null) {
             condition = new Resolver(analysis, new Scope(analysis, columns, outer)).condition(on);
             condition.visit(part -> {
@@ -103,28 +124,28 @@ final class FromClause {
         Expr written = condition;
         Expr keyed = written == null ? null : analysis.at(node, () -> JoinKeys.in(written, columns));
         Plan plan = new Join(kind, side(left), side(right), keyed);
-        return new Relation(plan, kind.filters() ? left.columns() : columns, List.of());
+        return new Relation(plan, kind == Join.Kind.SEMI ? left.columns() : columns, List.of());
     }
 
-    /** Also hides the right side's copies of the columns, and moves the left side's to the front. */
-    private Expr using(ASTNode names, Relation left, Relation right, List<Relation.Named> columns) {
+    private Expr using(ASTNode names, Join.Kind kind, Relation left, Relation right) {
         List<Expr> tests = new ArrayList<>();
-        List<Relation.Named> front = new ArrayList<>();
-        for (ASTNode node : Ast.children(names)) {
-            String name = Ast.name(node);
-            Field first = new Scope(analysis, left.columns(), null).get(null, name, node);
-            Field second = new Scope(analysis, right.columns(), null).get(null, name, node);
-            tests.add(analysis.at(node, () -> Calls.of("=", first, second)));
-            columns.stream()
-                    .filter(column -> column.field().equals(first))
-                    .findFirst()
-                    .ifPresent(front::add);
-            columns.replaceAll(column ->
-                    column.field().equals(second) ? new Relation.Named(column.table(), name, second, true) : column);
+        for (ASTNode name : Ast.children(names)) {
+            Relation.Named first = lastWith(name, left);
+            Relation.Named second = lastWith(name, right);
+            tests.add(analysis.at(name, () -> Calls.of("=", first.field(), second.field())));
+            // Hive does not merge the two, not even in a full join.
+            shared.add(kind == Join.Kind.RIGHT ? second : first);
         }
-        columns.removeAll(front);
-        columns.addAll(0, front);
         return analysis.at(names, () -> Calls.of("and", tests));
+    }
+
+    /** Of several tables with the column, Hive takes the last. */
+    private Relation.Named lastWith(ASTNode name, Relation side) {
+        return side.columns().stream()
+                .filter(column -> column.name().equals(Ast.name(name)))
+                .reduce((earlier, later) -> later)
+                .orElseThrow(
+                        () -> analysis.error(name, "USING needs `" + Ast.name(name) + "` on both sides of the join."));
     }
 
     private Join.Side side(Relation relation) {

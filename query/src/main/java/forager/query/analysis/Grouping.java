@@ -14,7 +14,6 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_SELECTDI;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WINDOWSPEC;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WITHIN_GROUP;
 
-import forager.query.function.Calls;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
@@ -29,7 +28,6 @@ import forager.query.plan.Steps;
 import java.util.ArrayDeque;
 import java.util.BitSet;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -42,7 +40,6 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
-import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 
 /** The GROUP BY of one SELECT, and the aggregates that its expressions use. */
 final class Grouping {
@@ -55,7 +52,7 @@ final class Grouping {
     private final List<SortOrder> inputOrder;
     private final Map<Expr, Field> keys = new LinkedHashMap<>();
     private final Set<List<Field>> sets = new LinkedHashSet<>();
-    private final Map<List<Object>, Steps.Measure> measures = new LinkedHashMap<>();
+    private final Measures measures;
 
     /** Keys in no grouping set. DuckDB does not take them, and they are NULL in every row. */
     private final Set<Field> unused = new HashSet<>();
@@ -63,33 +60,28 @@ final class Grouping {
     /** Hive puts the value in the place of a constant key, so it shows in the totals too. */
     private final Map<Field, Expr> constants;
 
-    /** The type that Hive reports for an extreme which is a select item by itself: that of its operand as one. */
-    final Map<Expr, TypeInfo> resultTypes = new HashMap<>();
-
     Grouping(Analysis analysis, Scope scope, ASTNode insert, List<ASTNode> items, Relation input) {
         this.analysis = analysis;
         this.scope = scope;
         this.inputOrder = input.order();
         this.projection = new Projection(analysis);
+        this.measures = new Measures(analysis);
         clause(insert).ifPresent(clause -> read(clause, items));
         this.constants = sets.isEmpty() ? Map.of() : PlanFacts.constants(input.plan());
     }
 
     static boolean isNeeded(ASTNode insert) {
-        return clause(insert).isPresent()
-                || Ast.child(insert, TOK_HAVING).isPresent()
-                || Ast.child(insert, TOK_SELECT, TOK_SELECTDI)
-                        .filter(Grouping::aggregates)
-                        .isPresent()
-                || Ast.child(insert, TOK_ORDERBY).filter(Grouping::aggregates).isPresent();
+        return clause(insert).isPresent() || Ast.child(insert, TOK_HAVING).isPresent() || aggregates(insert);
     }
 
     private static Optional<ASTNode> clause(ASTNode insert) {
         return Ast.child(insert, TOK_GROUPBY, TOK_ROLLUP_GROUPBY, TOK_CUBE_GROUPBY, TOK_GROUPING_SETS);
     }
 
-    private static boolean aggregates(ASTNode root) {
-        Deque<ASTNode> open = new ArrayDeque<>(List.of(root));
+    private static boolean aggregates(ASTNode insert) {
+        Deque<ASTNode> open = new ArrayDeque<>();
+        Ast.child(insert, TOK_SELECT, TOK_SELECTDI).ifPresent(open::add);
+        Ast.child(insert, TOK_ORDERBY).ifPresent(open::add);
         while (!open.isEmpty()) {
             ASTNode node = open.pop();
             if (Resolver.isCall(node)
@@ -185,13 +177,8 @@ final class Grouping {
             throw analysis.error(call, "`" + name + "` needs OVER.");
         }
         Aggregates aggregates =
-                new Aggregates(this::measure, "", SortOrder.sql(inputOrder), call.getType() == TOK_FUNCTIONDI);
-        Expr value = analysis.at(call, () -> aggregates.of(name, args));
-        if (name.equals("min") || name.equals("max")) {
-            resultTypes.put(
-                    value, analysis.at(call, () -> Calls.asResult(args.get(0))).type());
-        }
-        return value;
+                new Aggregates(measures, "", SortOrder.sql(inputOrder), call.getType() == TOK_FUNCTIONDI);
+        return analysis.at(call, () -> aggregates.of(name, args));
     }
 
     /** {@code grouping__id} if no keys are given. A bit is set for each key that the row's grouping set lacks. */
@@ -209,19 +196,12 @@ final class Grouping {
             sum.append(" + ").append(1L << (asked.size() - 1 - i)).append("::BIGINT");
             sum.append(unused.contains(key) ? "" : " * GROUPING(" + key.name() + ")");
         }
-        return measure(Types.BIGINT, "CAST(" + sum + " AS BIGINT)", List.of());
-    }
-
-    private Field measure(TypeInfo type, String template, List<Expr> args) {
-        return measures.computeIfAbsent(
-                        List.of(template, args), absent -> new Steps.Measure(analysis.field(type), template, args))
-                .field();
+        return measures.add(Types.BIGINT, "CAST(" + sum + " AS BIGINT)", List.of());
     }
 
     Plan over(Plan input) {
         List<Field> used =
                 keys.values().stream().filter(key -> !unused.contains(key)).toList();
-        return new Steps.Group(
-                projection.over(input), used, List.copyOf(sets), List.copyOf(measures.values()), inputOrder);
+        return new Steps.Group(projection.over(input), used, List.copyOf(sets), measures.all(), inputOrder);
     }
 }

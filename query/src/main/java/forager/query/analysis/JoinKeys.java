@@ -4,7 +4,7 @@ import forager.query.function.Calls;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Call;
 import forager.query.function.Expr.Field;
-import forager.query.function.FloatKeys;
+import forager.query.function.Keys;
 import forager.query.function.Types;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 
-/** Finds the equalities of floats by which Hive would join two tables, and makes them compare {@link FloatKeys}. */
+/** Finds the equalities of floats by which Hive would join two tables, and makes them compare {@link Keys#ofJoin bits}. */
 final class JoinKeys {
     private JoinKeys() {}
 
@@ -24,7 +24,7 @@ final class JoinKeys {
                     test instanceof Call call && joinsByFloats(call, columns)
                             ? Calls.of(
                                     call.name(),
-                                    call.args().stream().map(FloatKeys::of).toList())
+                                    call.args().stream().map(Keys::ofJoin).toList())
                             : test);
         }
         return tests.equals(condition.conjuncts()) ? condition : Calls.of("and", tests);

@@ -6,6 +6,8 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABSORTCOLNAMEDESC;
 
 import forager.query.function.Expr;
 import forager.query.function.Expr.Field;
+import forager.query.function.Keys;
+import forager.query.function.Types;
 import forager.query.parse.Ast;
 import forager.query.plan.SortOrder;
 import java.util.ArrayList;
@@ -18,6 +20,11 @@ final class Ordering {
     private Ordering() {}
 
     record Key(ASTNode node, Expr value, boolean descending, boolean nullsFirst) {
+        /** The NULLs inside a nested value go where the key's own do. They are least in its packed form. */
+        Expr sortable(Expr key) {
+            return Types.isNested(key.type()) && descending == nullsFirst ? Keys.nullsLast(key) : key;
+        }
+
         SortOrder on(Field field) {
             return new SortOrder(field, descending, nullsFirst);
         }

@@ -2,6 +2,7 @@ package forager.query.analysis;
 
 import forager.query.function.Expr;
 import forager.query.function.Expr.Field;
+import forager.query.function.SecondTyping;
 import forager.query.plan.Plan;
 import forager.query.plan.Steps;
 import java.util.LinkedHashMap;
@@ -21,7 +22,7 @@ final class Projection {
     }
 
     Field copy(Expr value) {
-        Field field = analysis.field(value.type());
+        Field field = analysis.field(value.type(), SecondTyping.ofItem(value));
         columns.put(field, value);
         return field;
     }

@@ -21,9 +21,7 @@ import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Functions;
 import forager.query.parse.Ast;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -158,15 +156,8 @@ final class Resolver {
         return analysis.at(Ast.at(node, 1), () -> Calls.member(value, name));
     }
 
-    /** Generated SQL can have thousands of ORs in a row, which the parser nests. */
     private Expr chain(ASTNode node) {
-        Deque<ASTNode> nodes = new ArrayDeque<>();
-        ASTNode first = node;
-        for (; first.getType() == node.getType(); first = Ast.at(first, 0)) {
-            nodes.addFirst(Ast.at(first, 1));
-        }
-        nodes.addFirst(first);
-        List<Expr> operands = operands(List.copyOf(nodes));
+        List<Expr> operands = operands(Ast.chain(node));
         return analysis.at(node, () -> Calls.of(node.getType() == KW_AND ? "and" : "or", operands));
     }
 

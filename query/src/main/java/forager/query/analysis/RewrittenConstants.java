@@ -22,12 +22,19 @@ import org.apache.hadoop.hive.serde2.io.HiveVarcharWritable;
  */
 final class RewrittenConstants {
     private static final Set<String> CONSTRUCTORS = Set.of("array", "map", "struct", "named_struct");
+    private static final Set<String> CHOICES = Set.of("if", "when", "nvl", "greatest", "least");
 
     private RewrittenConstants() {}
 
     static List<Expr> of(ASTNode call, String name, List<Expr> args) {
         if (CONSTRUCTORS.contains(name) && !isRow(call, name) && !fillsTable(call)) {
             return args.stream().map(RewrittenConstants::asLiteral).toList();
+        }
+        if (CHOICES.contains(name)
+                && args.stream().anyMatch(arg -> Types.isText(arg.type()) && !(arg instanceof Constant))) {
+            return args.stream()
+                    .map(arg -> Types.isText(arg.type()) ? asLiteral(arg) : arg)
+                    .toList();
         }
         if (!name.equals("concat") || args.stream().allMatch(Constant.class::isInstance)) {
             return args;

@@ -52,19 +52,16 @@ final class Scope {
                 .filter(column -> column.name().equals(name)
                         && (table == null || column.table().equals(table)))
                 .toList();
-        List<Relation.Named> visible =
-                found.stream().filter(column -> !column.hidden()).toList();
-        List<Relation.Named> best = visible.isEmpty() ? found : visible;
-        if (best.size() > 1) {
+        if (found.size() > 1) {
             throw analysis.error(
                     at,
                     "`" + name + "` is ambiguous. It may be "
-                            + best.stream()
+                            + found.stream()
                                     .map(column -> column.table() + "." + name)
                                     .collect(joining(" or ")) + ".");
         }
-        if (!best.isEmpty() || outer == null) {
-            return best.stream().findFirst().map(Relation.Named::field);
+        if (!found.isEmpty() || outer == null) {
+            return found.stream().findFirst().map(Relation.Named::field);
         }
         Optional<Field> correlated = outer.scope.find(table, name, at);
         correlated.ifPresent(outer.read::add);

@@ -19,7 +19,6 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLE_OR_COL;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TRANSFORM;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WHERE;
 
-import forager.query.function.Calls;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Field;
 import forager.query.function.Types;
@@ -38,7 +37,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
-import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.jspecify.annotations.Nullable;
 
 /** One SELECT, clause by clause in the order that they apply. */
@@ -53,11 +51,8 @@ final class SelectBlock {
     private final Relation from;
     private final Scope scope;
     private final Projection projection;
-    private final boolean outermost;
-    private Map<Expr, TypeInfo> resultTypes = Map.of();
 
-    SelectBlock(Analysis analysis, ASTNode query, ASTNode insert, Scope.@Nullable Outer outer, boolean outermost) {
-        this.outermost = outermost;
+    SelectBlock(Analysis analysis, ASTNode query, ASTNode insert, Scope.@Nullable Outer outer) {
         this.analysis = analysis;
         this.insert = insert;
         this.select = Ast.child(insert, TOK_SELECT, TOK_SELECTDI)
@@ -66,7 +61,7 @@ final class SelectBlock {
                 .filter(node -> node.getType() == TOK_SELEXPR)
                 .toList();
         this.from = Ast.child(query, TOK_FROM)
-                .map(node -> new FromClause(analysis, outer, hintedTables()).analyse(Ast.at(node, 0)))
+                .map(node -> new FromClause(analysis, outer, hintedTables()).whole(Ast.at(node, 0)))
                 .orElseGet(() -> new Relation(new Steps.OneRow(analysis.field(Types.INT)), List.of(), List.of()));
         this.scope = new Scope(analysis, from.columns(), outer);
         this.projection = new Projection(analysis);
@@ -115,7 +110,6 @@ final class SelectBlock {
 
         if (grouping != null) {
             plan = grouping.over(plan);
-            resultTypes = grouping.resultTypes;
         }
         plan = filter(windows.over(filter(plan, having)), qualify);
         List<SortOrder> inherited = grouping == null ? from.order() : List.of();
@@ -210,8 +204,7 @@ final class SelectBlock {
         Map<Expr, Field> computed = new HashMap<>();
         for (Item item : selected) {
             boolean reusable = item.value instanceof Field own && scope.owns(own) && !computed.containsKey(own);
-            Field field =
-                    reusable ? (Field) item.value : projection.copy(outermost ? asResult(item.value) : item.value);
+            Field field = reusable ? (Field) item.value : projection.copy(item.value);
             computed.putIfAbsent(item.value, field);
             columns.add(new Relation.Named("", item.name, field, false));
         }
@@ -230,14 +223,9 @@ final class SelectBlock {
             if (distinct && !fields.containsAll(value.fields())) {
                 throw analysis.error(key.node(), "With DISTINCT, ORDER BY can use only what is selected.");
             }
-            order.add(key.on(projection.of(value)));
+            order.add(key.on(projection.of(key.sortable(value))));
         }
         return new Relation(projection.over(plan), columns, order.isEmpty() && !distinct ? inherited : order);
-    }
-
-    private Expr asResult(Expr value) {
-        TypeInfo type = resultTypes.get(value);
-        return analysis.at(select, () -> type == null ? Calls.asResult(value) : Calls.cast(value, type));
     }
 
     private Relation generated(Relation input, ASTNode call, List<Expr> arguments) {

@@ -9,13 +9,12 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_UNIONALL;
 import forager.query.function.Calls;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Field;
+import forager.query.function.SecondTyping;
 import forager.query.function.Types;
 import forager.query.parse.Ast;
 import forager.query.plan.Rendering;
 import forager.query.plan.Steps;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
@@ -36,28 +35,31 @@ final class SetOperations {
             case TOK_EXCEPTDISTINCT -> "EXCEPT";
             default -> throw analysis.error(node, "A query is needed here.");
         };
-        Deque<ASTNode> nodes = new ArrayDeque<>();
-        ASTNode first = node;
-        for (; first.getType() == node.getType(); first = Ast.at(first, 0)) {
-            nodes.addFirst(Ast.at(first, 1));
-        }
-        nodes.addFirst(first);
         List<Relation> branches = new ArrayList<>();
         List<TypeInfo> types = new ArrayList<>();
-        for (ASTNode part : nodes) {
+        for (ASTNode part : Ast.chain(node)) {
             Relation branch = analysis.query(part, outer);
             branches.add(branch);
             widen(analysis, part, operator, types, Types.of(branch.values()));
         }
         List<Rendering.Nested> converted = new ArrayList<>();
+        List<TypeInfo> secondTypes = new ArrayList<>();
         for (Relation branch : branches) {
             List<Expr> values = new ArrayList<>();
             for (Expr value : branch.values()) {
                 values.add(analysis.at(node, () -> Calls.cast(value, types.get(values.size()))));
             }
             converted.add(new Rendering.Nested(branch.plan(), values));
+            widen(
+                    analysis,
+                    node,
+                    operator,
+                    secondTypes,
+                    values.stream().map(SecondTyping::ofItem).toList());
         }
-        List<Field> fields = types.stream().map(analysis::field).toList();
+        List<Field> fields = IntStream.range(0, types.size())
+                .mapToObj(i -> analysis.field(types.get(i), secondTypes.get(i)))
+                .toList();
         List<Relation.Named> columns = IntStream.range(0, fields.size())
                 .mapToObj(i ->
                         new Relation.Named("", branches.get(0).columns().get(i).name(), fields.get(i), false))

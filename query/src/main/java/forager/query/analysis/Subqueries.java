@@ -8,9 +8,12 @@ import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Expr.Subquery;
-import forager.query.function.FloatKeys;
+import forager.query.function.Keys;
+import forager.query.function.SecondTyping;
 import forager.query.function.Types;
 import forager.query.parse.Ast;
+import forager.query.plan.PlanFacts;
+import forager.query.plan.Steps;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -26,7 +29,11 @@ final class Subqueries {
         Set<Field> read = new LinkedHashSet<>();
         Relation inner = analysis.query(Ast.at(node, 1), new Scope.Outer(scope, read));
         List<ASTNode> operator = Ast.children(Ast.at(node, 0));
-        if (!operator.isEmpty() && operator.get(0).getType() == KW_EXISTS) {
+        boolean exists = !operator.isEmpty() && operator.get(0).getType() == KW_EXISTS;
+        if (!read.isEmpty()) {
+            checkCorrelated(analysis, Ast.at(node, 1), inner, exists);
+        }
+        if (exists) {
             return new Subquery(
                     analysis.addSubquery(inner.plan(), List.of(Constant.TRUE)),
                     "EXISTS",
@@ -39,12 +46,11 @@ final class Subqueries {
             throw analysis.error(Ast.at(node, 1), "This subquery must give one column, not " + values.size() + ".");
         }
         if (operator.isEmpty()) {
-            return new Subquery(
-                    analysis.addSubquery(inner.plan(), values),
-                    "",
-                    values.get(0).type(),
-                    List.of(),
-                    read);
+            Expr value = SecondTyping.item(values.get(0));
+            int id = analysis.addSubquery(inner.plan(), List.of(value));
+            return SecondTyping.widened(
+                    new Subquery(id, "", value.type(), List.of(), read),
+                    values.get(0).type());
         }
         String comparison =
                 operator.size() == 1 ? "=" : operator.get(1).getText().replace("==", "=");
@@ -60,9 +66,22 @@ final class Subqueries {
             throw analysis.error(node, "Hive cannot compare " + types.get(0) + " with " + types.get(1) + ".");
         }
         List<Expr> keys = test.equals("IN") || test.equals("= ANY")
-                ? sides.stream().map(FloatKeys::of).toList()
+                ? sides.stream().map(Keys::ofJoin).toList()
                 : sides;
         return new Subquery(
                 analysis.addSubquery(inner.plan(), keys.subList(1, 2)), test, Types.BOOLEAN, keys.subList(0, 1), read);
+    }
+
+    private static void checkCorrelated(Analysis analysis, ASTNode query, Relation inner, boolean exists) {
+        if (!exists && inner.plan() instanceof Steps.Limit) {
+            throw analysis.unsupported(
+                    query, "LIMIT in a correlated subquery, which Hive applies to the whole table. Use row_number()");
+        }
+        if (PlanFacts.isWrongOnNoRows(inner.plan(), exists ? List.of() : inner.values())) {
+            throw analysis.error(
+                    query,
+                    "Hive gets this subquery wrong where no row matches it. Select only the aggregate in it, and"
+                            + " compute or test the rest outside.");
+        }
     }
 }

@@ -19,6 +19,7 @@ import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Functions;
+import forager.query.function.SecondTyping;
 import forager.query.function.Types;
 import forager.query.parse.Ast;
 import forager.query.plan.Plan;
@@ -27,7 +28,6 @@ import forager.query.plan.Steps;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,13 +49,14 @@ final class Windows {
     private final Projection projection;
     private final Map<String, ASTNode> named = new HashMap<>();
     private final Map<Expr, Field> keys = new HashMap<>();
-    private final Map<List<Object>, Steps.Measure> measures = new LinkedHashMap<>();
+    private final Measures measures;
     private final List<Field> rangeKeys = new ArrayList<>();
     private @Nullable Set<Field> shared;
 
     Windows(Analysis analysis, ASTNode insert) {
         this.analysis = analysis;
         this.projection = new Projection(analysis);
+        this.measures = new Measures(analysis);
         for (ASTNode definition :
                 Ast.child(insert, KW_WINDOW).map(Ast::children).orElse(List.of())) {
             named.put(Ast.name(Ast.at(definition, 0)), Ast.at(definition, 1));
@@ -100,16 +101,16 @@ final class Windows {
                 call,
                 () -> needsWindow(name)
                         ? positional(name, args, over, ignoreNulls)
-                        : new Aggregates(this::measure, over, "", call.getType() == TOK_FUNCTIONDI).of(name, args));
+                        : new Aggregates(measures, over, "", call.getType() == TOK_FUNCTIONDI).of(name, args));
     }
 
     Plan over(Plan input) {
-        if (measures.isEmpty()) {
+        if (measures.all().isEmpty()) {
             return input;
         }
         Set<Field> read = new HashSet<>(keys.values());
         read.addAll(rangeKeys);
-        return new Steps.Window(projection.over(input), List.copyOf(measures.values()), read, requireNonNull(shared));
+        return new Steps.Window(projection.over(input), measures.all(), read, requireNonNull(shared));
     }
 
     private Expr positional(String name, List<Expr> args, String over, boolean ignoreNulls) throws HiveException {
@@ -118,16 +119,17 @@ final class Windows {
             if (!args.isEmpty()) {
                 throw new SemanticException("`" + name + "` takes no arguments.");
             }
-            return measure(type, "CAST(" + name + "()" + over + " AS " + Sql.type(type) + ")", List.of());
+            return measures.add(type, "CAST(" + name + "()" + over + " AS " + Sql.type(type) + ")", List.of());
         }
         int most = name.equals("ntile") ? 1 : name.endsWith("_value") ? 2 : 3;
         if (args.isEmpty() || args.size() > most) {
             throw new SemanticException(
                     "`" + name + "` takes " + (most == 1 ? "one argument." : "1 to " + most + " arguments."));
         }
-        Expr value = args.get(0);
+        Expr value = SecondTyping.item(args.get(0));
         if (name.equals("ntile")) {
-            return measure(Types.INT, "CAST(ntile(" + amount(name, value, 1) + ")" + over + " AS INTEGER)", List.of());
+            return measures.add(
+                    Types.INT, "CAST(ntile(" + amount(name, value, 1) + ")" + over + " AS INTEGER)", List.of());
         }
         if (name.endsWith("_value")) {
             if (args.size() == 2
@@ -136,11 +138,15 @@ final class Windows {
                 throw new SemanticException("The second argument of `" + name + "` must be TRUE or FALSE.");
             }
             boolean skip = args.size() == 2 ? args.get(1).equals(Constant.TRUE) : ignoreNulls;
-            return measure(value.type(), name + "(%s" + (skip ? " IGNORE NULLS)" : ")") + over, List.of(value));
+            String template = name + "(%s" + (skip ? " IGNORE NULLS)" : ")") + over;
+            return SecondTyping.widened(
+                    measures.add(value.type(), template, List.of(value)),
+                    args.get(0).type());
         }
         int offset = args.size() > 1 ? amount(name, args.get(1), 0) : 1;
         Expr otherwise = args.size() > 2 ? Calls.cast(args.get(2), value.type()) : new Constant(value.type(), null);
-        return measure(value.type(), name + "(%s, " + offset + ", %s)" + over, List.of(value, otherwise));
+        Field other = measures.add(value.type(), name + "(%s, " + offset + ", %s)" + over, List.of(value, otherwise));
+        return SecondTyping.widened(other, args.get(0).type());
     }
 
     private static int amount(String function, Expr value, int least) throws HiveException {
@@ -170,8 +176,9 @@ final class Windows {
     }
 
     private String orderBy(List<Ordering.Key> order) {
-        return SortOrder.ofWindow(
-                order.stream().map(key -> key.on(key(key.value()))).toList());
+        return SortOrder.ofWindow(order.stream()
+                .map(key -> key.on(key(key.sortable(key.value()))))
+                .toList());
     }
 
     private String frame(ASTNode node, List<Ordering.Key> order) {
@@ -213,11 +220,5 @@ final class Windows {
 
     private Field key(Expr value) {
         return keys.computeIfAbsent(value, projection::of);
-    }
-
-    private Field measure(TypeInfo type, String template, List<Expr> args) {
-        return measures.computeIfAbsent(
-                        List.of(template, args), absent -> new Steps.Measure(analysis.field(type), template, args))
-                .field();
     }
 }

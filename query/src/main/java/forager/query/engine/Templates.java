@@ -7,7 +7,7 @@ import forager.query.function.Expr.Call;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Expr.Subquery;
-import forager.query.function.FloatKeys;
+import forager.query.function.Keys;
 import forager.query.function.Types;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -70,7 +70,7 @@ final class Templates {
     /** Whether the template would notice that a byte which is not UTF-8 travels as several characters. */
     private static boolean countsCharacters(Call call) {
         return switch (call.name()) {
-            case "length", "character_length" -> true;
+            case "length", "character_length", "concat" -> true;
             case "like" ->
                 call.args().get(1) instanceof Constant pattern
                         && String.valueOf(pattern.value())
@@ -121,7 +121,7 @@ final class Templates {
             case "%" -> remainder(call);
             case "negative" -> when(first instanceof DecimalTypeInfo || Types.isFloating(first), "-%s");
             case "cast" -> takesMicros(call) ? "CAST(%s AS DATE)" : cast(first, call.type());
-            case FloatKeys.BITS -> when(isNative(call.args().get(0)), FLOAT_BITS);
+            case Keys.BITS -> when(isNative(call.args().get(0)), FLOAT_BITS);
             case "concat" -> when(strings, repeat(count, " || "));
             case "length", "character_length" -> when(strings, "CAST(length(%s) AS INTEGER)");
             case "trim", "ltrim", "rtrim" -> when(strings && count == 1, call.name() + "(%s, ' ')");

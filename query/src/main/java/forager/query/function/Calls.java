@@ -86,8 +86,9 @@ public final class Calls {
             throw new SemanticException("Hive cannot convert " + value.type() + " to " + target + ".");
         }
         Routine routine = new Functions.Scalar(TypeInfoUtils.getBaseName(target.getTypeName()), target);
-        typed("cast", List.of(value), routine);
-        return fold(new Call("cast", target, List.of(value), routine));
+        List<Expr> operand = List.of(Types.isText(target) ? SecondTyping.operand(value) : value);
+        typed("cast", operand, routine);
+        return fold(new Call("cast", target, operand, routine));
     }
 
     /** As Hive reads a value where it needs a condition. */
@@ -123,7 +124,8 @@ public final class Calls {
     }
 
     static Expr plain(String name, List<Expr> args) throws HiveException {
-        return fold(typed(name, args));
+        Call call = typed(name, args);
+        return args.stream().allMatch(Constant.class::isInstance) ? fold(call) : SecondTyping.of(call);
     }
 
     static Call typed(String name, List<Expr> args) throws HiveException {
@@ -224,25 +226,12 @@ public final class Calls {
     private static Expr choice(String name, List<Expr> args) throws HiveException {
         Call call = typed(name, args);
         List<Expr> operands = new ArrayList<>();
-        List<Expr> narrowed = new ArrayList<>();
-        boolean narrows = call.type() instanceof DecimalTypeInfo && !name.equals("nvl");
         for (int i = 0; i < args.size(); i++) {
             Expr arg = args.get(i);
             boolean result = name.equals("coalesce") || name.equals("nvl") || i % 2 == 1 || i == args.size() - 1;
             operands.add(Types.isNested(arg.type()) ? arg : cast(arg, result ? call.type() : Types.BOOLEAN));
-            narrows &= !(arg instanceof Constant && (i == 0 || !result));
-            narrowed.add(narrows && result && Types.isNumber(arg.type()) ? asDecimal(arg) : arg);
         }
-        Routine routine =
-                new Choice(call.routine(), narrows ? typed(name, narrowed).type() : call.type());
-        return fold(new Call(name, call.type(), operands, routine));
-    }
-
-    /** A select item as Hive reports it: {@code coalesce(price, 0)} has an int's digits only inside a larger expression. */
-    public static Expr asResult(Expr item) throws HiveException {
-        return item instanceof Call call && call.routine() instanceof Choice choice
-                ? cast(item, choice.asResult)
-                : item;
+        return fold(SecondTyping.ofChoice(new Call(name, call.type(), operands, call.routine()), args));
     }
 
     /** The same value, which fails the query with this message in a row where it is NULL. */
@@ -257,13 +246,6 @@ public final class Calls {
                     args[0],
                     values ->
                             Optional.ofNullable(values[0].get()).orElseThrow(() -> ForagerException.invalid(message)));
-        }
-    }
-
-    private record Choice(Routine function, TypeInfo asResult) implements Routine {
-        @Override
-        public Bound bind(ObjectInspector[] args) throws HiveException, SerDeException {
-            return function.bind(args);
         }
     }
 }

@@ -23,8 +23,16 @@ public sealed interface Expr {
         return List.of();
     }
 
-    /** A column of some step of the plan. No two of a query have the same number, so they need no table names. */
-    record Field(int id, TypeInfo type) implements Expr {
+    /**
+     * A column of some step of the plan. No two of a query have the same number, so they need no table names.
+     *
+     * @param secondType see {@link SecondTyping}
+     */
+    record Field(int id, TypeInfo type, TypeInfo secondType) implements Expr {
+        public Field(int id, TypeInfo type) {
+            this(id, type, type);
+        }
+
         public String name() {
             return "c" + id;
         }

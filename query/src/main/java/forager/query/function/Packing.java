@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Properties;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.hive.serde.serdeConstants;
 import org.apache.hadoop.hive.serde2.SerDeException;
 import org.apache.hadoop.hive.serde2.binarysortable.BinarySortableSerDe;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
@@ -33,9 +34,12 @@ public final class Packing {
 
     /** @param inspectors read the values given to {@link #pack} */
     public Packing(List<ObjectInspector> inspectors) {
+        this(inspectors, new Properties());
+    }
+
+    private Packing(List<ObjectInspector> inspectors, Properties properties) {
         List<String> names = numbered(inspectors.size());
         rowInspector = ObjectInspectorFactory.getStandardStructObjectInspector(names, inspectors);
-        Properties properties = new Properties();
         properties.setProperty("columns", String.join(",", names));
         properties.setProperty(
                 "columns.types",
@@ -47,8 +51,10 @@ public final class Packing {
         }
     }
 
-    public Packing(TypeInfo type) {
-        this(List.of(Types.inspector(type)));
+    static Packing withNullsLast(ObjectInspector inspector) {
+        Properties order = new Properties();
+        order.setProperty(serdeConstants.SERIALIZATION_NULL_SORT_ORDER, "z");
+        return new Packing(List.of(inspector), order);
     }
 
     public String pack(@Nullable Object... values) {

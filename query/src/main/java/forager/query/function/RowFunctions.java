@@ -119,7 +119,7 @@ public final class RowFunctions {
     private record Unpack(TypeInfo type) implements Routine {
         @Override
         public Bound bind(ObjectInspector[] args) {
-            Packing packing = new Packing(type);
+            Packing packing = new Packing(List.of(Types.inspector(type)));
             return new Bound(Types.inspector(type), values -> {
                 Object cell = values[0].get();
                 return cell == null ? null : packing.unpack(cell.toString()).get(0);

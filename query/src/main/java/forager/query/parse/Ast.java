@@ -5,7 +5,9 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_STRINGLITERALSEQUEN
 
 import forager.core.ForagerException;
 import forager.core.table.TableName;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -34,6 +36,17 @@ public final class Ast {
             children.add(at(node, i));
         }
         return children;
+    }
+
+    /** The operands of {@code a OR b OR c} and the like. Generated SQL can have thousands, which the parser nests. */
+    public static List<ASTNode> chain(ASTNode operator) {
+        Deque<ASTNode> operands = new ArrayDeque<>();
+        ASTNode first = operator;
+        for (; first.getType() == operator.getType(); first = at(first, 0)) {
+            operands.addFirst(at(first, 1));
+        }
+        operands.addFirst(first);
+        return List.copyOf(operands);
     }
 
     /** The first child of one of these types. */

@@ -21,7 +21,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Lets DuckDB read Parquet files itself, where their footers show that it will get Hive's values. */
-public final class DirectParquet {
+final class DirectParquet {
     private static final Pattern GLOB = Pattern.compile("[*?\\[\\\\]");
 
     private DirectParquet() {}

@@ -24,13 +24,7 @@ public record Join(
         LEFT,
         RIGHT,
         FULL,
-        SEMI,
-        ANTI;
-
-        /** Whether it only keeps or drops rows of the left side. */
-        public boolean filters() {
-            return this == SEMI || this == ANTI;
-        }
+        SEMI;
 
         Kind mirrored() {
             return this == LEFT ? RIGHT : this == RIGHT ? LEFT : this;
@@ -60,13 +54,13 @@ public record Join(
                 kind == Kind.FULL ? shared.padded() : withEquals(shared.padded().requiring(on), on);
         Demand forLeft = switch (kind) {
             case INNER, SEMI -> matched;
-            case LEFT, ANTI -> shared;
+            case LEFT -> shared;
             case RIGHT, FULL -> padded;
         };
         Demand forRight = switch (kind) {
             case INNER, SEMI -> matched;
             case RIGHT -> shared;
-            case LEFT, FULL, ANTI -> padded;
+            case LEFT, FULL -> padded;
         };
         String first = left.plan().sql(forLeft, rendering);
         String second = right.plan().sql(forRight, rendering);
@@ -113,9 +107,9 @@ public record Join(
     }
 
     private Strategy strategy(Rendering rendering) {
-        long leftBytes = kind.filters() ? Long.MAX_VALUE : left.plan().bytes(rendering);
+        long leftBytes = kind == Kind.SEMI ? Long.MAX_VALUE : left.plan().bytes(rendering);
         long rightBytes = right.plan().bytes(rendering);
-        boolean hinted = right.hinted() || (left.hinted() && !kind.filters());
+        boolean hinted = right.hinted() || (left.hinted() && kind != Kind.SEMI);
         boolean holdsLeft = hinted ? !right.hinted() : leftBytes < rightBytes;
         String held = "map join, " + (holdsLeft ? left : right).name() + " is held in memory";
         if (hinted) {

@@ -8,14 +8,17 @@ import forager.core.table.Table;
 import forager.core.type.HiveType;
 import forager.core.value.BadValue;
 import forager.formats.serde.HiveObjects;
+import forager.query.function.Comparisons;
 import forager.query.function.Evaluator;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Types;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.hadoop.hive.serde2.objectinspector.primitive.BooleanObjectInspector;
 import org.apache.hadoop.io.Text;
 import org.jspecify.annotations.Nullable;
@@ -25,25 +28,60 @@ final class PartitionFilter {
     private final Table table;
     private final List<Field> keys;
     private final List<Evaluator> tests = new ArrayList<>();
-    private final BitSet required = new BitSet();
     private boolean narrowed;
 
-    PartitionFilter(Table table, List<Field> keys, List<Demand.Hint> hints) {
+    /** The keys whose default partition counts as NULL. It reads as its name, if the key is a text. */
+    private final Set<Field> nullByDefault = new HashSet<>();
+
+    /** The keys that a join compares, which Hive then requires not to be NULL. */
+    private final Set<Expr> joined = new HashSet<>();
+
+    /** @param columns the data columns and then the partition columns */
+    PartitionFilter(Table table, List<Field> columns, List<Demand.Hint> hints) {
         this.table = table;
-        this.keys = keys;
+        this.keys = columns.subList(table.columns().size(), columns.size());
+        keys.stream().filter(key -> key.type().equals(Types.BOOLEAN)).forEach(nullByDefault::add);
         for (Demand.Hint hint : keys.isEmpty() ? List.<Demand.Hint>of() : hints) {
-            Expr condition = weaken(hint.condition());
-            // Hive reads a text column's default partition as a name, and yet leaves it out for IS NOT NULL.
-            if (condition.isCall("isnotnull") && condition.args().get(0) instanceof Field key) {
-                required.set(keys.indexOf(key));
+            if (joins(hint.condition(), columns)) {
+                joined.addAll(hint.condition().args());
             }
-            if (!condition.fields().isEmpty()) {
-                narrowed = true;
-                Evaluator test = new Evaluator(condition, keys);
-                // Its inputs are still NULL, as in the rows that an outer join makes up.
-                if (!hint.padded() || !passes(test)) {
-                    tests.add(test);
-                }
+            Expr condition = weaken(hint.condition());
+            if (condition.fields().isEmpty()) {
+                continue;
+            }
+            narrowed = true;
+            Evaluator test = new Evaluator(condition, keys);
+            // Its inputs are still NULL, as in the rows that an outer join makes up.
+            if (!hint.padded() || !passes(test)) {
+                tests.add(test);
+                noteNullTests(condition, false);
+            }
+        }
+    }
+
+    private static boolean joins(Expr condition, List<Field> columns) {
+        if (condition instanceof Expr.Subquery query) {
+            return query.test().equals("IN");
+        }
+        return condition instanceof Expr.Call call
+                && Comparisons.OPERATORS.contains(call.name())
+                && !call.isCall("<=>")
+                && call.args().stream()
+                        .anyMatch(side -> !(side instanceof Constant) && Collections.disjoint(side.fields(), columns));
+    }
+
+    /** Hive's metastore tests plain comparisons on a partition's name. Any other test has Hive do all, with NULLs. */
+    private void noteNullTests(Expr test, boolean negated) {
+        if (test.isCall("and") || test.isCall("or") || test.isCall("not")) {
+            test.args().forEach(part -> noteNullTests(part, negated != test.isCall("not")));
+        } else if (test.isCall("isnull") || test.isCall("isnotnull")) {
+            nullByDefault.addAll(test.fields());
+        } else if (test instanceof Expr.Call call) {
+            boolean plain = Comparisons.OPERATORS.contains(call.name())
+                    || call.isCall("in")
+                    || (call.isCall("like") && !negated);
+            if (!plain || call.args().stream().anyMatch(Expr.Call.class::isInstance)) {
+                nullByDefault.addAll(keys);
             }
         }
     }
@@ -68,20 +106,20 @@ final class PartitionFilter {
     }
 
     boolean accepts(Partition partition, List<Constant> values) {
-        if (required.stream().anyMatch(i -> partition.values().get(i).equals(PartitionNames.DEFAULT))) {
-            return false;
-        }
-        for (Evaluator test : tests) {
-            for (int i = 0; i < values.size(); i++) {
-                boolean unknown = keys.get(i).type().equals(Types.BOOLEAN)
-                        && partition.values().get(i).equals(PartitionNames.DEFAULT);
-                test.set(i, unknown ? null : values.get(i).value());
-            }
-            if (!passes(test)) {
+        for (int i = 0; i < keys.size(); i++) {
+            boolean unnamed = partition.values().get(i).equals(PartitionNames.DEFAULT);
+            if (unnamed && joined.contains(keys.get(i))) {
                 return false;
             }
+            for (Evaluator test : tests) {
+                test.set(
+                        i,
+                        unnamed && nullByDefault.contains(keys.get(i))
+                                ? null
+                                : values.get(i).value());
+            }
         }
-        return true;
+        return tests.stream().allMatch(PartitionFilter::passes);
     }
 
     /** Hive reads the default partition of a text column as its name, and what does not parse as NULL. */

@@ -1,12 +1,15 @@
 package forager.query.plan;
 
+import forager.query.function.Evaluator;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Types;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.hadoop.io.LongWritable;
 
 /** What Hive's planner would see in a plan, where that shows in its answer. */
 public final class PlanFacts {
@@ -55,13 +58,59 @@ public final class PlanFacts {
         }
     }
 
+    /**
+     * Whether Hive gets this correlated subquery wrong where no row matches. It does not aggregate no rows, but takes
+     * the value to be NULL, or 0 if the only aggregate is a count.
+     */
+    public static boolean isWrongOnNoRows(Plan plan, List<Expr> columns) {
+        if (plan instanceof Steps.Project project) {
+            return isWrongOnNoRows(
+                    project.input(),
+                    columns.stream()
+                            .map(column -> column.replace(project.columns()))
+                            .toList());
+        }
+        if (plan instanceof Steps.Filter having) {
+            return onNoRows(having.input(), having.condition()).equals(Optional.of("true"));
+        }
+        boolean onlyCounts = plan instanceof Steps.Group group
+                && group.measures().size() == 1
+                && counts(group.measures().get(0));
+        return columns.stream()
+                .flatMap(column -> onNoRows(plan, column).stream())
+                .anyMatch(value -> !value.matches(onlyCounts ? "0(\\.0)?" : "null"));
+    }
+
+    /** The value as text, if the step aggregates all its rows into one. */
+    private static Optional<String> onNoRows(Plan plan, Expr value) {
+        if (!(plan instanceof Steps.Group group) || !group.keys().isEmpty()) {
+            return Optional.empty();
+        }
+        Map<Field, Expr> known = new HashMap<>();
+        for (Steps.Measure measure : group.measures()) {
+            Field field = measure.field();
+            known.put(field, new Constant(field.type(), counts(measure) ? new LongWritable(0) : null));
+        }
+        return constant(value, known)
+                .map(same -> String.valueOf(Evaluator.fold(same).value()));
+    }
+
+    private static boolean counts(Steps.Measure measure) {
+        return measure.template().startsWith("count(");
+    }
+
     /** How a column is computed, if the plan is so simple that Hive hands out its rows without running a job. */
     public static Optional<Expr> fetched(Plan plan, Expr column) {
         if (plan instanceof Scan) {
             return Optional.of(column);
         }
         if (plan instanceof Steps.Project project) {
-            return fetched(project.input(), project.columns().getOrDefault(column, column));
+            return Optional.of(column.replace(project.columns()))
+                    .filter(value -> !value.isHuge() && value.isPure())
+                    .flatMap(value -> fetched(project.input(), value));
+        }
+        if (plan instanceof Steps.Expand expand) {
+            return fetched(expand.input(), column);
         }
         if (plan instanceof Steps.Filter filter && !hasSubquery(filter.condition())) {
             return fetched(filter.input(), column);

@@ -35,7 +35,7 @@ public final class Rendering {
 
     public String select(Plan plan, List<? extends Expr> columns, List<SortOrder> order) {
         String from = plan.sql(Demand.of(columns).reading(SortOrder.fields(order)), this);
-        return "SELECT " + list(columns) + " FROM (" + from + ")" + SortOrder.sql(order);
+        return "SELECT " + expressions.list(columns) + " FROM (" + from + ")" + SortOrder.sql(order);
     }
 
     /** Does what must be done before the SQL is run. */
@@ -62,9 +62,5 @@ public final class Rendering {
 
     String sql(Expr expr) {
         return expressions.of(expr);
-    }
-
-    String list(List<? extends Expr> exprs) {
-        return expressions.list(exprs);
     }
 }

@@ -57,7 +57,7 @@ public final class Scan implements Plan {
     @Override
     public String sql(Demand demand, Rendering rendering) {
         int width = table.columns().size();
-        PartitionFilter partitions = new PartitionFilter(table, columns.subList(width, columns.size()), demand.hints());
+        PartitionFilter partitions = new PartitionFilter(table, columns, demand.hints());
         if (table.isPartitioned() && !partitions.isNarrowed() && rendering.context.isStrict("no.partition.filter")) {
             throw ForagerException.invalid(table.name() + " is partitioned, and strict mode needs a condition on "
                     + String.join(" or ", Column.names(table.partitionColumns()))

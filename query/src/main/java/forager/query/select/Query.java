@@ -13,10 +13,10 @@ import forager.query.function.Calls;
 import forager.query.function.Expr;
 import forager.query.function.Functions;
 import forager.query.function.HiveSession;
+import forager.query.function.SecondTyping;
 import forager.query.function.Types;
 import forager.query.parse.Ast;
 import forager.query.parse.ParsedStatement;
-import forager.query.plan.PlanFacts;
 import forager.query.plan.QueryContext;
 import forager.query.plan.Rendering;
 import java.util.ArrayList;
@@ -30,7 +30,6 @@ import org.apache.hadoop.hive.ql.parse.ASTNode;
 
 /** A typed query that is ready to run. */
 public final class Query {
-    private static final List<String> UNPADDED = List.of("upper", "ucase", "lower", "lcase", "concat");
 
     private final ParsedStatement statement;
     private final ASTNode node;
@@ -92,7 +91,9 @@ public final class Query {
         HiveSession session = HiveSession.of(context::setting);
         Analysis analysis = new Analysis(statement, context);
         Relation relation = planning(session, () -> analysis.branch(query, insert));
-        return new Query(statement, query, context, session, analysis, relation, relation.values());
+        List<Expr> values = session.call(
+                () -> relation.values().stream().map(SecondTyping::item).toList());
+        return new Query(statement, query, context, session, analysis, relation, values);
     }
 
     private static <T> T planning(HiveSession session, Supplier<T> work) {
@@ -114,20 +115,17 @@ public final class Query {
                 .toList();
     }
 
-    /** The columns to print by. Hive pads a computed char only when it passes through a job's files. */
-    public List<Column> printedColumns() {
-        List<Column> columns = new ArrayList<>(columns());
-        for (int i = 0; i < columns.size(); i++) {
-            Column column = columns.get(i);
-            if (column.type().kind() == HiveType.Kind.CHAR
-                    && relation.order().isEmpty()
-                    && PlanFacts.fetched(relation.plan(), values.get(i))
-                            .filter(value -> UNPADDED.stream().anyMatch(value::isCall))
-                            .isPresent()) {
-                columns.set(i, new Column(column.name(), HiveType.parse("var" + column.type())));
-            }
-        }
-        return columns;
+    /** The same rows as Hive prints them, where that differs from how it stores them. */
+    public Query printed() {
+        return relation.order().isEmpty()
+                ? with(() -> values.stream()
+                        .map(value -> CharPadding.printed(relation.plan(), value))
+                        .toList())
+                : this;
+    }
+
+    private Query with(Supplier<List<Expr>> changed) {
+        return new Query(statement, node, context, session, analysis, relation, planning(session, changed));
     }
 
     /** The types as Hive names them, which include {@code void} and the intervals. */
@@ -141,10 +139,9 @@ public final class Query {
             throw statement.error(
                     node, "The query has " + values.size() + " columns, but " + types.size() + " are needed.");
         }
-        List<Expr> converted = session.call(() -> IntStream.range(0, types.size())
+        return with(() -> IntStream.range(0, types.size())
                 .mapToObj(i -> cast(i, types.get(i)))
                 .toList());
-        return new Query(statement, node, context, session, analysis, relation, converted);
     }
 
     private Expr cast(int column, HiveType type) {

@@ -120,7 +120,8 @@ final class Dispatch {
 
     private static Result select(Execution run, ASTNode tree) {
         Query query = Query.compile(run.statement(), tree, run.reads());
-        return new Streamed(query.printedColumns(), query.typeNames(), run.start(query));
+        Query printed = query.printed();
+        return new Streamed(printed.columns(), query.typeNames(), run.start(printed));
     }
 
     private record Streamed(List<Column> columns, List<String> typeNames, Rows rows) implements Result {

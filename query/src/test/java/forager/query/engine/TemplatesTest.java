@@ -8,8 +8,8 @@ import forager.query.function.Evaluator;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
-import forager.query.function.FloatKeys;
 import forager.query.function.HiveSession;
+import forager.query.function.Keys;
 import forager.query.function.Types;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -102,8 +102,8 @@ class TemplatesTest {
         for (String type : List.of("float", "double", "decimal(9,2)", "decimal(38,6)")) {
             agree(in -> Calls.of("negative", in), type);
         }
-        agree(in -> FloatKeys.of(in.get(0)), "float");
-        agree(in -> FloatKeys.of(in.get(0)), "double");
+        agree(in -> Keys.ofJoin(in.get(0)), "float");
+        agree(in -> Keys.ofJoin(in.get(0)), "double");
     }
 
     @ParameterizedTest

@@ -58,6 +58,11 @@ class RefusalTest {
             select * from noop(on t partition by id)             | does not support partitioned table functions
             select count(*) over (order by nullif(id, 1) desc range between current row and 1 following) from t | does not support RANGE ... FOLLOWING over NULL keys
             select count(*) over (order by id / 2 range between 2 preceding and 1 preceding) from t | leaves out the current row
+            select (select name from t u where u.id = t.id limit 1) from t | does not support LIMIT in a correlated subquery
+            select (select coalesce(sum(id), 0) from t u where u.id < t.id) from t | Hive gets this subquery wrong where no row matches
+            select (select count(*) + 1 from t u where u.id < t.id) from t | Hive gets this subquery wrong where no row matches
+            select id from t where 0 in (select nvl(max(id), 0) from t u where u.id < t.id) | Hive gets this subquery wrong
+            select id from t where exists (select 1 from t u where u.id < t.id having count(*) = 0) | Hive gets this subquery wrong
             select id from t order by map(id, name)              | does not support ordering by a map
             select id from t for system_time as of '2021-01-01'  | does not support time travel
             select transform(id) using 'no-such-command' from t  | no-such-command

@@ -234,8 +234,9 @@ final class TestTables implements QueryContext {
     }
 
     /** Spelled as the recordings of Hive are. */
-    static List<List<String>> rows(Query query) {
-        List<Column> columns = query.printedColumns();
+    static List<List<String>> rows(Query stored) {
+        Query query = stored.printed();
+        List<Column> columns = query.columns();
         List<List<String>> all = new ArrayList<>();
         try (Rows rows = query.execute()) {
             for (Batch batch = rows.next(); batch != null; batch = rows.next()) {

@@ -1,0 +1,29 @@
+package forager.query.analysis;
+
+import forager.query.function.Expr;
+import forager.query.function.Expr.Field;
+import forager.query.plan.Steps;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+
+/** Gathers the aggregates or window functions of one step, each once. */
+final class Measures {
+    private final Analysis analysis;
+    private final Map<List<Object>, Steps.Measure> measures = new LinkedHashMap<>();
+
+    Measures(Analysis analysis) {
+        this.analysis = analysis;
+    }
+
+    Field add(TypeInfo type, String template, List<Expr> args) {
+        return measures.computeIfAbsent(
+                        List.of(template, args), absent -> new Steps.Measure(analysis.field(type), template, args))
+                .field();
+    }
+
+    List<Steps.Measure> all() {
+        return List.copyOf(measures.values());
+    }
+}

@@ -1,0 +1,7 @@
+select id, if(id > 0, upper(country), country), coalesce(lower(country), country), array(upper(country)), array(country), if(id > 0, country, country), concat(country, country), coalesce(concat(country, country), country), named_struct('c', upper(country)) from visit
+select id, if(id > 102, upper(country), country), coalesce(upper(country), 'x'), case when id > 102 then lower(country) end, nvl(upper(country), country), coalesce(country, c), if(id > 102, country, city), map('k', upper(country)), array(upper(country))[0] from visit, (select c from kinds where id = 1) k
+select id, if(id > 102, upper(country), country), coalesce(upper(country), 'x'), case when id > 102 then lower(country) end, nvl(upper(country), country), if(id > 102, country, city), map('k', upper(country)), array(upper(country))[0], concat(if(id > 102, upper(country), country), '|'), length(coalesce(country, 'x')), concat(coalesce(country, 'x'), '|') from visit
+select id, upper(country), x, coalesce(upper(country), country) from visit lateral view explode(array(1)) t as x
+select id, coalesce(u, country), array(u) from (select id, country, upper(country) u from visit) t where id > 101 limit 5
+select id, hex(concat(cast(unhex(h) as string), cast(unhex('A9') as string))), concat(cast(unhex(h) as string), cast(unhex('A9') as string)) = 'é' from raw
+select id, if(id = 1, v, cast('x' as varchar(9))), coalesce(c, cast('x' as char(5))), case when id = 1 then cast('a' as char(2)) else cast('b' as char(3)) end, nvl(v, cast('y' as varchar(5))), greatest(c, cast('b' as char(5))) from kinds
