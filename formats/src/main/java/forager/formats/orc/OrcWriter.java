@@ -54,7 +54,8 @@ final class OrcWriter implements FileFormat.Writer {
 
     private static OrcFile.WriterOptions options(Table table, Compression compression, int hiveVersion, long memory) {
         Configuration settings = new Configuration(false);
-        OrcConf.DICTIONARY_IMPL.setString(settings, "hash");
+        // The library's hash dictionary is a little faster than this one, but takes over 2 MB for each text column.
+        OrcConf.DICTIONARY_IMPL.setString(settings, "rbtree");
         // Rows come in steps, and the size is then checked after each.
         OrcConf.ROWS_BETWEEN_CHECKS.setLong(settings, 1);
         Properties properties = new Properties();
@@ -69,7 +70,7 @@ final class OrcWriter implements FileFormat.Writer {
             throw wrongProperty(table, e);
         }
         // Flushing a stripe takes memory beyond what the library counts.
-        long stripe = Math.max(SMALLEST_STRIPE, Math.min(options.getStripeSize(), memory / 2));
+        long stripe = Math.max(SMALLEST_STRIPE, Math.min(options.getStripeSize(), memory / 4));
         return options.stripeSize(stripe)
                 .memory(new MemoryManagerImpl(stripe))
                 .blockPadding(false)
