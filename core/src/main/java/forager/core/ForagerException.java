@@ -79,6 +79,9 @@ public final class ForagerException extends RuntimeException {
 
     /** Explains a file system error. {@code action} completes "Cannot …", as in "write to /data". */
     public static ForagerException io(String action, IOException cause) {
+        if (cause instanceof UnreadableFile) {
+            return new ForagerException(Kind.FAILED, cause.getMessage() + ".", cause);
+        }
         String prefix = "Cannot " + action + ": ";
         if (cause instanceof AccessDeniedException denied) {
             String advice = ". Give this user access, or choose another folder.";

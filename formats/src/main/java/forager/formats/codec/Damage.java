@@ -1,7 +1,9 @@
 package forager.formats.codec;
 
 import forager.core.ForagerException;
+import forager.core.UnreadableFile;
 import forager.core.table.Location;
+import java.io.EOFException;
 import java.io.IOException;
 
 /** Decoders fail on bad bytes in many ways, and seldom say in which file. */
@@ -15,7 +17,7 @@ public final class Damage {
         }
         String reason = failure instanceof IOException && failure.getMessage() != null
                 ? failure.getMessage()
-                : "its content cannot be decoded";
-        return new IOException(file + " is damaged or unreadable: " + reason, failure);
+                : failure instanceof EOFException ? "its end is cut off" : "its content cannot be decoded";
+        return new UnreadableFile(file + " is damaged or unreadable: " + reason, failure);
     }
 }

@@ -9,7 +9,7 @@ import forager.core.type.HiveType;
 import forager.core.value.BadValue;
 import forager.formats.FileFormat;
 import forager.formats.LeafChecks;
-import forager.formats.storage.Failures;
+import forager.formats.storage.HadoopFailures;
 import forager.formats.storage.Storage;
 import forager.formats.storage.StorageFileSystem;
 import java.io.IOException;
@@ -119,7 +119,7 @@ public final class OrcFormat implements FileFormat {
     }
 
     static IOException unreadable(Location file, Throwable cause) {
-        return Failures.unreadable(file, "ORC", cause);
+        return HadoopFailures.unreadable(file, "ORC", cause);
     }
 
     static TypeDescription describe(HiveType type) {

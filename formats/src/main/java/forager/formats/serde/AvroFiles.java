@@ -9,7 +9,7 @@ import forager.core.table.Location;
 import forager.core.table.Table;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
-import forager.formats.storage.Failures;
+import forager.formats.storage.HadoopFailures;
 import forager.formats.storage.Storage;
 import forager.formats.storage.StorageFileSystem;
 import java.io.IOException;
@@ -66,7 +66,7 @@ final class AvroFiles {
             } catch (RuntimeException e) {
                 throw new ForagerException(
                         ForagerException.Kind.INVALID,
-                        table.name() + " has an Avro schema that is not valid: " + Failures.reason(e) + ".",
+                        table.name() + " has an Avro schema that is not valid: " + HadoopFailures.reason(e) + ".",
                         e);
             }
         }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import forager.core.table.Format;
 import forager.core.table.Location;
-import forager.formats.storage.Failures;
+import forager.formats.storage.HadoopFailures;
 import forager.formats.storage.Storage;
 import forager.formats.storage.StorageFileSystem;
 import java.io.Closeable;
@@ -103,7 +103,7 @@ final class Records implements Closeable {
                 .format()
                 .map(Format::toString)
                 .orElse(table.storage().inputFormat());
-        return Failures.unreadable(file, format, cause);
+        return HadoopFailures.unreadable(file, format, cause);
     }
 
     @Override

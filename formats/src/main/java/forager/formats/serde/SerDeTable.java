@@ -12,7 +12,7 @@ import forager.formats.SkippedLines;
 import forager.formats.UserJars;
 import forager.formats.base64.Base64TextInputFormat;
 import forager.formats.base64.Base64TextOutputFormat;
-import forager.formats.storage.Failures;
+import forager.formats.storage.HadoopFailures;
 import forager.formats.storage.StorageFileSystem;
 import forager.formats.text.TextLayout;
 import java.util.List;
@@ -145,7 +145,7 @@ record SerDeTable(TableName name, List<Column> columns, StorageFormat storage, M
     ForagerException refusal(String what, Throwable cause) {
         return new ForagerException(
                 ForagerException.Kind.INVALID,
-                name + ": " + serdeName() + " " + what + ": " + Failures.reason(cause) + ".",
+                name + ": " + serdeName() + " " + what + ": " + HadoopFailures.reason(cause) + ".",
                 cause);
     }
 }

@@ -6,7 +6,7 @@ import forager.core.table.Compression;
 import forager.core.table.Format;
 import forager.core.table.Location;
 import forager.formats.FileFormat;
-import forager.formats.storage.Failures;
+import forager.formats.storage.HadoopFailures;
 import forager.formats.storage.StorageFileSystem;
 import java.io.IOException;
 import org.apache.hadoop.hive.ql.exec.FileSinkOperator.RecordWriter;
@@ -49,7 +49,7 @@ final class SerDeWriter implements FileFormat.Writer {
         } catch (ForagerException e) {
             throw e;
         } catch (RuntimeException | LinkageError e) {
-            throw new IOException(table.storage().outputFormat() + " failed: " + Failures.reason(e), e);
+            throw new IOException(table.storage().outputFormat() + " failed: " + HadoopFailures.reason(e), e);
         }
     }
 

@@ -46,7 +46,7 @@ final class HadoopSettings {
         } catch (RuntimeException e) {
             throw new ForagerException(
                     ForagerException.Kind.INVALID,
-                    "Cannot read Hadoop's configuration in " + folder + ": " + Failures.reason(e),
+                    "Cannot read Hadoop's configuration in " + folder + ": " + HadoopFailures.reason(e),
                     e);
         }
         // Hadoop's shutdown hook would close the connection under a run that is cleaning up.

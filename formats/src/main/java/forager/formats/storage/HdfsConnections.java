@@ -35,7 +35,7 @@ final class HdfsConnections {
             } catch (IllegalArgumentException e) {
                 throw new ForagerException(
                         ForagerException.Kind.INVALID,
-                        "Cannot set up Hadoop's security: " + Failures.reason(e)
+                        "Cannot set up Hadoop's security: " + HadoopFailures.reason(e)
                                 + ". Check core-site.xml and krb5.conf.",
                         e);
             }
@@ -59,7 +59,8 @@ final class HdfsConnections {
         } catch (IOException e) {
             throw new ForagerException(
                     ForagerException.Kind.INVALID,
-                    "Cannot log in to Hadoop as " + principal + " with " + keytab + ": " + Failures.reason(e) + ".",
+                    "Cannot log in to Hadoop as " + principal + " with " + keytab + ": " + HadoopFailures.reason(e)
+                            + ".",
                     e);
         }
     }
@@ -74,20 +75,22 @@ final class HdfsConnections {
         } catch (IOException e) {
             throw new ForagerException(
                     ForagerException.Kind.INVALID,
-                    "Cannot log in to Hadoop: " + Failures.reason(e) + KERBEROS_ADVICE + ".",
+                    "Cannot log in to Hadoop: " + HadoopFailures.reason(e) + KERBEROS_ADVICE + ".",
                     e);
         }
         try {
             return new HdfsStorage(FileSystem.newInstance(URI.create(fileSystem + "/"), settings));
         } catch (IOException | RuntimeException e) {
-            if (Failures.causes(e).anyMatch(UnknownHostException.class::isInstance)) {
+            if (HadoopFailures.causes(e).anyMatch(UnknownHostException.class::isInstance)) {
                 throw new ForagerException(
                         ForagerException.Kind.FAILED,
                         fileSystem + " is neither a known host nor a nameservice in HADOOP_CONF_DIR's hdfs-site.xml.",
                         e);
             }
             throw new ForagerException(
-                    ForagerException.Kind.INVALID, "Cannot use " + fileSystem + ": " + Failures.reason(e) + ".", e);
+                    ForagerException.Kind.INVALID,
+                    "Cannot use " + fileSystem + ": " + HadoopFailures.reason(e) + ".",
+                    e);
         }
     }
 }

@@ -30,7 +30,7 @@ import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.ipc.RemoteException;
 import org.apache.hadoop.security.AccessControlException;
 
-/** HDFS, and viewfs in front of it. Failures are reported with the JDK's exceptions, like those of the local disk. */
+/** HDFS, and viewfs in front of it. HadoopFailures are reported with the JDK's exceptions, like those of the local disk. */
 final class HdfsStorage implements Storage {
     private final FileSystem files;
     private final String name;
@@ -196,12 +196,12 @@ final class HdfsStorage implements Storage {
         } catch (IOException e) {
             throw translated(location, e);
         } catch (IllegalArgumentException e) {
-            throw new FileSystemException(location.toString(), null, Failures.reason(e));
+            throw new FileSystemException(location.toString(), null, HadoopFailures.reason(e));
         }
     }
 
     private IOException translated(Location location, IOException failure) {
-        String reason = Failures.reason(failure);
+        String reason = HadoopFailures.reason(failure);
         if (failure instanceof FileNotFoundException) {
             return new NoSuchFileException(location.toString());
         }
@@ -214,13 +214,13 @@ final class HdfsStorage implements Storage {
         if (failure instanceof AccessControlException && reason.startsWith("Permission denied")) {
             return new AccessDeniedException(location + " (" + reason.replaceFirst("^Permission denied:? *", "") + ")");
         }
-        if (Failures.causes(failure)
+        if (HadoopFailures.causes(failure)
                 .anyMatch(cause -> cause instanceof AccessControlException
                         || cause instanceof javax.security.sasl.SaslException)) {
             return new FileSystemException(
                     null, null, name + " refused the log-in: " + reason + HdfsConnections.KERBEROS_ADVICE);
         }
-        if (Failures.causes(failure)
+        if (HadoopFailures.causes(failure)
                 .anyMatch(cause -> cause instanceof SocketException || cause instanceof SocketTimeoutException)) {
             return new FileSystemException(
                     null,

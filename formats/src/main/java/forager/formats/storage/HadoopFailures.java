@@ -1,14 +1,16 @@
 package forager.formats.storage;
 
+import forager.core.UnreadableFile;
 import forager.core.table.Location;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Puts the failures of Hadoop's and Hive's libraries into words. */
-public final class Failures {
-    private Failures() {}
+public final class HadoopFailures {
+    private HadoopFailures() {}
 
     /** The first line of the deepest cause. A remote failure's message goes on with the server's stack trace. */
     public static String reason(Throwable failure) {
@@ -25,11 +27,13 @@ public final class Failures {
         if (failure instanceof FileSystemException storageProblem) {
             return storageProblem;
         }
-        String reason = reason(failure).replace(StorageFileSystem.path(file).toString(), file.name());
+        String reason = failure instanceof EOFException
+                ? "its end is cut off"
+                : reason(failure).replace(StorageFileSystem.path(file).toString(), file.name());
         if (failure instanceof LinkageError || reason.contains("native")) {
             reason = "it needs a codec or class that Forager does not ship (" + reason + ")";
         }
-        return new IOException(file + " cannot be read as " + format + ": " + reason, failure);
+        return new UnreadableFile(file + " cannot be read as " + format + ": " + reason, failure);
     }
 
     static Stream<Throwable> causes(Throwable failure) {
