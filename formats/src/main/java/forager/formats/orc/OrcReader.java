@@ -123,7 +123,7 @@ final class OrcReader implements FileFormat.Reader {
                 vectors.append(wanted.get(i).type(), rows.cols[positions[i]], 0, rows.size, batch.vector(i));
             }
             return batch;
-        } catch (IOException | RuntimeException e) {
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
             throw OrcFormat.unreadable(file, e);
         }
     }

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.mapred.FileSplit;
@@ -24,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The records that an input format finds in a whole file, without the table's header and footer lines. */
 final class Records implements Closeable {
+    private static final int SYNC_MARKER_BYTES = 20;
+    private static final int SYNC_ESCAPE = -1;
+
     private final SerDeTable table;
     private final Location file;
     private final JobConf job;
@@ -56,7 +60,7 @@ final class Records implements Closeable {
             reader = size == 0 ? null : format.getRecordReader(whole, job, Reporter.NULL);
             key = reader == null ? null : reader.createKey();
             value = reader == null ? null : reader.createValue();
-        } catch (IOException | RuntimeException | LinkageError e) {
+        } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
             throw unreadable(e);
         }
     }
@@ -79,7 +83,7 @@ final class Records implements Closeable {
                 }
             }
             return null;
-        } catch (IOException | RuntimeException | LinkageError e) {
+        } catch (IOException | RuntimeException | LinkageError | OutOfMemoryError e) {
             throw unreadable(e);
         }
     }
@@ -92,10 +96,21 @@ final class Records implements Closeable {
         if (reader.next(key, value)) {
             return true;
         }
-        if (before != size) {
+        if (before != size && !isLastSyncMarker(before)) {
             throw new EOFException("its end is cut off");
         }
         return false;
+    }
+
+    /** A writer that syncs and then closes leaves a marker that no record follows. */
+    private boolean isLastSyncMarker(long position) throws IOException {
+        if (size - position != SYNC_MARKER_BYTES) {
+            return false;
+        }
+        try (FSDataInputStream in = new StorageFileSystem().open(StorageFileSystem.path(file))) {
+            in.seek(position);
+            return in.readInt() == SYNC_ESCAPE;
+        }
     }
 
     IOException unreadable(Throwable cause) {

@@ -32,6 +32,9 @@ public final class HadoopFailures {
                 : reason(failure).replace(StorageFileSystem.path(file).toString(), file.name());
         if (failure instanceof LinkageError || reason.contains("native")) {
             reason = "it needs a codec or class that Forager does not ship (" + reason + ")";
+        } else if (failure instanceof OutOfMemoryError) {
+            // These libraries allocate whatever length the file states.
+            reason = "it is damaged, or Java has too little memory for it";
         }
         return new UnreadableFile(file + " cannot be read as " + format + ": " + reason, failure);
     }

@@ -23,19 +23,19 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Finds the values that {@code LazySimpleSerDe} would not give back. */
-public final class TextChecks {
+final class TextChecks {
     private static final String BASE_64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     private static final String DIGITS = "0123456789-";
 
     private final TextLayout layout;
-    private final boolean inLines;
+
     private final FieldPrinters printers;
     private final byte[] separators;
     private final byte[] nullMarker;
 
-    private TextChecks(TextLayout layout, boolean inLines, int depth) {
+    private TextChecks(TextLayout layout, int depth) {
         this.layout = layout;
-        this.inLines = inLines;
+
         this.printers = new FieldPrinters(layout, depth);
         this.separators = Separators.of(layout);
         this.nullMarker = layout.nullMarker().getBytes(UTF_8);
@@ -44,18 +44,16 @@ public final class TextChecks {
     /**
      * The check for a column, or nothing if the layout carries every value of the type. Refuses a layout whose marks
      * clash with each other.
-     *
-     * @param inLines whether a line break ends a row, as in a text file but not in a SequenceFile
      */
-    public static Optional<ValueCheck> of(HiveType type, TextLayout layout, boolean inLines) {
+    static Optional<ValueCheck> of(HiveType type, TextLayout layout) {
         int depth = Separators.needed(type);
-        TextChecks checks = new TextChecks(layout, inLines, depth);
+        TextChecks checks = new TextChecks(layout, depth);
         checks.refuseClashes(depth);
         return checks.of(type, 1);
     }
 
     private void refuseClashes(int depth) {
-        Set<Integer> marks = new HashSet<>(inLines ? List.of((int) '\r', (int) '\n') : List.of());
+        Set<Integer> marks = new HashSet<>(List.of((int) '\r', (int) '\n'));
         Character escape = layout.escape();
         boolean sound = true;
         for (int level = 0; level < depth; level++) {
@@ -85,7 +83,7 @@ public final class TextChecks {
         }
         boolean escapes = type.isText() && layout.escape() != null;
         BitSet forbidden = new BitSet();
-        if (inLines && !(escapes && layout.escapesLineBreaks())) {
+        if (!(escapes && layout.escapesLineBreaks())) {
             forbidden.set('\r');
             forbidden.set('\n');
         }

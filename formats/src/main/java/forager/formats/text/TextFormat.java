@@ -60,7 +60,7 @@ public final class TextFormat implements FileFormat {
     @Override
     public Optional<ValueCheck> check(int column) {
         settings.checkWritable();
-        return TextChecks.of(columns.get(column).type(), layout, true);
+        return TextChecks.of(columns.get(column).type(), layout);
     }
 
     @Override

@@ -7,6 +7,7 @@ import forager.core.ForagerException;
 import forager.core.batch.Batch;
 import forager.core.table.Compression;
 import forager.core.table.Format;
+import forager.core.table.Location;
 import forager.core.table.StorageFormat;
 import forager.core.type.HiveType;
 import forager.core.value.Values;
@@ -14,6 +15,7 @@ import forager.formats.FormatOptions;
 import forager.formats.HiveFormats;
 import forager.formats.JvmZone;
 import forager.formats.Trial;
+import forager.formats.storage.StorageFileSystem;
 import forager.formats.text.TextLayout;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -28,7 +30,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FSDataOutputStream;
 import org.apache.hadoop.io.SequenceFile;
+import org.apache.hadoop.io.Text;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -219,5 +223,22 @@ class SerDeFormatTest {
 
         Files.writeString(file, "dW5zaWduZWQ=\r\n", StandardOpenOption.APPEND);
         assertThat(trial.read(file)).containsExactly(List.of("hello"), List.of("a\nb"));
+    }
+
+    @Test
+    void aSequenceFileMayEndWithASyncMarker() throws IOException {
+        Path file = folder.resolve("synced");
+        try (FSDataOutputStream out = StorageFileSystem.create(Location.of(file));
+                SequenceFile.Writer writer = SequenceFile.createWriter(
+                        new Configuration(),
+                        SequenceFile.Writer.stream(out),
+                        SequenceFile.Writer.keyClass(Text.class),
+                        SequenceFile.Writer.valueClass(Text.class),
+                        SequenceFile.Writer.compression(SequenceFile.CompressionType.NONE))) {
+            writer.append(new Text(), new Text("x"));
+            writer.sync();
+        }
+        assertThat(trial("a:string", Format.SEQUENCEFILE.storage(), Map.of()).read(file))
+                .containsExactly(List.of("x"));
     }
 }

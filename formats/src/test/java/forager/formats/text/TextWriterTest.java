@@ -85,7 +85,7 @@ class TextWriterTest {
     @Test
     void losslessLayoutNeedsNoCheckForFlatColumns() {
         assertThat(RandomBatches.FLAT)
-                .allSatisfy(column -> assertThat(TextChecks.of(column.type(), TextLayout.LOSSLESS, true))
+                .allSatisfy(column -> assertThat(TextChecks.of(column.type(), TextLayout.LOSSLESS))
                         .isEmpty());
     }
 
@@ -134,8 +134,6 @@ class TextWriterTest {
                 .contains("null marker");
         assertThat(Trial.text("a:map<int,int>", Map.of()).refusal(Collections.singletonMap(null, 1)))
                 .contains("NULL map key");
-        assertThat(TextChecks.of(HiveType.STRING, RECORDED.get("escaped"), false))
-                .isEmpty();
     }
 
     @Test
