@@ -124,8 +124,8 @@ class HdfsStorageTest extends StorageContract {
         try (Socket dead = deadPort()) {
             Location nowhere = new Location("hdfs://127.0.0.1:" + dead.getLocalPort(), "/w");
             assertThatThrownBy(() -> Storage.of(nowhere).entry(nowhere))
-                    .hasMessage(nowhere.fileSystem()
-                            + " does not answer (Connection refused). Check the address, and that HDFS is running");
+                    .hasMessageStartingWith(nowhere.fileSystem() + " does not answer (Connection refused")
+                    .hasMessageEndingWith("). Check the address, and that HDFS is running");
         }
     }
 

@@ -137,7 +137,7 @@ class KerberosTest {
         builder.environment().put("HADOOP_CONF_DIR", folder.toString());
         builder.environment().put("KRB5CCNAME", folder + "/no-ticket");
         builder.environment().putAll(environment);
-        Process process = builder.redirectErrorStream(true).start();
+        Process process = builder.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         process.waitFor();
         return output.strip();
