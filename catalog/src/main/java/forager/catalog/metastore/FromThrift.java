@@ -91,13 +91,18 @@ final class FromThrift {
         return Objects.toString(view.getViewExpandedText(), Objects.toString(view.getViewOriginalText(), ""));
     }
 
-    static Partition partition(org.apache.hadoop.hive.metastore.api.Partition partition, StorageFormat tables) {
+    static Partition partition(org.apache.hadoop.hive.metastore.api.Partition partition, StorageDescriptor tables) {
         if (!partition.isSetSd()) {
             return new Partition(partition.getValues(), NOWHERE, null);
         }
         StorageFormat own = storage(partition.getSd());
-        return new Partition(
-                partition.getValues(), location(partition.getSd().getLocation()), own.equals(tables) ? null : own);
+        // ALTER TABLE ... CLUSTERED BY leaves the older partitions as they were.
+        boolean alike = own.equals(storage(tables))
+                && (bucketing(tables, Map.of()) == null
+                        || (tables.getNumBuckets() == partition.getSd().getNumBuckets()
+                                && tables.getBucketCols()
+                                        .equals(partition.getSd().getBucketCols())));
+        return new Partition(partition.getValues(), location(partition.getSd().getLocation()), alike ? null : own);
     }
 
     static StorageFormat storage(StorageDescriptor files) {

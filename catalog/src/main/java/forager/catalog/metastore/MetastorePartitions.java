@@ -6,7 +6,6 @@ import forager.core.ForagerException;
 import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
-import forager.core.table.StorageFormat;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import java.util.ArrayList;
@@ -47,10 +46,10 @@ final class MetastorePartitions {
     }
 
     List<Partition> list() {
-        StorageFormat storage = FromThrift.storage(table.getSd());
+
         return CatalogRules.batches(names(), BATCH).stream()
                 .flatMap(batch -> fetch(batch).stream())
-                .map(partition -> FromThrift.partition(partition, storage))
+                .map(partition -> FromThrift.partition(partition, table.getSd()))
                 .sorted(CatalogRules.BY_VALUE)
                 .toList();
     }

@@ -59,7 +59,7 @@ final class ToThrift {
         table.putToParameters(FromThrift.EXTERNAL, "TRUE");
     }
 
-    /** A partition whose files are new: it takes the table's columns and buckets, and loses its statistics. */
+    /** A partition whose files are new: it takes the table's columns, and buckets unless it has a layout of its own, and loses its statistics. */
     static org.apache.hadoop.hive.metastore.api.Partition partition(
             Partition partition,
             org.apache.hadoop.hive.metastore.api.Table table,
@@ -68,9 +68,11 @@ final class ToThrift {
         StorageDescriptor files = (old.isSetSd() ? old.getSd() : tables).deepCopy();
         files.setLocation(partition.location().qualified());
         files.setCols(tables.getCols());
-        files.setNumBuckets(tables.getNumBuckets());
-        files.setBucketCols(tables.getBucketCols());
-        files.setSortCols(tables.getSortCols());
+        if (partition.storage() == null) {
+            files.setNumBuckets(tables.getNumBuckets());
+            files.setBucketCols(tables.getBucketCols());
+            files.setSortCols(tables.getSortCols());
+        }
         setStorage(files, Objects.requireNonNullElse(partition.storage(), FromThrift.storage(tables)));
 
         var changed = old.deepCopy();

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * A partition. An unpartitioned table's folder is treated as its one partition, with no values.
  *
  * @param values not escaped; NULL is {@link PartitionNames#DEFAULT}
- * @param storage the partition's own format, or null where it is the table's
+ * @param storage the partition's own format, or null where its format and its buckets are the table's
  */
 public record Partition(
         List<String> values, Location location, @Nullable StorageFormat storage) {

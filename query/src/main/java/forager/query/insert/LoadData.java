@@ -149,7 +149,8 @@ public final class LoadData {
         if (!overwrite && known.map(Partition::storage).isPresent()) {
             throw run.error(
                     statement,
-                    "The partition has another format than " + table.name() + ", so it can only be overwritten.");
+                    "The partition has another format or other buckets than " + table.name()
+                            + ", so it can only be overwritten.");
         }
         if (!overwrite && known.isEmpty() && !before.isEmpty()) {
             throw run.error(

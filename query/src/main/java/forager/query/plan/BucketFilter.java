@@ -69,9 +69,12 @@ final class BucketFilter {
         }
     }
 
-    /** Files that another program put there have other names, and may hold any row. */
+    /** Files that another program put there have other names, and may hold any row. So may those of an older layout. */
     List<DataFile> select(List<DataFile> files) {
-        if (wanted.cardinality() == count || files.stream().anyMatch(file -> number(file) >= count)) {
+        if (wanted.cardinality() == count
+                || files.stream()
+                        .anyMatch(file ->
+                                number(file) >= count || file.partition().storage() != null)) {
             return files;
         }
         return files.stream().filter(file -> wanted.get(number(file))).toList();

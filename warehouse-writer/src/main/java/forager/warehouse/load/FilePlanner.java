@@ -120,10 +120,12 @@ final class FilePlanner {
                     partition.location() + " holds files that the catalog does not know as part of " + table.name()
                             + ". Adding to them could repeat rows. Register them, move them away, or replace them.");
         }
-        if (partition.storage() != null && !partition.storage().equals(table.storage())) {
-            throw ForagerException.invalid("The partition "
-                    + PartitionNames.path(table.partitionColumns(), partition.values()) + " of " + table.name()
-                    + " has another format than the table, so rows cannot be added to it. Replace it first.");
+        if (partition.storage() != null
+                && (table.bucketing() != null || !partition.storage().equals(table.storage()))) {
+            throw ForagerException.invalid(
+                    "The partition "
+                            + PartitionNames.path(table.partitionColumns(), partition.values()) + " of " + table.name()
+                            + " has another format or other buckets than the table, so rows cannot be added to it. Replace it first.");
         }
     }
 
