@@ -4,6 +4,7 @@
 work=${BENCHMARK_DIR:-$PWD/benchmarks/target}
 out=$work/out
 mkdir -p "$work"
+export XDG_CACHE_HOME=$work/cache
 
 fail() { echo "benchmark: $*" >&2; exit 1; }
 
@@ -33,10 +34,19 @@ load_tpch() {
   sql -e "SELECT COUNT(l_comment) FROM $1.lineitem" >/dev/null
 }
 
+# A command's first success starts a background process that makes its class-data archive, and would take a core.
+await_archives() {
+  for _ in $(seq 300); do
+    compgen -G "$XDG_CACHE_HOME/forager/*/*.classes" >/dev/null || return 0
+    sleep 0.2
+  done
+}
+
 # measure LABEL COMMAND...: adds the whole process's wall time, CPU time and peak memory to the results.
 measure() {
   local label=$1
   shift
+  await_archives
   sync
   /usr/bin/time -o "$work/time" -f '%e %U %S %M' "$@" >/dev/null 2>"$work/stderr" || fail "$label failed: $(tail -n 20 "$work/stderr")"
   awk -v label="$label" -v bytes="$(output_bytes)" '{ printf "%s\t%s\t%.2f\t%d\t%.1f\n", label, $1, $2 + $3, $4 / 1024, bytes / 1e6 }' "$work/time" |

@@ -2,7 +2,6 @@ package forager.cli;
 
 import forager.catalog.state.StateStore;
 import forager.catalog.state.StateStores;
-import forager.catalog.state.StoreSettings;
 import forager.catalog.state.TableRun;
 import forager.config.WarehouseConfig;
 import forager.core.ForagerException;
@@ -57,7 +56,7 @@ final class HistoryCommand implements Callable<Integer> {
         WarehouseConfig warehouse = options.config(terminal.env());
         List<TableRun> runs;
         // The history is with the state, so the metastore need not be up.
-        try (StateStore store = StateStores.openExisting(new StoreSettings(warehouse.path(), warehouse.state(), null))
+        try (StateStore store = StateStores.openExisting(warehouse.store().withoutMetastore())
                 .orElseThrow(() -> ForagerException.invalid("Found no history for " + warehouse.path()
                         + ". Name the warehouse with --warehouse, and with --state if it keeps its state in MySQL."))) {
             runs = store.history(pipeline, table, limit);

@@ -17,7 +17,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The arguments of a command that takes a pipeline file. Use it as a picocli mixin. */
-public final class PipelineOptions {
+final class PipelineOptions {
     @Parameters(index = "0", paramLabel = "FILE", description = "The pipeline's YAML file.")
     private @Nullable Path file;
 
@@ -34,7 +34,7 @@ public final class PipelineOptions {
     @Option(names = "--set", paramLabel = "NAME=VALUE", description = "Set a variable. May be repeated.")
     private List<String> assignments = new ArrayList<>();
 
-    public Pipeline load(Map<String, String> env) {
+    Pipeline load(Map<String, String> env) {
         return load(env, date == null ? null : parseDate("--date", date));
     }
 
@@ -47,7 +47,7 @@ public final class PipelineOptions {
     }
 
     /** Empty for all. */
-    public List<String> tables() {
+    List<String> tables() {
         return tables;
     }
 

@@ -14,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Shows a run on standard error: one line that is redrawn on a terminal, and a plain line now and then elsewhere. */
-public final class ProgressDisplay implements RunListener, AutoCloseable {
+final class ProgressDisplay implements RunListener, AutoCloseable {
     private static final String CLEAR_LINE = "\r\033[K";
     private static final Duration TICK = Duration.ofMillis(100);
     private static final Duration BETWEEN_LOG_LINES = Duration.ofSeconds(10);
@@ -24,7 +24,7 @@ public final class ProgressDisplay implements RunListener, AutoCloseable {
     private @Nullable ProgressLine line;
     private Duration lastLogged = Duration.ZERO;
 
-    public ProgressDisplay(Terminal terminal) {
+    ProgressDisplay(Terminal terminal) {
         this.terminal = terminal;
         var unused = clock.scheduleWithFixedDelay(this::tick, TICK.toMillis(), TICK.toMillis(), TimeUnit.MILLISECONDS);
     }

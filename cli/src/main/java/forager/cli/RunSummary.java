@@ -9,10 +9,10 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The closing report of a run, for people. */
-public final class RunSummary {
+final class RunSummary {
     private RunSummary() {}
 
-    public static void show(RunReport report, Terminal terminal) {
+    static void show(RunReport report, Terminal terminal) {
         if (!report.tables().isEmpty() || !report.exports().isEmpty()) {
             showTables(report, terminal);
         }

@@ -5,10 +5,10 @@ import forager.pipelines.PipelineRunner;
 import java.util.function.Function;
 
 /** Does something with a pipeline, showing its progress and stopping it on a signal. */
-public final class Runs {
+final class Runs {
     private Runs() {}
 
-    public static <T> T watch(Pipeline pipeline, Terminal terminal, Function<PipelineRunner, T> action) {
+    static <T> T watch(Pipeline pipeline, Terminal terminal, Function<PipelineRunner, T> action) {
 
         try (ProgressDisplay display = new ProgressDisplay(terminal);
                 PipelineRunner runner = new PipelineRunner(pipeline, display);

@@ -2,7 +2,6 @@ package forager.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import forager.catalog.state.StoreSettings;
 import forager.config.PasswordFile;
 import forager.config.WarehouseConfig;
 import forager.core.ForagerException;
@@ -135,7 +134,7 @@ final class ServeCommand implements Callable<Integer> {
                 access,
                 port,
                 hivePort,
-                new StoreSettings(config.path(), config.state(), config.metastore()),
+                config.store(),
                 warehouse.namesWarehouse(env),
                 Duration.ofSeconds(queryTimeout),
                 maxRows);

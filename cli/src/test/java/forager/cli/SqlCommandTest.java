@@ -2,8 +2,8 @@ package forager.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import forager.catalog.state.StoreSettings;
 import forager.core.Cancellation;
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import forager.core.table.TableName;
 import forager.warehouse.TableLock;

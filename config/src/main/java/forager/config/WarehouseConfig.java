@@ -1,6 +1,7 @@
 package forager.config;
 
 import forager.core.Login;
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import java.util.Collections;
 import java.util.Map;
@@ -29,5 +30,9 @@ public record WarehouseConfig(
 
     public WarehouseConfig withHadoop(Map<String, String> settings) {
         return new WarehouseConfig(path, database, hiveVersion, metastore, state, settings);
+    }
+
+    public StoreSettings store() {
+        return new StoreSettings(path, state, metastore);
     }
 }

@@ -1,6 +1,5 @@
 package forager.pipelines;
 
-import forager.catalog.state.StoreSettings;
 import forager.config.Folder;
 import forager.config.FolderTarget;
 import forager.config.Input;
@@ -11,6 +10,7 @@ import forager.connectors.files.FileSource;
 import forager.connectors.mysql.MySqlServers;
 import forager.connectors.mysql.MySqlSource;
 import forager.core.Cancellation;
+import forager.core.StoreSettings;
 import forager.pipelines.input.FolderFiles;
 import forager.warehouse.Warehouse;
 import forager.warehouse.publish.PublishStep;
@@ -41,10 +41,7 @@ final class RunContext implements AutoCloseable {
         this.listener = listener;
         this.observer = observer;
         servers = new MySqlServers(pipeline.source(), pipeline.parallelism());
-        settings = new StoreSettings(
-                pipeline.warehouse().path(),
-                pipeline.warehouse().state(),
-                pipeline.warehouse().metastore());
+        settings = pipeline.warehouse().store();
     }
 
     /** @param progress spares a file source from opening the files that are loaded */

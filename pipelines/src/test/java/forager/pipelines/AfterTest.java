@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import forager.catalog.state.StoreSettings;
 import forager.catalog.state.TableRun;
 import forager.config.Pipeline;
 import forager.config.PipelineFile;
+import forager.core.StoreSettings;
 import forager.core.batch.Batch;
 import forager.core.value.Values;
 import forager.query.context.Result;

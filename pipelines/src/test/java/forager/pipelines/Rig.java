@@ -3,7 +3,6 @@ package forager.pipelines;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import forager.catalog.state.StoreSettings;
 import forager.config.Pipeline;
 import forager.config.PipelineFile;
 import forager.config.WarehouseConfig;
@@ -158,7 +157,7 @@ final class Rig implements AutoCloseable {
 
     <T> T inWarehouse(Function<Warehouse, T> work) {
         WarehouseConfig config = pipeline("from: any").warehouse();
-        try (Warehouse open = Warehouse.open(new StoreSettings(config.path(), config.state(), config.metastore()))) {
+        try (Warehouse open = Warehouse.open(config.store())) {
             return work.apply(open);
         }
     }

@@ -1,6 +1,6 @@
 package forager.server;
 
-import forager.catalog.state.StoreSettings;
+import forager.core.StoreSettings;
 import forager.server.access.Access;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import forager.catalog.state.StoreSettings;
 import forager.config.Pipeline;
 import forager.core.ForagerException;
 import forager.core.Secret;
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import forager.pipelines.RunReport;
 import forager.pipelines.schedule.ScheduleListener;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import forager.catalog.state.ScheduleMark;
-import forager.catalog.state.StoreSettings;
 import forager.core.Login;
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import forager.testing.Programs;
 import forager.testing.TestDatabase;

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import forager.catalog.state.Notes;
-import forager.catalog.state.StoreSettings;
 import forager.core.Cancellation;
+import forager.core.StoreSettings;
 import forager.core.batch.Batch;
 import forager.core.table.Format;
 import forager.core.table.Location;

@@ -3,6 +3,7 @@ package forager.catalog.state;
 import forager.catalog.Catalog;
 import forager.catalog.TableChange;
 import forager.core.ForagerException;
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import forager.core.table.TableName;
 import java.sql.Connection;

@@ -4,6 +4,7 @@ import forager.catalog.Catalog;
 import forager.catalog.metastore.MetastoreCatalog;
 import forager.core.ForagerException;
 import forager.core.Login;
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import forager.core.table.TableName;
 import java.util.Optional;

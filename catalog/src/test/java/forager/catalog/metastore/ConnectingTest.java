@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import forager.catalog.Samples;
 import forager.catalog.state.StateStores;
-import forager.catalog.state.StoreSettings;
+import forager.core.StoreSettings;
 import forager.core.table.Database;
 import forager.core.table.Location;
 import forager.core.table.Table;

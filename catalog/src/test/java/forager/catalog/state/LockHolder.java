@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import forager.core.Login;
 import forager.core.Secret;
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import forager.core.Login;
 import forager.core.Secret;
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import forager.testing.PrivateMySql;
 import forager.testing.TestDatabase;

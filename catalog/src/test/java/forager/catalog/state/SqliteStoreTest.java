@@ -5,6 +5,7 @@ import static forager.core.ForagerException.Kind.FAILED;
 import static forager.core.ForagerException.Kind.INVALID;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -13,6 +13,7 @@ import forager.catalog.CatalogContract;
 import forager.catalog.Samples;
 import forager.catalog.TableChange;
 import forager.catalog.state.Notes.Note;
+import forager.core.StoreSettings;
 import forager.core.table.Database;
 import forager.core.table.Format;
 import forager.core.table.Location;

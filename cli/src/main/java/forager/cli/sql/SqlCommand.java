@@ -2,7 +2,6 @@ package forager.cli.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import forager.catalog.state.StoreSettings;
 import forager.cli.Failures;
 import forager.cli.StopSignal;
 import forager.cli.Terminal;
@@ -93,8 +92,7 @@ public final class SqlCommand implements Callable<Integer> {
                 terminal.env(),
                 /* restricted= */ false);
         Query.warmUp();
-        try (Session session = new Session(
-                new StoreSettings(config.path(), config.state(), config.metastore()), options, terminal::say)) {
+        try (Session session = new Session(config.store(), options, terminal::say)) {
             variables.forEach(variable -> define(session, variable));
             StatementRunner runner = new StatementRunner(session, terminal, output, !noHeader);
             // The launcher says so, as Java 17 to 25 disagree on what a console is.

@@ -2,7 +2,6 @@ package forager.cli.sqoop;
 
 import static java.util.Objects.requireNonNull;
 
-import forager.catalog.state.StoreSettings;
 import forager.config.Folder;
 import forager.config.WarehouseConfig;
 import forager.config.sqoop.SqoopArguments;
@@ -85,9 +84,7 @@ final class Datasets {
     }
 
     private static Optional<SqoopJobs.Dataset> imported(List<Location> folders, WarehouseConfig config) {
-        try (Warehouse warehouse = Warehouse.openExisting(
-                        new StoreSettings(config.path(), config.state(), config.metastore()))
-                .orElse(null)) {
+        try (Warehouse warehouse = Warehouse.openExisting(config.store()).orElse(null)) {
             return folders.stream()
                     .flatMap(
                             folder -> warehouse == null ? Stream.empty() : FolderNotes.read(warehouse, folder).stream())

@@ -2,7 +2,6 @@ package forager.cli.sqoop;
 
 import forager.catalog.Catalog;
 import forager.catalog.state.StateStores;
-import forager.catalog.state.StoreSettings;
 import forager.cli.OldJobs;
 import forager.cli.Terminal;
 import forager.cli.WarehouseOptions;
@@ -119,7 +118,7 @@ final class Tools {
         String metastore = config.metastore();
         try (Warehouse warehouse = metastore != null
                         ? null
-                        : Warehouse.openExisting(new StoreSettings(config.path(), config.state(), null))
+                        : Warehouse.openExisting(config.store().withoutMetastore())
                                 .orElse(null);
                 Catalog outside = metastore == null ? null : StateStores.metastore(metastore)) {
             Optional.ofNullable(warehouse != null ? warehouse.catalog() : outside)

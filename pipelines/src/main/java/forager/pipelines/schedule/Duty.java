@@ -2,10 +2,10 @@ package forager.pipelines.schedule;
 
 import forager.catalog.state.ScheduleMark;
 import forager.catalog.state.StateStore;
-import forager.catalog.state.StoreSettings;
 import forager.config.Pipeline;
 import forager.config.Schedule;
 import forager.core.ForagerException;
+import forager.core.StoreSettings;
 import forager.pipelines.RunListener;
 import forager.pipelines.RunReport;
 import forager.warehouse.Warehouse;
@@ -65,8 +65,7 @@ final class Duty {
         Pipeline pipeline = definition.pipeline();
         try {
             pipeline = definition.on(timetable.schedule().dateOf(now));
-            StoreSettings settings = new StoreSettings(
-                    pipeline.warehouse().path(), pipeline.warehouse().state(), null);
+            StoreSettings settings = pipeline.warehouse().store().withoutMetastore();
             try (Warehouse warehouse = Warehouse.open(settings);
                     StateStore.Lock lock = warehouse
                             .state()

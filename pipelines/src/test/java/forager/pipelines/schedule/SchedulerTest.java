@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import forager.catalog.state.ScheduleMark;
-import forager.catalog.state.StoreSettings;
 import forager.catalog.state.TableRun;
 import forager.config.Pipeline;
 import forager.config.PipelineFile;
@@ -94,8 +93,7 @@ class SchedulerTest {
     }
 
     private static Warehouse open(Pipeline pipeline) {
-        return Warehouse.open(new StoreSettings(
-                pipeline.warehouse().path(), pipeline.warehouse().state(), null));
+        return Warehouse.open(pipeline.warehouse().store().withoutMetastore());
     }
 
     private void await(BooleanSupplier condition) throws InterruptedException {

@@ -1,9 +1,9 @@
 package forager.query.context;
 
 import forager.catalog.state.StateStore;
-import forager.catalog.state.StoreSettings;
 import forager.core.Cancellation;
 import forager.core.ForagerException;
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import forager.formats.storage.Storage;
 import forager.warehouse.Warehouse;

@@ -1,8 +1,8 @@
 package forager.query.session;
 
-import forager.catalog.state.StoreSettings;
 import forager.core.Cancellation;
 import forager.core.ForagerException;
+import forager.core.StoreSettings;
 import forager.core.batch.Batch;
 import forager.core.table.Database;
 import forager.core.table.Table;

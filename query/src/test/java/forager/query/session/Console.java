@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import forager.catalog.state.StoreSettings;
 import forager.core.ForagerException;
+import forager.core.StoreSettings;
 import forager.core.batch.Batch;
 import forager.core.batch.Vector;
 import forager.core.table.Location;

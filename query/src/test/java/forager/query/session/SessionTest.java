@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import forager.catalog.state.StoreSettings;
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import forager.core.type.HiveType;
 import forager.core.value.Values;

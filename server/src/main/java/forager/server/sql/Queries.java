@@ -1,7 +1,7 @@
 package forager.server.sql;
 
-import forager.catalog.state.StoreSettings;
 import forager.core.ForagerException;
+import forager.core.StoreSettings;
 import forager.core.table.TableName;
 import forager.query.context.SessionOptions;
 import forager.query.select.Query;

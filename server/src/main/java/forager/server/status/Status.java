@@ -3,11 +3,11 @@ package forager.server.status;
 import forager.catalog.Catalog;
 import forager.catalog.state.StateStore;
 import forager.catalog.state.StateStores;
-import forager.catalog.state.StoreSettings;
 import forager.catalog.state.TableRun;
 import forager.config.Pipeline;
 import forager.config.Schedule;
 import forager.core.ForagerException;
+import forager.core.StoreSettings;
 import forager.core.table.Format;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
@@ -99,7 +99,7 @@ public final class Status {
 
     /** Its latest lines, newest first. */
     static List<TableRun> historyOf(Pipeline pipeline, int limit) {
-        return history(Warehouses.settingsOf(pipeline.warehouse()), pipeline.name(), null, limit);
+        return history(pipeline.warehouse().store(), pipeline.name(), null, limit);
     }
 
     private static @Nullable LastRun lastRun(Pipeline pipeline, int limit) {
@@ -143,9 +143,8 @@ public final class Status {
     private static List<TableRun> history(
             StoreSettings settings, @Nullable String pipeline, @Nullable String table, int limit) {
         // The history is with the state, so the metastore need not be up.
-        try (StateStore store = StateStores.openExisting(
-                        new StoreSettings(settings.warehouse(), settings.state(), null))
-                .orElse(null)) {
+        try (StateStore store =
+                StateStores.openExisting(settings.withoutMetastore()).orElse(null)) {
             return store == null ? List.of() : store.history(pipeline, table, limit);
         }
     }

@@ -1,9 +1,8 @@
 package forager.server.status;
 
-import forager.catalog.state.StoreSettings;
 import forager.config.Pipeline;
-import forager.config.WarehouseConfig;
 import forager.core.ForagerException;
+import forager.core.StoreSettings;
 import forager.core.table.Location;
 import forager.pipelines.schedule.PipelineStatus;
 import forager.pipelines.schedule.Scheduler;
@@ -34,12 +33,8 @@ public final class Warehouses {
                 .map(PipelineStatus::pipeline)
                 .filter(Objects::nonNull)
                 .map(Pipeline::warehouse)
-                .forEach(config -> byPath.putIfAbsent(config.path(), settingsOf(config)));
+                .forEach(config -> byPath.putIfAbsent(config.path(), config.store()));
         return List.copyOf(byPath.values());
-    }
-
-    static StoreSettings settingsOf(WarehouseConfig config) {
-        return new StoreSettings(config.path(), config.state(), config.metastore());
     }
 
     /** Those that hold history. */

@@ -1,6 +1,5 @@
-package forager.catalog.state;
+package forager.core;
 
-import forager.core.Login;
 import forager.core.table.Location;
 import org.jspecify.annotations.Nullable;
 
@@ -11,4 +10,9 @@ import org.jspecify.annotations.Nullable;
  * @param metastore Thrift URIs with commas between them, or null to keep table definitions with the state
  */
 public record StoreSettings(
-        Location warehouse, @Nullable Login state, @Nullable String metastore) {}
+        Location warehouse, @Nullable Login state, @Nullable String metastore) {
+    /** For what needs only the state, such as the history, and should work while the metastore is down. */
+    public StoreSettings withoutMetastore() {
+        return new StoreSettings(warehouse, state, null);
+    }
+}
