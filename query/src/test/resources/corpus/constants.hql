@@ -11,3 +11,12 @@ select 1.5 from emp where id = 1 union all select cast(2 as decimal(10,4)) from 
 select salary, salary / 3, salary * 2 from emp where salary = 2000
 select c, v, m from kinds where c = 'ab' and v = 'ab' and m = 999.99
 select id, case when 1 = 1 then id else 2.5 end, if(1 = 1, id, 'a'), coalesce(1, salary), case when 1 = 0 then salary else 1 end from emp where id < 3
+select k, sum(v) from (select 'a' k, coalesce(price, 0) v from sale union all select 'b', 0.0 from emp union all select 'c', if(active, salary, 0) from emp) t group by k
+select e.dept, s.item, sum(s.qty) from emp e join sale s on e.id = s.uid and e.dept = 'eng' group by e.dept, s.item with rollup
+select e.id, s.item, sum(s.qty) from emp e join sale s on e.id = s.uid where s.uid = 1 group by e.id, s.item with rollup
+select coalesce(price, 0) from sale union all select 0 from emp
+select coalesce(price, 0) from sale union all select 0.0 from emp
+select sum(v) from (select coalesce(price, 0) v from sale union all select 0 from emp) t
+select e.id, s.item, count(*) from emp e, sale s where e.id = s.uid and s.uid = 1 group by e.id, s.item with rollup
+select s.uid, s.item, count(*) from emp e left join sale s on e.id = s.uid where e.id = 1 group by s.uid, s.item with rollup
+select uid, region, count(*) from sale where uid = region and region = 1 group by uid, region with rollup

@@ -64,7 +64,9 @@ public final class SqlCommand implements Callable<Integer> {
     @Option(
             names = "--memory",
             paramLabel = "SIZE",
-            description = "What a query may hold before it spills, such as 512m. Default: a quarter of the machine's.")
+            description =
+                    "What joins, groups and sorts may hold before they spill, such as 512m. Java's own memory comes on top."
+                            + " Default: a quarter of the machine's.")
     private @Nullable String memory;
 
     @Mixin

@@ -188,6 +188,15 @@ public final class Analysis {
         }
     }
 
+    /** Reads a count or a position, such as that of a LIMIT. */
+    int integer(ASTNode number) {
+        try {
+            return Integer.parseInt(number.getText());
+        } catch (NumberFormatException e) {
+            throw error(number, "A whole number up to " + Integer.MAX_VALUE + " is needed here.");
+        }
+    }
+
     /** Reads a type, such as that of a CAST. */
     TypeInfo type(ASTNode node) {
         String text = at(node, () -> BaseSemanticAnalyzer.getTypeStringFromAST(node));

@@ -26,9 +26,7 @@ record Frame(long from, long to) {
             return 0;
         }
         ASTNode amount = Ast.at(bound, 0);
-        long distance = amount.getType() == KW_UNBOUNDED
-                ? UNBOUNDED
-                : analysis.at(amount, () -> Integer.parseInt(amount.getText()));
+        long distance = amount.getType() == KW_UNBOUNDED ? UNBOUNDED : analysis.integer(amount);
         return bound.getType() == KW_PRECEDING ? -distance : distance;
     }
 

@@ -49,7 +49,7 @@ final class Ordering {
 
     /** The index of the select item that a number stands for. */
     static int position(Analysis analysis, ASTNode number, int items) {
-        int position = analysis.at(number, () -> Integer.parseInt(number.getText()));
+        int position = analysis.integer(number);
         if (position < 1 || position > items) {
             throw analysis.error(number, "There is no column " + position + ": the SELECT has " + items + ".");
         }

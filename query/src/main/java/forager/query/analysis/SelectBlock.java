@@ -247,11 +247,8 @@ final class SelectBlock {
         if (limit.isEmpty()) {
             return input;
         }
-        List<Integer> numbers = analysis.at(
-                limit.get(),
-                () -> Ast.children(limit.get()).stream()
-                        .map(node -> Integer.valueOf(node.getText()))
-                        .toList());
+        List<Integer> numbers =
+                Ast.children(limit.get()).stream().map(analysis::integer).toList();
         return input.with(new Steps.Limit(
                 input.plan(),
                 input.order(),

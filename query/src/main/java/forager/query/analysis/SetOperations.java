@@ -7,18 +7,23 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_INTERSECTDISTINCT;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_UNIONALL;
 
 import forager.query.function.Calls;
+import forager.query.function.Comparisons;
 import forager.query.function.Expr;
+import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.SecondTyping;
 import forager.query.function.Types;
 import forager.query.parse.Ast;
+import forager.query.plan.PlanFacts;
 import forager.query.plan.Rendering;
 import forager.query.plan.Steps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.jspecify.annotations.Nullable;
 
@@ -46,16 +51,14 @@ final class SetOperations {
         List<TypeInfo> secondTypes = new ArrayList<>();
         for (Relation branch : branches) {
             List<Expr> values = new ArrayList<>();
+            List<TypeInfo> second = new ArrayList<>();
             for (Expr value : branch.values()) {
-                values.add(analysis.at(node, () -> Calls.cast(value, types.get(values.size()))));
+                Expr cast = analysis.at(node, () -> Calls.cast(value, types.get(values.size())));
+                values.add(cast);
+                second.add(secondType(branch, value, cast));
             }
             converted.add(new Rendering.Nested(branch.plan(), values));
-            widen(
-                    analysis,
-                    node,
-                    operator,
-                    secondTypes,
-                    values.stream().map(SecondTyping::ofItem).toList());
+            widen(analysis, node, operator, secondTypes, second);
         }
         List<Field> fields = IntStream.range(0, types.size())
                 .mapToObj(i -> analysis.field(types.get(i), secondTypes.get(i)))
@@ -65,6 +68,17 @@ final class SetOperations {
                         new Relation.Named("", branches.get(0).columns().get(i).name(), fields.get(i), false))
                 .toList();
         return new Relation(new Steps.Combine(operator, fields, converted), columns, List.of());
+    }
+
+    /** A number that needs a cast is written anew, with only its own digits. */
+    private static TypeInfo secondType(Relation branch, Expr value, Expr cast) {
+        return cast.type() instanceof DecimalTypeInfo
+                        && !cast.equals(value)
+                        && PlanFacts.constants(branch.plan()).get(value) instanceof Constant number
+                        && number.value() != null
+                ? Comparisons.decimal(HiveDecimal.create(number.value().toString()))
+                        .type()
+                : SecondTyping.ofItem(cast);
     }
 
     private static void widen(

@@ -145,7 +145,7 @@ final class Tables {
                 throw analysis.unsupported(
                         split.get(), "TABLESAMPLE by percent or size, whose rows depend on HDFS blocks");
             }
-            return whole.with(new Steps.Limit(whole.plan(), List.of(), 0, number(Ast.at(split.get(), 1))));
+            return whole.with(new Steps.Limit(whole.plan(), List.of(), 0, analysis.integer(Ast.at(split.get(), 1))));
         }
         return Ast.child(reference, TOK_TABLEBUCKETSAMPLE)
                 .map(sample -> sampled(sample, table, whole, picked -> new Scan(source, fields, fileName, picked)))
@@ -153,7 +153,7 @@ final class Tables {
     }
 
     private Relation sampled(ASTNode node, Table table, Relation whole, Function<Scan.Sample, Plan> onKey) {
-        Scan.Sample sample = new Scan.Sample(number(Ast.at(node, 0)), number(Ast.at(node, 1)));
+        Scan.Sample sample = new Scan.Sample(analysis.integer(Ast.at(node, 0)), analysis.integer(Ast.at(node, 1)));
         if (sample.number() < 1 || sample.number() > sample.total()) {
             throw analysis.error(
                     node, "TABLESAMPLE has no bucket " + sample.number() + " out of " + sample.total() + ".");
@@ -184,9 +184,5 @@ final class Tables {
             return bucketing.version() == 2;
         }
         return table.properties().getOrDefault("bucketing_version", "2").equals("2");
-    }
-
-    private int number(ASTNode node) {
-        return analysis.at(node, () -> Integer.parseInt(node.getText()));
     }
 }

@@ -67,7 +67,7 @@ final class Templates {
         return countsCharacters(call) && !mayHoldBadBytes(call).isEmpty() ? null : forUtf8(call);
     }
 
-    /** Whether the template would notice that a byte which is not UTF-8 travels as several characters. */
+    /** Whether the template would notice that a byte which is not UTF-8 travels as several characters, or join two. */
     private static boolean countsCharacters(Call call) {
         return switch (call.name()) {
             case "length", "character_length", "concat" -> true;

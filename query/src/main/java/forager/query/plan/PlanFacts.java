@@ -5,6 +5,7 @@ import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Types;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -15,32 +16,55 @@ import org.apache.hadoop.io.LongWritable;
 public final class PlanFacts {
     private PlanFacts() {}
 
-    /** The columns that have one value in all rows, by their definition or by an equality in WHERE. */
+    /** The columns that have one value in all rows, by their definition or by equalities in WHERE and ON. */
     public static Map<Field, Expr> constants(Plan plan) {
+        List<Equality> facts = new ArrayList<>();
+        gather(plan, facts);
         Map<Field, Expr> known = new HashMap<>();
-        if (plan instanceof Join join) {
-            if (join.kind() != Join.Kind.RIGHT && join.kind() != Join.Kind.FULL) {
-                known.putAll(constants(join.left().plan()));
-            }
-            if (join.kind() == Join.Kind.INNER || join.kind() == Join.Kind.RIGHT) {
-                known.putAll(constants(join.right().plan()));
-            }
-        } else if (plan instanceof Steps.Unary step
-                && !(plan instanceof Steps.Group group && !group.sets().isEmpty())) {
-            known.putAll(constants(step.input()));
-        }
-        if (plan instanceof Steps.Project project) {
-            project.columns()
-                    .forEach((field, value) -> constant(value, known).ifPresent(same -> known.put(field, same)));
-        } else if (plan instanceof Steps.Filter filter) {
-            for (Expr test : filter.condition().conjuncts()) {
-                if ((test.isCall("=") || test.isCall("in")) && test.args().size() == 2) {
-                    equate(test.args().get(0), test.args().get(1), known);
-                    equate(test.args().get(1), test.args().get(0), known);
-                }
+        for (int before = -1; known.size() > before; ) {
+            before = known.size();
+            for (Equality fact : facts) {
+                constant(fact.value(), known).ifPresent(same -> known.putIfAbsent(fact.column(), same));
             }
         }
         return known;
+    }
+
+    private record Equality(Field column, Expr value) {}
+
+    private static void gather(Plan plan, List<Equality> facts) {
+        if (plan instanceof Join join) {
+            if (join.kind() != Join.Kind.RIGHT && join.kind() != Join.Kind.FULL) {
+                gather(join.left().plan(), facts);
+            }
+            if (join.kind() == Join.Kind.INNER || join.kind() == Join.Kind.RIGHT) {
+                gather(join.right().plan(), facts);
+            }
+            Expr on = join.condition();
+            if (join.kind() == Join.Kind.INNER && on != null) {
+                gather(on, true, facts);
+            }
+        } else if (plan instanceof Steps.Unary step
+                && !(plan instanceof Steps.Group group && !group.sets().isEmpty())) {
+            gather(step.input(), facts);
+        }
+        if (plan instanceof Steps.Project project) {
+            project.columns().forEach((field, value) -> facts.add(new Equality(field, value)));
+        } else if (plan instanceof Steps.Filter filter) {
+            gather(filter.condition(), filter.input() instanceof Join, facts);
+        }
+    }
+
+    /** @param joins whether an equality of two columns counts, which it does not within one table */
+    private static void gather(Expr condition, boolean joins, List<Equality> facts) {
+        for (Expr test : condition.conjuncts()) {
+            if ((test.isCall("=") || test.isCall("in"))
+                    && test.args().size() == 2
+                    && (joins || test.fields().size() == 1)) {
+                equate(test.args().get(0), test.args().get(1), facts);
+                equate(test.args().get(1), test.args().get(0), facts);
+            }
+        }
     }
 
     /** The expression without columns, if all that it reads are {@link #constants}. */
@@ -49,12 +73,14 @@ public final class PlanFacts {
                 .filter(same -> !same.isHuge() && same.isPure() && same.fields().isEmpty());
     }
 
-    private static void equate(Expr column, Expr value, Map<Field, Expr> known) {
-        if (column instanceof Field field
-                && value instanceof Constant constant
-                && !Types.isNested(field.type())
-                && Types.kind(field.type()) == Types.kind(constant.type())) {
-            known.put(field, new Constant(field.type(), constant.value()));
+    private static void equate(Expr column, Expr value, List<Equality> facts) {
+        if (!(column instanceof Field field) || Types.isNested(field.type())) {
+            return;
+        }
+        if (value instanceof Constant constant && Types.kind(field.type()) == Types.kind(constant.type())) {
+            facts.add(new Equality(field, new Constant(field.type(), constant.value())));
+        } else if (value instanceof Field && value.type().equals(field.type())) {
+            facts.add(new Equality(field, value));
         }
     }
 
