@@ -136,7 +136,7 @@ class SparkTest {
             database.execute(
                     "CREATE TABLE s" + shard + " (id INT PRIMARY KEY, customer BIGINT, at DATETIME, note VARCHAR(40))",
                     "INSERT INTO s" + shard + " SELECT id, id * 7 % 101, '2024-01-01' + INTERVAL (id % 50 + "
-                            + 10 * shard + ") DAY, MD5(id) FROM moving");
+                            + 10 * shard + ") DAY, LEFT(SHA2(id, 256), 32) FROM moving");
         }
     }
 

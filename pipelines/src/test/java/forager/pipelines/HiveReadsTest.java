@@ -101,7 +101,7 @@ class HiveReadsTest extends WithRig {
                 300,
                 "18446744073709551615 - n, ELT(n % 3 + 1, '广东', 'a/b', 'x=1'), '2024-03-10 02:30:00.000001' - INTERVAL n % 2 * 800 YEAR,"
                         + " IF(n % 7, '1582-10-01' + INTERVAL n DAY, NULL), n / 4 - 9, n + 0.5e0, n % 2,"
-                        + " ELT(n % 8, 'a\\nb', 'a\\r\\nb', '\\\\N', '', CHAR(1 USING utf8mb4), 'ends\\\\', '😀'), IF(n % 5, UNHEX(MD5(n)), NULL), n");
+                        + " ELT(n % 8, 'a\\nb', 'a\\r\\nb', '\\\\N', '', CHAR(1 USING utf8mb4), 'ends\\\\', '😀'), IF(n % 5, UNHEX(LEFT(SHA2(n, 256), 32)), NULL), n");
         String layout =
                 ", partition-by: [region, {name: month, column: at, pattern: yyyy-MM}], bucket-by: {columns: [id, note], count: 5}";
         rig.load("from: t, to: pq, compression: zstd" + layout);

@@ -39,9 +39,9 @@ class ReadingTest extends WithRig {
             id BIGINT PRIMARY KEY                      | CASE n WHEN 1 THEN -9000000000000000000 WHEN 2 THEN 9000000000000000000 ELSE n END
             id BIGINT UNSIGNED PRIMARY KEY             | n * n * n
             a INT, b INT, PRIMARY KEY (a, b)           | n > 39990, n
-            k VARCHAR(40) CHARSET latin1 PRIMARY KEY   | CONCAT(IF(n % 2, 'é', 'Z'), MD5(n))
+            k VARCHAR(40) CHARSET latin1 PRIMARY KEY   | CONCAT(IF(n % 2, 'é', 'Z'), LEFT(SHA2(n, 256), 32))
             y YEAR, b INT, PRIMARY KEY (y, b)          | 2020 + n % 3, n
-            k BINARY(16) NOT NULL UNIQUE               | UNHEX(MD5(n))
+            k BINARY(16) NOT NULL UNIQUE               | UNHEX(LEFT(SHA2(n, 256), 32))
             d DATETIME(3), b INT, PRIMARY KEY (d, b)   | '2024-01-01' + INTERVAL n DIV 7 SECOND, n
             """)
     void splitsAreEvenAndCoverEveryRow(String columns, String values) {

@@ -1,7 +1,6 @@
 package forager.pipelines;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import forager.core.Cancellation;
 import forager.testing.PrivateMySql;
@@ -36,7 +35,8 @@ class SnapshotTest {
     @BeforeAll
     static void startServers() {
         plain = PrivateMySql.start("--skip-log-bin");
-        logging = PrivateMySql.start("--log-bin=binlog", "--server-id=1", "--binlog-ignore-db=unlogged");
+        logging = PrivateMySql.start(
+                "--log-bin=binlog", "--server-id=1", "--loose-gtid-mode=ON", "--loose-enforce-gtid-consistency=ON");
     }
 
     @AfterAll
@@ -128,7 +128,7 @@ class SnapshotTest {
     @Test
     void binaryLogSparesTheLock() {
         try (Rig rig = accounts(logging)) {
-            assumeTrue(rig.db.rows("SELECT VERSION()").get(0).get(0).contains("MariaDB"), "MySQL needs GTIDs too");
+
             rig.login = rig.db.user("reader", "SELECT");
             assertThat(rig.load("from: acct").consistency()).contains("without a lock");
             assertPeersAgree(rig, "without a lock");

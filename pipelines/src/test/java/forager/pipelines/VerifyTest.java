@@ -16,7 +16,7 @@ class VerifyTest extends WithRig {
     @BeforeEach
     void load() {
         db.execute("CREATE TABLE t (id INT PRIMARY KEY, p INT, a TEXT, b INT)");
-        rig.fill("t", 3000, "n, n % 3, MD5(n), n");
+        rig.fill("t", 3000, "n, n % 3, LEFT(SHA2(n, 256), 32), n");
         rig.load(ENTRY);
         assertThat(rig.verify(ENTRY).exitCode()).isZero();
     }

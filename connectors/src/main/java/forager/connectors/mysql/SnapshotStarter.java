@@ -86,8 +86,9 @@ final class SnapshotStarter {
         return show(connection, "SESSION STATUS", "Binlog_snapshot_file", "Binlog_snapshot_position");
     }
 
+    /** MySQL's own {@code Innodb_redo_log_current_lsn} will not do: it lags, since a background thread refreshes it. */
     private static Map<String, String> redoPosition(Connection connection) throws SQLException {
-        return show(connection, "GLOBAL STATUS", "Innodb_lsn_current", "Innodb_redo_log_current_lsn");
+        return show(connection, "GLOBAL STATUS", "Innodb_lsn_current", "Innodb_log_write_requests");
     }
 
     private static Map<String, String> show(Connection connection, String what, String... names) throws SQLException {
