@@ -13,10 +13,16 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Assumptions;
 
 /** Real Apache Hive in a process of its own. Each run starts it anew, which takes seconds, so run many statements at once. */
 public final class Hive {
+    private static final String JDK_VARIABLE = "HIVE_ORACLE_JAVA_HOME";
+    private static final Pattern OLDER_JAVA = Pattern.compile("JAVA_VERSION=\"(17|21)\\b");
+
     private final Path state;
     private final List<String> options = new ArrayList<>();
     private String timeZone = "UTC";
@@ -146,9 +152,28 @@ public final class Hive {
                 .redirectOutput(state.resolve("stdout").toFile())
                 .redirectError(state.resolve("stderr").toFile());
         command.command().addAll(arguments);
+        if (!command.environment().containsKey(JDK_VARIABLE)) {
+            command.environment().put(JDK_VARIABLE, olderJdk().toString());
+        }
         command.environment().put("HIVE_ORACLE_TZ", timeZone);
         command.environment().put("HIVE_ORACLE_JAVA_OPTS", javaOptions);
         return Processes.start(command);
+    }
+
+    /** This JDK or one installed beside it. Hive's Hadoop needs a call that Java 23 took away. */
+    private static Path olderJdk() throws IOException {
+        Path own = Path.of(System.getProperty("java.home"));
+        try (Stream<Path> others = Files.list(own.getParent())) {
+            for (Path jdk : Stream.concat(Stream.of(own), others.sorted()).toList()) {
+                Path release = jdk.resolve("release");
+                if (Files.isExecutable(jdk.resolve("bin/javac"))
+                        && Files.exists(release)
+                        && OLDER_JAVA.matcher(Files.readString(release)).find()) {
+                    return jdk;
+                }
+            }
+        }
+        return Assumptions.abort("Real Hive needs JDK 17 or 21. Name one in " + JDK_VARIABLE + ".");
     }
 
     private IllegalStateException didNotRun() throws IOException {
@@ -160,7 +185,7 @@ public final class Hive {
                 line.path("sql").asText(),
                 Truth.cells(line.path("columns")),
                 Truth.cells(line.path("types")),
-                Truth.rows(line.path("rows")),
+                Truth.rowsOf(line),
                 line.path("error").textValue());
     }
 

@@ -11,11 +11,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Results recorded from real Hive. See {@code testing/hive-truth/README.md}. */
 public final class Truth {
+    private static final Pattern WITH_EXPONENT = Pattern.compile("\\d\\.\\d+E-?\\d+");
+
     private Truth() {}
 
     public static Path path(String relative) {
@@ -77,5 +80,35 @@ public final class Truth {
             }
         }
         return rows;
+    }
+
+    /** An answer's rows, with floats and doubles spelled as this Java does. Java 17 gives a few of them more digits. */
+    public static List<List<@Nullable String>> rowsOf(JsonNode answer) {
+        List<List<@Nullable String>> rows = new ArrayList<>();
+        for (List<@Nullable String> row : rows(answer.path("rows"))) {
+            List<@Nullable String> cells = new ArrayList<>();
+            for (String cell : row) {
+                cells.add(
+                        cell == null
+                                ? null
+                                : respelled(
+                                        cell,
+                                        answer.path("types").path(cells.size()).asText()));
+            }
+            rows.add(cells);
+        }
+        return rows;
+    }
+
+    private static String respelled(String cell, String type) {
+        if (type.equals("float")) {
+            return Float.valueOf(cell).toString();
+        }
+        boolean onlyDoubles = type.contains("double") && !type.contains("float");
+        return onlyDoubles
+                ? WITH_EXPONENT
+                        .matcher(cell)
+                        .replaceAll(number -> Double.valueOf(number.group()).toString())
+                : cell;
     }
 }

@@ -84,6 +84,7 @@ class KerberosTest {
         ProcessBuilder command = new ProcessBuilder(
                         System.getProperty("java.home") + "/bin/java",
                         "-XX:TieredStopAtLevel=1",
+                        "--enable-native-access=ALL-UNNAMED",
                         realmOption(),
                         "-cp",
                         System.getProperty("java.class.path"),

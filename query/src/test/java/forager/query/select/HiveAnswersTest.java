@@ -103,7 +103,7 @@ class HiveAnswersTest {
         }
         Query query = tables.compile(sql);
         List<List<String>> rows = certain(sql, TestTables.rows(query));
-        List<List<String>> expected = certain(sql, Truth.rows(answer.get("rows")));
+        List<List<String>> expected = certain(sql, Truth.rowsOf(answer));
         assertThat(query.typeNames()).as(sql).isEqualTo(Truth.cells(answer.get("types")));
         if (answer.path("ordered").asBoolean(ORDERED.matcher(sql).matches())) {
             assertThat(rows).as(sql).isEqualTo(expected);
