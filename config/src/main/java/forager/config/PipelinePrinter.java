@@ -7,6 +7,8 @@ import forager.core.Secret;
 import forager.core.table.Delimited;
 import forager.core.table.PartitionRule;
 import forager.core.table.TableName;
+import forager.core.table.WriteMode;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,7 +87,7 @@ public final class PipelinePrinter {
                 .with("types", Keys.of(job.types()))
                 .with("key", job.key())
                 .with("split-by", job.splitBy());
-        Optional.ofNullable(job.increment()).ifPresent(increment -> increment(increment, keys));
+        Optional.ofNullable(job.increment()).ifPresent(increment -> increment(increment, job.mode(), keys));
         return layout(job.layout(), keys)
                 .with("allow-empty", job.allowEmpty())
                 .unless(0L, "max-bad-rows", job.maxBadRows())
@@ -126,8 +128,12 @@ public final class PipelinePrinter {
                 .collect(joining("."));
     }
 
-    private static void increment(Increment increment, Keys keys) {
+    private static void increment(Increment increment, @Nullable WriteMode mode, Keys keys) {
         keys.with("cursor", increment.cursor());
+        Duration recheck = increment.recheck();
+        if (mode == WriteMode.MERGE && !Increment.DEFAULT_RECHECK.equals(recheck)) {
+            keys.with("recheck", recheck == null ? "never" : recheck.toSeconds() + "s");
+        }
         Window window = increment.window();
         if (window != null) {
             keys.with(

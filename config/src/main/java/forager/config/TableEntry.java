@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads one entry of {@code tables}. A default that cannot apply to the entry is left out, where a stated key is refused. */
 final class TableEntry {
     private static final List<String> MYSQL_KEYS =
-            List.of("split-by", "consistency", "max-rows-per-second", "cursor", "lookback", "apply-deletes");
+            List.of("split-by", "consistency", "max-rows-per-second", "cursor", "lookback", "recheck", "apply-deletes");
     private static final List<String> OTHER_KEYS = List.of(
             "to", "mode", "exclude", "columns", "where", "types", "key", "shard-column", "allow-empty", "max-bad-rows");
 
@@ -52,7 +52,7 @@ final class TableEntry {
         entry.get("max-rows-per-second")
                 .map(value -> value.number(1, Long.MAX_VALUE))
                 .ifPresent(job::maxRowsPerSecond);
-        entry.get("cursor").map(cursor -> increment(cursor.text(), entry)).ifPresent(job::increment);
+        entry.get("cursor").map(cursor -> increment(cursor.text(), entry, mode)).ifPresent(job::increment);
         entry.get("apply-deletes").map(Value::flag).ifPresent(job::applyDeletes);
         entry.get("allow-empty").map(Value::flag).ifPresent(job::allowEmpty);
         entry.get("max-bad-rows").map(value -> value.number(0, Long.MAX_VALUE)).ifPresent(job::maxBadRows);
@@ -93,7 +93,10 @@ final class TableEntry {
                     "needs `mode: append` or `mode: merge`. Otherwise new rows would replace the old.");
         }
         if (entry.get("cursor").isEmpty()) {
-            entry.ruleOut(List.of("lookback", "window"), "needs a `cursor`.");
+            entry.ruleOut(List.of("lookback", "recheck", "window"), "needs a `cursor`.");
+        }
+        if (mode != WriteMode.MERGE) {
+            entry.ruleOut(List.of("recheck"), "needs `mode: merge`.");
         }
         if (mode != WriteMode.MERGE && entry.flag("apply-deletes")) {
             entry.ruleOut(List.of("apply-deletes"), "needs `mode: merge`.");
@@ -151,7 +154,7 @@ final class TableEntry {
         return types;
     }
 
-    private static Increment increment(String cursor, Section entry) {
+    private static Increment increment(String cursor, Section entry, @Nullable WriteMode mode) {
         Optional<Value> lookback = entry.get("lookback");
         Long count = lookback.filter(value -> value.text().matches("[\\d_]+"))
                 .map(value -> value.number(0, Long.MAX_VALUE))
@@ -160,6 +163,23 @@ final class TableEntry {
                 .map(value ->
                         Units.duration(value, "a time in s, m, h or d, such as 2h, or a number for an integer cursor."))
                 .orElse(null);
-        return new Increment(cursor, time, count, TargetEntry.window(entry));
+        return new Increment(
+                cursor, time, count, mode == WriteMode.MERGE ? recheck(entry) : null, TargetEntry.window(entry));
+    }
+
+    private static @Nullable Duration recheck(Section entry) {
+        Value value = entry.get("recheck").orElse(null);
+        if (value == null) {
+            return Increment.DEFAULT_RECHECK;
+        }
+        if (value.text().equalsIgnoreCase("never")) {
+            return null;
+        }
+        String expected = "a time above zero in s, m, h or d, such as 7d, or `never`.";
+        Duration period = Units.duration(value, expected);
+        if (period.isZero()) {
+            throw value.mustBe(expected);
+        }
+        return period;
     }
 }

@@ -114,7 +114,7 @@ class PipelineFileTest extends WithPipelines {
                 "shard",
                 Consistency.NONE,
                 10_000,
-                new Increment("at", Duration.ofHours(2), null, null),
+                new Increment("at", Duration.ofHours(2), null, Increment.DEFAULT_RECHECK, null),
                 true,
                 true,
                 5,
@@ -200,7 +200,7 @@ class PipelineFileTest extends WithPipelines {
                 """).tables();
         assertThat(jobs)
                 .extracting(TableJob::increment)
-                .containsExactly(new Increment("at", null, 10L, null), null, null, null);
+                .containsExactly(new Increment("at", null, 10L, Increment.DEFAULT_RECHECK, null), null, null, null);
         assertThat(jobs).extracting(TableJob::applyDeletes).containsExactly(true, false, false, false);
         assertThat(jobs).extracting(job -> job.layout().textProperties().size()).containsExactly(1, 0, 1, 1);
         assertThat(((Input.Files) jobs.get(2).input()).encoding()).isEqualTo(Charset.forName("GBK"));

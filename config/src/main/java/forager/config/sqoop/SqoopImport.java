@@ -123,6 +123,7 @@ final class SqoopImport {
                 columnName(arguments.required("check-column")),
                 null,
                 null,
+                null,
                 new Window(until, arguments.text("last-value").orElse(null), resumes));
     }
 

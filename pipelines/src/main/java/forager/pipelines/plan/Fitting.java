@@ -155,14 +155,11 @@ record Fitting(TableJob job, Source source, List<String> notices) {
                 .increment(
                         increment == null
                                 ? null
-                                : new Increment(
+                                : increment.withCursor(
                                         increment.window() == null
                                                 ? required(source, increment.cursor(), "cursor")
                                                 : source.renamed(increment.cursor())
-                                                        .orElse(increment.cursor()),
-                                        increment.lookbackTime(),
-                                        increment.lookbackCount(),
-                                        increment.window()));
+                                                        .orElse(increment.cursor())));
     }
 
     private static String required(RenamedSource source, String column, String setting) {
