@@ -6,9 +6,15 @@ import forager.core.table.Table;
 import forager.core.table.TableName;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** Where tables are defined. Safe for many threads. Failures are {@code ForagerException}s. */
 public interface Catalog extends AutoCloseable {
+    /** The major version of the Hive whose metastore this is: 2, 3 or 4. Empty for a catalog that is no metastore. */
+    default OptionalInt hiveVersion() {
+        return OptionalInt.empty();
+    }
+
     /** By name. {@code default} always exists. */
     List<Database> databases();
 

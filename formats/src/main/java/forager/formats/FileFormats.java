@@ -65,30 +65,31 @@ public final class FileFormats {
     /** The codec to write with. Refuses one that the format or the Hive version lacks. */
     private static Compression compression(Table table, StorageFormat storage, FormatOptions options) {
         Format format = storage.format().orElse(null);
-        Compression chosen = options.compression();
-        if (chosen == null) {
-            return declared(table, format);
-        }
         List<Compression> possible = codecs(format).stream()
                 .filter(codec -> codec != Compression.ZSTD || options.hiveVersion() >= 4)
                 .toList();
+        Compression chosen = options.compression();
+        if (chosen == null) {
+            return declared(table, format, possible);
+        }
         if (!possible.contains(chosen)) {
             String reason = codecs(format).contains(chosen)
                     ? "Hive " + options.hiveVersion() + " cannot read " + chosen
                     : Objects.toString(format, storage.outputFormat()) + " files cannot be compressed with " + chosen;
             throw ForagerException.invalid(table.name() + ": " + reason + ". Set `compression` to one of "
-                    + possible.stream().map(Compression::toString).collect(joining(", ")) + ".");
+                    + possible.stream().map(Compression::toString).collect(joining(", "))
+                    + (codecs(format).contains(chosen) ? ", or `hive-version` to 4 if no older Hive reads it." : "."));
         }
         return chosen;
     }
 
-    /** Each file names its own codec, so where a table asks for one that Forager lacks, the default serves. */
-    private static Compression declared(Table table, @Nullable Format format) {
+    /** Each file names its own codec, so where a table asks for one that is not possible, the default serves. */
+    private static Compression declared(Table table, @Nullable Format format, List<Compression> possible) {
         if (format != Format.PARQUET && format != Format.ORC) {
             return Compression.NONE;
         }
         String name = table.properties().getOrDefault(format == Format.PARQUET ? PARQUET_CODEC : ORC_CODEC, "");
-        return codecs(format).stream()
+        return possible.stream()
                 .filter(codec -> name.equalsIgnoreCase(codec.name())
                         || (codec == Compression.NONE && name.equalsIgnoreCase("uncompressed")))
                 .findFirst()

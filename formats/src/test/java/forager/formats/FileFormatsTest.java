@@ -22,7 +22,7 @@ class FileFormatsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "PARQUET, ZSTD,   3, 'Hive 3 cannot read zstd. Set `compression` to one of snappy, gzip, none.'",
+        "PARQUET, ZSTD,   3, 'Hive 3 cannot read zstd. Set `compression` to one of snappy, gzip, none, or `hive-version` to 4'",
         "TEXT,    ZSTD,   2, Hive 2 cannot read zstd",
         "PARQUET, BZIP2,  4, parquet files cannot be compressed with bzip2",
         "ORC,     GZIP,   4, orc files cannot be compressed with gzip"
@@ -31,6 +31,22 @@ class FileFormatsTest {
         assertThatThrownBy(() -> Trial.of(COLUMNS, format.storage(), Map.of(), new FormatOptions(codec, hiveVersion)))
                 .isInstanceOf(ForagerException.class)
                 .hasMessageContaining(message);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2, SNAPPY", "3, SNAPPY", "4, ZSTD"})
+    void declaredCodecServesOnlyIfHiveCanReadIt(int hiveVersion, String used, @TempDir Path folder) throws IOException {
+        Trial trial = Trial.of(
+                COLUMNS,
+                Format.PARQUET.storage(),
+                Map.of("parquet.compression", "ZSTD"),
+                new FormatOptions(null, hiveVersion));
+        assertThat(ParquetJava.groups(trial.write(folder, trial.random(1, 1)))
+                        .get(0)
+                        .getColumns()
+                        .get(0)
+                        .getCodec())
+                .hasToString(used);
     }
 
     @ParameterizedTest

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Function;
 import org.apache.hadoop.hive.metastore.api.EnvironmentContext;
 import org.apache.hadoop.hive.metastore.api.InvalidOperationException;
@@ -37,6 +38,11 @@ public final class MetastoreCatalog implements Catalog {
     /** Takes Thrift URIs with commas between them, and connects on first use. */
     public static Catalog at(String uris) {
         return new MetastoreCatalog(new MetastoreSession(uris, ClientSettings.from(System.getenv())));
+    }
+
+    @Override
+    public OptionalInt hiveVersion() {
+        return OptionalInt.of(session.read("find out the version of Hive", MetastoreClient::hiveVersion));
     }
 
     @Override

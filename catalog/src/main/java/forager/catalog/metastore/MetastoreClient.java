@@ -3,6 +3,8 @@ package forager.catalog.metastore;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.hadoop.hive.metastore.api.ClientCapabilities;
 import org.apache.hadoop.hive.metastore.api.ClientCapability;
 import org.apache.hadoop.hive.metastore.api.GetTableRequest;
@@ -24,10 +26,44 @@ final class MetastoreClient extends ThriftHiveMetastore.Client {
     private static final ClientCapabilities CAPABILITIES =
             new ClientCapabilities(List.of(ClientCapability.INSERT_ONLY_TABLES));
 
+    private static final Pattern RELEASE = Pattern.compile("(\\d{1,3})\\.\\d+\\.\\d");
+
     private boolean predatesRequests;
 
     MetastoreClient(TTransport transport) {
         super(new TBinaryProtocol(transport, /* strictRead= */ true, /* strictWrite= */ true));
+    }
+
+    /** 2, 3 or 4. An older Hive counts as 2, and a newer one as 4. */
+    int hiveVersion() throws TException {
+        // Hive 4 and vendors' builds of Hive 3 give their release. Apache's Hive 1 to 3 all answer "3.0".
+        Matcher release = RELEASE.matcher(statedVersion());
+        if (release.lookingAt()) {
+            return Math.max(2, Math.min(4, Integer.parseInt(release.group(1))));
+        }
+        return hasCatalogs() ? 3 : 2;
+    }
+
+    private String statedVersion() throws TException {
+        try {
+            return getVersion();
+        } catch (TApplicationException e) {
+            throwUnlessUnknownCall(e);
+            return "";
+        }
+    }
+
+    /** Catalogs came with Hive 3.0. */
+    private boolean hasCatalogs() throws TException {
+        try {
+            get_catalogs();
+            return true;
+        } catch (MetaException notAllowed) {
+            return true;
+        } catch (TApplicationException e) {
+            throwUnlessUnknownCall(e);
+            return false;
+        }
     }
 
     Optional<Table> table(String database, String name) throws TException {

@@ -101,6 +101,13 @@ class MetastoreCatalogTest extends CatalogContract {
     }
 
     @Test
+    void knowsItsVersionOfHive() {
+        try (Catalog catalog = MetastoreCatalog.at(metastore.uri())) {
+            assertThat(catalog.hiveVersion()).hasValue(4);
+        }
+    }
+
+    @Test
     @Override
     @Disabled("Hive 4 needs its ACID schema to drop a database, and hive-oracle has none")
     protected void droppingADatabaseDeletesNoFile() throws IOException {
