@@ -1,5 +1,6 @@
 package forager.pipelines;
 
+import forager.config.ExportJob;
 import forager.config.Folder;
 import forager.config.FolderTarget;
 import forager.config.Input;
@@ -11,6 +12,7 @@ import forager.core.Spelling;
 import forager.core.table.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -22,7 +24,7 @@ import java.util.stream.Stream;
 final class Jobs {
     private Jobs() {}
 
-    /** @param only names of targets or source tables, or none for all */
+    /** @param only names of targets, or none for all */
     static List<TableJob> expand(Pipeline pipeline, Collection<String> only, Supplier<List<String>> sourceTables) {
         Set<String> named = pipeline.tables().stream().flatMap(Jobs::sourceName).collect(Collectors.toSet());
         List<TableJob> jobs = new ArrayList<>();
@@ -39,21 +41,66 @@ final class Jobs {
                 jobs.add(job);
             }
         }
+        if (!only.isEmpty()) {
+            Set<TableJob> chosen = new HashSet<>();
+            only.forEach(name -> chosen.addAll(named(pipeline, jobs, name)));
+            jobs.retainAll(chosen);
+        }
+        jobs.forEach(job -> targetOf(pipeline, job));
+        Targets.refuseOverlap(jobs);
+        return jobs;
+    }
+
+    /**
+     * The jobs of the one target that {@code --table} names, which are none if it is an export. With {@code --full} they
+     * are replaced, so a name never reaches a second target, such as one that is loaded from the same source table.
+     */
+    private static List<TableJob> named(Pipeline pipeline, List<TableJob> jobs, String name) {
+        List<TableJob> writers =
+                jobs.stream().filter(job -> writes(pipeline, job, name)).toList();
+        if (!writers.isEmpty()
+                || !exportsNamed(pipeline, List.of(), List.of(name)).isEmpty()) {
+            return writers;
+        }
+        List<TableJob> readers = jobs.stream()
+                .filter(job -> job.input() instanceof Input.Tables
+                        && describeInput(job).equalsIgnoreCase(name))
+                .toList();
+        // A folder has no name of its own, so it may go by its source.
+        if (readers.size() == 1 && readers.get(0).folder() != null) {
+            return readers;
+        }
         List<String> known = Stream.concat(
                         jobs.stream().flatMap(job -> spellings(pipeline, job)),
                         pipeline.exports().stream().map(export -> export.to().table()))
                 .toList();
-        for (String name : only) {
-            if (known.stream().noneMatch(name::equalsIgnoreCase)) {
-                throw ForagerException.invalid(
-                        "The pipeline has no table `" + name + "`." + Spelling.hint(name, known));
-            }
-        }
-        jobs.removeIf(job -> !only.isEmpty()
-                && spellings(pipeline, job).noneMatch(name -> only.stream().anyMatch(name::equalsIgnoreCase)));
-        jobs.forEach(job -> targetOf(pipeline, job));
-        Targets.refuseOverlap(jobs);
-        return jobs;
+        throw ForagerException.invalid("The pipeline has no table `" + name + "`."
+                + (readers.isEmpty()
+                        ? Spelling.hint(name, known)
+                        : " Name the target that this source is loaded into: "
+                                + readers.stream()
+                                        .map(job -> describeTarget(pipeline, job))
+                                        .distinct()
+                                        .collect(Collectors.joining(" or "))
+                                + "."));
+    }
+
+    /** The exports that {@code --table} names. A name that one of these jobs writes means that job alone. */
+    static List<ExportJob> exportsNamed(Pipeline pipeline, List<TableJob> jobs, Collection<String> only) {
+        List<String> names = only.stream()
+                .filter(name -> jobs.stream().noneMatch(job -> writes(pipeline, job, name)))
+                .toList();
+        return pipeline.exports().stream()
+                .filter(export -> only.isEmpty()
+                        || names.stream()
+                                .anyMatch(name ->
+                                        name.equalsIgnoreCase(export.to().table())
+                                                || name.equalsIgnoreCase(Export.targetOf(export))))
+                .toList();
+    }
+
+    private static boolean writes(Pipeline pipeline, TableJob job, String name) {
+        return spellings(pipeline, job).anyMatch(job.folder() == null ? name::equalsIgnoreCase : name::equals);
     }
 
     private static TableJob oneOf(TableJob match, String table) {
@@ -105,10 +152,14 @@ final class Jobs {
                         : "query";
     }
 
-    /** What `--table` may call a job: by its source or its target, which reports give with the database. */
+    /** What `--table` may call a job's target. Reports give a table with its database. */
     private static Stream<String> spellings(Pipeline pipeline, TableJob job) {
-        return Stream.concat(
-                names(job), names(job).limit(1).map(name -> pipeline.warehouse().database() + "." + name));
+        FolderTarget folder = job.folder();
+        return folder != null
+                ? Stream.of(folder.path().toString())
+                : names(job)
+                        .limit(1)
+                        .flatMap(name -> Stream.of(name, pipeline.warehouse().database() + "." + name));
     }
 
     private static Stream<String> names(TableJob job) {

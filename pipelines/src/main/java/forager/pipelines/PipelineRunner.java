@@ -1,5 +1,6 @@
 package forager.pipelines;
 
+import forager.config.ExportJob;
 import forager.config.Pipeline;
 import forager.config.TableJob;
 import forager.core.ForagerException;
@@ -75,8 +76,11 @@ public final class PipelineRunner implements AutoCloseable {
                 + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
         History history = new History(run, id);
         List<TableJob> jobs;
+        List<ExportJob> exportJobs;
         try {
-            jobs = run.receipts.stillToLoad(jobsWithRetries(only));
+            List<TableJob> chosen = jobsWithRetries(only);
+            exportJobs = Jobs.exportsNamed(pipeline, chosen, only);
+            jobs = run.receipts.stillToLoad(chosen);
         } catch (ForagerException e) {
             history.new Entry(0, pipeline.warehouse().database() + ".*").ended(Map.of(), e);
             throw e;
@@ -94,12 +98,14 @@ public final class PipelineRunner implements AutoCloseable {
                 break;
             }
         }
-        run.receipts.refuseToAppendTwice(reports);
+        run.receipts.refuseToAppendTwice(reports, only.isEmpty(), exportJobs);
         AfterReport transformed = after(only, reports, history);
         boolean fresh = reports.stream().allMatch(report -> report.failure() == null)
                 && (transformed == null || transformed.failure() == null);
-        List<ExportReport> exported =
-                exports.run(only, routes(), history, reports.size() + (transformed == null ? 0 : 1), fresh);
+        List<ExportReport> exported = exportJobs.isEmpty()
+                ? List.of()
+                : exports.run(
+                        namesOf(exportJobs), routes(), history, reports.size() + (transformed == null ? 0 : 1), fresh);
         return new RunReport(
                 id,
                 pipeline.name(),
@@ -170,7 +176,12 @@ public final class PipelineRunner implements AutoCloseable {
     }
 
     public List<ExportPreview> previewExports(Collection<String> only) {
-        return exports.preview(only);
+        List<ExportJob> chosen = Jobs.exportsNamed(pipeline, only.isEmpty() ? List.of() : jobs(only), only);
+        return chosen.isEmpty() ? List.of() : exports.preview(namesOf(chosen));
+    }
+
+    private static List<String> namesOf(List<ExportJob> exports) {
+        return exports.stream().map(export -> export.to().table()).toList();
     }
 
     /** Makes the run end within seconds, from any thread. A publish that is under way is undone or completed. */

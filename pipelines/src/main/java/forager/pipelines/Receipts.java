@@ -1,19 +1,27 @@
 package forager.pipelines;
 
+import static java.util.stream.Collectors.joining;
+
 import forager.catalog.state.Notes;
 import forager.catalog.state.ScheduleMark;
 import forager.catalog.state.StateStore;
+import forager.config.ExportJob;
 import forager.config.ExportMode;
+import forager.config.FolderTarget;
 import forager.config.Pipeline;
 import forager.config.TableJob;
 import forager.core.ForagerException;
+import forager.core.table.PartitionNames;
+import forager.core.table.PartitionRule;
 import forager.core.table.TableName;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,18 +58,45 @@ final class Receipts implements AutoCloseable {
                         ForagerException.Kind.BUSY,
                         "Another scheduled run of " + name + " is under way. Try again when it has finished.",
                         null));
-        Map<TableName, Integer> jobsOfTable = new HashMap<>();
         for (TableJob job : jobs) {
-            TableName table = Jobs.targetOf(run.pipeline, job);
-            String key = name + "\n" + jobsOfTable.merge(table, 1, Integer::sum);
-            if (time.toString().equals(state.notes(table, TOPIC).get(key))) {
+            String key = keyOf(job);
+            Map<String, String> receipts = state.notes(Jobs.targetOf(run.pipeline, job), TOPIC);
+            if (Stream.of(key, numberedKeyOf(job, jobs)).map(receipts::get).anyMatch(time.toString()::equals)) {
                 run.listener.notice(
                         Jobs.describeTarget(run.pipeline, job) + " was already loaded by an earlier try of this run.");
-            } else {
-                notes.put(job, new Notes(List.of(new Notes.Note(TOPIC, key, time.toString()))));
+                continue;
             }
+            List<Notes.Note> changes = new ArrayList<>(List.of(new Notes.Note(TOPIC, key, time.toString())));
+            // A key may hold the run date, so those of earlier times would pile up.
+            for (Map.Entry<String, String> old : receipts.entrySet()) {
+                if (old.getKey().startsWith(name + "\n")
+                        && Instant.parse(old.getValue()).isBefore(time)
+                        && jobs.stream().map(this::keyOf).noneMatch(old.getKey()::equals)) {
+                    changes.add(new Notes.Note(TOPIC, old.getKey(), null));
+                }
+            }
+            notes.put(job, new Notes(changes));
         }
         return jobs.stream().filter(notes::containsKey).toList();
+    }
+
+    /** Jobs that share a target differ in a static partition or a file name, however they are ordered or chosen. */
+    private String keyOf(TableJob job) {
+        Stream<String> partition = job.layout().partitionBy().stream()
+                .flatMap(rule -> rule instanceof PartitionRule.Static fixed
+                        ? Stream.of(PartitionNames.folder(fixed.name(), fixed.value()))
+                        : Stream.empty());
+        Stream<String> fileName = Optional.ofNullable(job.folder()).map(FolderTarget::fileName).stream();
+        return Stream.concat(partition, fileName).collect(joining("/", run.pipeline.name() + "\n/", ""));
+    }
+
+    /** The key under which version 0.1.0 saved a receipt: the job's place among those of its table. */
+    private String numberedKeyOf(TableJob job, List<TableJob> jobs) {
+        TableName table = Jobs.targetOf(run.pipeline, job);
+        return run.pipeline.name() + "\n"
+                + jobs.subList(0, jobs.indexOf(job) + 1).stream()
+                        .filter(other -> Jobs.targetOf(run.pipeline, other).equals(table))
+                        .count();
     }
 
     /** Call it with the job's table locked. Once the run's lock is lost, another server may have loaded that table. */
@@ -74,25 +109,36 @@ final class Receipts implements AutoCloseable {
         }
     }
 
-    /** Call it before `after` and the exports. What those add has no receipt, so they get only one try. */
-    void refuseToAppendTwice(List<TableReport> tables) {
+    /**
+     * Call it before `after` and the exports. What those add has no receipt, so they get only one try.
+     *
+     * @param whole false under {@code --table}, which skips `after`
+     */
+    void refuseToAppendTwice(List<TableReport> tables, boolean whole, List<ExportJob> exports) {
         Pipeline pipeline = run.pipeline;
-        boolean appends = pipeline.exports().stream().anyMatch(export -> export.mode() == ExportMode.APPEND)
-                || pipeline.after().stream()
-                        .anyMatch(script -> APPENDING.matcher(script.text()).find());
+        List<String> exportKeys = exports.stream()
+                .filter(export -> export.mode() == ExportMode.APPEND)
+                .map(export -> pipeline.name() + "\n" + Export.targetOf(export))
+                .toList();
+        boolean appends = !exportKeys.isEmpty()
+                || (whole
+                        && pipeline.after().stream()
+                                .anyMatch(script ->
+                                        APPENDING.matcher(script.text()).find()));
         if (time == null || !appends || tables.stream().anyMatch(table -> table.failure() != null)) {
             return;
         }
         ensureCurrent();
         StateStore state = run.warehouse().state();
-        String key = pipeline.name() + "\nafter";
+        String wholeKey = pipeline.name() + "\nafter";
         ScheduleMark begun = new ScheduleMark(String.valueOf(pipeline.schedule()), time);
-        if (state.scheduleMark(key).equals(Optional.of(begun))) {
+        if (Stream.concat(Stream.of(wholeKey), exportKeys.stream())
+                .anyMatch(key -> state.scheduleMark(key).equals(Optional.of(begun)))) {
             throw ForagerException.invalid(
                     "The tables are loaded, but an earlier try of this run began `after` or `exports`, which add rows."
                             + " Another try could add them twice. See `forager history` for how far it got, and finish the rest yourself.");
         }
-        state.saveScheduleMark(key, begun);
+        (whole ? List.of(wholeKey) : exportKeys).forEach(key -> state.saveScheduleMark(key, begun));
     }
 
     /** Tells servers that the run has succeeded, so that none makes up for what a CronJob has done. */
