@@ -11,9 +11,11 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.jspecify.annotations.Nullable;
 
-/** Logs in to Hadoop, and keeps one connection to each file system for the life of the process. */
+/** Logs in to Hadoop, and keeps one connection to each file system for as long as the settings stay the same. */
 final class HdfsConnections {
-    private static final Map<String, HdfsStorage> CONNECTED = new ConcurrentHashMap<>();
+    private record Key(String fileSystem, Configuration settings) {}
+
+    private static final Map<Key, HdfsStorage> CONNECTED = new ConcurrentHashMap<>();
     static final String KERBEROS_ADVICE =
             ". Run kinit, or set KRB5PRINCIPAL and KRB5KEYTAB; HADOOP_CONF_DIR must hold the cluster's settings";
     private static @Nullable Configuration site;
@@ -22,7 +24,9 @@ final class HdfsConnections {
     private HdfsConnections() {}
 
     static Storage of(String fileSystem) {
-        return CONNECTED.computeIfAbsent(fileSystem, key -> connect(key, site()));
+        Configuration settings = site();
+        // A connection with earlier settings stays open, since a run may still be using it.
+        return CONNECTED.computeIfAbsent(new Key(fileSystem, settings), key -> connect(fileSystem, settings));
     }
 
     private static synchronized Configuration site() {
