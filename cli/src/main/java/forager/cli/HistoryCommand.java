@@ -1,5 +1,6 @@
 package forager.cli;
 
+import forager.catalog.state.RunLiveness;
 import forager.catalog.state.StateStore;
 import forager.catalog.state.StateStores;
 import forager.catalog.state.TableRun;
@@ -59,7 +60,7 @@ final class HistoryCommand implements Callable<Integer> {
         try (StateStore store = StateStores.openExisting(warehouse.store().withoutMetastore())
                 .orElseThrow(() -> ForagerException.invalid("Found no history for " + warehouse.path()
                         + ". Name the warehouse with --warehouse, and with --state if it keeps its state in MySQL."))) {
-            runs = store.history(pipeline, table, limit);
+            runs = RunLiveness.history(store, pipeline, table, limit);
         }
         if (json) {
             JsonOutput.print(terminal, out -> JsonForm.MAPPER.writeValue(out, runs));

@@ -3,9 +3,11 @@ package forager.cli;
 import forager.config.Pipeline;
 import forager.core.ForagerException;
 import forager.pipelines.Cluster;
+import forager.pipelines.FailedStart;
 import forager.pipelines.RunReport;
 import java.time.Instant;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,13 +24,19 @@ record Run(
     /** Shows the report and returns the exit code. */
     int execute(Terminal terminal, @Nullable Cluster cluster) {
         RunReport report;
+        AtomicBoolean begun = new AtomicBoolean();
         try {
             report = Runs.watch(pipeline, terminal, runner -> {
+                begun.set(true);
                 runner.use(cluster);
                 return scheduled == null ? runner.run(tables, full) : runner.runScheduled(tables, scheduled);
             });
         } catch (ForagerException e) {
-            Webhook.tell(pipeline, e, terminal);
+            if (begun.get()) {
+                Webhook.tell(pipeline, e, terminal);
+            } else {
+                failedToStart(e, terminal);
+            }
             throw e;
         }
         if (json) {
@@ -42,5 +50,15 @@ record Run(
             Webhook.tell(pipeline, report, terminal);
         }
         return report.exitCode();
+    }
+
+    /** Does for a run that never had a runner what is done for every other failure. */
+    void failedToStart(ForagerException failure, Terminal terminal) {
+        failedStart().save(failure);
+        Webhook.tell(pipeline, failure, terminal);
+    }
+
+    FailedStart failedStart() {
+        return new FailedStart(pipeline, !tables.isEmpty(), scheduled != null);
     }
 }

@@ -6,6 +6,7 @@ import forager.spark.SparkSubmit;
 import forager.spark.Wire;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Instant;
 
 /** The two processes of {@code run --spark-master}: the command, and the driver that it has spark-submit start. */
 public final class SparkDriver {
@@ -13,7 +14,14 @@ public final class SparkDriver {
 
     /** Returns the exit code. The run goes through a pipe, since Spark shows arguments and settings in its UI and logs. */
     static int submit(SparkSubmit spark, Run run, Terminal terminal) {
-        Process driver = spark.start(SparkDriver.class, run.pipeline(), terminal.env());
+        Instant started = Instant.now();
+        Process driver;
+        try {
+            driver = spark.start(SparkDriver.class, run.pipeline(), terminal.env());
+        } catch (ForagerException e) {
+            run.failedToStart(e, terminal);
+            throw e;
+        }
         try (StopSignal unused = StopSignal.calls(driver.toHandle()::destroy)) {
             try {
                 driver.getOutputStream().write(Wire.write(run));
@@ -21,7 +29,15 @@ public final class SparkDriver {
             } catch (IOException e) {
                 // spark-submit has ended already, and has said why.
             }
-            return driver.onExit().join().exitValue();
+            int exitCode = driver.onExit().join().exitValue();
+            if (exitCode != 0) {
+                run.failedStart()
+                        .saveUnlessRecordedSince(
+                                started,
+                                ForagerException.failed("spark-submit ended with exit code " + exitCode
+                                        + " before the run began. Its output says why."));
+            }
+            return exitCode;
         }
     }
 

@@ -40,6 +40,7 @@ final class After {
     AfterReport run(History.Entry entry) {
         ForagerException failure = null;
         try {
+            entry.running();
             Query.warmUp();
             // A slip in the last statement should not show only once the others have changed tables.
             checkSyntax(run.pipeline);

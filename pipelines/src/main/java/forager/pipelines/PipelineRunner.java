@@ -10,19 +10,13 @@ import forager.formats.storage.Storage;
 import forager.warehouse.publish.PublishStep;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  * failure is in its report and does not stop the others; what would fail all of them is thrown.
  */
 public final class PipelineRunner implements AutoCloseable {
-    private static final DateTimeFormatter ID_TIME =
-            DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss", Locale.ROOT).withZone(ZoneOffset.UTC);
-
     private final RunContext run;
     private final Pipeline pipeline;
     private final Exports exports;
@@ -70,31 +61,42 @@ public final class PipelineRunner implements AutoCloseable {
      * @param full whether to load anew what would otherwise be loaded in increments
      */
     public RunReport run(Collection<String> only, boolean full) {
+        return run(only, full, /* scheduled= */ false);
+    }
 
-        Instant started = Instant.now();
-        String id = ID_TIME.format(started) + "-"
-                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextInt());
-        History history = new History(run, id);
-        List<TableJob> jobs;
-        List<ExportJob> exportJobs;
-        try {
-            List<TableJob> chosen = jobsWithRetries(only);
-            exportJobs = Jobs.exportsNamed(pipeline, chosen, only);
-            jobs = run.receipts.stillToLoad(chosen);
-        } catch (ForagerException e) {
-            history.new Entry(0, pipeline.warehouse().database() + ".*").ended(Map.of(), e);
-            throw e;
+    private RunReport run(Collection<String> only, boolean full, boolean scheduled) {
+        try (History history = new History(pipeline, run.listener, !only.isEmpty(), scheduled)) {
+            try {
+                history.begun();
+                RunReport report = runSteps(only, full, history);
+                history.endedIfIdle();
+                return report;
+            } catch (RuntimeException | Error e) {
+                history.failed(ForagerException.explained(e));
+                throw e;
+            }
         }
+    }
+
+    private RunReport runSteps(Collection<String> only, boolean full, History history) {
+        Instant started = Instant.now();
+        List<TableJob> chosen = jobsWithRetries(only);
+        List<ExportJob> exportJobs = Jobs.exportsNamed(pipeline, chosen, only);
+        List<TableJob> jobs = run.receipts.stillToLoad(chosen);
         List<TableReport> reports = new ArrayList<>();
         for (TableJob job : jobs) {
             TableReport report =
                     load(job, full, history.new Entry(reports.size() + 1, Jobs.describeTarget(pipeline, job)));
             reports.add(report);
+            boolean halted = report.failure() != null && (run.warehouseFailed() || run.cancellation.isRequested());
+            if (halted && reports.size() < jobs.size()) {
+                history.failed(ForagerException.failed("The run ended before it had begun every table."));
+            }
             if (report.failure() != null && run.warehouseFailed()) {
                 throw report.failure();
             }
             run.listener.finished(report);
-            if (report.failure() != null && run.cancellation.isRequested()) {
+            if (halted) {
                 break;
             }
         }
@@ -107,7 +109,7 @@ public final class PipelineRunner implements AutoCloseable {
                 : exports.run(
                         namesOf(exportJobs), routes(), history, reports.size() + (transformed == null ? 0 : 1), fresh);
         return new RunReport(
-                id,
+                history.runId,
                 pipeline.name(),
                 pipeline.runDate(),
                 reports,
@@ -136,7 +138,7 @@ public final class PipelineRunner implements AutoCloseable {
      */
     public RunReport runScheduled(Collection<String> only, Instant time) {
         run.receipts.giveFor(time);
-        RunReport report = run(only, false);
+        RunReport report = run(only, /* full= */ false, /* scheduled= */ true);
         if (only.isEmpty() && report.exitCode() == 0) {
             run.receipts.settle(time);
         }
@@ -144,6 +146,7 @@ public final class PipelineRunner implements AutoCloseable {
     }
 
     private TableReport load(TableJob job, boolean full, History.Entry entry) {
+        entry.running();
         List<Import> attempts = new ArrayList<>();
         ForagerException failure = attempt(() -> new Import(run, job, full, entry.id, entry::running), attempts);
         TableReport report = attempts.get(attempts.size() - 1).report(failure, attempts.size(), entry.elapsed());

@@ -134,6 +134,7 @@ class StatusTest {
             awaitText(browser, "summary", "needs its token");
             browser.findElement(By.id("token")).sendKeys(Served.TOKEN + "\n");
             awaitText(browser, "pipelines", "draft.yaml:1");
+            awaitText(browser, "pipelines", "default.gone");
             awaitText(browser, "history", "<b>gone</b>");
             awaitText(browser, "tables", "2 partitions");
             assertThat(browser.findElements(By.cssSelector(".bars i")))

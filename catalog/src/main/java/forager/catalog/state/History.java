@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class History {
     static final int KEPT_PER_TABLE = 1000;
     private static final int LONGEST_ERROR = 20_000;
+    private static final String PARTIAL = "partial";
 
     private final Transactions transactions;
 
@@ -30,7 +31,7 @@ final class History {
     }
 
     void record(TableRun run) {
-        Json content = StoredForm.of(run);
+        Json content = StoredForm.of(run).with(PARTIAL, run.partial() ? "true" : null);
         String error = run.error();
         if (error != null && error.length() > LONGEST_ERROR) {
             content.with("error", error.substring(0, LONGEST_ERROR) + "…");
@@ -88,7 +89,10 @@ final class History {
         parameters.add(Math.max(0, limit));
         String sql = "SELECT content FROM forager_runs" + where + " ORDER BY started DESC, id DESC LIMIT ?";
         return transactions.read(connection -> Sql.column(connection, sql, parameters.toArray())).stream()
-                .map(content -> StoredForm.run(Json.parse(content)))
+                .map(Json::parse)
+                .map(json -> json.optionalText(PARTIAL) == null
+                        ? StoredForm.run(json)
+                        : StoredForm.run(json).asPartial())
                 .toList();
     }
 }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param finished null while it runs, and for ever if the process was killed
  * @param counts figures by name, such as {@code rows-read}
  * @param error null unless it failed
+ * @param partial whether the run was asked for only some of the pipeline's tables
  */
 public record TableRun(
         String id,
@@ -25,13 +26,17 @@ public record TableRun(
         @Nullable Instant finished,
         Status status,
         Map<String, Long> counts,
-        @Nullable String error) {
+        @Nullable String error,
+        boolean partial) {
+    /** Ends the target of a line about a run as a whole, such as {@code ods.*}. */
+    public static final String EVERY_TABLE = ".*";
+
     public enum Status {
         RUNNING,
         SUCCEEDED,
         FAILED;
 
-        /** For users. The store cannot tell a run that goes on from one that was killed. */
+        /** For users. */
         @Override
         public String toString() {
             return this == RUNNING ? "unfinished" : name().toLowerCase(Locale.ROOT);
@@ -40,5 +45,32 @@ public record TableRun(
 
     public TableRun {
         counts = Collections.unmodifiableMap(new TreeMap<>(counts));
+    }
+
+    /** A line of a run of the whole pipeline. */
+    public TableRun(
+            String id,
+            String pipeline,
+            String table,
+            LocalDate runDate,
+            Instant started,
+            @Nullable Instant finished,
+            Status status,
+            Map<String, Long> counts,
+            @Nullable String error) {
+        this(id, pipeline, table, runDate, started, finished, status, counts, error, false);
+    }
+
+    /** A line's id is its run's, with a position after it. */
+    public String runId() {
+        return id.substring(0, Math.max(0, id.lastIndexOf('-')));
+    }
+
+    TableRun asPartial() {
+        return new TableRun(id, pipeline, table, runDate, started, finished, status, counts, error, true);
+    }
+
+    TableRun asFailed(String reason) {
+        return new TableRun(id, pipeline, table, runDate, started, finished, Status.FAILED, counts, reason, partial);
     }
 }

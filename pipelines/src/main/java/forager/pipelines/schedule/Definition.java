@@ -5,8 +5,10 @@ import forager.config.PipelineFile;
 import forager.config.Schedule;
 import forager.config.yaml.Document;
 import forager.config.yaml.Outline;
+import forager.core.ForagerException;
 import forager.formats.UserJars;
 import forager.formats.storage.HadoopOverrides;
+import forager.pipelines.FailedStart;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -43,6 +45,16 @@ record Definition(
     /** This also reads password files anew. */
     Pipeline on(LocalDate date) {
         return PipelineFile.load(document, file, Map.of(), env, date);
+    }
+
+    /** The same for a run, whose failure here belongs in the history too. */
+    Pipeline forRunOn(LocalDate date) {
+        try {
+            return on(date);
+        } catch (ForagerException e) {
+            FailedStart.ofScheduled(pipeline).save(e);
+            throw e;
+        }
     }
 
     /** The environment is not for printing. */

@@ -6,6 +6,7 @@ import forager.config.Pipeline;
 import forager.config.Schedule;
 import forager.core.ForagerException;
 import forager.core.StoreSettings;
+import forager.pipelines.FailedStart;
 import forager.pipelines.RunListener;
 import forager.pipelines.RunReport;
 import forager.warehouse.Warehouse;
@@ -80,6 +81,9 @@ final class Duty {
         } catch (RuntimeException e) {
             ForagerException failure = ForagerException.explained(e);
             if (holdUp == null && !runners.isStopping()) {
+                if (timetable.last(definition.since(), now).isPresent()) {
+                    FailedStart.ofScheduled(pipeline).save(failure);
+                }
                 listener.failed(pipeline, failure);
             }
             holdUp = failure.getMessage();
@@ -150,7 +154,7 @@ final class Duty {
         Pipeline pipeline = definition.pipeline();
         running = true;
         try {
-            pipeline = definition.on(schedule.dateOf(time));
+            pipeline = definition.forRunOn(schedule.dateOf(time));
             listener.notice(name + ": starting the run of "
                     + DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(time.atZone(schedule.zone())) + ".");
             RunReport report = runners.run(pipeline, time, new RunListener() {

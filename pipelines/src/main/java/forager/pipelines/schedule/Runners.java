@@ -2,6 +2,8 @@ package forager.pipelines.schedule;
 
 import forager.config.Pipeline;
 import forager.core.Cancellation;
+import forager.core.ForagerException;
+import forager.pipelines.FailedStart;
 import forager.pipelines.PipelineRunner;
 import forager.pipelines.RunListener;
 import forager.pipelines.RunReport;
@@ -21,7 +23,7 @@ final class Runners {
     RunReport run(Pipeline pipeline, Instant scheduled, RunListener listener) {
         int share = (int) Math.min(megabytes, pipeline.memory() >> 20);
         memory.acquireUninterruptibly(share);
-        try (PipelineRunner runner = new PipelineRunner(pipeline, listener)) {
+        try (PipelineRunner runner = runnerOf(pipeline, listener)) {
             active.add(runner);
             try {
                 stopping.check();
@@ -31,6 +33,15 @@ final class Runners {
             }
         } finally {
             memory.release(share);
+        }
+    }
+
+    private static PipelineRunner runnerOf(Pipeline pipeline, RunListener listener) {
+        try {
+            return new PipelineRunner(pipeline, listener);
+        } catch (ForagerException e) {
+            FailedStart.ofScheduled(pipeline).save(e);
+            throw e;
         }
     }
 

@@ -1,7 +1,5 @@
 package forager.server.status;
 
-import static java.util.Objects.requireNonNull;
-
 import forager.catalog.state.TableRun;
 import forager.config.Pipeline;
 import forager.core.ForagerException;
@@ -16,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -34,6 +33,7 @@ public final class Metrics {
         FAILURES_TOTAL("Loads that failed since the server started."),
         LAST_DURATION_SECONDS("How long the last load took."),
         LAST_SUCCESS_TIMESTAMP_SECONDS("When a load last succeeded."),
+        PIPELINE_FAILED("1 until every table that failed has loaded."),
         PIPELINE_UP("0 if the pipeline's file is broken or its state store is out of reach.");
 
         private final String help;
@@ -57,11 +57,16 @@ public final class Metrics {
     private boolean update(Pipeline pipeline) {
         try {
             List<TableRun> ended = new ArrayList<>(Status.historyOf(pipeline, LINES_READ));
-            ended.removeIf(run -> run.finished() == null);
+            ended.removeIf(run -> run.status() == TableRun.Status.RUNNING);
             Collections.reverse(ended);
             Set<String> before = counted.getOrDefault(pipeline.name(), Set.of());
             ended.stream().filter(run -> !before.contains(run.id())).forEach(this::count);
             counted.put(pipeline.name(), ended.stream().map(TableRun::id).collect(Collectors.toSet()));
+            boolean failed = LastRun.of(pipeline)
+                    .filter(last -> !last.failing().isEmpty())
+                    .isPresent();
+            series(Metric.PIPELINE_FAILED)
+                    .put(label("pipeline", pipeline.name()), failed ? BigDecimal.ONE : BigDecimal.ZERO);
             return true;
         } catch (ForagerException e) {
             return false;
@@ -70,7 +75,8 @@ public final class Metrics {
 
     private void count(TableRun run) {
         String labels = label("pipeline", run.pipeline()) + "," + label("table", run.table());
-        Instant finished = requireNonNull(run.finished());
+        // Nobody knows when a killed run ended.
+        Instant finished = Objects.requireNonNullElse(run.finished(), run.started());
         boolean succeeded = run.status() == TableRun.Status.SUCCEEDED;
         Map.of(
                         Metric.ROWS_READ_TOTAL,
@@ -95,6 +101,7 @@ public final class Metrics {
 
     public synchronized String toText() {
         series(Metric.PIPELINE_UP).clear();
+        series(Metric.PIPELINE_FAILED).clear();
         for (PipelineStatus status : scheduler.statuses()) {
             boolean up = status.pipeline() != null && update(status.pipeline()) && status.error() == null;
             series(Metric.PIPELINE_UP).put(label("file", status.file()), up ? BigDecimal.ONE : BigDecimal.ZERO);

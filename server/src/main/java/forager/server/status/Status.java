@@ -1,6 +1,7 @@
 package forager.server.status;
 
 import forager.catalog.Catalog;
+import forager.catalog.state.RunLiveness;
 import forager.catalog.state.StateStore;
 import forager.catalog.state.StateStores;
 import forager.catalog.state.TableRun;
@@ -19,7 +20,6 @@ import forager.warehouse.Warehouse;
 import forager.warehouse.layout.DataFile;
 import java.io.IOException;
 import java.time.Instant;
-import java.time.LocalDate;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The facts behind the API and the page. Every component of these records is public, so none may hold a login. */
 public final class Status {
-    private static final int USUAL_LINES = 32;
 
     /** @param error why the file is broken or its schedule held up */
     public record PipelineFacts(
@@ -39,14 +38,6 @@ public final class Status {
             boolean running,
             @Nullable LastRun lastRun,
             @Nullable String error) {}
-
-    public record LastRun(
-            Instant started,
-            @Nullable Instant finished,
-            LocalDate runDate,
-            TableRun.Status status,
-            int tables,
-            long rowsWritten) {}
 
     public record TableFacts(
             String table,
@@ -81,7 +72,7 @@ public final class Status {
         String error = status.error();
         LastRun last = null;
         try {
-            last = lastRun(pipeline, USUAL_LINES);
+            last = LastRun.of(pipeline).orElse(null);
         } catch (ForagerException e) {
             error = e.getMessage();
         }
@@ -102,35 +93,6 @@ public final class Status {
         return history(pipeline.warehouse().store(), pipeline.name(), null, limit);
     }
 
-    private static @Nullable LastRun lastRun(Pipeline pipeline, int limit) {
-        List<TableRun> history = historyOf(pipeline, limit);
-        if (history.isEmpty()) {
-            return null;
-        }
-        TableRun newest = history.get(0);
-        // A line's id is its run's, with a position after it.
-        String run = newest.id().substring(0, newest.id().lastIndexOf('-') + 1);
-        List<TableRun> lines =
-                history.stream().filter(line -> line.id().startsWith(run)).toList();
-        if (lines.size() == limit) {
-            return lastRun(pipeline, limit * USUAL_LINES);
-        }
-        TableRun worst = lines.stream()
-                .filter(line -> line.status() == TableRun.Status.FAILED)
-                .findFirst()
-                .orElse(newest);
-        long written = lines.stream()
-                .mapToLong(line -> line.counts().getOrDefault("rows-written", 0L))
-                .sum();
-        return new LastRun(
-                lines.get(lines.size() - 1).started(),
-                newest.finished(),
-                newest.runDate(),
-                worst.status(),
-                lines.size(),
-                written);
-    }
-
     /** Newest first. A null filter matches all. */
     public List<TableRun> runs(@Nullable String pipeline, @Nullable String table, int limit) {
         return warehouses.all().stream()
@@ -145,7 +107,7 @@ public final class Status {
         // The history is with the state, so the metastore need not be up.
         try (StateStore store =
                 StateStores.openExisting(settings.withoutMetastore()).orElse(null)) {
-            return store == null ? List.of() : store.history(pipeline, table, limit);
+            return store == null ? List.of() : RunLiveness.history(store, pipeline, table, limit);
         }
     }
 

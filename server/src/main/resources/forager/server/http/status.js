@@ -37,6 +37,7 @@ function show(id, content) {
 
 const number = value => value.toLocaleString('en');
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
+const someOf = names => names.slice(0, 2).join(', ') + (names.length > 2 ? ` and ${names.length - 2} more` : '');
 const clock = time => new Date(time).toLocaleString('sv');
 
 function size(bytes) {
@@ -71,9 +72,11 @@ async function api(path, options = {}) {
   return body;
 }
 
+const wordFor = status => status === 'unfinished' ? 'running' : status;
+
 function stateOf(pipeline) {
   if (pipeline.running) return 'running';
-  return pipeline.error ? 'broken' : pipeline['last-run']?.status ?? 'waiting';
+  return pipeline.error ? 'broken' : wordFor(pipeline['last-run']?.status ?? 'waiting');
 }
 
 function showPipelines(pipelines) {
@@ -83,7 +86,7 @@ function showPipelines(pipelines) {
     const schedule = pipeline.schedule ? [element('code', {}, pipeline.schedule), ` ${pipeline.timezone}`] : 'no schedule';
     return row([
       cell(element('b', {}, pipeline.name), pipeline.error && !pipeline.schedule ? null : note(schedule)),
-      cell(state(stateOf(pipeline))),
+      cell(state(stateOf(pipeline)), last?.failing.length ? note(someOf(last.failing)) : null),
       last ? cell(relative(last.started), note(`${count(last['rows-written'], 'row')}, ${count(last.tables, 'table')}`)) : cell('–'),
       next ? cell(relative(next), note(clock(next))) : cell('–'),
     ], pipeline.error);
@@ -92,16 +95,14 @@ function showPipelines(pipelines) {
   byId('summary').textContent = count(pipelines.length, 'pipeline') + (troubled ? `, ${troubled} in need of attention` : '');
 }
 
-function showHistory(runs, pipelines) {
-  const isRunning = run => pipelines.some(({name, running, 'last-run': last}) =>
-    running && name === run.pipeline && !run.finished && last && new Date(run.started) >= new Date(last.started));
+function showHistory(runs) {
   const onlyFailures = byId('only-failures').checked;
   const shown = runs.filter(run => !onlyFailures || run.status === 'failed').slice(0, 100);
   show('history', table(['Started', 'Pipeline', 'Table', 'State', '>Rows', '>Time'], shown.map(run => row([
     element('td', {title: `Run date ${run['run-date']}`}, clock(run.started)),
     cell(run.pipeline),
     cell(run.table),
-    cell(state(isRunning(run) ? 'running' : run.status)),
+    cell(state(wordFor(run.status))),
     figure('rows-written' in run.counts ? number(run.counts['rows-written']) : ''),
     figure(run.finished ? span(new Date(run.finished) - new Date(run.started)) : ''),
   ], run.error)), onlyFailures ? `No failure in the last ${count(runs.length, 'load')}.` : 'Nothing has run yet.'));
@@ -153,7 +154,7 @@ async function refresh() {
     return;
   }
   showPipelines(pipelines);
-  await api(`runs?limit=${byId('only-failures').checked ? 2000 : 100}`).then(runs => showHistory(runs, pipelines)).catch(showFailure('history'));
+  await api(`runs?limit=${byId('only-failures').checked ? 2000 : 100}`).then(showHistory).catch(showFailure('history'));
   const moment = [Math.floor(Date.now() / TABLES_MILLIS), ...pipelines.map(pipeline => pipeline['last-run']?.finished)].join();
   if (moment !== tablesAsOf) {
     tablesAsOf = moment;

@@ -1,0 +1,93 @@
+package forager.server.status;
+
+import forager.catalog.state.TableRun;
+import forager.config.Pipeline;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A pipeline's latest run.
+ *
+ * @param status failed for as long as {@code failing} is not empty
+ * @param failing the targets whose latest load failed, also in an earlier run if this one did not take them up
+ */
+public record LastRun(
+        Instant started,
+        @Nullable Instant finished,
+        LocalDate runDate,
+        TableRun.Status status,
+        int tables,
+        long rowsWritten,
+        List<String> failing) {
+    private static final int USUAL_LINES = 32;
+
+    static Optional<LastRun> of(Pipeline pipeline) {
+        List<List<TableRun>> runs = sinceLastWholeRun(pipeline, USUAL_LINES);
+        if (runs.isEmpty()) {
+            return Optional.empty();
+        }
+        List<TableRun> lines = runs.get(0);
+        TableRun newest = lines.get(0);
+        List<String> failing = failing(runs);
+        return Optional.of(new LastRun(
+                lines.get(lines.size() - 1).started(),
+                newest.finished(),
+                newest.runDate(),
+                failing.isEmpty() ? newest.status() : TableRun.Status.FAILED,
+                (int) lines.stream().filter(line -> !isAboutRun(line)).count(),
+                lines.stream()
+                        .mapToLong(line -> line.counts().getOrDefault("rows-written", 0L))
+                        .sum(),
+                failing));
+    }
+
+    /**
+     * The lines of each run, newest first, back to one that took up the whole pipeline and ended by itself. A table that
+     * this run did not have is no longer in the pipeline, so its older failures do not count.
+     */
+    private static List<List<TableRun>> sinceLastWholeRun(Pipeline pipeline, int limit) {
+        List<TableRun> history = Status.historyOf(pipeline, limit);
+        List<List<TableRun>> runs = new ArrayList<>();
+        for (List<TableRun> lines : history.stream()
+                .collect(Collectors.groupingBy(TableRun::runId, LinkedHashMap::new, Collectors.toList()))
+                .values()) {
+            runs.add(lines);
+            boolean mayBeCut = history.size() == limit && lines.contains(history.get(limit - 1));
+            if (!mayBeCut && lines.stream().allMatch(line -> !line.partial() && line.finished() != null)) {
+                return runs;
+            }
+        }
+        return history.size() < limit ? runs : sinceLastWholeRun(pipeline, limit * USUAL_LINES);
+    }
+
+    private static List<String> failing(List<List<TableRun>> runs) {
+        Set<String> failing = new TreeSet<>();
+        Set<String> ended = new HashSet<>();
+        for (List<TableRun> lines : runs) {
+            // A run of a few tables that could not begin, as for a mistyped name, says nothing about the others.
+            boolean latest = ended.isEmpty();
+            lines.stream()
+                    .filter(line -> line.status() == TableRun.Status.FAILED && !ended.contains(line.table()))
+                    .filter(line -> latest || !(line.partial() && isAboutRun(line)))
+                    .forEach(line -> failing.add(line.table()));
+            lines.stream()
+                    .filter(line -> line.status() != TableRun.Status.RUNNING)
+                    .filter(line -> !(line.partial() && isAboutRun(line)))
+                    .forEach(line -> ended.add(line.table()));
+        }
+        return List.copyOf(failing);
+    }
+
+    private static boolean isAboutRun(TableRun line) {
+        return line.table().endsWith(TableRun.EVERY_TABLE);
+    }
+}

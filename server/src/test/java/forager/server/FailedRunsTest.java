@@ -1,0 +1,174 @@
+package forager.server;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import forager.catalog.state.StateStore;
+import forager.catalog.state.StateStores;
+import forager.catalog.state.TableRun;
+import forager.config.PipelineFile;
+import forager.core.StoreSettings;
+import forager.core.table.Location;
+import forager.pipelines.PipelineRunner;
+import forager.pipelines.RunListener;
+import forager.testing.TestDatabase;
+import forager.warehouse.publish.PublishStep;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** What the API and the metrics say of runs that fail, in this process or in another. */
+class FailedRunsTest {
+    @TempDir
+    Path folder;
+
+    private final TestDatabase db = TestDatabase.create();
+    private final Map<String, String> env =
+            Map.of("PASSWORD", db.login().password().reveal());
+    private Served served;
+
+    @BeforeEach
+    void start() throws IOException {
+        db.execute("CREATE TABLE a (id INT PRIMARY KEY)", "CREATE TABLE b LIKE a");
+        write("", "", "{from: a}, {from: b}");
+        served = new Served(folder, null, null, env);
+        run();
+    }
+
+    @AfterEach
+    void stop() {
+        served.close();
+        db.close();
+    }
+
+    private void write(String top, String warehouse, String tables) throws IOException {
+        Files.writeString(folder.resolve("p.yaml"), """
+                %s
+                source: {url: "%s", user: "%s", password: "${PASSWORD}"}
+                warehouse: {path: w%s}
+                tables: [%s]
+                """.formatted(
+                        top, db.login().url(), db.login().user(), warehouse, tables));
+    }
+
+    private PipelineRunner runner(Consumer<PublishStep> observer) {
+        return new PipelineRunner(
+                PipelineFile.load(folder.resolve("p.yaml"), Map.of(), env, null), RunListener.NONE, observer);
+    }
+
+    private void run(String... only) {
+        try (PipelineRunner runner = runner(step -> {})) {
+            runner.run(List.of(only), false);
+        }
+    }
+
+    private String state() {
+        try {
+            JsonNode last = Served.json(served.request("/api/pipelines")).at("/0/last-run");
+            return last.get("status").asText() + " "
+                    + last.get("failing").toString().replace("\"", "");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private String metrics() {
+        return Served.send(served.request("/metrics")).body();
+    }
+
+    @Test
+    void aPipelineStaysFailedUntilTheFailedTableLoads() {
+        db.execute("RENAME TABLE b TO away");
+        run();
+        for (int i = 0; i < 35; i++) {
+            run("a");
+        }
+        assertThat(state()).isEqualTo("failed [default.b]");
+        assertThat(metrics()).contains("forager_pipeline_failed{pipeline=\"p\"} 1");
+
+        db.execute("RENAME TABLE away TO b");
+        run("b");
+        assertThat(state()).isEqualTo("succeeded []");
+        assertThat(metrics()).contains("forager_pipeline_failed{pipeline=\"p\"} 0");
+    }
+
+    @Test
+    void aTableThatLeftThePipelineAndAMistypedNameAreForgotten() throws IOException {
+        db.execute("DROP TABLE b");
+        run();
+        write("", "", "{from: a}");
+        run();
+        assertThatThrownBy(() -> run("typo")).hasMessageContaining("no table");
+        assertThat(state()).isEqualTo("failed [default.*]");
+
+        run("a");
+        assertThat(state()).isEqualTo("succeeded []");
+    }
+
+    @Test
+    void anUnusableMetastoreIsInTheHistory() throws IOException {
+        write("", ", metastore: 'thrift://127.0.0.1:" + closedPort() + "'", "{from: a}, {from: b}");
+        assertThatThrownBy(this::run).hasMessageContaining("metastore");
+
+        assertThat(state()).isEqualTo("failed [default.*,default.a]");
+        assertThat(metrics()).contains("forager_failures_total{pipeline=\"p\",table=\"default.a\"} 1");
+        write("", "", "{from: a}, {from: b}");
+        run("a");
+        assertThat(state()).as("b was never begun").isEqualTo("failed [default.*]");
+    }
+
+    private static int closedPort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    @Test
+    void aScheduledRunThatGetsNoRunnerIsInTheHistory() throws Exception {
+        write("schedule: '* * * * * ?'\ntimezone: UTC\nmemory: 900GB", "", "{from: a}");
+        Served.await(() -> state().equals("failed [default.*]"));
+
+        assertThat(Served.json(served.request("/api/runs")).at("/0/error").asText())
+                .contains("`memory`");
+    }
+
+    @Test
+    void aLiveRunIsUnfinishedAndOneWithoutAProcessHasFailed() {
+        Set<String> duringPublish = new HashSet<>();
+        try (PipelineRunner runner = runner(step -> duringPublish.add(state()))) {
+            db.execute("INSERT INTO a VALUES (1)");
+            runner.run(List.of(), false);
+        }
+        assertThat(duringPublish).containsExactly("unfinished []");
+
+        try (StateStore store = StateStores.open(new StoreSettings(Location.of(folder.resolve("w")), null, null))) {
+            store.record(new TableRun(
+                    "dead-1",
+                    "p",
+                    "default.b",
+                    LocalDate.EPOCH,
+                    Instant.now(),
+                    null,
+                    TableRun.Status.RUNNING,
+                    Map.of(),
+                    null));
+        }
+        assertThat(state()).isEqualTo("failed [default.b]");
+        assertThat(metrics()).contains("forager_failures_total{pipeline=\"p\",table=\"default.b\"} 1");
+    }
+}
