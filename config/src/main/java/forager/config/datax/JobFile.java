@@ -60,7 +60,7 @@ final class JobFile {
     }
 
     Node read() {
-        String text = parameters.fill(Document.text(path, "job"));
+        String text = MissingCommas.supplied(parameters.fill(Document.text(path, "job")));
         try (JsonParser json = LENIENT.createParser(text)) {
             try {
                 if (json.nextToken() == null) {
