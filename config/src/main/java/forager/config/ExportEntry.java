@@ -4,6 +4,7 @@ import forager.config.yaml.Section;
 import forager.config.yaml.SqlText;
 import forager.config.yaml.Value;
 import forager.core.Login;
+import forager.core.batch.BadRowLimit;
 import forager.core.table.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,6 +27,7 @@ final class ExportEntry {
                             "key",
                             "allow-empty",
                             "max-bad-rows",
+                            "round",
                             "like",
                             "session-sql",
                             "pre-sql",
@@ -55,6 +57,7 @@ final class ExportEntry {
             throw entry.error("These rows come from MySQL, but the pipeline has no `source`.");
         }
         Input.Shard to = InputEntry.shard(login, entry.required("to"));
+        Tool like = entry.get("like").map(value -> value.oneOf(Tool.values())).orElse(null);
         return new ExportJob(
                 entry.origin(),
                 input,
@@ -64,10 +67,9 @@ final class ExportEntry {
                 entry.flag("by-position"),
                 entry.get("key").map(Units::columns).orElse(List.of()),
                 entry.flag("allow-empty"),
-                entry.get("max-bad-rows")
-                        .map(value -> value.number(0, Long.MAX_VALUE))
-                        .orElse(0L),
-                entry.get("like").map(value -> value.oneOf(Tool.values())).orElse(null),
+                entry.get("max-bad-rows").map(Units::badRows).orElse(BadRowLimit.NONE),
+                entry.get("round").map(Value::flag).orElse(like != null),
+                like,
                 new ExportJob.Statements(
                         statements(entry, "session-sql"), statements(entry, "pre-sql"), statements(entry, "post-sql")));
     }

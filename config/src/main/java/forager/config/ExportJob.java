@@ -1,6 +1,7 @@
 package forager.config;
 
 import forager.core.Login;
+import forager.core.batch.BadRowLimit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param columns the MySQL columns to fill; none for the input's, or by position for all of the table's
  * @param byPosition whether the input's columns go to {@code columns} in order, as those of text always do, and not by name
  * @param key the columns that find a row to change, or none for the first unique key that is exported
+ * @param round whether a number or time that is finer than its column is rounded, and not a bad row
  * @param like set to give TIMESTAMP values to the server as a MySQL client does, whatever its zone
  */
 public record ExportJob(
@@ -22,7 +24,8 @@ public record ExportJob(
         boolean byPosition,
         List<String> key,
         boolean allowEmpty,
-        long maxBadRows,
+        BadRowLimit badRows,
+        boolean round,
         @Nullable Tool like,
         Statements statements) {
     public ExportJob {

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the keys of a table entry that say where its rows come from. */
@@ -53,6 +54,20 @@ final class InputEntry {
             case "from-folder" -> FolderEntry.read(value, places);
             default -> files(entry, places);
         };
+    }
+
+    /** Whether the keys that choose the rows hold the run date. */
+    static boolean usesRunDate(Section entry) {
+        return Stream.concat(KINDS.stream(), Stream.of("where"))
+                .flatMap(key -> entry.get(key).stream())
+                .anyMatch(InputEntry::holdsRunDate);
+    }
+
+    private static boolean holdsRunDate(Value value) {
+        return value.items().stream()
+                .anyMatch(item -> item.isSection()
+                        ? item.entries().values().stream().anyMatch(InputEntry::holdsRunDate)
+                        : item.usesRunDate());
     }
 
     private static Input tables(Value from, Places places) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import forager.core.Login;
 import forager.core.Secret;
+import forager.core.batch.BadRowLimit;
 import forager.core.table.Delimited;
 import forager.core.table.PartitionRule;
 import forager.core.table.TableName;
@@ -90,11 +91,15 @@ public final class PipelinePrinter {
         Optional.ofNullable(job.increment()).ifPresent(increment -> increment(increment, job.mode(), keys));
         return layout(job.layout(), keys)
                 .with("allow-empty", job.allowEmpty())
-                .unless(0L, "max-bad-rows", job.maxBadRows())
+                .unless(0L, "max-bad-rows", badRows(job.badRows()))
                 .with("like", conventions.like())
                 .with("by-position", conventions.byPosition())
                 .with("must-be-new", conventions.mustBeNew())
                 .with("replace-breaks", conventions.breakReplacement());
+    }
+
+    private static Object badRows(BadRowLimit limit) {
+        return limit.rows() == Long.MAX_VALUE ? limit.percentage() : limit.rows();
     }
 
     private Keys reading(TableJob job) {
@@ -236,7 +241,8 @@ public final class PipelinePrinter {
                 .with("by-position", job.byPosition())
                 .with("key", job.key())
                 .with("allow-empty", job.allowEmpty())
-                .unless(0L, "max-bad-rows", job.maxBadRows())
+                .unless(0L, "max-bad-rows", badRows(job.badRows()))
+                .unless(job.like() != null, "round", job.round())
                 .with("like", job.like())
                 .with("session-sql", job.statements().session())
                 .with("pre-sql", job.statements().before())

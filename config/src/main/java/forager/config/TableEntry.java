@@ -38,6 +38,7 @@ final class TableEntry {
         fitToMode(entry, mode);
         FolderTarget folder = TargetEntry.folder(entry, places);
         TableJob.Builder job = TableJob.builder(entry.origin(), input)
+                .datedInput(InputEntry.usesRunDate(entry))
                 .mode(mode)
                 .to(folder == null ? target(entry, input) : null)
                 .folder(folder)
@@ -55,7 +56,7 @@ final class TableEntry {
         entry.get("cursor").map(cursor -> increment(cursor.text(), entry, mode)).ifPresent(job::increment);
         entry.get("apply-deletes").map(Value::flag).ifPresent(job::applyDeletes);
         entry.get("allow-empty").map(Value::flag).ifPresent(job::allowEmpty);
-        entry.get("max-bad-rows").map(value -> value.number(0, Long.MAX_VALUE)).ifPresent(job::maxBadRows);
+        entry.get("max-bad-rows").map(Units::badRows).ifPresent(job::badRows);
         TableJob built = job.layout(LayoutEntry.read(entry)).build();
         if (folder != null && built.mayEmptyFolder() && places.holdsPipeline(folder.path())) {
             throw entry.error(

@@ -1,5 +1,6 @@
 package forager.config;
 
+import forager.core.batch.BadRowLimit;
 import forager.core.table.WriteMode;
 import forager.core.type.HiveType;
 import java.util.Collections;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * One load of one warehouse table. What was not stated is null or empty.
  *
  * @param origin where the user asked for it, such as {@code shop.yaml:12}, to begin error messages with
+ * @param datedInput whether the rows that are read depend on the run date
  * @param to the warehouse table, or null for the source table's name
  * @param types Hive types by column name, in lower case
  * @param key the columns that identify a row, or none for the primary key
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record TableJob(
         String origin,
         Input input,
+        boolean datedInput,
         @Nullable String to,
         @Nullable WriteMode mode,
         List<String> columns,
@@ -35,7 +38,7 @@ public record TableJob(
         @Nullable Increment increment,
         boolean applyDeletes,
         boolean allowEmpty,
-        long maxBadRows,
+        BadRowLimit badRows,
         Layout layout,
         @Nullable FolderTarget folder,
         Conventions conventions) {
@@ -58,8 +61,14 @@ public record TableJob(
                 && (mode != WriteMode.APPEND || increment != null);
     }
 
+    /** For a reader that cannot check a percentage at its end, and so may set no row aside. */
+    public long maxBadRows() {
+        return badRows.isPercentage() ? 0 : badRows.rows();
+    }
+
     public Builder toBuilder() {
         return builder(origin, input)
+                .datedInput(datedInput)
                 .to(to)
                 .mode(mode)
                 .columns(columns)
@@ -73,7 +82,7 @@ public record TableJob(
                 .increment(increment)
                 .applyDeletes(applyDeletes)
                 .allowEmpty(allowEmpty)
-                .maxBadRows(maxBadRows)
+                .badRows(badRows)
                 .layout(layout)
                 .folder(folder)
                 .conventions(conventions);
@@ -83,6 +92,7 @@ public record TableJob(
     public static final class Builder {
         private final String origin;
         private Input input;
+        private boolean datedInput;
         private @Nullable String to;
         private @Nullable WriteMode mode;
         private List<String> columns = List.of();
@@ -96,7 +106,7 @@ public record TableJob(
         private @Nullable Increment increment;
         private boolean applyDeletes;
         private boolean allowEmpty;
-        private long maxBadRows;
+        private BadRowLimit badRows = BadRowLimit.NONE;
         private Layout layout = Layout.UNSTATED;
         private @Nullable FolderTarget folder;
         private Conventions conventions = Conventions.NONE;
@@ -108,6 +118,11 @@ public record TableJob(
 
         public Builder input(Input input) {
             this.input = input;
+            return this;
+        }
+
+        public Builder datedInput(boolean datedInput) {
+            this.datedInput = datedInput;
             return this;
         }
 
@@ -176,8 +191,8 @@ public record TableJob(
             return this;
         }
 
-        public Builder maxBadRows(long maxBadRows) {
-            this.maxBadRows = maxBadRows;
+        public Builder badRows(BadRowLimit badRows) {
+            this.badRows = badRows;
             return this;
         }
 
@@ -200,6 +215,7 @@ public record TableJob(
             return new TableJob(
                     origin,
                     input,
+                    datedInput,
                     to,
                     mode,
                     columns,
@@ -213,7 +229,7 @@ public record TableJob(
                     increment,
                     applyDeletes,
                     allowEmpty,
-                    maxBadRows,
+                    badRows,
                     layout,
                     folder,
                     conventions);

@@ -3,6 +3,7 @@ package forager.config;
 import forager.config.yaml.DatePatterns;
 import forager.config.yaml.Value;
 import forager.core.Spelling;
+import forager.core.batch.BadRowLimit;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -39,6 +40,17 @@ final class Units {
             case "h" -> Duration.ofHours(amount);
             default -> Duration.ofDays(amount);
         };
+    }
+
+    static BadRowLimit badRows(Value value) {
+        String text = value.text().strip();
+        if (text.matches("(\\d{1,2}(\\.\\d{1,20})?|100) ?%")) {
+            return BadRowLimit.ofPercent(Double.parseDouble(text.replace("%", "")));
+        }
+        if (!text.matches("[\\d_]+")) {
+            throw value.mustBe("a whole number from 0 up, or a percentage of the rows read, such as 0.5%.");
+        }
+        return BadRowLimit.ofRows(value.number(0, Long.MAX_VALUE));
     }
 
     static String datePattern(Value value) {

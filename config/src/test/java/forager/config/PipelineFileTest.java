@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import forager.core.Login;
 import forager.core.Secret;
+import forager.core.batch.BadRowLimit;
 import forager.core.table.Compression;
 import forager.core.table.Format;
 import forager.core.table.Location;
@@ -104,6 +105,7 @@ class PipelineFileTest extends WithPipelines {
         TableJob job = new TableJob(
                 folder + "/p.yaml:15",
                 shards,
+                false,
                 "orders",
                 WriteMode.MERGE,
                 List.of("id", "at"),
@@ -117,7 +119,7 @@ class PipelineFileTest extends WithPipelines {
                 new Increment("at", Duration.ofHours(2), null, Increment.DEFAULT_RECHECK, null),
                 true,
                 true,
-                5,
+                BadRowLimit.ofRows(5),
                 layout,
                 null,
                 Conventions.NONE);
@@ -214,7 +216,7 @@ class PipelineFileTest extends WithPipelines {
                 """).tables();
         assertThat(jobs.get(1).input()).isEqualTo(Input.table(null, "b"));
         assertThat(jobs.get(1).layout().format()).isEqualTo(Format.ORC);
-        assertThat(jobs.get(1).maxBadRows()).isEqualTo(2);
+        assertThat(jobs.get(1).badRows().rows()).isEqualTo(2);
     }
 
     @Test

@@ -53,7 +53,7 @@ final class Export implements TableProgress, AutoCloseable {
         this.job = job;
         sourceName = ExportFeed.describe(job.input());
         rejectFile = Warehouse.rejectFile(run.pipeline.warehouse().path(), new TableName("mysql", "exports"), id);
-        rejects = new Rejects(job.maxBadRows(), rejectFile, "change the MySQL column so that it can hold it");
+        rejects = new Rejects(job.badRows().rows(), rejectFile, "change the MySQL column so that it can hold it");
     }
 
     static String targetOf(ExportJob job) {
@@ -144,6 +144,7 @@ final class Export implements TableProgress, AutoCloseable {
         } catch (IOException e) {
             throw ForagerException.io("write the reject file " + rejectFile, e);
         }
+        rejects.checkShare(job.badRows(), rowsRead());
         transaction().check();
         long unmatched = rowsRead() - rejects.count() - transaction().written();
         if (unmatched > 0) {

@@ -10,7 +10,9 @@ import forager.config.SourceConfig;
 import forager.config.TableJob;
 import forager.config.WarehouseConfig;
 import forager.core.Login;
+import forager.core.batch.BadRowLimit;
 import forager.core.table.Location;
+import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -32,7 +34,7 @@ public final class DataxJob {
     private @Nullable Location folder;
     private int parallelism = Pipeline.defaultParallelism();
     private long rowsPerSecond;
-    private long maxBadRows;
+    private BadRowLimit badRows = BadRowLimit.NONE;
 
     public DataxJob(Path path, Parameters parameters) {
         file = new JobFile(path, parameters);
@@ -68,21 +70,23 @@ public final class DataxJob {
                     .ifPresent(unused -> speed.required("byte")
                             .notice("`speed.byte` is not applied. `speed.record` limits the rows per second."));
         });
-        setting.get("errorLimit").ifPresent(limit -> {
-            limit.allow("record percentage");
-            maxBadRows = positive(limit, "record").orElse(0L);
-            if (limit.get("percentage").isEmpty()) {
-                return;
+        badRows = setting.get("errorLimit").map(DataxJob::errorLimit).orElse(BadRowLimit.NONE);
+    }
+
+    private static BadRowLimit errorLimit(Node limit) {
+        Node share = limit.allow("record percentage").get("percentage").orElse(null);
+        if (share == null || limit.get("record").isPresent()) {
+            long rows = positive(limit, "record").orElse(0L);
+            if (share != null && rows > 0) {
+                share.notice("As in DataX, `errorLimit.percentage` is ignored beside `record`.");
             }
-            if (maxBadRows > 0) {
-                limit.required("percentage").notice("As in DataX, `errorLimit.percentage` is ignored beside `record`.");
-            } else if (limit.get("record").isEmpty()
-                    && !limit.required("percentage").text().matches("[0.]+")) {
-                limit.required("percentage")
-                        .notice(
-                                "`errorLimit.percentage` is not applied, so the first bad row stops the job. `errorLimit.record` allows some.");
-            }
-        });
+            return BadRowLimit.ofRows(rows);
+        }
+        if (!share.text().matches("0|0?\\.\\d{1,20}|1(\\.0*)?|\\d(\\.\\d{1,9})?[eE]-0?[1-9]")) {
+            throw share.error("`percentage` must be a fraction from 0 to 1, such as 0.02 for 2% of the rows.");
+        }
+        return BadRowLimit.ofPercent(
+                new BigDecimal(share.text()).movePointRight(2).doubleValue());
     }
 
     private static Optional<Long> positive(Node section, String key) {
@@ -128,11 +132,11 @@ public final class DataxJob {
     private void export(MySqlWriter writer, TableJob read) {
         source = source != null ? source : writer.login();
         exports.add(writer.export(
-                read.input() instanceof Folder files ? files : new ExportInput.MySql(read), source, maxBadRows));
+                read.input() instanceof Folder files ? files : new ExportInput.MySql(read), source, badRows));
     }
 
     private void load(TableJob job) {
-        tables.add(job.toBuilder().maxBadRows(maxBadRows).build());
+        tables.add(job.toBuilder().badRows(badRows).build());
         folder = requireNonNull(job.folder()).path();
     }
 

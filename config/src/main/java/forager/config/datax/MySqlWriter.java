@@ -6,6 +6,7 @@ import forager.config.ExportMode;
 import forager.config.Input;
 import forager.config.Tool;
 import forager.core.Login;
+import forager.core.batch.BadRowLimit;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -26,7 +27,7 @@ record MySqlWriter(Node parameter, Login login, Input.Shard table) {
     }
 
     /** @param source the pipeline's */
-    ExportJob export(ExportInput input, Login source, long maxBadRows) {
+    ExportJob export(ExportInput input, Login source, BadRowLimit badRows) {
         // The update of some versions names its key in brackets, which MySQL's own statement ignores.
         ExportMode mode = parameter
                         .get("writeMode")
@@ -55,7 +56,8 @@ record MySqlWriter(Node parameter, Login login, Input.Shard table) {
                 /* byPosition= */ true,
                 List.of(),
                 /* allowEmpty= */ true,
-                maxBadRows,
+                badRows,
+                /* round= */ true,
                 Tool.DATAX,
                 new ExportJob.Statements(statements("session"), statements("preSql"), statements("postSql")));
     }

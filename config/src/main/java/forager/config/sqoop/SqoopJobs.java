@@ -20,6 +20,7 @@ import forager.core.ForagerException;
 import forager.core.Login;
 import forager.core.Secret;
 import forager.core.Spelling;
+import forager.core.batch.BadRowLimit;
 import forager.core.table.Delimited;
 import forager.core.table.Format;
 import forager.core.table.Location;
@@ -143,7 +144,8 @@ public final class SqoopJobs {
                 false,
                 mode == ExportMode.UPDATE ? key : List.of(),
                 true,
-                0,
+                BadRowLimit.NONE,
+                /* round= */ true,
                 Tool.SQOOP,
                 ExportJob.Statements.NONE);
     }

@@ -13,6 +13,7 @@ import forager.config.WarehouseConfig;
 import forager.core.ForagerException;
 import forager.core.Login;
 import forager.core.Secret;
+import forager.core.batch.BadRowLimit;
 import forager.core.table.Location;
 import forager.core.table.WriteMode;
 import java.io.IOException;
@@ -85,9 +86,15 @@ class DataxJobTest {
                         TableJob::where,
                         TableJob::splitBy,
                         TableJob::mode,
-                        TableJob::maxBadRows,
+                        TableJob::badRows,
                         TableJob::maxRowsPerSecond)
-                .containsExactly(List.of("id", "name"), "dt = '2025-01-31'", "id", WriteMode.REPLACE, 2L, 500L);
+                .containsExactly(
+                        List.of("id", "name"),
+                        "dt = '2025-01-31'",
+                        "id",
+                        WriteMode.REPLACE,
+                        BadRowLimit.ofRows(2),
+                        500L);
         assertThat(requireNonNull(job.folder()).path()).hasToString("hdfs://ns/out");
     }
 
@@ -155,7 +162,8 @@ class DataxJobTest {
             "truncate"       | ""                                 | `writeMode` is missing
             "content"        | "contents"                         | Did you mean `content`?
             "writer":        | "transformer": [{}], "writer":     | `transformer` is not supported
-            "hunter2",       | "hunter2"                          | :3:80: A comma is missing
+            "hunter2",       | "hunter2"x",                       | :3:79: A comma is missing
+            "record": 2, "percentage": 0.02 | "percentage": 2     | a fraction from 0 to 1
             "hunter2"        | hunter2                            | This is not JSON
             "hunter2"        | “hunter2”                          | curly quotes
             "hunter2"        | "${pw}"                            | ${pw} has no value
@@ -186,14 +194,38 @@ class DataxJobTest {
     @Test
     void saysWhatItDoesNotApply() throws IOException {
         String job = JOB.replace("\"record\": 500", "\"byte\": 1048576")
-                .replace("\"record\": 2, ", "")
                 .replace("/a\"", "/a\", \"jdbc:mysql://127.0.0.2/a\"");
         assertThat(read(job, "-Ddt=1").notices())
                 .hasSize(3)
                 .asString()
                 .contains("speed.byte", "errorLimit.percentage", "first `jdbcUrl`");
         assertThat(read(JOB, "-Ddt=1").notices()).singleElement().asString().contains("ignored beside `record`");
-        assertThat(pipeline(job).tables().get(0).maxBadRows()).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0.02, 2", "0.0057, 0.57", "1e-4, 0.01", "0, 0", "1.0, 100"})
+    void aPercentageAloneIsTheLimitAndIsPrinted(String fraction, double percent) throws IOException {
+        String json = JOB.replace("\"record\": 2, \"percentage\": 0.02", "\"percentage\": " + fraction);
+        assertThat(pipeline(json).tables().get(0).badRows()).isEqualTo(BadRowLimit.ofPercent(percent));
+        thePrintedPipelineLoadsIntoTheSameRecords(json);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            }, {               | } {
+            }, {               | }{
+            }, {               | } /* it's next */ {
+            ], "table"         | ] table
+            "id", "`name`"     | "id" '`name`'
+            "hunter2",         | "hunter2"
+            2, "percentage"    | 2 "percentage"
+            """)
+    void aMissingCommaChangesNothing(String right, String wrong) throws IOException {
+        String json = JOB.replace("dt = '${dt}'", "dt = '} {' ");
+        assertThat(json).contains(right);
+        assertThat(PipelinePrinter.print(pipeline(json.replace(right, wrong))))
+                .isEqualTo(PipelinePrinter.print(pipeline(json)))
+                .contains("'} {'");
     }
 
     @Test

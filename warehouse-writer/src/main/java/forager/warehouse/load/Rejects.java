@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import forager.core.ForagerException;
 import forager.core.batch.BadRow;
+import forager.core.batch.BadRowLimit;
 import forager.core.table.Location;
 import forager.formats.storage.Storage;
 import java.io.Closeable;
@@ -70,6 +71,15 @@ public final class Rejects implements Closeable {
             } catch (IOException e) {
                 throw ForagerException.io("write the reject file " + file, e);
             }
+        }
+    }
+
+    /** Once all rows are read: stops the run if too large a part of them was bad. */
+    public synchronized void checkShare(BadRowLimit limit, long rowsRead) {
+        if (!limit.allowsShare(count, rowsRead)) {
+            throw ForagerException.invalid(count + " of the " + rowsRead + " rows are bad, which is more than "
+                    + limit.percentage() + "." + (file == null ? "" : " They are in " + file + ".")
+                    + "\nCorrect them, or allow a higher percentage.");
         }
     }
 
