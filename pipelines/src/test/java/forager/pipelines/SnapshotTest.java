@@ -130,8 +130,12 @@ class SnapshotTest {
         try (Rig rig = accounts(logging)) {
 
             rig.login = rig.db.user("reader", "SELECT");
-            assertThat(rig.load("from: acct").consistency()).contains("without a lock");
-            assertPeersAgree(rig, "without a lock");
+            // MySQL 5.7 has no counter that would show a commit which is kept out of the binary log.
+            String method = rig.db.rows("SELECT VERSION()").get(0).get(0).matches("5\\.7\\.\\d+(-log)?")
+                    ? "one connection"
+                    : "without a lock";
+            assertThat(rig.load("from: acct").consistency()).contains(method);
+            assertPeersAgree(rig, method);
             assertThat(rig.load("from: acct, consistency: none").consistency()).isEqualTo("no shared snapshot");
             assertBalanced(rig);
         }

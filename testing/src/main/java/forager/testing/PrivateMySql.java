@@ -56,8 +56,13 @@ public final class PrivateMySql implements AutoCloseable {
 
     /** Stops the server if it runs, and starts it with the same data, port and options. */
     public void restart() {
+        restartWith();
+    }
+
+    /** The same, with more options. */
+    public void restartWith(String... more) {
         stop();
-        script("start", options);
+        script("start", Stream.concat(options.stream(), Stream.of(more)).toList());
     }
 
     @Override

@@ -21,14 +21,15 @@ final class MySqlErrors {
             case 1046, 1049 -> " Check the database in `url`.";
             case 1064, 1054 -> " Check `where` and `query`.";
             case 1356, 1449 -> " Repair the view.";
-            case 1040, 1203, 1226 -> " A lower `parallelism` needs fewer connections.";
+            case 1040, 1203, 1226 ->
+                " Close other sessions or raise the server's limit. A load needs one connection, or two with a `cursor`.";
             default -> "";
         };
         if (said.contains("Public Key Retrieval")) {
             advice =
                     " This user's password can only be sent over TLS: take useSSL=false or sslMode=DISABLED out of `url`.";
         } else if (error.tlsRefused()) {
-            advice = " Check the TLS settings in `url`.";
+            advice = " " + MySqlFailure.TLS_ADVICE;
         } else if (error.isPassing()) {
             kind = Kind.PASSING;
             advice = error.disconnected()

@@ -3,23 +3,40 @@ package forager.connectors.mysql;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
 import forager.core.ForagerException;
 import forager.core.Login;
+import forager.core.MySqlFailure;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** One server, and a pool of connections whose sessions give values unchanged. */
 public final class MySqlServer implements AutoCloseable {
 
+    /**
+     * Also lifts the limits that a server sets for short queries, since a read takes as long as its table needs. Only
+     * MySQL runs what is in the first of the comments, and only MariaDB what is in the others.
+     */
     private static final String SESSION = """
             SET character_set_results = utf8mb4, sql_select_limit = 18446744073709551615, net_write_timeout = 3600,
-                wait_timeout = 86400, sql_auto_is_null = 0,
-                sql_mode = REPLACE(REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', ''), 'PAD_CHAR_TO_FULL_LENGTH', '')""";
+                wait_timeout = 86400, sql_auto_is_null = 0, sql_big_selects = 1,
+                sql_mode = REPLACE(REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', ''), 'PAD_CHAR_TO_FULL_LENGTH', '')
+                /*!50708 , max_execution_time = 0 */
+                /*M!100101 , max_statement_time = 0 */
+                /*M!100300 , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0 */""";
+
+    private static final Duration CONNECTION_PATIENCE = Duration.ofSeconds(10);
+
+    /** Long enough for the server to free the place of a connection that was just closed. */
+    private static final Duration REFUSAL_PATIENCE = Duration.ofMillis(300);
 
     @FunctionalInterface
     interface Work<T> {
@@ -55,7 +72,7 @@ public final class MySqlServer implements AutoCloseable {
         // A reader may need a second connection to look for open transactions. None is made before it is needed.
         config.setMaximumPoolSize(2 * parallelism + 1);
         config.setMinimumIdle(0);
-        config.setConnectionTimeout(10_000);
+        config.setConnectionTimeout(CONNECTION_PATIENCE.toMillis());
         config.setConnectionInitSql(SESSION);
         // These win over the URL. A silent reconnect would leave the snapshot, and RowStream reads plain packets.
         Map.of(
@@ -121,7 +138,28 @@ public final class MySqlServer implements AutoCloseable {
     }
 
     Connection borrow() throws SQLException {
-        Connection connection = pool.getConnection();
+        return inZone(pool.getConnection());
+    }
+
+    /** Empty if the server, or this user's limit, allows no more connections. */
+    Optional<Connection> tryBorrow() throws SQLException {
+        // The pool answers a refusal by trying again, and tells of it only when the wait is over.
+        HikariPool connections = (HikariPool) pool.getHikariPoolMXBean();
+        for (Duration waited = Duration.ZERO; ; waited = waited.plus(REFUSAL_PATIENCE)) {
+            try {
+                return Optional.of(inZone(connections.getConnection(REFUSAL_PATIENCE.toMillis())));
+            } catch (SQLTransientConnectionException e) {
+                if (MySqlFailure.of(e).isTooManyConnections()) {
+                    return Optional.empty();
+                }
+                if (waited.compareTo(CONNECTION_PATIENCE) >= 0) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private Connection inZone(Connection connection) throws SQLException {
         try {
             zone.apply(connection);
             return connection;

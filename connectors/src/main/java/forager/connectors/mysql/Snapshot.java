@@ -5,6 +5,7 @@ import forager.core.Cancellation;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -38,6 +39,7 @@ final class Snapshot implements AutoCloseable {
     private final List<Connection> connections = new CopyOnWriteArrayList<>();
     private final BlockingQueue<Connection> idle = new LinkedBlockingQueue<>();
     private final List<Connection> outsiders = new CopyOnWriteArrayList<>();
+    private final Object outsiderTurn = new Object();
     private Method method = Method.ONE_CONNECTION;
 
     Snapshot(MySqlServer server, Peers peers, Cancellation closed) {
@@ -51,7 +53,7 @@ final class Snapshot implements AutoCloseable {
         boolean plain = relations.stream().anyMatch(relation -> relation.kind() == Relation.Kind.PLAIN_TABLE);
         boolean single = plain && consistency == Consistency.SNAPSHOT;
         connect(single ? 1 : wanted);
-        boolean several = !single && wanted * peers.count() > 1;
+        boolean several = !single && connections.size() * peers.count() > 1;
         SnapshotStarter starter = new SnapshotStarter(server, connections, peers);
         if (consistency == Consistency.NONE) {
             method = Method.NONE;
@@ -70,11 +72,25 @@ final class Snapshot implements AutoCloseable {
         idle.addAll(connections);
     }
 
+    /**
+     * Takes as many of the connections as the server allows. Beside several readers, one more is left in the pool, for
+     * the lock and for work outside the snapshot.
+     */
     private void connect(int count) throws SQLException {
+        connections.add(server.borrow());
+        while (count > 1 && connections.size() <= count) {
+            closed.check();
+            Optional<Connection> another = server.tryBorrow();
+            if (another.isEmpty()) {
+                break;
+            }
+            connections.add(another.get());
+        }
+        if (connections.size() > 1) {
+            connections.remove(1).close();
+        }
         String now = null;
-        while (connections.size() < count) {
-            Connection connection = server.borrow();
-            connections.add(connection);
+        for (Connection connection : connections) {
             closed.check();
             // Under any other level, each statement would take a snapshot of its own.
             Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ");
@@ -127,8 +143,7 @@ final class Snapshot implements AutoCloseable {
     /** Runs work outside the snapshot, where the rows of open transactions show. */
     <T> T uncommitted(String action, MySqlServer.Work<T> work) {
         try {
-            Connection connection = server.borrow();
-            outsiders.add(connection);
+            Connection connection = borrowOutsider();
             try {
                 closed.check();
                 Sql.execute(connection, "SET SESSION TRANSACTION ISOLATION LEVEL READ UNCOMMITTED");
@@ -140,6 +155,20 @@ final class Snapshot implements AutoCloseable {
         } catch (SQLException e) {
             closed.check();
             throw server.explain(action, e);
+        }
+    }
+
+    /** Where the server allows no more connections, this waits for the other work outside the snapshot to end. */
+    private Connection borrowOutsider() throws SQLException {
+        synchronized (outsiderTurn) {
+            Optional<Connection> free = Optional.empty();
+            while (free.isEmpty() && !outsiders.isEmpty()) {
+                closed.check();
+                free = server.tryBorrow();
+            }
+            Connection connection = free.isPresent() ? free.get() : server.borrow();
+            outsiders.add(connection);
+            return connection;
         }
     }
 

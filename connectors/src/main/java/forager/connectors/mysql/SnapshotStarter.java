@@ -42,12 +42,14 @@ final class SnapshotStarter {
      */
     boolean tryWithoutLock() throws SQLException {
         Connection first = connections.get(0);
-        Map<String, String> settings = show(first, "GLOBAL VARIABLES", "log_bin", "gtid_mode");
+        Map<String, String> settings = settings();
         boolean gtids = "ON".equals(settings.get("gtid_mode"));
         boolean positions = !position(first).isEmpty();
+        String redoCounter = redoCounter(settings);
         if (!"ON".equals(settings.get("log_bin"))
+                || isWrittenElsewhere(settings)
                 || !(gtids || positions)
-                || redoPosition(first).isEmpty()) {
+                || show(first, "GLOBAL STATUS", redoCounter).isEmpty()) {
             return false;
         }
         Instant giveUp = Instant.now().plus(QUIET_PATIENCE);
@@ -56,10 +58,10 @@ final class SnapshotStarter {
                 attempt++) {
             Optional<String> executed =
                     positions ? Optional.empty() : Sql.value(first, "SELECT @@GLOBAL.gtid_executed");
-            Map<String, String> redo = redoPosition(first);
+            Map<String, String> redo = show(first, "GLOBAL STATUS", redoCounter);
             startEach();
-            boolean quiet =
-                    redo.equals(redoPosition(first)) && (positions ? samePosition() : noGtidSince(first, executed));
+            boolean quiet = redo.equals(show(first, "GLOBAL STATUS", redoCounter))
+                    && (positions ? samePosition() : noGtidSince(first, executed));
             if (peers.agree(List.of(quiet, redo, positions ? position(first) : executed.orElse(""))) && quiet) {
                 return true;
             }
@@ -86,9 +88,39 @@ final class SnapshotStarter {
         return show(connection, "SESSION STATUS", "Binlog_snapshot_file", "Binlog_snapshot_position");
     }
 
-    /** MySQL's own {@code Innodb_redo_log_current_lsn} will not do: it lags, since a background thread refreshes it. */
-    private static Map<String, String> redoPosition(Connection connection) throws SQLException {
-        return show(connection, "GLOBAL STATUS", "Innodb_lsn_current", "Innodb_log_write_requests");
+    /**
+     * The status variable that moves with every write to the redo log. MySQL's own {@code Innodb_redo_log_current_lsn}
+     * will not do: it lags, since a background thread refreshes it. The count of write requests does from MySQL 8.0 on;
+     * before, and in MariaDB, it leaves out short writes such as commits. MySQL 5.7 thus has no such variable.
+     */
+    private static String redoCounter(Map<String, String> settings) {
+        String version = settings.getOrDefault("version", "");
+        return version.startsWith("5.") || version.contains("MariaDB")
+                ? "Innodb_lsn_current"
+                : "Innodb_log_write_requests";
+    }
+
+    private Map<String, String> settings() throws SQLException {
+        return show(
+                connections.get(0),
+                "GLOBAL VARIABLES",
+                "version",
+                "log_bin",
+                "gtid_mode",
+                "innodb_read_only",
+                "wsrep_on");
+    }
+
+    /** A reader on shared storage, such as Aurora's, sees commits that pass neither its logs nor its locks. */
+    private static boolean isWrittenElsewhere(Map<String, String> settings) {
+        return "ON".equals(settings.get("innodb_read_only"));
+    }
+
+    /** Galera applies other nodes' writes in spite of a lock. TiDB and Vitess accept LOCK TABLES and do nothing. */
+    private static boolean ignoresLocks(Map<String, String> settings) {
+        return isWrittenElsewhere(settings)
+                || "ON".equals(settings.get("wsrep_on"))
+                || settings.getOrDefault("version", "").matches(".*(TiDB|Vitess).*");
     }
 
     private static Map<String, String> show(Connection connection, String what, String... names) throws SQLException {
@@ -98,29 +130,35 @@ final class SnapshotStarter {
     }
 
     /**
-     * Starts them while another session holds the tables' read locks. Writers wait at most one second while the lock is
-     * asked for, and one more while it is held: should this process stall, the server ends the idle session itself.
+     * Starts them while another session holds the tables' read locks. Writers wait about one second at most while the
+     * lock is asked for, and one more while it is held: should this process stall, the server ends the idle session itself.
      */
     boolean tryWithLock(List<Relation> tables) throws SQLException {
-        Connection locker = server.borrow();
+        Optional<Connection> locker =
+                peers.leads() && !ignoresLocks(settings()) ? server.tryBorrow() : Optional.empty();
         try {
             peers.meet();
-            if (!peers.fromLeader(peers.leads() && lock(locker, tables))) {
+            if (!peers.fromLeader(locker.isPresent() && lock(locker.get(), tables))) {
                 return false;
             }
             startEach();
             peers.meet();
-            return peers.fromLeader(peers.leads() && unlock(locker));
+            return peers.fromLeader(locker.isPresent() && unlock(locker.get()));
         } finally {
-            server.discard(locker);
+            locker.ifPresent(server::discard);
         }
     }
 
+    /**
+     * The server's own lock misses two kinds of writer: a foreign key's cascade before MySQL 8.0, and a prepared XA
+     * transaction whose session has ended. Without autocommit InnoDB locks the table too, and both must pass that lock.
+     */
     private static boolean lock(Connection locker, List<Relation> tables) {
         try (Statement statement = locker.createStatement()) {
-            statement.execute("SET lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, wait_timeout = 1");
-            // The time-out above counts for each table anew.
-            statement.setQueryTimeout(tables.size() > 1 ? 1 : 0);
+            statement.execute(
+                    "SET autocommit = 0, innodb_table_locks = 1, lock_wait_timeout = 1, innodb_lock_wait_timeout = 1, wait_timeout = 1");
+            // The time-outs above count for each table and each kind of lock anew.
+            statement.setQueryTimeout(1);
             statement.execute(tables.stream()
                     .map(table -> table.sql() + " READ")
                     .distinct()
