@@ -7,6 +7,7 @@ import ch.randelshofer.fastdoubleparser.JavaDoubleParser;
 import forager.core.ForagerException;
 import forager.core.batch.LongVector;
 import forager.core.type.HiveType;
+import forager.core.value.BadValue;
 import forager.core.value.Utf8Text;
 import forager.core.value.ValueParser;
 import java.time.LocalDateTime;
@@ -41,8 +42,12 @@ final class Decoders {
             return (text, from, to, out) ->
                     ((LongVector) out).addDouble(JavaDoubleParser.parseDouble(text, from, to - from));
         }
-        if (source.family() == MySqlColumn.Family.BINARY && wanted.isText()) {
-            return validUtf8(exact);
+        if (source.column().type().equals(HiveType.FLOAT) && wanted.kind() == HiveType.Kind.DECIMAL) {
+            return orShortestDigits(exact);
+        }
+        // Even a utf8mb3 or utf8mb4 column can hold what is not UTF-8, such as the halves of a surrogate pair.
+        if (wanted.isText() && (source.holdsText() || source.family() == MySqlColumn.Family.BINARY)) {
+            return Utf8Text.validating(wanted);
         }
         ZoneId shift = zone.shift();
         ValueParser parser = source.family() == MySqlColumn.Family.TIMESTAMP && shift != null
@@ -71,10 +76,14 @@ final class Decoders {
         return true;
     }
 
-    private static ValueParser validUtf8(ValueParser next) {
+    /** The FLOAT 1.14 comes as 1.1399999856948853. A decimal that gives the same float back loses nothing. */
+    private static ValueParser orShortestDigits(ValueParser next) {
         return (text, from, to, out) -> {
-            Utf8Text.decode(text, from, to);
-            next.parse(text, from, to, out);
+            try {
+                next.parse(text, from, to, out);
+            } catch (BadValue e) {
+                next.parse(Float.toString((float) JavaDoubleParser.parseDouble(text, from, to - from)), out);
+            }
         };
     }
 

@@ -16,13 +16,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sqlName as the server spells it
  * @param column with the Hive type that holds every value
+ * @param invisible whether {@code SELECT *} leaves it out
  */
-record MySqlColumn(String sqlName, Family family, Column column, boolean nullable, Quirk quirk) {
+record MySqlColumn(
+        String sqlName,
+        Family family,
+        Column column,
+        boolean nullable,
+        Quirk quirk,
+        CharacterSet characterSet,
+        boolean invisible) {
     /** Types that JDBC tools treat unlike the rest of their family. */
     enum Quirk {
         NONE,
         TINYINT_1,
-        TIME
+        TIME,
+        /** A FLOAT or DOUBLE with a stated number of decimals. */
+        FIXED_SCALE
     }
     /** Types that are read, compared and spelled alike. */
     enum Family {
@@ -39,17 +49,26 @@ record MySqlColumn(String sqlName, Family family, Column column, boolean nullabl
     }
 
     private static final int ENUM_OR_SET_FLAGS = 256 | 2048;
+    private static final int MOST_DECIMALS = 30;
 
-    static MySqlColumn of(Field field, int precision, @Nullable String comment) {
+    static MySqlColumn of(Field field, int precision, @Nullable String comment, boolean invisible) {
         Family family = familyOf(field);
         Column column = new Column(field.getName().toLowerCase(Locale.ROOT), typeOf(field, family, precision), comment);
-        return new MySqlColumn(field.getName(), family, column, !field.isNotNull(), quirkOf(field));
+        return new MySqlColumn(
+                field.getName(), family, column, !field.isNotNull(), quirkOf(field), CharacterSet.NONE, invisible);
+    }
+
+    MySqlColumn storedIn(CharacterSet stored) {
+        return new MySqlColumn(sqlName, family, column, nullable, quirk, stored, invisible);
     }
 
     private static Quirk quirkOf(Field field) {
         if (field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TINY
                 && (field.getMysqlType() == MysqlType.BIT || field.getMysqlType() == MysqlType.BOOLEAN)) {
             return Quirk.TINYINT_1;
+        }
+        if (familyOf(field) == Family.FLOATING && field.getDecimals() > 0 && field.getDecimals() <= MOST_DECIMALS) {
+            return Quirk.FIXED_SCALE;
         }
         return field.getMysqlTypeId() == MysqlType.FIELD_TYPE_TIME ? Quirk.TIME : Quirk.NONE;
     }

@@ -1,5 +1,6 @@
 package forager.connectors.mysql;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -37,6 +38,21 @@ final class OldToolValues {
     OldToolValues(TableJob job, String url) {
         this.job = job;
         this.url = url;
+    }
+
+    /** Whether the job came from one of the tools. */
+    boolean applies() {
+        return job.conventions().like() != null;
+    }
+
+    /** DataX passes on the server's text of a DOUBLE(10,2), such as 1.10. Sqoop prints a Java number. */
+    boolean keepsTrailingZeros() {
+        return job.conventions().like() == Tool.DATAX;
+    }
+
+    /** The tools list a table's columns with {@code SELECT *}, so they see an invisible one only if the job names it. */
+    boolean sees(MySqlColumn source) {
+        return !applies() || !source.invisible() || job.columns().stream().anyMatch(source.sqlName()::equalsIgnoreCase);
     }
 
     Column column(MySqlColumn source) {
@@ -93,7 +109,9 @@ final class OldToolValues {
             return respelled(usual.apply(HiveType.STRING), ValueParser.of(wanted), text -> javaSpelling(text, tool));
         }
         if (tool != Tool.SQOOP) {
-            return tool == null ? null : dataxDecoder(source.column().type(), wanted);
+            return tool == null || source.quirk() == MySqlColumn.Quirk.FIXED_SCALE
+                    ? null
+                    : dataxDecoder(source.column().type(), wanted);
         }
         if (wanted.equals(HiveType.BIGINT) && (source.isTime() || source.quirk() == MySqlColumn.Quirk.TIME)) {
             ZoneId zone = SqoopZone.of(url);
@@ -135,14 +153,16 @@ final class OldToolValues {
 
     private ValueParser withoutBreaks(String replacement, ValueParser next) {
         Pattern breaks = Pattern.compile("[\\n\\r\\x01]");
+        // With a char for each byte, bytes that are not UTF-8 reach the next parser as they are.
+        String bytewise = Matcher.quoteReplacement(new String(replacement.getBytes(UTF_8), ISO_8859_1));
         return (text, from, to, out) -> {
             for (int i = from; i < to; i++) {
                 if (text[i] == '\n' || text[i] == '\r' || text[i] == 1) {
                     cleanedValues.increment();
-                    next.parse(
-                            breaks.matcher(new String(text, from, to - from, UTF_8))
-                                    .replaceAll(Matcher.quoteReplacement(replacement)),
-                            out);
+                    byte[] cleaned = breaks.matcher(new String(text, from, to - from, ISO_8859_1))
+                            .replaceAll(bytewise)
+                            .getBytes(ISO_8859_1);
+                    next.parse(cleaned, 0, cleaned.length, out);
                     return;
                 }
             }

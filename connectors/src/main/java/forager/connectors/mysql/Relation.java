@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -29,14 +28,31 @@ import org.jspecify.annotations.Nullable;
  * @param name for messages
  * @param sql what follows FROM
  * @param key the primary key, else a unique one with no NULLs, else none
+ * @param comment the table's own, or empty
  */
-record Relation(MySqlServer server, String name, String sql, Kind kind, List<MySqlColumn> columns, List<String> key) {
+record Relation(
+        MySqlServer server,
+        String name,
+        String sql,
+        Kind kind,
+        List<MySqlColumn> columns,
+        List<String> key,
+        String comment) {
     enum Kind {
         TRANSACTIONAL_TABLE,
         /** Such as MyISAM: only a single statement sees one state of it. */
         PLAIN_TABLE,
         /** A view or a query, which may read any tables and be costly to run twice. */
         DERIVED
+    }
+
+    /** What only SHOW COLUMNS tells of a column. */
+    private record Declaration(String comment, boolean invisible) {
+        static final Declaration NONE = new Declaration("", false);
+    }
+
+    private record Status(Kind kind, String comment) {
+        static final Status DERIVED = new Status(Kind.DERIVED, "");
     }
 
     private static final int NO_SUCH_TABLE = 1146;
@@ -46,14 +62,18 @@ record Relation(MySqlServer server, String name, String sql, Kind kind, List<MyS
             String database = statedDatabase != null ? statedDatabase : server.database(connection);
             String name = serverPrefix + database + "." + table;
             String sql = Sql.name(database) + "." + Sql.name(table);
-            Map<String, String> comments = new LinkedHashMap<>();
+            Map<String, Declaration> declared = new LinkedHashMap<>();
             try {
                 // Unlike SELECT *, this lists invisible columns too.
                 Sql.query(
                                 connection,
                                 "SHOW FULL COLUMNS FROM " + sql,
-                                row -> Map.entry(row.getString("Field"), row.getString("Comment")))
-                        .forEach(column -> comments.put(column.getKey(), column.getValue()));
+                                row -> Map.entry(
+                                        row.getString("Field"),
+                                        new Declaration(
+                                                row.getString("Comment"),
+                                                row.getString("Extra").contains("INVISIBLE"))))
+                        .forEach(column -> declared.put(column.getKey(), column.getValue()));
             } catch (SQLException e) {
                 if (e.getErrorCode() != NO_SUCH_TABLE) {
                     throw e;
@@ -61,11 +81,11 @@ record Relation(MySqlServer server, String name, String sql, Kind kind, List<MyS
                 throw ForagerException.invalid("The source has no table " + name + "."
                         + Spelling.hint(table, MySqlServer.tables(connection, database)));
             }
-            String list = comments.keySet().stream().map(Sql::name).collect(joining(", "));
-            Kind kind = kindOf(connection, database, table);
-            List<MySqlColumn> columns = columnsOf(connection, list, sql, comments);
-            return new Relation(
-                    server, name, sql, kind, columns, kind == Kind.DERIVED ? List.of() : keyOf(connection, sql));
+            String list = declared.keySet().stream().map(Sql::name).collect(joining(", "));
+            Status status = statusOf(connection, database, table);
+            List<MySqlColumn> columns = columnsOf(connection, list, sql, declared);
+            List<String> key = status.kind() == Kind.DERIVED ? List.of() : keyOf(connection, sql);
+            return new Relation(server, name, sql, status.kind(), columns, key, status.comment());
         });
     }
 
@@ -74,20 +94,28 @@ record Relation(MySqlServer server, String name, String sql, Kind kind, List<MyS
         return server.with(
                 "run the query",
                 connection -> new Relation(
-                        server, "query", sql, Kind.DERIVED, columnsOf(connection, "*", sql, Map.of()), List.of()));
+                        server, "query", sql, Kind.DERIVED, columnsOf(connection, "*", sql, Map.of()), List.of(), ""));
     }
 
-    private static Kind kindOf(Connection connection, String database, String table) throws SQLException {
-        Optional<String> engine = Sql.value(
-                connection,
-                "SELECT ENGINE FROM information_schema.TABLES WHERE TABLE_SCHEMA = " + Sql.text(database)
-                        + " AND TABLE_NAME = " + Sql.text(table));
-        return engine.map(name -> name.equalsIgnoreCase("InnoDB") ? Kind.TRANSACTIONAL_TABLE : Kind.PLAIN_TABLE)
-                .orElse(Kind.DERIVED);
+    private static Status statusOf(Connection connection, String database, String table) throws SQLException {
+        String sql =
+                "SELECT ENGINE, TABLE_COMMENT FROM information_schema.TABLES WHERE ENGINE IS NOT NULL AND TABLE_SCHEMA = "
+                        + Sql.text(database) + " AND TABLE_NAME = " + Sql.text(table);
+        return Sql.query(
+                        connection,
+                        sql,
+                        row -> new Status(
+                                row.getString(1).equalsIgnoreCase("InnoDB")
+                                        ? Kind.TRANSACTIONAL_TABLE
+                                        : Kind.PLAIN_TABLE,
+                                Objects.requireNonNullElse(row.getString(2), "")))
+                .stream()
+                .findFirst()
+                .orElse(Status.DERIVED);
     }
 
     private static List<MySqlColumn> columnsOf(
-            Connection connection, String list, String from, Map<String, String> comments) throws SQLException {
+            Connection connection, String list, String from, Map<String, Declaration> declared) throws SQLException {
         // Only with this does the driver tell TINYINT(1) from other widths.
         RuntimeProperty<Boolean> marksFlags =
                 connection.unwrap(JdbcConnection.class).getPropertySet().getBooleanProperty(PropertyKey.tinyInt1isBit);
@@ -98,15 +126,36 @@ record Relation(MySqlServer server, String name, String sql, Kind kind, List<MyS
                 var metadata = empty.getMetaData().unwrap(com.mysql.cj.jdbc.result.ResultSetMetaData.class);
                 List<MySqlColumn> columns = new ArrayList<>();
                 for (Field field : metadata.getFields()) {
-                    String comment = comments.getOrDefault(field.getName(), "");
+                    Declaration declaration = declared.getOrDefault(field.getName(), Declaration.NONE);
+                    String comment = declaration.comment();
                     columns.add(MySqlColumn.of(
-                            field, metadata.getPrecision(columns.size() + 1), comment.isEmpty() ? null : comment));
+                            field,
+                            metadata.getPrecision(columns.size() + 1),
+                            comment.isEmpty() ? null : comment,
+                            declaration.invisible()));
                 }
-                return columns;
+                return withCharacterSets(connection, from, columns);
             }
         } finally {
             marksFlags.setValue(false);
         }
+    }
+
+    /** A result's metadata names only the character set that its text is sent in. */
+    private static List<MySqlColumn> withCharacterSets(Connection connection, String from, List<MySqlColumn> columns)
+            throws SQLException {
+        // An aggregate gives one row although none is read.
+        String list = columns.stream()
+                .map(column -> "CHARSET(MAX(" + (column.holdsText() ? column.quoted() : "0") + "))")
+                .collect(joining(", "));
+        return Sql.query(connection, "SELECT " + list + " FROM " + from + " WHERE FALSE", row -> {
+                    List<MySqlColumn> known = new ArrayList<>();
+                    for (MySqlColumn column : columns) {
+                        known.add(column.storedIn(new CharacterSet(row.getString(known.size() + 1))));
+                    }
+                    return known;
+                })
+                .get(0);
     }
 
     private static List<String> keyOf(Connection connection, String table) throws SQLException {

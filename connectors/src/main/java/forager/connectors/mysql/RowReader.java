@@ -10,13 +10,16 @@ import forager.core.batch.Vector;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.core.value.BadValue;
+import forager.core.value.Utf8Text;
 import forager.core.value.ValueParser;
 import forager.core.value.Values;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
@@ -33,11 +36,18 @@ final class RowReader {
     /** A row with no key is named by this many of its columns. */
     private static final int COLUMNS_FOR_NO_KEY = 3;
 
+    /** More than a message shows of a value. */
+    private static final int BYTES_DESCRIBED = 1024;
+
     private final Relation relation;
     private final List<Column> columns;
     private final int[] key;
     private final String list;
     private final ValueParser[] decoders;
+
+    /** For each column, the place of its {@link ColumnMapping#lossCheck} in the query's rows, or -1. */
+    private final int[] lossChecks;
+
     private final Pacer pacer;
     private final Queue<Batch> idleBatches;
 
@@ -60,19 +70,25 @@ final class RowReader {
                         .toArray()
                 : key.stream().mapToInt(name -> Column.indexOf(columns, name)).toArray();
         decoders = new ValueParser[columns.size()];
+        lossChecks = new int[columns.size()];
         StringJoiner selected = new StringJoiner(", ");
+        List<String> checks = new ArrayList<>();
         for (int i = 0; i < decoders.length; i++) {
             Column column = columns.get(i);
-            if (column.name().equalsIgnoreCase(shardColumn)) {
-                selected.add(Sql.text(relation.name()));
-                decoders[i] = ValueParser.of(column.type());
-            } else {
-                MySqlColumn source = relation.column(column.name());
-                selected.add(source.selected());
-                decoders[i] =
-                        Decoders.of(source, column.type(), relation.server().zone(), zeroDates, oldTool);
-            }
+            ColumnMapping mapping = column.name().equalsIgnoreCase(shardColumn)
+                    ? ColumnMapping.constant(relation.name(), column.type())
+                    : ColumnMapping.of(
+                            relation.column(column.name()),
+                            column.type(),
+                            relation.server().zone(),
+                            zeroDates,
+                            oldTool);
+            selected.add(mapping.expression());
+            decoders[i] = mapping.decoder();
+            lossChecks[i] = mapping.lossCheck().isPresent() ? columns.size() + checks.size() : -1;
+            mapping.lossCheck().ifPresent(checks::add);
         }
+        checks.forEach(selected::add);
         list = selected.toString();
     }
 
@@ -117,16 +133,27 @@ final class RowReader {
 
     /** A column at a time, so that one decoder's loop runs for many cells. */
     private void decode(RowStream rows, int count, Batch batch, RowSink sink) {
+        if (rows.oversizedColumn() >= 0) {
+            sink.reject(badRow(
+                    rows,
+                    rows.oversizedColumn(),
+                    0,
+                    "it takes the row past the limit of " + LongRow.LIMIT_MEGABYTES + " MB"));
+            return;
+        }
         int before = batch.size();
         Map<Integer, BadRow> bad = new TreeMap<>();
         for (int column = 0; column < decoders.length; column++) {
+            if (lossChecks[column] >= 0) {
+                findLosses(rows, column, count, bad);
+            }
             Vector out = batch.vector(column);
             while (out.size() < before + count) {
                 try {
                     decoders[column].parseAll(
                             rows.bytes(), rows.starts(column), rows.ends(column), out.size() - before, count, out);
                 } catch (BadValue e) {
-                    bad.putIfAbsent(out.size() - before, badRow(rows, column, out.size() - before, e));
+                    bad.putIfAbsent(out.size() - before, badRow(rows, column, out.size() - before, e.getMessage()));
                     out.addNull();
                 }
             }
@@ -142,13 +169,31 @@ final class RowReader {
         }
     }
 
-    private BadRow badRow(RowStream rows, int column, int row, BadValue problem) {
+    private void findLosses(RowStream rows, int column, int count, Map<Integer, BadRow> bad) {
+        int[] starts = rows.starts(lossChecks[column]);
+        for (int row = 0; row < count; row++) {
+            if (starts[row] != RowStream.NULL) {
+                String characterSet = relation.column(columns.get(column).name())
+                        .characterSet()
+                        .name();
+                bad.putIfAbsent(
+                        row,
+                        badRow(
+                                rows,
+                                column,
+                                row,
+                                "it holds " + characterSet + " bytes that MySQL cannot convert to Unicode"));
+            }
+        }
+    }
+
+    private BadRow badRow(RowStream rows, int column, int row, String reason) {
         return new BadRow(
                 relation.name(),
                 describeKey(i -> text(rows, i, row)),
                 columns.get(column).name(),
                 text(rows, column, row),
-                problem.getMessage());
+                reason);
     }
 
     private String describeKey(IntFunction<String> cell) {
@@ -158,12 +203,22 @@ final class RowReader {
     }
 
     private String text(RowStream rows, int column, int row) {
-        byte[] cell = rows.cell(column, row);
-        if (cell == null) {
+        byte[] unconverted = lossChecks[column] < 0 ? null : rows.cell(lossChecks[column], row);
+        if (unconverted != null) {
+            return "0x" + new String(unconverted, UTF_8).toLowerCase(Locale.ROOT);
+        }
+        int start = rows.starts(column)[row];
+        if (start == RowStream.NULL) {
             return "NULL";
         }
-        return columns.get(column).type().equals(HiveType.BINARY)
-                ? "0x" + HexFormat.of().formatHex(cell)
-                : new String(cell, UTF_8);
+        byte[] bytes = rows.bytes();
+        int end = Math.min(rows.ends(column)[row], start + BYTES_DESCRIBED);
+        // A cut may fall inside a character, which does not make the value binary.
+        while (end < rows.ends(column)[row] && end > start + BYTES_DESCRIBED - 3 && (bytes[end] & 0xC0) == 0x80) {
+            end--;
+        }
+        return columns.get(column).type().equals(HiveType.BINARY) || !Utf8Text.isValid(bytes, start, end)
+                ? "0x" + HexFormat.of().formatHex(bytes, start, end)
+                : new String(bytes, start, end - start, UTF_8);
     }
 }

@@ -20,15 +20,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of a query, as places in the bytes that the server sent. A result set would make an array for each cell,
- * which costs more than all the rest of reading. The driver still connects, encrypts and sends the query; this is the
- * only class that knows its packets. A connection whose stream was not read to the end must be discarded.
+ * which costs more than all the rest of reading. The driver still connects, encrypts and sends the query; only this
+ * class and {@link LongRow} know its packets. A connection whose stream was not read to the end must be discarded.
  */
 final class RowStream {
     /** The start and end of a NULL cell. */
     static final int NULL = -1;
 
-    private static final int HEADER = 4;
-    private static final int FULL_PACKET = 0xFFFFFF;
+    static final int HEADER = 4;
+    static final int FULL_PACKET = 0xFFFFFF;
+
+    /** In place of a cell's length. A lower byte is the length itself, and a higher one says how many bytes hold it. */
+    static final int NULL_MARK = 0xFB;
 
     /** So few that their bytes and places stay in the processor's cache while each column is decoded. */
     private static final int CELLS_AT_ONCE = 4096;
@@ -41,6 +44,7 @@ final class RowStream {
     private int limit;
     private int payload;
     private boolean ended;
+    private @Nullable LongRow longRow;
 
     RowStream(Connection connection, String query) throws SQLException {
         NativeSession session =
@@ -67,7 +71,12 @@ final class RowStream {
 
     /** The bytes that hold the current rows. */
     byte[] bytes() {
-        return buffer;
+        return longRow == null ? buffer : longRow.bytes();
+    }
+
+    /** The column whose value was cut because the row is too long, or -1. Such a row comes alone. */
+    int oversizedColumn() {
+        return longRow == null ? -1 : longRow.oversizedColumn();
     }
 
     /** Where a column's cell starts in each of the current rows. */
@@ -80,19 +89,24 @@ final class RowStream {
     }
 
     byte @Nullable [] cell(int column, int row) {
-        return starts[column][row] == NULL ? null : Arrays.copyOfRange(buffer, starts[column][row], ends[column][row]);
+        return starts[column][row] == NULL ? null : Arrays.copyOfRange(bytes(), starts[column][row], ends[column][row]);
     }
 
     /** Moves on to some of the rows that have arrived, waiting for one if need be. Says how many, or 0 at the end. */
     int next(int most) throws SQLException {
         int rows = 0;
         int room = Math.min(most, starts[0].length);
+        longRow = null;
         try {
+            if (!ended && nextLength() == FULL_PACKET) {
+                longRow = new LongRow(this::take, starts, ends);
+                return 1;
+            }
             // Reading from the socket would move the rows so far.
             while (!ended && rows < room && (rows == 0 || holdsWholeRow())) {
                 readPacket();
-                // 0xFE also starts a cell of 16 MB or more, but then the packet is at least as long.
-                ended = buffer[payload] == (byte) 0xFE && position - payload < FULL_PACKET;
+                // 0xFE also starts a cell of 16 MB or more, but only in a long row.
+                ended = buffer[payload] == (byte) 0xFE;
                 if (!ended) {
                     findCells(rows++);
                 }
@@ -105,7 +119,7 @@ final class RowStream {
 
     private boolean holdsWholeRow() {
         int room = Math.min(limit - position - HEADER, FULL_PACKET - 1);
-        return room >= 0 && littleEndian(position, 3) <= room;
+        return room >= 0 && littleEndian(buffer, position, 3) <= room;
     }
 
     private void findCells(int row) {
@@ -113,14 +127,14 @@ final class RowStream {
         int at = payload;
         for (int column = 0; column < starts.length; column++) {
             int length = bytes[at++] & 0xFF;
-            if (length == 0xFB) {
+            if (length == NULL_MARK) {
                 starts[column][row] = NULL;
                 ends[column][row] = NULL;
                 continue;
             }
-            if (length > 0xFB) {
-                int size = length == 0xFC ? 2 : length == 0xFD ? 3 : 8;
-                length = littleEndian(at, Math.min(size, Integer.BYTES));
+            if (length > NULL_MARK) {
+                int size = lengthWidth(length);
+                length = littleEndian(bytes, at, Math.min(size, Integer.BYTES));
                 at += size;
             }
             starts[column][row] = at;
@@ -129,27 +143,35 @@ final class RowStream {
         }
     }
 
+    static int lengthWidth(int mark) {
+        return mark == 0xFC ? 2 : mark == 0xFD ? 3 : 8;
+    }
+
+    private int nextLength() throws IOException {
+        require(HEADER);
+        return littleEndian(buffer, position, 3);
+    }
+
+    private void take(byte[] into, int at, int length) throws IOException {
+        for (int done = 0; done < length; ) {
+            require(1);
+            int part = Math.min(length - done, limit - position);
+            System.arraycopy(buffer, position, into, at + done, part);
+            position += part;
+            done += part;
+        }
+    }
+
     /** Leaves the next packet's content between {@code payload} and {@code position}. */
     private void readPacket() throws IOException, SQLException {
-        int total = 0;
-        int length;
-        do {
-            require(total + HEADER);
-            length = littleEndian(position + total, 3);
-            require(total + HEADER + length);
-            // A row of 16 MB or more comes in several packets. Closing up over each header joins them.
-            if (total > 0) {
-                System.arraycopy(buffer, position, buffer, position + HEADER, total);
-            }
-            position += HEADER;
-            total += length;
-        } while (length == FULL_PACKET);
-        payload = position;
-        position += total;
+        int length = nextLength();
+        require(HEADER + length);
+        payload = position + HEADER;
+        position = payload + length;
         if (buffer[payload] == (byte) 0xFF) {
             String state = new String(buffer, payload + 4, 5, US_ASCII);
             throw new SQLException(
-                    new String(buffer, payload + 9, total - 9, UTF_8), state, littleEndian(payload + 1, 2));
+                    new String(buffer, payload + 9, length - 9, UTF_8), state, littleEndian(buffer, payload + 1, 2));
         }
     }
 
@@ -171,10 +193,10 @@ final class RowStream {
         }
     }
 
-    private int littleEndian(int at, int bytes) {
+    static int littleEndian(byte[] bytes, int at, int width) {
         int value = 0;
-        for (int i = 0; i < bytes; i++) {
-            value |= (buffer[at + i] & 0xFF) << (8 * i);
+        for (int i = 0; i < width; i++) {
+            value |= (bytes[at + i] & 0xFF) << (8 * i);
         }
         return value;
     }

@@ -1,5 +1,6 @@
 package forager.connectors.mysql;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -7,6 +8,8 @@ import forager.core.ForagerException;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -71,7 +74,8 @@ final class SplitPlanner {
         List<List<String>> cuts = evenSteps(connection, wanted, rows);
         List<List<String>> ranges = between(cuts.isEmpty() ? walk(connection, wanted, rows) : cuts);
         if (ranges.size() > 1 && key.get(0).nullable()) {
-            ranges.add(List.of(key.get(0).quoted() + " IS NULL"));
+            // IS NULL can also match a zero date.
+            ranges.add(List.of(key.get(0).quoted() + " <=> NULL"));
         }
         return ranges;
     }
@@ -110,24 +114,60 @@ final class SplitPlanner {
         String list = key.stream().map(MySqlColumn::quoted).collect(joining(", "));
         List<List<String>> cuts = new ArrayList<>();
         String after = key.get(0).quoted() + " IS NOT NULL";
+        long distance = step;
         // The estimate may be far too low.
-        while (cuts.size() < wanted * 8) {
+        for (int steps = 0; steps < wanted * 8; steps++) {
             RowStream found = new RowStream(
                     connection,
-                    relation.select(list, List.of(after)) + " ORDER BY " + list + " LIMIT 1 OFFSET " + (step - 1));
-            List<String> cut = new ArrayList<>();
+                    relation.select(list, List.of(after)) + " ORDER BY " + list + " LIMIT 1 OFFSET " + (distance - 1));
+            List<byte @Nullable []> values = new ArrayList<>();
             while (found.next(1) > 0) {
-                for (int i = 0; i < key.size(); i++) {
-                    cut.add(key.get(i).literal(requireNonNull(found.cell(i, 0))));
-                }
+                IntStream.range(0, key.size()).forEach(part -> values.add(found.cell(part, 0)));
             }
-            if (cut.isEmpty()) {
+            if (values.isEmpty()) {
                 break;
             }
-            cuts.add(cut);
-            after = compare(cut, 0, ">", ">");
+            List<String> cut = cutAt(connection, values, after);
+            if (cut.isEmpty()) {
+                distance += step;
+            } else {
+                cuts.add(cut);
+                after = compare(cut, 0, ">", ">");
+                distance = step;
+            }
         }
         return cuts;
+    }
+
+    /** The literals of a key, or none if they would not be sure to lie after the previous cut. */
+    private List<String> cutAt(Connection connection, List<byte @Nullable []> values, String after)
+            throws SQLException {
+        List<String> cut = new ArrayList<>();
+        List<String> sameKey = new ArrayList<>(List.of(after));
+        for (MySqlColumn part : key) {
+            byte[] value = requireNonNull(values.get(cut.size()));
+            if (part.isTime() && !isRealDate(value)) {
+                return List.of();
+            }
+            cut.add(part.literal(value));
+            sameKey.add(part.quoted() + " = " + part.literal(value));
+        }
+        // Text that lost a character on its way here sorts elsewhere, and then ranges would overlap.
+        boolean exact = key.stream().noneMatch(MySqlColumn::holdsText)
+                || Sql.value(connection, relation.select("1", sameKey) + " LIMIT 1")
+                        .isPresent();
+        return exact ? cut : List.of();
+    }
+
+    /** MySQL 8 refuses to compare with a date such as 0000-00-00 or 2023-02-31, although a column may hold it. */
+    private static boolean isRealDate(byte[] time) {
+        try {
+            return LocalDate.parse(new String(time, 0, "2000-01-01".length(), US_ASCII))
+                            .getYear()
+                    > 0;
+        } catch (DateTimeParseException e) {
+            return false;
+        }
     }
 
     private List<List<String>> between(List<List<String>> cuts) {

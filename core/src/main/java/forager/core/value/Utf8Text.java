@@ -2,22 +2,77 @@ package forager.core.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import forager.core.type.HiveType;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
-/** Decodes UTF-8 without putting replacement characters in place of what is not. */
+/** Checks and decodes UTF-8 without putting replacement characters in place of what is not. */
 public final class Utf8Text {
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.nativeOrder());
+    private static final long HIGH_BITS = 0x8080808080808080L;
+
     private Utf8Text() {}
 
     public static String decode(byte[] bytes, int from, int to) throws BadValue {
-        String text = new String(bytes, from, to - from, UTF_8);
-        if (text.indexOf('\uFFFD') >= 0) {
-            try {
-                UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, from, to - from));
-            } catch (CharacterCodingException e) {
-                throw new BadValue("its bytes are not UTF-8 text");
-            }
+        require(bytes, from, to);
+        return new String(bytes, from, to - from, UTF_8);
+    }
+
+    /** The parser of a text type, for bytes that may not be UTF-8. */
+    public static ValueParser validating(HiveType type) {
+        if (type.equals(HiveType.STRING)) {
+            return new CheckedStringParser();
         }
-        return text;
+        ValueParser next = ValueParser.of(type);
+        return (text, from, to, out) -> {
+            require(text, from, to);
+            next.parse(text, from, to, out);
+        };
+    }
+
+    static void require(byte[] bytes, int from, int to) throws BadValue {
+        if (!isValid(bytes, from, to)) {
+            throw new BadValue("its bytes are not UTF-8 text");
+        }
+    }
+
+    /** Whether the bytes are well formed: no surrogates, no overlong forms, nothing above U+10FFFF. It allocates nothing. */
+    public static boolean isValid(byte[] bytes, int from, int to) {
+        for (int at = asciiEnd(bytes, from, to); at < to; ) {
+            int lead = bytes[at++] & 0xFF;
+            if (lead < 0x80) {
+                continue;
+            }
+            int following = lead < 0xE0 ? 1 : lead < 0xF0 ? 2 : 3;
+            if (lead < 0xC2 || lead > 0xF4 || following > to - at) {
+                return false;
+            }
+            int second = bytes[at] & 0xFF;
+            int lowest = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+            int highest = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+            if (second < lowest || second > highest) {
+                return false;
+            }
+            for (int i = 1; i < following; i++) {
+                if ((bytes[at + i] & 0xC0) != 0x80) {
+                    return false;
+                }
+            }
+            at += following;
+        }
+        return true;
+    }
+
+    /** Where the first byte that is not ASCII lies, or {@code to}. */
+    static int asciiEnd(byte[] bytes, int from, int to) {
+        int at = from;
+        while (at <= to - Long.BYTES && ((long) WORDS.get(bytes, at) & HIGH_BITS) == 0) {
+            at += Long.BYTES;
+        }
+        while (at < to && bytes[at] >= 0) {
+            at++;
+        }
+        return at;
     }
 }

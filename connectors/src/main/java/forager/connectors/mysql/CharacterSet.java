@@ -1,0 +1,50 @@
+package forager.connectors.mysql;
+
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * How the server stores a text column. It sends all text as UTF-8, and silently puts {@code ?} in place of a character
+ * that has no Unicode equivalent, such as a user-defined one in GBK.
+ */
+record CharacterSet(String name) {
+    /** For columns that are not text. */
+    static final CharacterSet NONE = new CharacterSet("binary");
+
+    private static final Set<String> SENT_AS_STORED = Set.of("binary", "utf8", "utf8mb3", "utf8mb4");
+    private static final Set<String> ALWAYS_CONVERTIBLE = Set.of("latin1", "ucs2", "utf16", "utf16le", "utf32");
+
+    /** The server's tables for these give U+FFFD for a few characters, and {@code ?} for the rest. */
+    private static final Set<String> USES_REPLACEMENT_CHARACTER = Set.of("big5", "tis620");
+
+    /** As many as a message shows. */
+    private static final int CHARACTERS_SHOWN = 60;
+
+    /** SQL for the bytes of a column as they are stored. */
+    String storedBytes(String column) {
+        // CAST(... AS BINARY) would give NULL for a value that is longer than max_allowed_packet.
+        return SENT_AS_STORED.contains(name) ? column : "CONVERT(" + column + " USING binary)";
+    }
+
+    /**
+     * SQL that is NULL if the server converts the column's value without loss, and else its first stored bytes in hex.
+     * Empty if no value can be lost. Converting back and comparing would not do: some sets have two codes for one character.
+     */
+    Optional<String> lossCheck(String column) {
+        if (SENT_AS_STORED.contains(name) || ALWAYS_CONVERTIBLE.contains(name)) {
+            return Optional.empty();
+        }
+        String sent = "CONVERT(CONVERT(" + column + " USING utf8mb4) USING binary)";
+        // In none of these sets is the byte of a question mark part of a longer character.
+        String whole = "(LOCATE(X'3F', " + sent + ") = 0 OR " + questionMarks(sent) + " = "
+                + questionMarks(storedBytes(column)) + ")";
+        if (USES_REPLACEMENT_CHARACTER.contains(name)) {
+            whole += " AND LOCATE(X'EFBFBD', " + sent + ") = 0";
+        }
+        return Optional.of("IF(" + whole + ", NULL, HEX(LEFT(" + column + ", " + CHARACTERS_SHOWN + ")))");
+    }
+
+    private static String questionMarks(String bytes) {
+        return "LENGTH(" + bytes + ") - LENGTH(REPLACE(" + bytes + ", X'3F', ''))";
+    }
+}

@@ -1,0 +1,48 @@
+package forager.connectors.mysql;
+
+import forager.core.type.HiveType;
+import forager.core.value.ValueParser;
+import java.util.Optional;
+import java.util.concurrent.atomic.LongAdder;
+
+/**
+ * How one column is read as a Hive type.
+ *
+ * @param expression what to select
+ * @param decoder for the server's text of that
+ * @param lossCheck what to select beside it: see {@link CharacterSet#lossCheck}
+ */
+record ColumnMapping(String expression, ValueParser decoder, Optional<String> lossCheck) {
+    static ColumnMapping of(
+            MySqlColumn source, HiveType wanted, SessionZone zone, LongAdder zeroDates, OldToolValues oldTool) {
+        ValueParser decoder = Decoders.of(source, wanted, zone, zeroDates, oldTool);
+        if (source.holdsText()) {
+            return wanted.equals(HiveType.BINARY)
+                    ? new ColumnMapping(source.characterSet().storedBytes(source.quoted()), decoder, Optional.empty())
+                    : new ColumnMapping(
+                            source.quoted(), decoder, source.characterSet().lossCheck(source.quoted()));
+        }
+        String expression = source.quirk() == MySqlColumn.Quirk.FIXED_SCALE
+                ? fixedScale(source, wanted, oldTool)
+                : source.selected();
+        return new ColumnMapping(expression, decoder, Optional.empty());
+    }
+
+    static ColumnMapping constant(String text, HiveType wanted) {
+        return new ColumnMapping(Sql.text(text), ValueParser.of(wanted), Optional.empty());
+    }
+
+    /**
+     * A DOUBLE(10,2) stores 1.14 as 1.1400000000000001, and shows it with two decimals. Only a pipeline's float or
+     * double takes the stored bits. Any other type, and the old tools, take the number that is shown.
+     */
+    private static String fixedScale(MySqlColumn source, HiveType wanted, OldToolValues oldTool) {
+        if (wanted.equals(HiveType.FLOAT) || (wanted.equals(HiveType.DOUBLE) && !oldTool.applies())) {
+            return source.selected();
+        }
+        // The sum drops the zeros of ZEROFILL. The product also drops those after the last decimal.
+        return wanted.isText() && oldTool.keepsTrailingZeros()
+                ? source.quoted() + " + 0"
+                : "CONCAT(" + source.quoted() + ") * 1e0";
+    }
+}
