@@ -61,7 +61,7 @@ class ServerLimitsTest extends WithRig {
     @CsvSource({"''", "15030200020246"})
     void serverWithOnlyOldTlsIsNamedAndNotAskedAgainInPlainText(String answer) throws IOException {
         List<Boolean> askedForTls = new CopyOnWriteArrayList<>();
-        try (ServerSocket server = new ServerSocket(0, 5, InetAddress.getByName("127.0.0.1"))) {
+        try (ServerSocket server = new ServerSocket(0, 5, InetAddress.getLoopbackAddress())) {
             new Thread(() -> refuseHandshakes(server, HexFormat.of().parseHex(answer), askedForTls)).start();
             rig.login = new Login(
                     "jdbc:mysql://127.0.0.1:" + server.getLocalPort() + "/shop", "reader", rig.login.password());

@@ -129,6 +129,14 @@ public final class MySqlServer implements AutoCloseable {
                         login.address() + " names no database. Add it to `url`, as in jdbc:mysql://host:3306/shop."));
     }
 
+    /** How many connections this user may have at once, for readers in other processes, which cannot just try. */
+    int connectionLimit() {
+        long limit = with(
+                "read the limits of " + login.address(),
+                connection -> Sql.number(connection, "SELECT @@max_user_connections"));
+        return limit > 0 ? (int) Math.min(limit, Integer.MAX_VALUE) : Integer.MAX_VALUE;
+    }
+
     Login login() {
         return login;
     }
