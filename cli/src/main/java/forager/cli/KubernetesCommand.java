@@ -6,7 +6,9 @@ import forager.cli.kubernetes.Manifests;
 import forager.cli.kubernetes.PodPipeline;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -41,13 +43,19 @@ final class KubernetesCommand implements Callable<Integer> {
             description = "Set a variable that is no secret. May be repeated.")
     private List<String> assignments = new ArrayList<>();
 
+    @Option(
+            names = "--secret",
+            paramLabel = "NAME",
+            description = "Take this variable of the SQL from the Secret. May be repeated.")
+    private Set<String> secret = new HashSet<>();
+
     KubernetesCommand(Terminal terminal) {
         this.terminal = terminal;
     }
 
     @Override
     public Integer call() {
-        PodPipeline pod = PodPipeline.read(requireNonNull(file), PipelineOptions.variables(assignments));
+        PodPipeline pod = PodPipeline.read(requireNonNull(file), PipelineOptions.variables(assignments), secret);
         Manifests manifests = new Manifests(pod, requireNonNull(image), claim);
         terminal.out().print(manifests.toYaml());
         pod.needs().forEach(terminal::say);

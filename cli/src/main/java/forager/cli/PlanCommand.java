@@ -2,6 +2,7 @@ package forager.cli;
 
 import forager.config.Increment;
 import forager.config.Pipeline;
+import forager.config.yaml.SqlSecrets;
 import forager.core.table.PartitionRule;
 import forager.pipelines.ExportPreview;
 import forager.pipelines.Preview;
@@ -43,7 +44,7 @@ final class PlanCommand implements Callable<Integer> {
                 terminal,
                 runner -> new Plans(runner.preview(options.tables()), runner.previewExports(options.tables())));
         plans.tables().forEach(this::show);
-        plans.exports().forEach(this::show);
+        plans.exports().forEach(export -> show(export, pipeline.sqlSecrets()));
         if (timetable != null) {
             show(timetable);
         }
@@ -87,12 +88,12 @@ final class PlanCommand implements Callable<Integer> {
         terminal.show("\n" + preview.ddl().indent(2));
     }
 
-    private void show(ExportPreview preview) {
+    private void show(ExportPreview preview, SqlSecrets secrets) {
         terminal.show(preview.source() + " -> " + preview.target());
         TextTable facts = new TextTable().row("mode", preview.mode().toString());
         add(facts, "key", joined(preview.key()));
         add(facts, "columns", joined(preview.columns()));
-        add(facts, "notice", preview.notices());
+        add(facts, "notice", preview.notices().stream().map(secrets::hide).toList());
         facts.lines().forEach(line -> terminal.show("  " + line));
         terminal.show("");
     }

@@ -16,9 +16,32 @@ import org.jspecify.annotations.Nullable;
 
 /** The report of a run, for programs. */
 final class RunJson {
-    private RunJson() {}
+    /** Errors and notices may quote rows, which must not travel to a chat room or another company's service. */
+    private final boolean forWebhook;
+
+    private RunJson(boolean forWebhook) {
+        this.forWebhook = forWebhook;
+    }
 
     static void write(RunReport report, JsonGenerator json) throws IOException {
+        new RunJson(/* forWebhook= */ false).writeRun(report, json);
+    }
+
+    /** Without notices, and with only as much of each error as is known to hold no key or value. */
+    static void writeForWebhook(RunReport report, JsonGenerator json) throws IOException {
+        new RunJson(/* forWebhook= */ true).writeRun(report, json);
+    }
+
+    private @Nullable String errorOf(@Nullable ForagerException failure) {
+        if (failure == null) {
+            return null;
+        }
+        return forWebhook
+                ? failure.summary().orElse("This step failed.") + " `forager history` has the whole error."
+                : failure.getMessage();
+    }
+
+    private void writeRun(RunReport report, JsonGenerator json) throws IOException {
         json.writeStartObject();
         json.writeStringField("id", report.id());
         json.writeStringField("pipeline", report.pipeline());
@@ -38,7 +61,7 @@ final class RunJson {
             json.writeStringField("status", failure == null ? "succeeded" : "failed");
             json.writeNumberField("millis", after.duration().toMillis());
             JsonOutput.writeCounts(json, after.counts());
-            json.writeStringField("error", failure == null ? null : failure.getMessage());
+            json.writeStringField("error", errorOf(failure));
             json.writeEndObject();
         }
         json.writeArrayFieldStart("exports");
@@ -49,7 +72,7 @@ final class RunJson {
         json.writeEndObject();
     }
 
-    private static void write(TableReport table, JsonGenerator json) throws IOException {
+    private void write(TableReport table, JsonGenerator json) throws IOException {
 
         json.writeStartObject();
         json.writeStringField("table", table.target());
@@ -62,7 +85,7 @@ final class RunJson {
         writeOutcome(json, table.counts(), table.rejectFile(), table.notices(), table.failure());
     }
 
-    private static void write(ExportReport export, JsonGenerator json) throws IOException {
+    private void write(ExportReport export, JsonGenerator json) throws IOException {
         json.writeStartObject();
         json.writeStringField("table", export.target());
         json.writeStringField("source", export.source());
@@ -72,7 +95,7 @@ final class RunJson {
         writeOutcome(json, export.counts(), export.rejectFile(), export.notices(), export.failure());
     }
 
-    private static void writeOutcome(
+    private void writeOutcome(
             JsonGenerator json,
             Map<String, Long> counts,
             @Nullable Location rejectFile,
@@ -83,12 +106,12 @@ final class RunJson {
         JsonOutput.writeCounts(json, counts);
         json.writeStringField("reject-file", Objects.toString(rejectFile, null));
         json.writeFieldName("notices");
-        json.writeArray(notices.toArray(String[]::new), 0, notices.size());
-        json.writeStringField("error", failure == null ? null : failure.getMessage());
+        json.writeArray(notices.toArray(String[]::new), 0, forWebhook ? 0 : notices.size());
+        json.writeStringField("error", errorOf(failure));
         json.writeEndObject();
     }
 
-    /** For a run that ended before it had a report. The pipeline is null if it could not be read. */
+    /** For a run that ended before it had a report, and so not over any row. The pipeline is null if it could not be read. */
     static void write(@Nullable Pipeline pipeline, ForagerException failure, JsonGenerator json) throws IOException {
         json.writeStartObject();
         if (pipeline != null) {

@@ -33,7 +33,7 @@ final class Webhook {
     private Webhook() {}
 
     static void tell(Pipeline pipeline, RunReport report, Terminal terminal) {
-        post(pipeline.onFailure(), json -> RunJson.write(report, json), terminal);
+        post(pipeline.onFailure(), json -> RunJson.writeForWebhook(report, json), terminal);
     }
 
     static void tell(Pipeline pipeline, ForagerException failure, Terminal terminal) {

@@ -113,6 +113,20 @@ class KubernetesTest {
     }
 
     @Test
+    void aWebhooksPathAndASaltComeFromTheSecret() throws IOException {
+        String yaml = PIPELINE.replace("memory: 1g", "on-failure: https://127.0.0.1:8443/${HOOK}?key=${KEY}")
+                .replace("${CITY}", "${REGION}");
+        String manifests =
+                k8s(yaml, "--volume-claim=data", "--secret=REGION").succeeded().out();
+
+        assertThat(container(parse(manifests)).getEnv())
+                .filteredOn(variable -> variable.getValueFrom() != null)
+                .extracting(variable -> variable.getName())
+                .contains("HOOK", "KEY", "REGION");
+        k8s(yaml, "--volume-claim=data", "--secret=REGION=hunter2").failedWith(2, "with no value");
+    }
+
+    @Test
     void printsACronJobThatTheClientsModelReadsStrictly() throws IOException {
         Outcome outcome =
                 k8s(PIPELINE, "--volume-claim=data", "--set=UNUSED=hunter2").succeeded();
@@ -168,6 +182,10 @@ class KubernetesTest {
             //db                 | //etl:hunter2@db            | This password would stand
             password: "${MYSQL_PASSWORD}" | password-file: /run/p | would not have this file
             memory: 1g           | on-failure: https://127.0.0.1/hunter2 | often holds a token
+            memory: 1g           | on-failure: https://127.0.0.1/hunter2/${ROOM} | often holds a token
+            memory: 1g           | on-failure: https://${HOST}/send?key=hunter2 | often holds a token
+            memory: 1g           | on-failure: ${BASE}/hunter2 | often holds a token
+            memory: 1g           | on-failure: https://127.0.0.1/${ROOM}?key=${CITY} | often holds a token
             ${CITY}              | ${REGION}                   | --set REGION=
             0 30 2 ?             | 15 30 2 ?                   | no seconds
             schedule:            | # schedule:                 | has no `schedule`

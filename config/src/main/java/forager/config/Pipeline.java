@@ -1,5 +1,6 @@
 package forager.config;
 
+import forager.config.yaml.SqlSecrets;
 import forager.core.Secret;
 import java.nio.file.Path;
 import java.time.LocalDate;
@@ -15,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param memory the bytes that a run may use for rows
  * @param jars where users' own format classes are
  * @param after runs between the tables and the exports
+ * @param zone that of the run date: `timezone`, or else the machine's
+ * @param sqlSecrets what variables have put into its SQL
  */
 public record Pipeline(
         String name,
@@ -29,7 +32,9 @@ public record Pipeline(
         List<Path> jars,
         List<TableJob> tables,
         List<ExportJob> exports,
-        List<HiveScript> after) {
+        List<HiveScript> after,
+        ZoneId zone,
+        SqlSecrets sqlSecrets) {
     public static final long DEFAULT_MEMORY = 256L << 20;
     private static final int LONGEST_NAME = 128;
 
@@ -38,6 +43,39 @@ public record Pipeline(
         tables = List.copyOf(tables);
         exports = List.copyOf(exports);
         after = List.copyOf(after);
+    }
+
+    /** A pipeline in the zone of its schedule or of the machine, whose SQL holds no variable's value. */
+    public Pipeline(
+            String name,
+            LocalDate runDate,
+            @Nullable Schedule schedule,
+            @Nullable Secret onFailure,
+            @Nullable SourceConfig source,
+            WarehouseConfig warehouse,
+            int parallelism,
+            long memory,
+            @Nullable Path stagingDir,
+            List<Path> jars,
+            List<TableJob> tables,
+            List<ExportJob> exports,
+            List<HiveScript> after) {
+        this(
+                name,
+                runDate,
+                schedule,
+                onFailure,
+                source,
+                warehouse,
+                parallelism,
+                memory,
+                stagingDir,
+                jars,
+                tables,
+                exports,
+                after,
+                schedule == null ? ZoneId.systemDefault() : schedule.zone(),
+                SqlSecrets.NONE);
     }
 
     /** A job of another tool. What a name cannot hold becomes an underscore. */

@@ -74,11 +74,12 @@ public final class PipelineFile {
                 .map(Units::zone)
                 .orElseGet(ZoneId::systemDefault);
         LocalDate runDate = date == null ? LocalDate.now(zone) : date;
-        Section root = document.root(new Variables(set, env, runDate)).section(KEYS);
-        return new PipelineFile(file, env).pipeline(root, runDate);
+        Variables variables = new Variables(set, env, runDate);
+        Section root = document.root(variables).section(KEYS);
+        return new PipelineFile(file, env).pipeline(root, runDate, zone, variables);
     }
 
-    private Pipeline pipeline(Section root, LocalDate runDate) {
+    private Pipeline pipeline(Section root, LocalDate runDate, ZoneId zone, Variables variables) {
         SourceConfig source = root.get("source").map(this::source).orElse(null);
         return new Pipeline(
                 root.get("name").map(PipelineFile::name).orElseGet(this::nameOfFile),
@@ -95,7 +96,10 @@ public final class PipelineFile {
                 root.get("jars").map(this::jars).orElse(List.of()),
                 tables(root, source != null),
                 exports(root, source != null),
-                root.get("after").map(this::after).orElse(List.of()));
+                root.get("after").map(this::after).orElse(List.of()),
+                zone,
+                // Last, since it has only the SQL that has been read.
+                variables.sqlSecrets());
     }
 
     private static String name(Value value) {

@@ -12,6 +12,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A failure whose message is written for the user: where, why, and what to do. It never holds a secret. */
@@ -41,6 +42,7 @@ public final class ForagerException extends RuntimeException {
     }
 
     private final Kind kind;
+    private @Nullable String summary;
 
     public ForagerException(Kind kind, String message, @Nullable Throwable cause) {
         super(message, cause);
@@ -123,6 +125,18 @@ public final class ForagerException extends RuntimeException {
                 .limit(3)
                 .collect(joining(" "))
                 .replaceFirst("[. ]+$", "");
+    }
+
+    /** Adds a short account that quotes no key or value of any row, and so may be sent to a webhook. Returns this. */
+    public ForagerException withSummary(String freeOfValues) {
+        summary = freeOfValues;
+        return this;
+    }
+
+    /** Its own, or that of the failure which it wraps. Without one, assume that the message quotes rows. */
+    public Optional<String> summary() {
+        return Optional.ofNullable(summary)
+                .or(() -> getCause() instanceof ForagerException wrapped ? wrapped.summary() : Optional.empty());
     }
 
     public Kind kind() {

@@ -33,8 +33,17 @@ final class After {
                 .toList();
     }
 
-    static void checkSyntax(Pipeline pipeline) {
-        statementsOf(pipeline).forEach(Script::checkSyntax);
+    /** Refuses what is wrong whatever the tables hold. */
+    static void check(Pipeline pipeline) {
+        for (Statement statement : statementsOf(pipeline)) {
+            Script.checkSyntax(statement);
+            if (Script.definesView(statement) && pipeline.sqlSecrets().haveLiteralIn(statement.text())) {
+                throw statement.error(
+                        0,
+                        "A view keeps its text in the catalog, where anyone could read this variable's value."
+                                + " Write a table in its place, or put the value into the pipeline if it is no secret.");
+            }
+        }
     }
 
     AfterReport run(History.Entry entry) {
@@ -43,12 +52,12 @@ final class After {
             entry.running();
             Query.warmUp();
             // A slip in the last statement should not show only once the others have changed tables.
-            checkSyntax(run.pipeline);
+            check(run.pipeline);
             Warehouse warehouse = run.warehouse();
             entry.running();
             execute(warehouse);
         } catch (RuntimeException e) {
-            failure = ForagerException.explained(e);
+            failure = run.pipeline.sqlSecrets().hide(ForagerException.explained(e));
         }
         AfterReport report = new AfterReport(statements, rows, failure, entry.elapsed());
         entry.ended(report.counts(), failure);
@@ -64,7 +73,7 @@ final class After {
                         Database.in(warehouse.path(), pipeline.warehouse().database()));
         SessionOptions options =
                 new SessionOptions(pipeline.memory(), pipeline.after().get(0).folder(), Map.of(), false);
-        try (Session opened = new Session(warehouse, options, run.listener::notice)) {
+        try (Session opened = new Session(warehouse, options, run::notice)) {
             session = opened;
             opened.use(pipeline.warehouse().database());
             opened.set(

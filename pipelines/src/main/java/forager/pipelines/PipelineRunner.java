@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -148,7 +149,16 @@ public final class PipelineRunner implements AutoCloseable {
     private TableReport load(TableJob job, boolean full, History.Entry entry) {
         entry.running();
         List<Import> attempts = new ArrayList<>();
-        ForagerException failure = attempt(() -> new Import(run, job, full, entry.id, entry::running), attempts);
+        AtomicBoolean locked = new AtomicBoolean();
+        Runnable onLocked = () -> {
+            locked.set(true);
+            entry.running();
+        };
+        ForagerException failure = attempt(() -> new Import(run, job, full, entry.id, onLocked), attempts);
+        // A look at files reads their first rows, but a look at MySQL reads only definitions.
+        if (failure != null && !locked.get() && job.input().needsSource()) {
+            Summaries.addBeforeRows(failure);
+        }
         TableReport report = attempts.get(attempts.size() - 1).report(failure, attempts.size(), entry.elapsed());
         entry.ended(report.counts(), report.failure());
         return report;
@@ -169,18 +179,28 @@ public final class PipelineRunner implements AutoCloseable {
 
     /** Validates, connects and plans, and writes nothing. */
     public List<Preview> preview(Collection<String> only) {
-        if (!pipeline.after().isEmpty()) {
-            After.checkSyntax(pipeline);
-        }
-        List<TableJob> jobs = jobs(only);
-        try (Previewer previewer = new Previewer(run)) {
-            return jobs.stream().map(previewer::preview).toList();
-        }
+        return hidingSecrets(() -> {
+            if (!pipeline.after().isEmpty()) {
+                After.check(pipeline);
+            }
+            List<TableJob> jobs = jobs(only);
+            try (Previewer previewer = new Previewer(run)) {
+                return jobs.stream().map(previewer::preview).toList();
+            }
+        });
     }
 
     public List<ExportPreview> previewExports(Collection<String> only) {
         List<ExportJob> chosen = Jobs.exportsNamed(pipeline, only.isEmpty() ? List.of() : jobs(only), only);
-        return chosen.isEmpty() ? List.of() : exports.preview(namesOf(chosen));
+        return chosen.isEmpty() ? List.of() : hidingSecrets(() -> exports.preview(namesOf(chosen)));
+    }
+
+    private <T> T hidingSecrets(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException e) {
+            throw pipeline.sqlSecrets().hide(ForagerException.explained(e));
+        }
     }
 
     private static List<String> namesOf(List<ExportJob> exports) {

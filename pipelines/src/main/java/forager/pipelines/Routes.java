@@ -103,9 +103,13 @@ final class Routes implements AutoCloseable {
         };
     }
 
-    /** Runs an action, and again with growing pauses while it fails for a passing reason. */
+    /** Runs an action, and again with growing pauses while it fails for a passing reason. Its failure is fit to show. */
     void retrying(Runnable action) {
-        send(RETRYING, action);
+        try {
+            send(RETRYING, action);
+        } catch (ForagerException e) {
+            throw run.pipeline.sqlSecrets().hide(Summaries.added(e));
+        }
     }
 
     /** Takes one attempt through its route, and closes it. */
@@ -132,8 +136,7 @@ final class Routes implements AutoCloseable {
     private void announceRetry(Exchange exchange) {
         int failures = requireNonNull(exchange.getIn().getHeader(Exchange.REDELIVERY_COUNTER, 0, Integer.class));
         if (failures <= RETRIES) {
-            run.listener.notice(
-                    failureOf(exchange).getMessage() + " Trying again (" + failures + " of " + RETRIES + ").");
+            run.notice(failureOf(exchange).getMessage() + " Trying again (" + failures + " of " + RETRIES + ").");
         }
     }
 

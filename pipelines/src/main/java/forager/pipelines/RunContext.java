@@ -10,7 +10,9 @@ import forager.connectors.files.FileSource;
 import forager.connectors.mysql.MySqlServers;
 import forager.connectors.mysql.MySqlSource;
 import forager.core.Cancellation;
+import forager.core.ForagerException;
 import forager.core.StoreSettings;
+import forager.core.type.Column;
 import forager.pipelines.input.FolderFiles;
 import forager.warehouse.Warehouse;
 import forager.warehouse.publish.PublishStep;
@@ -44,6 +46,11 @@ final class RunContext implements AutoCloseable {
         settings = pipeline.warehouse().store();
     }
 
+    /** For a notice that may quote SQL. */
+    void notice(String message) {
+        listener.notice(pipeline.sqlSecrets().hide(message));
+    }
+
     /** @param progress spares a file source from opening the files that are loaded */
     Source sourceOf(
             TableJob job, Supplier<Optional<Warehouse>> warehouse, Supplier<@Nullable Map<String, String>> progress) {
@@ -58,7 +65,19 @@ final class RunContext implements AutoCloseable {
         }
         return job.input() instanceof Input.Files files
                 ? new FileSource(files, job, Objects.requireNonNullElse(progress.get(), Map.of()))
-                : new MySqlSource(servers, job);
+                : withoutSecretNames(new MySqlSource(servers, job), job);
+    }
+
+    /** MySQL names a column that has no alias after its expression, and the catalog would keep that name. */
+    private Source withoutSecretNames(Source source, TableJob job) {
+        for (String name : job.input() instanceof Input.Query ? Column.names(source.columns()) : List.<String>of()) {
+            if (!name.matches("[\\p{L}\\p{N}_]+")
+                    && !pipeline.sqlSecrets().hide(name).equals(name)) {
+                throw ForagerException.invalid(
+                        "The column `" + name + "` would keep a variable's value in its name. Give it a name with AS.");
+            }
+        }
+        return source;
     }
 
     synchronized Warehouse warehouse() {

@@ -43,10 +43,10 @@ public record PodPipeline(
     private static final Path STAGING = Path.of("/staging");
     private static final Pattern LOOPBACK = Pattern.compile("(?i).*//(localhost|127\\.[\\d.]+|\\[::1])\\b.*");
 
-    public static PodPipeline read(Path file, Map<String, String> set) {
+    public static PodPipeline read(Path file, Map<String, String> set, Set<String> secret) {
         Document document = Document.read(file);
         Outline outline = new Outline(document);
-        PodVariables variables = new PodVariables(outline.scalars(), set);
+        PodVariables variables = new PodVariables(outline.scalars(), set, secret);
         Map<String, String> env = new HashMap<>(variables.standIns());
         env.put("HOME", HOME);
         // Under its own file name, which may be what names it.

@@ -14,11 +14,12 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Where a pod gets a pipeline's variables: those of logins and the webhook from a Secret, and all others from
- * {@code --set}. This process's environment is never read, so nothing from it can reach a manifest.
+ * Where a pod gets a pipeline's variables: those of logins, of the webhook and of {@code --secret} from a Secret, and all others
+ * from {@code --set}. This process's environment is never read, so nothing from it can reach a manifest.
  */
 final class PodVariables {
     private static final Set<String> LOGIN_KEYS = Set.of("url", "user", "password", "on-failure");
+    private static final Set<String> SQL_KEYS = Set.of("query", "where", "after", "session-sql", "pre-sql", "post-sql");
     private static final String VARIABLE = "\\$\\{[^{}]*}";
     /** The password of a URL, as a property or before the host. */
     private static final Pattern URL_PASSWORD =
@@ -28,7 +29,14 @@ final class PodVariables {
     /** By variable, a value that lets the pipeline load here. */
     private final Map<String, String> standIns = new TreeMap<>();
 
-    PodVariables(List<Outline.Scalar> scalars, Map<String, String> set) {
+    PodVariables(List<Outline.Scalar> scalars, Map<String, String> set, Set<String> secret) {
+        for (String name : secret) {
+            if (set.containsKey(name)
+                    || scalars.stream().noneMatch(scalar -> scalar.variables().contains(name))) {
+                throw ForagerException.invalid(
+                        "--secret takes the name of a variable that the pipeline uses, with no value and no --set.");
+            }
+        }
         this.set = new LinkedHashMap<>(set);
         this.set
                 .keySet()
@@ -37,16 +45,19 @@ final class PodVariables {
                         .collect(Collectors.toSet()));
         scalars.forEach(this::refuseSecrets);
         for (Outline.Scalar scalar : scalars) {
-            if (LOGIN_KEYS.contains(kindOf(scalar))) {
-                unset(scalar).forEach(name -> standIns.put(checked(name, scalar), standIn(scalar, name)));
-            }
-        }
-        for (Outline.Scalar scalar : scalars) {
-            if (!LOGIN_KEYS.contains(kindOf(scalar))) {
-                unset(scalar).findFirst().ifPresent(name -> {
+            boolean isLogin = LOGIN_KEYS.contains(kindOf(scalar));
+            boolean isSql = SQL_KEYS.contains(scalar.key());
+            for (String name : unset(scalar).toList()) {
+                if (!isLogin && !(isSql && secret.contains(name))) {
                     throw refusal(
-                            scalar, "The pod needs a value for " + name + ". Give it with --set " + name + "=...");
-                });
+                            scalar,
+                            "The pod needs a value for " + name + ". Give it with --set " + name + "=..."
+                                    + (isSql
+                                            ? ", which stands in the manifest, or have it come from the Secret with --secret "
+                                                    + name + "."
+                                            : ""));
+                }
+                standIns.put(checked(name, scalar), isLogin ? standIn(scalar, name) : standIns.getOrDefault(name, "1"));
             }
         }
     }
@@ -98,7 +109,11 @@ final class PodVariables {
                         .matcher(filled(written))
                         .results()
                         .anyMatch(found -> isExposed(Objects.requireNonNullElse(found.group(1), found.group(2))));
-            case "on-failure" -> unset(scalar).findAny().isEmpty() && !written.matches("(?i)~|null");
+            case "on-failure" ->
+                !written.matches("(?i)~|null")
+                        && (unset(scalar).findAny().isEmpty()
+                                || written.contains("$${")
+                                || hasLiteralToken(filled(written)));
             case "password-file" ->
                 throw refusal(
                         scalar,
@@ -114,6 +129,16 @@ final class PodVariables {
                             + (hook ? "${WEBHOOK_URL}" : "${MYSQL_PASSWORD}")
                             + " in its place, and leave it out of --set. The pod gets it from a Secret.");
         }
+    }
+
+    /** A token looks like any other word of a path or a query. So only the host and the parameters' names may be written out. */
+    private static boolean hasLiteralToken(String url) {
+        return Pattern.compile("[\\p{L}\\p{N}]")
+                .matcher(url.replaceAll(VARIABLE, "\0")
+                        .replaceFirst("^https?://[^/?#\0]*", "")
+                        .replaceFirst("^\0:\\d{1,5}(?=[/?]|$)", "")
+                        .replaceAll("[?&][\\w.-]+=", ""))
+                .find();
     }
 
     private boolean isExposed(String password) {

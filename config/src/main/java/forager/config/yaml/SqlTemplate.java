@@ -1,6 +1,10 @@
 package forager.config.yaml;
 
 import forager.core.ForagerException;
+import forager.core.Secret;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,7 +18,11 @@ final class SqlTemplate {
     private final boolean hive;
     private final Matcher reference;
     private final StringBuilder sql = new StringBuilder();
+    private final List<Span> spans = new ArrayList<>();
     private int position;
+
+    /** Where a variable's value lies in the SQL. */
+    private record Span(String name, String value, int start, int end, boolean isLiteral) {}
 
     private SqlTemplate(String template, Variables variables, boolean hive) {
         this.hive = hive;
@@ -40,11 +48,28 @@ final class SqlTemplate {
                 copyThrough("\n", 1);
             } else if (at("/*") && (hive || (!at("/*!") && !at("/*M!")))) {
                 copyThrough("*/", 2);
-            } else if (!fillReference(this::bare)) {
+            } else if (!fillReference(this::bare, this::isNumber)) {
                 copy(1);
             }
         }
+        spans.forEach(span -> variables.noteInSql(new SqlSecrets.Use(
+                span.name(),
+                new Secret(span.value()),
+                piece(span.start() - SqlSecrets.CONTEXT, span.start()),
+                piece(span.start(), span.end()),
+                piece(span.end(), span.end() + SqlSecrets.CONTEXT),
+                span.isLiteral())));
         return sql.toString();
+    }
+
+    private Secret piece(int from, int to) {
+        return new Secret(sql.substring(Math.max(0, from), Math.min(sql.length(), to)));
+    }
+
+    /** Digits that go on from a name, as in {@code orders_${YEAR}}, are part of that name. */
+    private boolean isNumber(String value) {
+        return value.matches("-?\\d.*")
+                && (sql.isEmpty() || !Character.isJavaIdentifierPart(sql.charAt(sql.length() - 1)));
     }
 
     private void quoted(char quote) {
@@ -54,7 +79,7 @@ final class SqlTemplate {
                 throw ForagerException.invalid(
                         "A backslash before ${ would change the variable's value. Remove or double it.");
             }
-            if (!fillReference(value -> escaped(value, quote))) {
+            if (!fillReference(value -> escaped(value, quote), value -> quote != '`')) {
                 copy(quote != '`' && at("\\") ? 2 : 1);
             }
         }
@@ -83,11 +108,21 @@ final class SqlTemplate {
         return hive && value.startsWith("-") ? " " + value : value;
     }
 
-    private boolean fillReference(UnaryOperator<String> safe) {
+    private boolean fillReference(UnaryOperator<String> safe, Predicate<String> isLiteral) {
         if (!at("$") || !reference.region(position, template.length()).lookingAt()) {
             return false;
         }
-        sql.append(reference.group().equals(Variables.ESCAPE) ? "${" : safe.apply(variables.value(reference.group(1))));
+        if (reference.group().equals(Variables.ESCAPE)) {
+            sql.append("${");
+        } else {
+            String name = reference.group(1);
+            String value = variables.value(name);
+            String written = safe.apply(value);
+            if (!value.isEmpty() && !Variables.usesRunDate(reference.group())) {
+                spans.add(new Span(name, value, sql.length(), sql.length() + written.length(), isLiteral.test(value)));
+            }
+            sql.append(written);
+        }
         position = reference.end();
         return true;
     }

@@ -4,8 +4,10 @@ import forager.core.ForagerException;
 import forager.core.Spelling;
 import java.time.LocalDate;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +27,7 @@ public final class Variables {
     private final Map<String, String> set;
     private final Map<String, String> environment;
     private final @Nullable LocalDate runDate;
+    private final Set<SqlSecrets.Use> inSql = new LinkedHashSet<>();
 
     /** The run date is null while the keys that decide it are read. */
     public Variables(Map<String, String> set, Map<String, String> environment, @Nullable LocalDate runDate) {
@@ -41,6 +44,15 @@ public final class Variables {
                 .matcher(template)
                 .results()
                 .anyMatch(found -> found.group().startsWith("${" + RUN_DATE));
+    }
+
+    void noteInSql(SqlSecrets.Use use) {
+        inSql.add(use);
+    }
+
+    /** What has been filled into SQL so far. */
+    public SqlSecrets sqlSecrets() {
+        return new SqlSecrets(List.copyOf(inSql));
     }
 
     String fill(String template) {

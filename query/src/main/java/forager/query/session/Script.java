@@ -3,6 +3,7 @@ package forager.query.session;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.antlr.runtime.CommonToken;
@@ -40,6 +41,14 @@ public final class Script {
         if (!COMMAND.matcher(statement.text()).lookingAt()) {
             new Substitution(statement, null).parse();
         }
+    }
+
+    /** Whether it is a CREATE VIEW or an ALTER VIEW. It must have no variables. */
+    public static boolean definesView(Statement statement) {
+        return !COMMAND.matcher(statement.text()).lookingAt()
+                && Set.of(HiveParser.TOK_CREATEVIEW, HiveParser.TOK_ALTERVIEW)
+                        .contains(
+                                new Substitution(statement, null).parse().tree().getType());
     }
 
     /** Passes white space and closed comments. */
