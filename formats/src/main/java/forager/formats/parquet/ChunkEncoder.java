@@ -1,5 +1,6 @@
 package forager.formats.parquet;
 
+import org.apache.parquet.format.Type;
 import forager.core.value.ByteBuilder;
 import forager.formats.codec.BlockCodec;
 import java.io.IOException;
@@ -45,10 +46,6 @@ final class ChunkEncoder {
         PendingValues values = chunk.values();
         boolean indexed = values.size() >= FEWEST_FOR_DICTIONARY && values.index(dictionary);
         Encoding encoding = indexed ? Encoding.PLAIN_DICTIONARY : Encoding.PLAIN;
-        Statistics statistics = new Statistics().setNull_count(chunk.entries() - values.size());
-        if (values.size() > 0) {
-            values.bound(statistics, indexed ? dictionary : null);
-        }
         long start = out.position();
         ColumnMetaData meta = new ColumnMetaData()
                 .setType(chunk.leaf().element().getType())
@@ -56,7 +53,7 @@ final class ChunkEncoder {
                 .setEncodings(List.of(Encoding.RLE, encoding))
                 .setCodec(codecName)
                 .setNum_values(chunk.entries())
-                .setStatistics(statistics);
+                .setStatistics(statistics(chunk, indexed));
         if (indexed) {
             writeDictionary(values, meta.setDictionary_page_offset(start), out);
         }
@@ -64,6 +61,25 @@ final class ChunkEncoder {
         int pages = writeData(chunk, encoding, meta, out);
         meta.addToEncoding_stats(new PageEncodingStats(PageType.DATA_PAGE, encoding, pages));
         return new ColumnChunk(start).setMeta_data(meta.setTotal_compressed_size(out.position() - start));
+    }
+
+    /**
+     * Hive 2 knows only the older pair of bounds. If it finds a count of NULLs without them, it takes every value for zero
+     * or fails (PARQUET-1217). Other readers take a missing count for no NULLs, so such a chunk gets no statistics at all.
+     */
+    private @Nullable Statistics statistics(PendingChunk chunk, boolean indexed) {
+        PendingValues values = chunk.values();
+        Statistics statistics = new Statistics().setNull_count(chunk.entries() - values.size());
+        if (values.size() == 0) {
+            return statistics;
+        }
+        values.bound(statistics, indexed ? dictionary : null);
+        // Text takes a pass over its bytes to tell, which is worth it only to keep the statistics.
+        boolean worthAsking = chunk.hasNulls() || chunk.leaf().element().getType() != Type.BYTE_ARRAY;
+        if (statistics.isSetMin_value() && worthAsking && values.hasSignedOrder()) {
+            return statistics.setMin(statistics.getMin_value()).setMax(statistics.getMax_value());
+        }
+        return chunk.hasNulls() ? null : statistics;
     }
 
     private void writeDictionary(PendingValues values, ColumnMetaData meta, FileOutput out) throws IOException {

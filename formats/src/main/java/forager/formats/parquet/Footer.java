@@ -25,6 +25,10 @@ record Footer(Location file, FileMetaData meta, Field root) {
     static final String WRITER_ZONE = "writer.time.zone";
     static final String PROLEPTIC_DATES = "writer.date.proleptic";
     static final String LEGACY_ZONE_RULES = "writer.zone.conversion.legacy";
+    static final String SPARK_VERSION = "org.apache.spark.version";
+    static final String SPARK_ZONE = "org.apache.spark.timeZone";
+    static final String SPARK_JULIAN = "org.apache.spark.legacyDateTime";
+    static final String SPARK_JULIAN_INT96 = "org.apache.spark.legacyINT96";
 
     private static final int ENCRYPTED_MAGIC = 0x45524150;
     private static final int TAIL_BYTES = 8;

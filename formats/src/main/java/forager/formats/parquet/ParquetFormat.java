@@ -28,6 +28,9 @@ public final class ParquetFormat implements FileFormat {
     /** Hive shifts INT96 timestamps between zones only if this starts with parquet-mr. Old readers need the shape. */
     private static final String CREATED_BY = "forager version 1.0.0 (build columnar)";
 
+    /** The first Spark whose footers name both calendar and zone. */
+    private static final String SPARK_CONVENTIONS = "3.3.0";
+
     private final List<Column> columns;
     private final boolean byPosition;
     private final boolean legacyTime;
@@ -64,16 +67,28 @@ public final class ParquetFormat implements FileFormat {
         FileMetaData footer = new FileMetaData(1, schema, 0, new ArrayList<>())
                 .setCreated_by(CREATED_BY)
                 .setColumn_orders(orders)
-                .setKey_value_metadata(List.of(
-                        new KeyValue(Footer.WRITER_ZONE).setValue("UTC"),
-                        new KeyValue(Footer.PROLEPTIC_DATES).setValue(Boolean.toString(!legacyTime)),
-                        new KeyValue(Footer.LEGACY_ZONE_RULES).setValue("false")));
+                .setKey_value_metadata(timeProperties());
         ParquetWriter.Workspace workspace = idle.poll();
         if (workspace == null) {
             workspace = new ParquetWriter.Workspace(
                     new PendingRows(columns, root, legacyTime), new ChunkEncoder(codec), new ByteBuilder());
         }
         return new ParquetWriter(Storage.of(file).create(file), footer, memory, workspace, idle::add);
+    }
+
+    /** Hive and Spark each have their own marks for the calendar and zone. Without its own, Spark refuses old dates. */
+    private List<KeyValue> timeProperties() {
+        List<KeyValue> properties = new ArrayList<>(List.of(
+                new KeyValue(Footer.WRITER_ZONE).setValue("UTC"),
+                new KeyValue(Footer.PROLEPTIC_DATES).setValue(Boolean.toString(!legacyTime)),
+                new KeyValue(Footer.LEGACY_ZONE_RULES).setValue("false"),
+                new KeyValue(Footer.SPARK_VERSION).setValue(SPARK_CONVENTIONS)));
+        if (legacyTime) {
+            properties.add(new KeyValue(Footer.SPARK_JULIAN).setValue(""));
+            properties.add(new KeyValue(Footer.SPARK_JULIAN_INT96).setValue(""));
+            properties.add(new KeyValue(Footer.SPARK_ZONE).setValue("UTC"));
+        }
+        return properties;
     }
 
     @Override

@@ -165,6 +165,20 @@ final class PendingBytes implements PendingValues {
         }
     }
 
+    /** Decimals are signed, and text is if it is all ASCII. */
+    @Override
+    public boolean hasSignedOrder() {
+        if (type != Type.BYTE_ARRAY) {
+            return true;
+        }
+        byte[] bytes = data.array();
+        int bits = 0;
+        for (int i = 0, end = data.size(); i < end; i++) {
+            bits |= bytes[i];
+        }
+        return bits >= 0;
+    }
+
     private int compare(int left, int right) {
         byte[] bytes = data.array();
         int a = offsets[left];

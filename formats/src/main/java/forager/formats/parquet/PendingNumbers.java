@@ -162,10 +162,11 @@ final class PendingNumbers implements PendingValues {
             highest = Math.max(highest, values[i]);
         }
         statistics.setMin_value(plain(lowest)).setMax_value(plain(highest));
-        if (type == Type.INT32 || type == Type.INT64) {
-            // Hive 2 and 3 know only these older fields.
-            statistics.setMin(statistics.getMin_value()).setMax(statistics.getMax_value());
-        }
+    }
+
+    @Override
+    public boolean hasSignedOrder() {
+        return true;
     }
 
     /** Readers disagree on where NaN sorts, so it leaves a chunk unbounded. A bound of zero covers both zeros. */

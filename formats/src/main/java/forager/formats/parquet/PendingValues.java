@@ -38,4 +38,7 @@ sealed interface PendingValues permits PendingNumbers, PendingBytes {
 
     /** Sets the lowest and highest value, where the type has an order. */
     void bound(Statistics statistics, @Nullable Dictionary dictionary);
+
+    /** Whether the bounds also hold for old readers, which compare everything as signed, bytes included. */
+    boolean hasSignedOrder();
 }

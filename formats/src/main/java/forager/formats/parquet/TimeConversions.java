@@ -20,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 /** The {@link Conversion}s to dates and timestamps, with the calendar and zone that a footer names, or else Hive 4's. */
 final class TimeConversions {
     private static final long NANOS_PER_SECOND = 1_000_000_000;
-    private static final String SPARK_VERSION = "org.apache.spark.version";
-    private static final String SPARK_JULIAN = "org.apache.spark.legacyDateTime";
-    private static final String SPARK_JULIAN_INT96 = "org.apache.spark.legacyINT96";
 
     private TimeConversions() {}
 
@@ -41,7 +38,7 @@ final class TimeConversions {
             return null;
         }
         if (Boolean.parseBoolean(footer.property(Footer.PROLEPTIC_DATES))
-                || isSparksGregorian(footer, "3.0", SPARK_JULIAN)) {
+                || isSparksGregorian(footer, "3.0", Footer.SPARK_JULIAN)) {
             return Conversion.NONE;
         }
         return (stored, spare) -> {
@@ -63,7 +60,7 @@ final class TimeConversions {
         }
         LongUnaryOperator shift = isLocal(element)
                 ? shiftTo(ZoneOffset.UTC)
-                : footer.property(SPARK_JULIAN) != null ? sparksJulianShift() : shiftTo(ZoneId.systemDefault());
+                : footer.property(Footer.SPARK_JULIAN) != null ? sparksJulianShift() : shiftTo(ZoneId.systemDefault());
         long nanosPerTick = NANOS_PER_SECOND / ticks;
         return (stored, spare) -> {
             for (int i = 0; i < stored.size(); i++) {
@@ -89,15 +86,16 @@ final class TimeConversions {
 
     /** Since a certain version, Spark counts Gregorian days unless it leaves a mark. Hive overlooks that. */
     private static boolean isSparksGregorian(Footer footer, String since, String julianMark) {
-        return Objects.requireNonNullElse(footer.property(SPARK_VERSION), "").compareTo(since) >= 0
+        return Objects.requireNonNullElse(footer.property(Footer.SPARK_VERSION), "").compareTo(since) >= 0
                 && footer.property(julianMark) == null;
     }
 
     private static LongUnaryOperator int96Shift(Footer footer) {
-        if (isSparksGregorian(footer, "3.1", SPARK_JULIAN_INT96)) {
+        if (isSparksGregorian(footer, "3.1", Footer.SPARK_JULIAN_INT96)) {
             return shiftTo(ZoneId.systemDefault());
         }
-        return footer.property(SPARK_VERSION) != null
+        // Forager's files have Spark's marks too, but Hive's times.
+        return footer.property(Footer.SPARK_VERSION) != null && footer.property(Footer.WRITER_ZONE) == null
                 ? sparksJulianShift()
                 : hivesInt96Shift(footer).compose(TimeConversions::fromJulian);
     }

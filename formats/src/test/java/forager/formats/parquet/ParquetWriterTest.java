@@ -66,7 +66,17 @@ class ParquetWriterTest {
         Trial trial = Trial.parquet(columns, Compression.NONE, 4);
         Path file = trial.write(folder, trial.random(seed, seed * seed * 10));
         assertThat(statistics(file))
-                .isEqualTo(statistics(ParquetJava.copy(file, settings -> settings.withStatisticsTruncateLength(1000))));
+                .zipSatisfy(
+                        statistics(ParquetJava.copy(file, settings -> settings.withStatisticsTruncateLength(1000))),
+                        (own, theirs) -> {
+                            if (own.isEmpty()) {
+                                // ParquetFooterTest says which text goes without.
+                                assertThat(theirs.type().getPrimitiveTypeName()).hasToString("BINARY");
+                                assertThat(theirs.getNumNulls()).isPositive();
+                            } else {
+                                assertThat((Object) own).isEqualTo(theirs);
+                            }
+                        });
     }
 
     @ParameterizedTest
