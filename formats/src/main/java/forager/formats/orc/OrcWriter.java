@@ -44,7 +44,7 @@ final class OrcWriter implements FileFormat.Writer {
         out = StorageFileSystem.create(file);
         try {
             options.fileSystem(new StorageFileSystem())
-                    .physicalWriter(new PhysicalFsWriter(out, options, new WriterEncryptionVariant[0]));
+                    .physicalWriter(new CompatibleStatistics(out, options));
             writer = OrcFile.createWriter(StorageFileSystem.path(file), options);
         } catch (IllegalArgumentException e) {
             out.close();
