@@ -6,6 +6,7 @@ import forager.core.table.Table;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.formats.FileFormat;
+import forager.formats.storage.StorageFileSystem;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.sql.Date;
@@ -26,22 +27,23 @@ import org.apache.hadoop.hive.ql.io.sarg.SearchArgumentFactory;
 import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
 import org.apache.orc.OrcConf;
 import org.apache.orc.Reader;
-import org.apache.orc.RecordReader;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.TypeDescription.RowBatchVersion;
+import org.apache.orc.impl.ReaderImpl;
 import org.apache.orc.impl.SchemaEvolution;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one ORC file. The library matches columns and converts types, as it does for Hive. */
 final class OrcReader implements FileFormat.Reader {
+    static final long BATCH_BYTES = 2 << 20;
+
     private static final int MOST_ROWS = 4096;
-    private static final long BATCH_BYTES = 2 << 20;
 
     private final Location file;
     private final Reader reader;
     private final List<Column> wanted;
     private final int[] positions;
-    private final @Nullable RecordReader records;
+    private final @Nullable RowGroupReader records;
     private final VectorizedRowBatch rows;
     private final FromOrc vectors;
     private final Batch batch;
@@ -65,17 +67,19 @@ final class OrcReader implements FileFormat.Reader {
                 .isSchemaEvolutionCaseAware(false)
                 .forcePositionalEvolution(Boolean.parseBoolean(
                         table.properties().get(OrcConf.FORCE_POSITIONAL_EVOLUTION.getAttribute())));
-        if (floor != null) {
-            atLeast(table.columns().get(floor.column()), floor.lowest())
-                    .ifPresent(search -> options.searchArgument(search, new String[0]));
-        }
+        SearchArgument search = floor == null
+                ? null
+                : atLeast(table.columns().get(floor.column()), floor.lowest()).orElse(null);
         boolean empty = reader.getNumberOfRows() == 0;
-        boolean converted = !empty && new SchemaEvolution(reader.getSchema(), schema, options).hasConversion();
+        SchemaEvolution evolution = empty ? null : new SchemaEvolution(reader.getSchema(), schema, options);
+        boolean converted = evolution != null && evolution.hasConversion();
         vectors = new FromOrc(converted);
         long rowBytes = empty ? 1 : Math.max(1, reader.getRawDataSize() / reader.getNumberOfRows());
         rows = schema.createRowBatch(converted ? RowBatchVersion.ORIGINAL : RowBatchVersion.USE_DECIMAL64, (int)
                 Math.max(1, Math.min(Math.min(MOST_ROWS, reader.getNumberOfRows()), BATCH_BYTES / rowBytes)));
-        records = empty ? null : reader.rows(options);
+        records = evolution == null
+                ? null
+                : new RowGroupReader((ReaderImpl) reader, StorageFileSystem.path(file), evolution, search);
     }
 
     /** Empty where the statistics are not to be trusted, as for times before 1970. */
@@ -115,14 +119,16 @@ final class OrcReader implements FileFormat.Reader {
     @Override
     public @Nullable Batch next() throws IOException {
         try {
-            if (records == null || !records.nextBatch(rows)) {
-                return null;
-            }
             batch.clear();
-            for (int i = 0; i < positions.length; i++) {
-                vectors.append(wanted.get(i).type(), rows.cols[positions[i]], 0, rows.size, batch.vector(i));
+            while (records != null
+                    && batch.size() < MOST_ROWS
+                    && batch.bytes() < BATCH_BYTES
+                    && records.next(rows, MOST_ROWS - batch.size())) {
+                for (int i = 0; i < positions.length; i++) {
+                    vectors.append(wanted.get(i).type(), rows.cols[positions[i]], 0, rows.size, batch.vector(i));
+                }
             }
-            return batch;
+            return batch.size() == 0 ? null : batch;
         } catch (IOException | RuntimeException | OutOfMemoryError e) {
             throw OrcFormat.unreadable(file, e);
         }

@@ -20,8 +20,6 @@ import org.apache.orc.OrcConf;
 import org.apache.orc.OrcFile;
 import org.apache.orc.TypeDescription;
 import org.apache.orc.impl.MemoryManagerImpl;
-import org.apache.orc.impl.PhysicalFsWriter;
-import org.apache.orc.impl.writer.WriterEncryptionVariant;
 
 /** Writes one ORC file. */
 final class OrcWriter implements FileFormat.Writer {
@@ -43,8 +41,7 @@ final class OrcWriter implements FileFormat.Writer {
         rows = schema.createRowBatch(TypeDescription.RowBatchVersion.USE_DECIMAL64, STEP_ROWS);
         out = StorageFileSystem.create(file);
         try {
-            options.fileSystem(new StorageFileSystem())
-                    .physicalWriter(new CompatibleStatistics(out, options));
+            options.fileSystem(new StorageFileSystem()).physicalWriter(new CompatibleStatistics(out, options));
             writer = OrcFile.createWriter(StorageFileSystem.path(file), options);
         } catch (IllegalArgumentException e) {
             out.close();

@@ -1,6 +1,5 @@
 package forager.formats.parquet;
 
-import org.apache.parquet.format.Type;
 import forager.core.value.ByteBuilder;
 import forager.formats.codec.BlockCodec;
 import java.io.IOException;
@@ -16,6 +15,7 @@ import org.apache.parquet.format.PageEncodingStats;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -86,7 +86,9 @@ final class TimeConversions {
 
     /** Since a certain version, Spark counts Gregorian days unless it leaves a mark. Hive overlooks that. */
     private static boolean isSparksGregorian(Footer footer, String since, String julianMark) {
-        return Objects.requireNonNullElse(footer.property(Footer.SPARK_VERSION), "").compareTo(since) >= 0
+        return Objects.requireNonNullElse(footer.property(Footer.SPARK_VERSION), "")
+                                .compareTo(since)
+                        >= 0
                 && footer.property(julianMark) == null;
     }
 

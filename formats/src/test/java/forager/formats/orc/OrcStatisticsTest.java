@@ -33,7 +33,9 @@ class OrcStatisticsTest {
     void longTextIsBetweenMinimumAndMaximum(String letter) throws IOException {
         String text = letter.repeat(2000);
         assertThat(statistics("string", text, null)).allSatisfy(statistics -> {
-            assertThat(statistics.getStringStatistics().getMinimum()).isNotEmpty().isLessThan(text);
+            assertThat(statistics.getStringStatistics().getMinimum())
+                    .isNotEmpty()
+                    .isLessThan(text);
             assertThat(statistics.getStringStatistics().getMaximum()).isGreaterThan(text);
         });
     }
@@ -72,7 +74,10 @@ class OrcStatisticsTest {
             return List.of(
                     reader.getFileTail().getFooter().getStatistics(1),
                     ((ReaderImpl) reader).getOrcProtoStripeStatistics().get(0).getColStats(1),
-                    rows.readRowIndex(0, null, new boolean[2]).getRowGroupIndex()[1].getEntry(0).getStatistics());
+                    rows.readRowIndex(0, null, new boolean[2])
+                            .getRowGroupIndex()[1]
+                            .getEntry(0)
+                            .getStatistics());
         }
     }
 }

@@ -66,7 +66,8 @@ class ParquetFooterTest {
     @ParameterizedTest
     @MethodSource("unordered")
     void nullsAreNotCountedWhereOlderBoundsWouldMislead(String type, List<Object> values) throws IOException {
-        assertThat(statistics(type, Arrays.copyOf(values.toArray(), values.size() + 1))).isNull();
+        assertThat(statistics(type, Arrays.copyOf(values.toArray(), values.size() + 1)))
+                .isNull();
 
         Statistics withoutNulls = statistics(type, values.toArray());
         assertThat(withoutNulls.isSetNull_count()).isTrue();
@@ -97,7 +98,13 @@ class ParquetFooterTest {
     private Statistics statistics(String type, Object... values) throws IOException {
         Trial trial = Trial.parquet(Trial.columns("a:" + type), Compression.NONE, 2);
         Footer footer = footer(trial.write(folder, trial.column(Arrays.asList(values))));
-        return footer.meta().getRow_groups().get(0).getColumns().get(0).getMeta_data().getStatistics();
+        return footer.meta()
+                .getRow_groups()
+                .get(0)
+                .getColumns()
+                .get(0)
+                .getMeta_data()
+                .getStatistics();
     }
 
     private static Footer footer(Path file) throws IOException {
