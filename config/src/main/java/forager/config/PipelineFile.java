@@ -16,7 +16,6 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -201,21 +200,21 @@ public final class PipelineFile {
     }
 
     private List<TableJob> tables(Section root, boolean hasSource) {
+        Defaults defaults = new Defaults(root);
         if (!root.states("tables")
                 && Stream.of("after", "exports")
                         .flatMap(key -> root.get(key).stream())
                         .anyMatch(list -> !list.items().isEmpty())) {
+            defaults.refuseUnused();
             return List.of();
         }
-        Optional<Section> defaults = root.get("defaults").map(value -> value.section(TableEntry.DEFAULT_KEYS));
         Value tables = root.required("tables");
         List<TableJob> jobs = new ArrayList<>();
         for (Value item : tables.items()) {
             if (!item.isSection()) {
                 throw item.error("Write each table as `- from: NAME`.");
             }
-            Section entry = item.section(TableEntry.KEYS);
-            TableJob job = TableEntry.read(defaults.map(entry::withDefaults).orElse(entry), places);
+            TableJob job = TableEntry.read(defaults.applyTo(item.section(TableEntry.KEYS)), places);
             if (!hasSource && job.input().needsSource()) {
                 throw item.error("This table comes from MySQL, but the pipeline has no `source`.");
             }
@@ -224,6 +223,7 @@ public final class PipelineFile {
         if (jobs.isEmpty()) {
             throw tables.error("`tables` is empty. Write each table as `- from: NAME`.");
         }
+        defaults.refuseUnused();
         Targets.refuseOverlap(jobs);
         return jobs;
     }

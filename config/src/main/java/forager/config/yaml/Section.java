@@ -26,6 +26,7 @@ public final class Section {
     private final Value whole;
     private final Map<String, Value> own;
     private final Map<String, Value> inherited;
+    private final Map<String, String> leftOut = new HashMap<>();
 
     private Section(Value whole, Map<String, Value> own, Map<String, Value> inherited) {
         this.whole = whole;
@@ -152,8 +153,20 @@ public final class Section {
             if (states(key)) {
                 throw required(key).error("`" + key + "` " + reason);
             }
-            inherited.remove(key);
+            if (inherited.remove(key) != null && !own.containsKey(key)) {
+                leftOut.put(key, reason);
+            }
         }
+    }
+
+    /** Whether the key has a value here that comes from the defaults. */
+    public boolean inherits(String key) {
+        return !own.containsKey(key) && get(key).isPresent();
+    }
+
+    /** The reason for which {@link #ruleOut} forgot the key's default, if it did. */
+    public Optional<String> whyLeftOut(String key) {
+        return Optional.ofNullable(leftOut.get(key));
     }
 
     public String origin() {
