@@ -37,6 +37,12 @@ interface Backend extends AutoCloseable {
     /** Reaches only processes that use the same store. */
     Optional<StateStore.Lock> tryLock(String name);
 
+    /** See {@link StateStore#holder}. */
+    Optional<String> holder(String name);
+
+    /** See {@link StateStore#isReadOnly}. */
+    boolean isReadOnly();
+
     /** Also releases the locks that were taken here. */
     @Override
     void close();

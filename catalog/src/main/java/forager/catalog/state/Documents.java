@@ -36,6 +36,7 @@ enum Documents {
     /** No owner; the item is the key of the pipeline's name. */
     SCHEDULES;
 
+    private static final int BATCH = 500;
     private static final Pattern LEGIBLE = Pattern.compile("[!-\"$-~]{1,128}");
 
     /** A short ASCII key that no other text has: the text itself where it is such, else {@code #} and its hash. */
@@ -81,10 +82,38 @@ enum Documents {
     private <T> List<T> between(
             Connection connection, String owner, String first, String last, Function<Json, T> convert)
             throws SQLException {
-        String sql = "SELECT part, content FROM " + table()
-                + " WHERE owner = ? AND item BETWEEN ? AND ? ORDER BY item, part";
+        return where(connection, owner, "item BETWEEN ? AND ?", List.of(first, last), convert);
+    }
+
+    /** Those of the items that exist. */
+    <T> List<T> getAll(Connection connection, String owner, List<String> items, Function<Json, T> convert)
+            throws SQLException {
         List<T> documents = new ArrayList<>();
-        try (PreparedStatement statement = Sql.prepare(connection, sql, owner, first, last);
+        for (List<String> batch : CatalogRules.batches(items, BATCH)) {
+            documents.addAll(where(connection, owner, itemIn(batch), batch, convert));
+        }
+        return documents;
+    }
+
+    boolean hasAny(Connection connection, String owner) throws SQLException {
+        return !Sql.column(connection, "SELECT part FROM " + table() + " WHERE owner = ? LIMIT 1", owner)
+                .isEmpty();
+    }
+
+    private static String itemIn(List<String> items) {
+        return "item IN (" + String.join(",", Collections.nCopies(items.size(), "?")) + ")";
+    }
+
+    private static Object[] parameters(String owner, List<String> others) {
+        return Stream.concat(Stream.of(owner), others.stream()).toArray();
+    }
+
+    private <T> List<T> where(
+            Connection connection, String owner, String condition, List<String> values, Function<Json, T> convert)
+            throws SQLException {
+        String sql = "SELECT part, content FROM " + table() + " WHERE owner = ? AND " + condition + " ORDER BY item, part";
+        List<T> documents = new ArrayList<>();
+        try (PreparedStatement statement = Sql.prepare(connection, sql, parameters(owner, values));
                 ResultSet rows = statement.executeQuery()) {
             boolean more = rows.next();
             while (more) {
@@ -112,12 +141,8 @@ enum Documents {
     }
 
     void remove(Connection connection, String owner, List<String> items) throws SQLException {
-        for (List<String> batch : CatalogRules.batches(items, 500)) {
-            String marks = String.join(",", Collections.nCopies(batch.size(), "?"));
-            Sql.execute(
-                    connection,
-                    "DELETE FROM " + table() + " WHERE owner = ? AND item IN (" + marks + ")",
-                    Stream.concat(Stream.of(owner), batch.stream()).toArray());
+        for (List<String> batch : CatalogRules.batches(items, BATCH)) {
+            Sql.execute(connection, "DELETE FROM " + table() + " WHERE owner = ? AND " + itemIn(batch), parameters(owner, batch));
         }
     }
 

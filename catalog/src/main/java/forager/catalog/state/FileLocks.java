@@ -19,15 +19,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Named locks as single bytes of one empty file, which the system frees when a process dies.
  *
  * <p>Closing any descriptor of a file drops all of the process's locks on it. So the JVM has one channel for each file,
  * whatever path leads to it, and of the kind that an interrupt does not close.
+ *
+ * <p>A process that may not write the file takes shared locks. Those keep out every process that may.
  */
 final class FileLocks {
     static final String FILE = "locks";
+
+    /** Linux has at most 2^22 process ids. */
+    private static final int PID_BITS = 22;
 
     /** By file key. Guards all state of this class. */
     private static final Map<Object, OpenFile> OPEN = new HashMap<>();
@@ -58,10 +64,13 @@ final class FileLocks {
             try {
                 OpenFile open = open();
                 try {
-                    FileLock range = open.channel.tryLock(position(name), 1, false);
-                    return range == null ? Optional.empty() : Optional.of(hold(open, range));
-                } catch (OverlappingFileLockException heldInThisProcess) {
-                    return Optional.empty();
+                    FileLock range = open.tryLock(position(name), 1);
+                    if (range == null) {
+                        return Optional.empty();
+                    }
+                    long pid = ProcessHandle.current().pid();
+                    FileLock label = pid >> PID_BITS == 0 ? open.tryLock(labels(name) + pid, 1) : null;
+                    return Optional.of(hold(open, range, label));
                 } finally {
                     open.closeIfUnused();
                 }
@@ -69,6 +78,30 @@ final class FileLocks {
                 throw ForagerException.io("take a lock in " + file, e);
             }
         }
+    }
+
+    /** The system does not tell Java who has a lock. So each holder also locks the byte of its process id, which a binary search finds. */
+    Optional<String> holder(String name) {
+        synchronized (OPEN) {
+            try {
+                OpenFile open = open();
+                try {
+                    long pid = 0;
+                    for (long half = 1L << (PID_BITS - 1); half > 0; half >>= 1) {
+                        pid += open.isFree(labels(name) + pid, half) ? half : 0;
+                    }
+                    return open.isFree(labels(name) + pid, 1) ? Optional.empty() : Optional.of("process " + pid);
+                } finally {
+                    open.closeIfUnused();
+                }
+            } catch (IOException e) {
+                throw ForagerException.io("look at a lock in " + file, e);
+            }
+        }
+    }
+
+    boolean isReadOnly() {
+        return Files.exists(path) && !Files.isWritable(path);
     }
 
     void close() {
@@ -81,14 +114,16 @@ final class FileLocks {
         Object key = fileKey();
         OpenFile open = OPEN.get(key);
         if (open == null) {
-            open = new OpenFile(key, AsynchronousFileChannel.open(path, StandardOpenOption.WRITE));
+            boolean shared = isReadOnly();
+            StandardOpenOption access = shared ? StandardOpenOption.READ : StandardOpenOption.WRITE;
+            open = new OpenFile(key, AsynchronousFileChannel.open(path, access), shared);
             OPEN.put(key, open);
         }
         return open;
     }
 
-    private Held hold(OpenFile open, FileLock range) {
-        Held lock = new Held(open, range);
+    private Held hold(OpenFile open, FileLock range, @Nullable FileLock label) {
+        Held lock = new Held(open, range, label);
         open.locks++;
         held.add(lock);
         return lock;
@@ -108,14 +143,35 @@ final class FileLocks {
         return hash >>> 2;
     }
 
+    /** Where a lock's bytes for process ids start. They lie above every {@link #position}. */
+    private static long labels(String name) {
+        return 1L << 62 | (position(name) >>> (PID_BITS + 1)) << PID_BITS;
+    }
+
     private static final class OpenFile {
         private final Object key;
         private final AsynchronousFileChannel channel;
+        private final boolean shared;
         private int locks;
 
-        OpenFile(Object key, AsynchronousFileChannel channel) {
+        OpenFile(Object key, AsynchronousFileChannel channel, boolean shared) {
             this.key = key;
             this.channel = channel;
+            this.shared = shared;
+        }
+
+        @Nullable FileLock tryLock(long position, long size) throws IOException {
+            try {
+                return channel.tryLock(position, size, shared);
+            } catch (OverlappingFileLockException heldInThisProcess) {
+                return null;
+            }
+        }
+
+        boolean isFree(long position, long size) throws IOException {
+            try (FileLock probe = tryLock(position, size)) {
+                return probe != null;
+            }
         }
 
         void closeIfUnused() throws IOException {
@@ -129,8 +185,10 @@ final class FileLocks {
     private final class Held implements StateStore.Lock {
         private final OpenFile open;
         private final FileLock range;
+        private final @Nullable FileLock label;
 
-        Held(OpenFile open, FileLock range) {
+        Held(OpenFile open, FileLock range, @Nullable FileLock label) {
+            this.label = label;
             this.open = open;
             this.range = range;
         }
@@ -156,6 +214,9 @@ final class FileLocks {
                 }
                 open.locks--;
                 try {
+                    if (label != null) {
+                        label.release();
+                    }
                     range.release();
                     open.closeIfUnused();
                 } catch (IOException e) {

@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -91,6 +92,16 @@ final class JdbcStateStore implements StateStore {
     }
 
     @Override
+    public Optional<String> holder(String name) {
+        return transactions.backend().holder(name);
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return transactions.backend().isReadOnly();
+    }
+
+    @Override
     public Optional<Journal> journal(TableName table) {
         return transactions
                 .read(connection -> Documents.JOURNALS.all(connection, table.toString(), form::journal))
@@ -110,26 +121,24 @@ final class JdbcStateStore implements StateStore {
     public void begin(Journal journal) {
         String owner = journal.table().toString();
         transactions.write(connection -> {
-            if (!Documents.JOURNALS.items(connection, owner).isEmpty()) {
-                throw ForagerException.failed(
-                        "An earlier publish of " + owner + " is unfinished. Run again, which undoes it first.");
-            }
-            Documents.JOURNALS.put(connection, owner, Documents.key(journal.id()), form.of(journal));
+            checkNoJournal(connection, journal.table());
+            Documents.JOURNALS.put(connection, owner, Documents.key(journal.id()), form.of(journal, null));
         });
     }
 
     @Override
     public void commit(Journal journal, TableChange change, Notes notes) {
         transactions.checkWritable();
-        // Asked twice, since a metastore cannot be rolled back.
-        if (metastore != null && !transactions.read(connection -> isOpen(connection, journal))) {
-            throw undone(journal);
+        if (metastore != null && !change.name().isFolder()) {
+            // A metastore is not part of the transaction, so recovery must know what may have reached it.
+            transactions.write(connection -> {
+                checkOpen(connection, journal);
+                Documents.JOURNALS.put(connection, journal.table().toString(), Documents.key(journal.id()), form.of(journal, change));
+            });
         }
         Backend.Update catalogChange = change.name().isFolder() ? connection -> {} : catalog.prepareCommit(change);
         transactions.write(connection -> {
-            if (!isOpen(connection, journal)) {
-                throw undone(journal);
-            }
+            checkOpen(connection, journal);
             catalogChange.run(connection);
             if (change.table() != null) {
                 save(connection, change.name(), notes);
@@ -139,28 +148,60 @@ final class JdbcStateStore implements StateStore {
     }
 
     @Override
+    public void saveNotes(TableName table, Notes notes) {
+        transactions.write(connection -> {
+            checkNoJournal(connection, table);
+            save(connection, table, notes);
+        });
+    }
+
+    @Override
     public void abandon(Journal journal) {
-        transactions.write(connection -> remove(connection, journal));
+        transactions.checkWritable();
+        TableName table = journal.table();
+        // The store's own catalog changes only together with the journal's removal, so it has nothing to take back.
+        if (metastore != null && !table.isFolder()) {
+            transactions
+                    .read(connection -> Documents.JOURNALS.get(connection, table.toString(), Documents.key(journal.id()), json -> json))
+                    .flatMap(form::metastoreUndo)
+                    .ifPresent(undo -> undo.applyTo(metastore));
+        }
+        transactions.write(connection -> {
+            if (journal.undo().table() == null && !table.isFolder() && isOpen(connection, journal)) {
+                // They are those of an earlier table that Hive dropped, and must not pass to one that has the name now.
+                Documents.NOTES.removeAll(connection, table.toString());
+            }
+            remove(connection, journal);
+        });
+    }
+
+    private static void checkNoJournal(Connection connection, TableName table) throws SQLException {
+        if (Documents.JOURNALS.hasAny(connection, table.toString())) {
+            throw ForagerException.failed(
+                    "An earlier publish of " + table + " is unfinished. Run again, which undoes it first.");
+        }
     }
 
     private static boolean isOpen(Connection connection, Journal journal) throws SQLException {
         return Documents.JOURNALS.items(connection, journal.table().toString()).contains(Documents.key(journal.id()));
     }
 
-    private static void remove(Connection connection, Journal journal) throws SQLException {
-        Documents.JOURNALS.remove(connection, journal.table().toString(), List.of(Documents.key(journal.id())));
+    private static void checkOpen(Connection connection, Journal journal) throws SQLException {
+        if (!isOpen(connection, journal)) {
+            throw ForagerException.failed("Another run undid this publish of " + journal.table()
+                    + " before it was committed, as happens when a run loses its lock. Run again.");
+        }
     }
 
-    private static ForagerException undone(Journal journal) {
-        return ForagerException.failed("Another run undid this publish of " + journal.table()
-                + " before it was committed, as happens when a run loses its lock. Run again.");
+    private static void remove(Connection connection, Journal journal) throws SQLException {
+        Documents.JOURNALS.remove(connection, journal.table().toString(), List.of(Documents.key(journal.id())));
     }
 
     private static void save(Connection connection, TableName table, Notes notes) throws SQLException {
         Map<String, Json> kept = new TreeMap<>();
         List<String> removed = new ArrayList<>();
         for (Notes.Note note : notes.changes()) {
-            String item = topicPrefix(note.topic()) + Documents.key(note.key());
+            String item = item(note.topic(), note.key());
             if (note.value() == null) {
                 kept.remove(item);
                 removed.add(item);
@@ -179,14 +220,23 @@ final class JdbcStateStore implements StateStore {
 
     @Override
     public Map<String, String> notes(TableName table, String topic) {
+        return readNotes(table, connection -> Documents.NOTES.startingWith(connection, table.toString(), topicPrefix(topic), note -> note));
+    }
+
+    @Override
+    public Map<String, String> notes(TableName table, String topic, Collection<String> keys) {
+        List<String> items = keys.stream().map(key -> item(topic, key)).toList();
+        return readNotes(table, connection -> Documents.NOTES.getAll(connection, table.toString(), items, note -> note));
+    }
+
+    @Override
+    public boolean hasNotes(TableName table) {
+        return transactions.read(connection -> Documents.NOTES.hasAny(connection, table.toString()));
+    }
+
+    private Map<String, String> readNotes(TableName table, Backend.Query<List<Json>> query) {
         Map<String, String> notes = new TreeMap<>();
-        transactions
-                .read(connection -> Documents.NOTES.startingWith(
-                        connection,
-                        table.toString(),
-                        topicPrefix(topic),
-                        note -> Map.entry(note.text("key"), note.text("value"))))
-                .forEach(note -> notes.put(note.getKey(), note.getValue()));
+        transactions.read(query).forEach(note -> notes.put(note.text("key"), note.text("value")));
         // Hive can drop a table behind Forager's back, and a cursor without its table would skip rows.
         if (metastore != null
                 && !notes.isEmpty()
@@ -195,6 +245,10 @@ final class JdbcStateStore implements StateStore {
             return Map.of();
         }
         return Collections.unmodifiableMap(notes);
+    }
+
+    private static String item(String topic, String key) {
+        return topicPrefix(topic) + Documents.key(key);
     }
 
     private static String topicPrefix(String topic) {

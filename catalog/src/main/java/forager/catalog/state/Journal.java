@@ -4,6 +4,7 @@ import forager.catalog.TableChange;
 import forager.core.table.Location;
 import forager.core.table.TableName;
 import java.util.List;
+import java.util.Map;
 
 /**
  * All that is needed to undo a publish.
@@ -12,6 +13,7 @@ import java.util.List;
  * @param moves in order
  * @param newFolders the folders that the publish makes, parents first
  * @param undo puts the catalog back
+ * @param stamps how the new files and the folder around the work folder were when the publish began
  */
 public record Journal(
         TableName table,
@@ -19,10 +21,19 @@ public record Journal(
         Location workFolder,
         List<Move> moves,
         List<Location> newFolders,
-        TableChange undo) {
+        TableChange undo,
+        Map<Location, Stamp> stamps) {
     public record Move(Location from, Location to) {}
 
+    /** Tells a file from another that has taken its name. */
+    public record Stamp(long size, long modifiedMillis) {}
+
+    public Journal(TableName table, String id, Location workFolder, List<Move> moves, List<Location> newFolders, TableChange undo) {
+        this(table, id, workFolder, moves, newFolders, undo, Map.of());
+    }
+
     public Journal {
+        stamps = Map.copyOf(stamps);
         moves = List.copyOf(moves);
         newFolders = List.copyOf(newFolders);
     }

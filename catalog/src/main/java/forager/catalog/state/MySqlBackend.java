@@ -15,9 +15,7 @@ final class MySqlBackend implements Backend {
     // Each limit lies above the one before: the pool drops an idle connection before the server does, and a writer
     // outwaits the transaction of a dead machine.
     private static final Duration POOL_IDLE = Duration.ofSeconds(10);
-    private static final String SESSION = "SET wait_timeout = 60, innodb_lock_wait_timeout = 120,"
-            + " sql_mode = CONCAT_WS(',', IF(@@sql_mode LIKE '%NO_BACKSLASH_ESCAPES%', 'NO_BACKSLASH_ESCAPES', NULL),"
-            + " 'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION')";
+    private static final String SESSION = MySqlServer.SESSION + ", wait_timeout = 60";
     private static final Duration SOCKET_TIMEOUT = Duration.ofSeconds(150);
 
     private final MySqlServer server;
@@ -47,6 +45,7 @@ final class MySqlBackend implements Backend {
     static Backend connect(Login login) {
         MySqlServer server = new MySqlServer(login);
         try (Connection connection = server.connect(SOCKET_TIMEOUT)) {
+            Sql.execute(connection, SESSION);
             List<String> database = Sql.column(connection, "SELECT DATABASE()");
             if (database.isEmpty()) {
                 throw ForagerException.invalid(
@@ -99,6 +98,16 @@ final class MySqlBackend implements Backend {
     @Override
     public Optional<StateStore.Lock> tryLock(String name) {
         return locks.tryLock(name);
+    }
+
+    @Override
+    public Optional<String> holder(String name) {
+        return locks.holder(name);
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return false;
     }
 
     @Override

@@ -44,8 +44,7 @@ final class MySqlLocks {
     }
 
     synchronized Optional<StateStore.Lock> tryLock(String name) {
-        // Lock names are shared by the whole server, ignore case, and have at most 64 characters.
-        String key = "forager:" + Documents.sha256(database + "/" + name).substring(0, 56);
+        String key = key(name);
         boolean reused = session != null;
         try {
             if (held.containsKey(key) && isTrue("SELECT IS_USED_LOCK(?) = CONNECTION_ID()", key)) {
@@ -66,6 +65,25 @@ final class MySqlLocks {
         }
     }
 
+    synchronized Optional<String> holder(String name) {
+        try {
+            for (String id : Sql.column(session(), "SELECT IS_USED_LOCK(?)", key(name))) {
+                // The list shows other users' connections only to those with the PROCESS privilege.
+                String host = "SELECT CONCAT(' from ', host) FROM information_schema.processlist WHERE id = ?";
+                return Optional.of("connection " + id + " of the state store"
+                        + String.join("", Sql.column(session(), host, Long.valueOf(id))));
+            }
+        } catch (SQLException ignored) {
+            // The answer only adds to a message. A broken session shows at the next use of a lock.
+        }
+        return Optional.empty();
+    }
+
+    /** Lock names are shared by the whole server, ignore case, and have at most 64 characters. */
+    private String key(String name) {
+        return "forager:" + Documents.sha256(database + "/" + name).substring(0, 56);
+    }
+
     synchronized void close() {
         // The server frees a closed session's locks only a moment later.
         List.copyOf(held.values()).forEach(Held::close);
@@ -74,13 +92,17 @@ final class MySqlLocks {
     }
 
     private boolean isTrue(String sql, Object... parameters) throws SQLException {
+        return Sql.column(session(), sql, parameters).contains("1");
+    }
+
+    private Connection session() throws SQLException {
         if (session == null) {
             session = server.connect(SOCKET_TIMEOUT);
-            Sql.execute(session, "SET wait_timeout = " + SILENCE_SECONDS);
+            Sql.execute(session, MySqlServer.SESSION + ", wait_timeout = " + SILENCE_SECONDS);
             heartbeat =
                     heart.scheduleWithFixedDelay(this::beat, HEARTBEAT_SECONDS, HEARTBEAT_SECONDS, TimeUnit.SECONDS);
         }
-        return Sql.column(session, sql, parameters).contains("1");
+        return session;
     }
 
     private synchronized void beat() {

@@ -12,6 +12,20 @@ import java.util.Properties;
 
 /** Connects to the state database, and explains its errors. */
 record MySqlServer(Login login) {
+    /**
+     * Sets aside the server's global settings that would cut an answer short, refuse a statement, or change what it
+     * means. MySQL runs the first versioned comment, and MariaDB the second.
+     */
+    static final String SESSION = """
+            SET sql_select_limit = 18446744073709551615, max_join_size = 18446744073709551615, sql_big_selects = 1,
+                sql_safe_updates = 0, sql_auto_is_null = 0, completion_type = 'NO_CHAIN', unique_checks = 1,
+                lock_wait_timeout = 120, innodb_lock_wait_timeout = 120,
+                sql_mode = CONCAT_WS(',', IF(@@sql_mode LIKE '%NO_BACKSLASH_ESCAPES%', 'NO_BACKSLASH_ESCAPES', NULL),
+                    'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION')
+                /*!50708 , max_execution_time = 0 */
+                /*M!100300 , max_statement_time = 0, idle_transaction_timeout = 0,
+                    idle_readonly_transaction_timeout = 0, idle_write_transaction_timeout = 0 */""";
+
 
     /** These win over the URL's. */
     Properties properties(Duration socketTimeout) {
@@ -29,6 +43,7 @@ record MySqlServer(Login login) {
         properties.setProperty("autoReconnect", "false");
         properties.setProperty("autoReconnectForPools", "false");
         properties.setProperty("allowLoadLocalInfile", "false");
+        properties.setProperty("maxRows", "-1");
         return properties;
     }
 

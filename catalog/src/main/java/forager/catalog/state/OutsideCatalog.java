@@ -13,6 +13,8 @@ import java.util.Optional;
 
 /** A metastore, with the notes on its tables kept in the store. */
 record OutsideCatalog(Catalog metastore, Transactions transactions) implements StoreCatalog {
+    private static final int MOST_TABLES_SEARCHED = 200;
+
     @Override
     public List<Database> databases() {
         return metastore.databases();
@@ -55,9 +57,20 @@ record OutsideCatalog(Catalog metastore, Transactions transactions) implements S
         return metastore.claims();
     }
 
+    /** With the partitions of the tables that own their files, unless the metastore has too many to ask about each. */
     @Override
     public List<Claim> quickClaims() {
-        return metastore.quickClaims();
+        List<Claim> tables = metastore.quickClaims();
+        if (tables.stream().filter(Claim::owned).count() > MOST_TABLES_SEARCHED) {
+            return tables;
+        }
+        return tables.stream()
+                .flatMap(claim -> claim.withOutliers(claim.name().filter(unused -> claim.owned()).stream()
+                                .flatMap(name -> metastore.partitions(name).stream())
+                                .map(Partition::location)
+                                .toList())
+                        .stream())
+                .toList();
     }
 
     @Override

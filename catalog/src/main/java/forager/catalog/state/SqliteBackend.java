@@ -153,6 +153,16 @@ final class SqliteBackend implements Backend {
     }
 
     @Override
+    public Optional<String> holder(String name) {
+        return locks.holder(name);
+    }
+
+    @Override
+    public boolean isReadOnly() {
+        return !Files.isWritable(file.toPath()) || !Files.isWritable(file.parent().toPath()) || locks.isReadOnly();
+    }
+
+    @Override
     public synchronized void close() {
         locks.close();
         try {

@@ -3,6 +3,7 @@ package forager.catalog.state;
 import forager.catalog.Catalog;
 import forager.catalog.TableChange;
 import forager.core.table.TableName;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,6 +27,12 @@ public interface StateStore extends AutoCloseable {
     /** Takes a lock if no process and no other caller in this one has it. A dead process's locks free themselves. */
     Optional<Lock> tryLock(String name);
 
+    /** Who has a lock, for a message: a process, or a connection to MySQL. Empty if it is free, or that is unknown. */
+    Optional<String> holder(String name);
+
+    /** Whether this user may only read the store's files. Its locks then keep writers out, but not others like it. */
+    boolean isReadOnly();
+
     /** The publish of this table that was begun and neither committed nor abandoned. */
     Optional<Journal> journal(TableName table);
 
@@ -42,11 +49,23 @@ public interface StateStore extends AutoCloseable {
      */
     void commit(Journal journal, TableChange change, Notes notes);
 
-    /** Removes a journal once its publish is undone. */
+    /** Commits a publish that changes nothing but notes, and so needs no journal. */
+    void saveNotes(TableName table, Notes notes);
+
+    /**
+     * Removes a journal once its files are back. If its publish got as far as changing a metastore, that is taken back
+     * first, without touching what others have changed there since.
+     */
     void abandon(Journal journal);
 
     /** What publishes noted about a table under one topic, by key. Dropping the table drops its notes. */
     Map<String, String> notes(TableName table, String topic);
+
+    /** Those of the keys that have a note. The cost follows the keys, and not the size of the topic. */
+    Map<String, String> notes(TableName table, String topic, Collection<String> keys);
+
+    /** Whether the table has any note, as each one has that a pipeline loads. */
+    boolean hasNotes(TableName table);
 
     /** Adds a run to the history, or updates the one with the same id. Each table's oldest runs make way. */
     void record(TableRun run);

@@ -13,6 +13,12 @@ import forager.core.type.Column;
 import forager.core.type.HiveType;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The JSON that the store keeps; see {@link Schema#VERSION}. A location inside the warehouse is kept relative to it, so
@@ -53,8 +59,11 @@ final class StoredForm {
                 .with("storage", storage == null ? null : of(storage));
     }
 
-    Json of(Journal journal) {
+    /** @param attempt the change that the publish is about to make in a metastore, once it has come that far */
+    Json of(Journal journal, @Nullable TableChange attempt) {
         return of(journal.table())
+                .with("metastore", new Json().with("attempt", attempt == null ? null : of(attempt)))
+                .with("stamps", new Json().with("files", List.copyOf(journal.stamps().entrySet()), this::of))
                 .with("id", journal.id())
                 .with("work-folder", of(journal.workFolder()))
                 .with(
@@ -63,6 +72,13 @@ final class StoredForm {
                         move -> new Json().with("from", of(move.from())).with("to", of(move.to())))
                 .with("new-folders", journal.newFolders(), this::of)
                 .with("undo", of(journal.undo()));
+    }
+
+    private Json of(Map.Entry<Location, Journal.Stamp> stamp) {
+        return new Json()
+                .with("location", of(stamp.getKey()))
+                .with("size", Long.toString(stamp.getValue().size()))
+                .with("modified", Long.toString(stamp.getValue().modifiedMillis()));
     }
 
     private Json of(TableChange change) {
@@ -157,7 +173,26 @@ final class StoredForm {
                 location(json.text("work-folder")),
                 json.objects("moves", move -> new Journal.Move(location(move.text("from")), location(move.text("to")))),
                 json.texts("new-folders").stream().map(this::location).toList(),
-                change(json.object("undo")));
+                change(json.object("undo")),
+                Objects.requireNonNullElse(json.optionalObject("stamps", this::stamps), Map.of()));
+    }
+
+    private Map<Location, Journal.Stamp> stamps(Json json) {
+        return json.objects("files", file -> file).stream()
+                .collect(Collectors.toMap(
+                        this::location,
+                        file -> new Journal.Stamp(Long.parseLong(file.text("size")), Long.parseLong(file.text("modified")))));
+    }
+
+    /** What a journal's publish may have done to a metastore. Empty if it never got there. */
+    Optional<MetastoreUndo> metastoreUndo(Json journal) {
+        TableChange undo = change(journal.object("undo"));
+        Json metastore = journal.optionalObject("metastore", json -> json);
+        if (metastore == null) {
+            return Optional.of(new MetastoreUndo(undo, null));
+        }
+        return Optional.ofNullable(metastore.optionalObject("attempt", this::change))
+                .map(attempt -> new MetastoreUndo(undo, attempt));
     }
 
     private TableChange change(Json json) {
