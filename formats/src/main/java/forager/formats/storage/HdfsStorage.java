@@ -25,6 +25,7 @@ import org.apache.hadoop.fs.Options;
 import org.apache.hadoop.fs.ParentNotDirectoryException;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.fs.PathIsNotEmptyDirectoryException;
+import org.apache.hadoop.fs.permission.FsAction;
 import org.apache.hadoop.fs.permission.FsPermission;
 import org.apache.hadoop.hdfs.DistributedFileSystem;
 import org.apache.hadoop.ipc.RemoteException;
@@ -86,13 +87,22 @@ final class HdfsStorage implements Storage {
 
     @Override
     public OutputStream create(Location file) throws IOException {
+        return create(file, FsPermission.getFileDefault());
+    }
+
+    @Override
+    public OutputStream createPrivate(Location file) throws IOException {
+        return create(file, new FsPermission(FsAction.READ_WRITE, FsAction.NONE, FsAction.NONE));
+    }
+
+    private OutputStream create(Location file, FsPermission permission) throws IOException {
         Path path = path(file);
         // SYNC_BLOCK makes the datanodes force every block to disk as it is closed, the last one too.
         FSDataOutputStream out = call(
                 file,
                 () -> files.createNonRecursive(
                         path,
-                        FsPermission.getFileDefault(),
+                        permission,
                         EnumSet.of(CreateFlag.CREATE, CreateFlag.SYNC_BLOCK),
                         files.getConf().getInt("io.file.buffer.size", 4096),
                         files.getDefaultReplication(path),
@@ -122,6 +132,24 @@ final class HdfsStorage implements Storage {
                 }
             }
         };
+    }
+
+    @Override
+    public void restrictToWriters(Location folder, Location other) throws IOException {
+        try {
+            new HdfsPermissions(files, path(other)).restrict(path(folder));
+        } catch (IOException e) {
+            throw translated(folder, e);
+        }
+    }
+
+    @Override
+    public void inherit(List<Location> entries, Location folder) throws IOException {
+        try {
+            new HdfsPermissions(files, path(folder)).passOn(entries.stream().map(HdfsStorage::path).toList());
+        } catch (IOException e) {
+            throw translated(folder, e);
+        }
     }
 
     @Override

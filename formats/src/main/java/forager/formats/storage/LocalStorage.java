@@ -10,6 +10,7 @@ import java.nio.channels.SeekableByteChannel;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -17,10 +18,16 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.GroupPrincipal;
+import java.nio.file.attribute.PosixFileAttributeView;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 
 /** The local file system. */
 enum LocalStorage implements Storage {
@@ -66,7 +73,20 @@ enum LocalStorage implements Storage {
 
     @Override
     public OutputStream create(Location file) throws IOException {
-        FileChannel channel = FileChannel.open(file.toPath(), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+        return create(file, "rw-rw-rw-");
+    }
+
+    @Override
+    public OutputStream createPrivate(Location file) throws IOException {
+        return create(file, "rw-------");
+    }
+
+    /** @param permissions before the umask or a default ACL narrows them */
+    private static OutputStream create(Location file, String permissions) throws IOException {
+        FileChannel channel = FileChannel.open(
+                file.toPath(),
+                Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE),
+                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions)));
         return new FilterOutputStream(Channels.newOutputStream(channel)) {
             @Override
             public void write(byte[] bytes, int offset, int length) throws IOException {
@@ -82,6 +102,42 @@ enum LocalStorage implements Storage {
                 }
             }
         };
+    }
+
+    @Override
+    public void restrictToWriters(Location folder, Location other) throws IOException {
+        PosixFileAttributes model = attributes(other);
+        if (model.permissions().contains(PosixFilePermission.OTHERS_WRITE)) {
+            return;
+        }
+        inherit(List.of(folder), other);
+        boolean group = model.permissions().contains(PosixFilePermission.GROUP_WRITE)
+                && model.group().equals(attributes(folder).group());
+        try {
+            Files.setPosixFilePermissions(
+                    folder.toPath(), PosixFilePermissions.fromString(group ? "rwxrwx---" : "rwx------"));
+        } catch (FileSystemException e) {
+            // Its owner may always do this, unless the file system keeps no permissions, as some network mounts do not.
+        }
+    }
+
+    @Override
+    public void inherit(List<Location> entries, Location folder) throws IOException {
+        GroupPrincipal group = attributes(folder).group();
+        for (Location entry : entries) {
+            try {
+                if (!attributes(entry).group().equals(group)) {
+                    Files.getFileAttributeView(entry.toPath(), PosixFileAttributeView.class).setGroup(group);
+                }
+            } catch (FileSystemException e) {
+                // This user is not in the group.
+                return;
+            }
+        }
+    }
+
+    private static PosixFileAttributes attributes(Location location) throws IOException {
+        return Files.readAttributes(location.toPath(), PosixFileAttributes.class);
     }
 
     @Override

@@ -62,6 +62,18 @@ public interface Storage {
     /** Makes a new file, with no buffer. Closing the stream forces its bytes to disk. */
     OutputStream create(Location file) throws IOException;
 
+    /** The same, but only its owner may read the file. */
+    OutputStream createPrivate(Location file) throws IOException;
+
+    /** Closes a folder to all but its owner and those who may write to another. */
+    void restrictToWriters(Location folder, Location other) throws IOException;
+
+    /**
+     * Gives files or folders the group of a folder, and on HDFS also what its default ACL would give a new file. It
+     * leaves alone what this user may not change.
+     */
+    void inherit(List<Location> entries, Location folder) throws IOException;
+
     void createFolders(Location folder) throws IOException;
 
     /** Moves a file or folder in one step, into a folder that exists. It never replaces anything. */
