@@ -13,6 +13,7 @@ import forager.core.table.PartitionRule;
 import forager.core.table.Table;
 import forager.warehouse.FolderOwners;
 import forager.warehouse.Warehouse;
+import forager.warehouse.guard.DeletionGuard;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -40,12 +41,18 @@ final class FolderJobs {
     private static TableJob resolve(RunContext run, TableJob job, FolderOwners owners) {
         FolderTarget folder = requireNonNull(job.folder());
         Location path = FolderOwners.real(folder.path());
-        owners.refuseForeign(path);
+        // The commit would refuse these too, but only after the source was read.
+        DeletionGuard guard = owners.guard();
+        guard.foreign(path).ifPresent(reason -> {
+            throw ForagerException.invalid(path + " " + reason + ", and this run uses the warehouse "
+                    + run.settings.warehouse() + ". Choose another folder or warehouse.");
+        });
         FolderOwners.Owner owner = owners.of(path).orElse(null);
-        if (job.mayEmptyFolder()) {
-            owners.refuseEmptying(path, owner == null ? null : owner.table().name());
-            refuseEmptying(path, "user.home", "your home folder");
-            refuseEmptying(path, "user.dir", "the working directory");
+        if (job.mayEmptyFolder() && owner == null) {
+            guard.holdsMoreThanFiles(path).ifPresent(reason -> {
+                throw ForagerException.invalid(
+                        path + " cannot be replaced: it " + reason + ". Give the job a folder of its own.");
+            });
         }
         if (owner == null) {
             return job.toBuilder().folder(folder.at(path)).build();
@@ -78,13 +85,5 @@ final class FolderJobs {
                 .to(table.name().toString())
                 .layout(layout)
                 .build();
-    }
-
-    /** Such a path is a variable that was empty, or one that was meant for HDFS. */
-    private static void refuseEmptying(Location path, String property, String name) {
-        if (path.contains(FolderOwners.real(Location.parse(System.getProperty(property))))) {
-            throw ForagerException.invalid(
-                    "Replacing " + path + " would delete " + name + ". Give the job a folder of its own.");
-        }
     }
 }

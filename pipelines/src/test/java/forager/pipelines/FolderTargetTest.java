@@ -104,9 +104,9 @@ class FolderTargetTest extends WithRig {
 
         Map.of(
                         "warehouse/ods.db",
-                        "the table ods.t",
+                        "the database ods",
                         "link",
-                        "the table ods.t",
+                        "the database ods",
                         "warehouse",
                         "the warehouse",
                         ".",

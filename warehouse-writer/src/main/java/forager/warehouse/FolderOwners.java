@@ -3,7 +3,6 @@ package forager.warehouse;
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.Catalog;
-import forager.catalog.Claim;
 import forager.core.ForagerException;
 import forager.core.table.Location;
 import forager.core.table.Partition;
@@ -11,6 +10,9 @@ import forager.core.table.PartitionNames;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.formats.storage.Storage;
+import forager.warehouse.guard.Claims;
+import forager.warehouse.guard.DeletionGuard;
+import forager.warehouse.guard.GuardScope;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
@@ -21,19 +23,23 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Tells what the catalog knows about a folder. It reads the catalog once, and only as far as it must. */
+/** Tells what the catalog knows about a folder. It reads the catalog only as far as it must. */
 public final class FolderOwners {
     /** @param values of the leading partition columns; all of them for a partition, and none for the table's own folder */
     public record Owner(Table table, List<String> values) {}
 
     private final @Nullable Catalog catalog;
-    private final Location warehouse;
-    private @Nullable List<Claim> claims;
+    private final Claims claims;
 
     /** @param catalog null if the warehouse has none yet */
     public FolderOwners(@Nullable Catalog catalog, Location warehouse) {
         this.catalog = catalog;
-        this.warehouse = real(warehouse);
+        claims = Claims.of(catalog, warehouse);
+    }
+
+    /** A guard that shares this reading of the catalog. */
+    public DeletionGuard guard() {
+        return GuardScope.of(claims).guard();
     }
 
     /** The nearest warehouse that a folder lies in. */
@@ -65,39 +71,6 @@ public final class FolderOwners {
                         .filter(owner -> owner.values().isEmpty())
                         .flatMap(owner -> within(owner.table(), folder).stream())
                         .findFirst());
-    }
-
-    /** Refuses a folder whose tables, if it has any, this catalog cannot know. */
-    public void refuseForeign(Location stated) {
-        Location folder = real(stated);
-        if (warehouse.resolve(Warehouse.OWN_FOLDER).contains(folder)
-                || folder.path().contains("/" + WorkFolders.PREFIX)) {
-            throw ForagerException.invalid(stated + " is one of Forager's own folders. Choose another.");
-        }
-        Location around = warehouseAround(folder).orElse(warehouse);
-        if (!around.equals(warehouse)) {
-            throw ForagerException.invalid(stated + " lies in the warehouse " + around + ", but this run uses "
-                    + warehouse + ". Use that warehouse, or another folder.");
-        }
-    }
-
-    /** Refuses to empty a folder that holds a warehouse, a database, or any table but {@code own}. */
-    public void refuseEmptying(Location stated, @Nullable TableName own) {
-        Location folder = real(stated);
-        String held = folder.contains(warehouse) ? "the warehouse" : null;
-        if (held == null && hasSubfolders(folder)) {
-            held = located(folder).entrySet().stream()
-                    .filter(entry -> folder.contains(entry.getKey())
-                            && !entry.getValue().table().name().equals(own))
-                    .map(entry -> "the table " + entry.getValue().table().name())
-                    .findFirst()
-                    .or(() -> warehouseBelow(folder).map(found -> "the warehouse " + found))
-                    .orElse(null);
-        }
-        if (held != null) {
-            throw ForagerException.invalid(
-                    "Replacing " + stated + " would delete " + held + ". Give the job a folder of its own.");
-        }
     }
 
     private Optional<Table> tableNamedAfter(Location folder) {
@@ -152,16 +125,11 @@ public final class FolderOwners {
 
     /** The tables that have files in or around a folder, and their partitions that are not at their usual places. */
     private Map<Location, Owner> located(Location folder) {
-        claims = claims != null ? claims : catalog == null ? List.of() : catalog.claims();
         Map<Location, Owner> found = new LinkedHashMap<>();
-        claims.stream()
-                .filter(claim -> folder.contains(real(claim.folder()))
-                        || real(claim.folder()).contains(folder))
-                .map(Claim::table)
+        claims.all().overlapping(folder).stream()
+                .flatMap(claim -> claim.thing().name().stream())
                 .distinct()
-                .map(name -> name.split("\\.", 2))
-                .filter(parts -> TableName.isValid(parts[0]) && TableName.isValid(parts[1]))
-                .forEach(parts -> table(new TableName(parts[0], parts[1])).ifPresent(table -> locate(table, found)));
+                .forEach(name -> table(name).ifPresent(table -> locate(table, found)));
         return found;
     }
 
@@ -177,10 +145,6 @@ public final class FolderOwners {
         }
     }
 
-    private static boolean hasSubfolders(Location folder) {
-        return !subfolders(folder).isEmpty();
-    }
-
     /** A warehouse that a folder is or holds. */
     public static Optional<Location> warehouseBelow(Location folder) {
         return subfolders(folder).stream()
@@ -192,7 +156,11 @@ public final class FolderOwners {
 
     private static List<Location> subfolders(Location folder) {
         try {
-            return Storage.of(folder).list(folder).stream()
+            Storage storage = Storage.of(folder);
+            if (storage.entry(folder).filter(Storage.Entry::isFolder).isEmpty()) {
+                return List.of();
+            }
+            return storage.list(folder).stream()
                     .filter(Storage.Entry::isFolder)
                     .map(Storage.Entry::location)
                     .toList();
@@ -201,7 +169,7 @@ public final class FolderOwners {
         }
     }
 
-    private static boolean isWarehouse(Location folder) {
+    public static boolean isWarehouse(Location folder) {
         try {
             return Storage.of(folder)
                     .entry(folder.resolve(Warehouse.OWN_FOLDER))

@@ -11,12 +11,14 @@ import forager.core.table.Location;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.formats.storage.Storage;
+import forager.warehouse.guard.DeletionGuard;
 import forager.warehouse.load.Load;
 import forager.warehouse.load.LoadSpec;
+import forager.warehouse.publish.Committer;
 import forager.warehouse.publish.Edit;
+import forager.warehouse.publish.Publisher;
 import java.io.IOException;
 import java.util.Optional;
-import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The right to change one table. */
@@ -25,21 +27,26 @@ public final class TableLock implements AutoCloseable {
     private final TableName name;
     private final StateStore.Lock lock;
     private final Cancellation cancellation;
+    private final Committer committer;
     private @Nullable Location workFolder;
+    private boolean workFolderUsed;
+    private boolean baseKnown;
+    private Optional<Table> base = Optional.empty();
 
-    private TableLock(Warehouse warehouse, TableName name, StateStore.Lock lock, Cancellation cancellation) {
+    private TableLock(Warehouse warehouse, TableName name, Committer committer) {
         this.warehouse = warehouse;
         this.name = name;
-        this.lock = lock;
-        this.cancellation = cancellation;
+        this.committer = committer;
+        lock = committer.lock();
+        cancellation = committer.cancellation();
     }
 
-    static TableLock of(Warehouse warehouse, TableName name, StateStore.Lock lock, Cancellation cancellation) {
-        TableLock held = new TableLock(warehouse, name, lock, cancellation);
+    static TableLock of(Warehouse warehouse, TableName name, Committer committer) {
+        TableLock held = new TableLock(warehouse, name, committer);
         boolean ready = false;
         try {
             Optional<Journal> pending = warehouse.state().journal(name);
-            warehouse.publisher().recover(name, cancellation);
+            warehouse.publisher().recover(name, held.cancellation);
             pending.ifPresent(journal -> held.discard(journal.workFolder().parent()));
             ready = true;
             return held;
@@ -47,20 +54,34 @@ public final class TableLock implements AutoCloseable {
             throw ForagerException.io("undo the interrupted publish of " + name, e);
         } finally {
             if (!ready) {
-                lock.close();
+                held.lock.close();
             }
         }
     }
 
-    /** The table's definition, which nobody else in Forager can change while the lock is held. */
+    /**
+     * The table's definition, which nobody else in Forager can change while the lock is held. Hive can, and then the next
+     * {@link #publish} fails.
+     */
     public Optional<Table> table() {
-        return name.isFolder() ? Optional.empty() : warehouse.catalog().table(name);
+        if (!baseKnown) {
+            base = name.isFolder() ? Optional.empty() : warehouse.catalog().table(name);
+            baseKnown = true;
+        }
+        return base;
+    }
+
+    /** The guard that {@link #publish} passes, for those who want to ask it beforehand. */
+    public DeletionGuard guard() {
+        return committer.scope().guard(warehouse.claims(), name);
     }
 
     /** Starts a load of this table. */
     public Load load(LoadSpec spec) {
         Table table = spec.table();
         Writable.check(table, warehouse.path());
+        // What others change from here on must not be written over.
+        table();
         return new Load(
                 spec,
                 warehouse.state(),
@@ -84,31 +105,58 @@ public final class TableLock implements AutoCloseable {
 
     /** An empty folder for the files of the next {@link #publish}. It goes when the lock is closed. */
     public Location newWorkFolder(Location tableLocation) throws IOException {
+        return newWorkFolder(tableLocation, /* forNewFiles= */ true);
+    }
+
+    private Location newWorkFolder(Location tableLocation, boolean forNewFiles) throws IOException {
         Location parent = name.isFolder()
                 ? WorkFolders.ofPlain(tableLocation, warehouse.state().id())
                 : WorkFolders.of(name, tableLocation);
+        if (workFolder != null) {
+            discard(workFolder.parent());
+        }
         discard(parent);
-        Location folder = parent.resolve(UUID.randomUUID().toString());
-        Storage.of(folder).createFolders(folder);
-        workFolder = folder;
-        return folder;
+        workFolder = WorkFolders.create(parent, tableLocation, forNewFiles);
+        workFolderUsed = false;
+        return workFolder;
     }
 
-    /** Makes the edit whole or not at all, through the latest {@link #newWorkFolder}. */
+    /** Makes the edit whole or not at all. Its new files come from the latest {@link #newWorkFolder}. */
     public void publish(Edit edit) {
-        Location folder = requireNonNull(workFolder, "a publish needs a work folder");
+        Optional<Table> expected = table();
         try {
-            warehouse.publisher().publish(edit, folder, lock, cancellation);
+            if (Publisher.changesOnlyNotes(edit, expected)) {
+                warehouse.publisher().publishNotes(edit, expected, committer);
+                return;
+            }
+            Location folder = workFolderFor(edit);
+            workFolderUsed = true;
+            warehouse.publisher().publish(edit, expected, folder, committer);
         } catch (IOException e) {
             throw ForagerException.io("publish " + name, e);
         }
+        // A metastore may store a new definition in its own way.
+        baseKnown = expected.equals(Optional.ofNullable(edit.change().table()));
+    }
+
+    private Location workFolderFor(Edit edit) throws IOException {
+        if (workFolder != null && !workFolderUsed) {
+            return workFolder;
+        }
+        // For a change of the definition alone, the table's own folder may be missing or read-only.
+        Location beside = edit.folders().isEmpty()
+                ? warehouse.path().resolve(name.table())
+                : table().orElseGet(() -> requireNonNull(edit.change().table())).location();
+        return newWorkFolder(beside, /* forNewFiles= */ false);
     }
 
     /** Gives the table the name that another lock holds. No file moves. */
     public void renameTo(TableLock target) {
         lock.ensureHeld();
         target.lock.ensureHeld();
-        warehouse.publisher().rename(name, target.name, cancellation);
+        warehouse.publisher().rename(name, target.name, committer);
+        baseKnown = false;
+        target.baseKnown = false;
     }
 
     /** Deletes a work folder, unless a journal still needs the files in it. What stays is cleared by a later run. */

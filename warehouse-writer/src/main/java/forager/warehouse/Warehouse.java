@@ -9,9 +9,13 @@ import forager.core.StoreSettings;
 import forager.core.table.Location;
 import forager.core.table.TableName;
 import forager.formats.storage.Storage;
+import forager.warehouse.guard.Claims;
+import forager.warehouse.guard.GuardScope;
+import forager.warehouse.publish.Committer;
 import forager.warehouse.publish.PublishStep;
 import forager.warehouse.publish.Publisher;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashSet;
@@ -27,12 +31,14 @@ public final class Warehouse implements AutoCloseable {
 
     private final Location path;
     private final StateStore state;
+    private final Claims claims;
     private final Publisher publisher;
 
     private Warehouse(Location path, StateStore state, Consumer<PublishStep> observer) {
         this.path = path;
         this.state = state;
-        publisher = new Publisher(state, observer);
+        claims = Claims.of(state, path);
+        publisher = new Publisher(state, claims, observer);
     }
 
     /** Opens a warehouse, and makes it if it is new. */
@@ -88,9 +94,20 @@ public final class Warehouse implements AutoCloseable {
         return state.catalog();
     }
 
+    public Claims claims() {
+        return claims;
+    }
+
+    /** Where a new table goes; see {@link DeletionGuard#freeFolder}. */
+    public Location freeFolder(TableName name, Location usual) {
+        return GuardScope.of(claims).guard(claims, name).freeFolder(usual);
+    }
+
     /** Where scratch files go unless the user names a folder. The system's own may be in memory, so it comes last. */
     public Path scratchFolder() {
-        return path.isLocal() ? ownFolder().toPath() : Path.of(System.getProperty("java.io.tmpdir"));
+        return path.isLocal() && Files.isWritable(ownFolder().toPath())
+                ? ownFolder().toPath()
+                : Path.of(System.getProperty("java.io.tmpdir"));
     }
 
     /** The table as it is now, or empty if there is none. No publish can change it until the snapshot is closed. */
@@ -123,9 +140,19 @@ public final class Warehouse implements AutoCloseable {
 
     /** Becomes the table's one writer, after clearing up behind any that died. The table need not exist. */
     public TableLock lock(TableName name, Cancellation cancellation) {
+        return lock(name, cancellation, notice -> {});
+    }
+
+    /** @param notices is told whom a publish waits for */
+    public TableLock lock(TableName name, Cancellation cancellation, Consumer<String> notices) {
+        return lock(name, cancellation, notices, GuardScope.of(claims));
+    }
+
+    /** @param scope what the table's publishes must leave alone */
+    public TableLock lock(TableName name, Cancellation cancellation, Consumer<String> notices, GuardScope scope) {
         // Another process may hold it for a moment, only to clear up.
         for (int attempt = 1; attempt <= LOCK_ATTEMPTS; attempt++) {
-            Optional<TableLock> lock = tryLock(name, cancellation);
+            Optional<TableLock> lock = tryLock(name, cancellation, notices, scope);
             if (lock.isPresent()) {
                 return lock.get();
             }
@@ -144,19 +171,27 @@ public final class Warehouse implements AutoCloseable {
         tables.addAll(leftovers.keySet());
         for (TableName table : tables) {
             try {
-                tryLock(table, cancellation).ifPresent(lock -> {
-                    try (lock) {
-                        Optional.ofNullable(leftovers.get(table)).ifPresent(lock::discard);
-                    }
-                });
+                tryLock(table, cancellation, notice -> {}, GuardScope.of(claims))
+                        .ifPresent(lock -> {
+                            try (lock) {
+                                Optional.ofNullable(leftovers.get(table)).ifPresent(lock::discard);
+                            }
+                        });
             } catch (ForagerException e) {
                 cancellation.check();
             }
         }
     }
 
-    private Optional<TableLock> tryLock(TableName name, Cancellation cancellation) {
-        return state.tryLock("write " + name).map(held -> TableLock.of(this, name, held, cancellation));
+    private Optional<TableLock> tryLock(
+            TableName name, Cancellation cancellation, Consumer<String> notices, GuardScope scope) {
+        if (state.isReadOnly()) {
+            throw ForagerException.invalid(
+                    "Cannot write to the warehouse " + path + ": " + ownFolder()
+                            + " is read-only for this user. Give this user access to it and its files, or choose another warehouse.");
+        }
+        return state.tryLock("write " + name)
+                .map(held -> TableLock.of(this, name, new Committer(held, scope, cancellation, notices)));
     }
 
     Publisher publisher() {

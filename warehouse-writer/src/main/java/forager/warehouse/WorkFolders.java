@@ -21,6 +21,45 @@ public final class WorkFolders {
 
     private WorkFolders() {}
 
+    /** Whether this is a work folder, or lies in one. */
+    public static boolean holds(Location path) {
+        return path.path().contains("/" + PREFIX);
+    }
+
+    /**
+     * Makes a folder for one publish in a table's work folder, which it closes to all who may not write the table.
+     *
+     * @param tableFolder need not exist
+     * @param inherit whether its files are to get the group and default ACL of the table's folder
+     */
+    static Location create(Location workFolder, Location tableFolder, boolean inherit) throws IOException {
+        Storage storage = Storage.of(workFolder);
+        Location folder = workFolder.resolve(UUID.randomUUID().toString());
+        boolean exists = storage.entry(tableFolder).isPresent();
+        storage.createFolders(workFolder);
+        if (inherit && exists && !tableFolder.contains(workFolder)) {
+            createWithin(tableFolder.resolve(workFolder.name()), folder);
+        }
+        storage.createFolders(folder);
+        storage.restrictToWriters(workFolder, exists ? tableFolder : workFolder.parent());
+        return folder;
+    }
+
+    /**
+     * A folder that is made in the table's and then moved out keeps what it inherited. Nothing else would do: Java
+     * cannot read a local ACL, and only a member of a group may give files to it.
+     */
+    private static void createWithin(Location birthplace, Location folder) throws IOException {
+        Storage storage = Storage.of(folder);
+        try {
+            storage.createFolders(birthplace);
+            storage.rename(birthplace, folder);
+        } catch (IOException e) {
+            // The partitions may be writable though the table's folder is not. If not, the publish will say so.
+            storage.deleteIfEmpty(birthplace);
+        }
+    }
+
     static Location of(TableName name, Location tableLocation) {
         return tableLocation.parent().resolve(PREFIX + name);
     }

@@ -111,7 +111,8 @@ enum Documents {
     private <T> List<T> where(
             Connection connection, String owner, String condition, List<String> values, Function<Json, T> convert)
             throws SQLException {
-        String sql = "SELECT part, content FROM " + table() + " WHERE owner = ? AND " + condition + " ORDER BY item, part";
+        String sql =
+                "SELECT part, content FROM " + table() + " WHERE owner = ? AND " + condition + " ORDER BY item, part";
         List<T> documents = new ArrayList<>();
         try (PreparedStatement statement = Sql.prepare(connection, sql, parameters(owner, values));
                 ResultSet rows = statement.executeQuery()) {
@@ -142,7 +143,10 @@ enum Documents {
 
     void remove(Connection connection, String owner, List<String> items) throws SQLException {
         for (List<String> batch : CatalogRules.batches(items, BATCH)) {
-            Sql.execute(connection, "DELETE FROM " + table() + " WHERE owner = ? AND " + itemIn(batch), parameters(owner, batch));
+            Sql.execute(
+                    connection,
+                    "DELETE FROM " + table() + " WHERE owner = ? AND " + itemIn(batch),
+                    parameters(owner, batch));
         }
     }
 

@@ -160,7 +160,8 @@ final class FileLocks {
             this.shared = shared;
         }
 
-        @Nullable FileLock tryLock(long position, long size) throws IOException {
+        @Nullable
+        FileLock tryLock(long position, long size) throws IOException {
             try {
                 return channel.tryLock(position, size, shared);
             } catch (OverlappingFileLockException heldInThisProcess) {

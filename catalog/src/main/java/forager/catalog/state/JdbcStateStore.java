@@ -133,7 +133,8 @@ final class JdbcStateStore implements StateStore {
             // A metastore is not part of the transaction, so recovery must know what may have reached it.
             transactions.write(connection -> {
                 checkOpen(connection, journal);
-                Documents.JOURNALS.put(connection, journal.table().toString(), Documents.key(journal.id()), form.of(journal, change));
+                Documents.JOURNALS.put(
+                        connection, journal.table().toString(), Documents.key(journal.id()), form.of(journal, change));
             });
         }
         Backend.Update catalogChange = change.name().isFolder() ? connection -> {} : catalog.prepareCommit(change);
@@ -162,7 +163,8 @@ final class JdbcStateStore implements StateStore {
         // The store's own catalog changes only together with the journal's removal, so it has nothing to take back.
         if (metastore != null && !table.isFolder()) {
             transactions
-                    .read(connection -> Documents.JOURNALS.get(connection, table.toString(), Documents.key(journal.id()), json -> json))
+                    .read(connection -> Documents.JOURNALS.get(
+                            connection, table.toString(), Documents.key(journal.id()), json -> json))
                     .flatMap(form::metastoreUndo)
                     .ifPresent(undo -> undo.applyTo(metastore));
         }
@@ -220,13 +222,17 @@ final class JdbcStateStore implements StateStore {
 
     @Override
     public Map<String, String> notes(TableName table, String topic) {
-        return readNotes(table, connection -> Documents.NOTES.startingWith(connection, table.toString(), topicPrefix(topic), note -> note));
+        return readNotes(
+                table,
+                connection ->
+                        Documents.NOTES.startingWith(connection, table.toString(), topicPrefix(topic), note -> note));
     }
 
     @Override
     public Map<String, String> notes(TableName table, String topic, Collection<String> keys) {
         List<String> items = keys.stream().map(key -> item(topic, key)).toList();
-        return readNotes(table, connection -> Documents.NOTES.getAll(connection, table.toString(), items, note -> note));
+        return readNotes(
+                table, connection -> Documents.NOTES.getAll(connection, table.toString(), items, note -> note));
     }
 
     @Override

@@ -28,7 +28,13 @@ public record Journal(
     /** Tells a file from another that has taken its name. */
     public record Stamp(long size, long modifiedMillis) {}
 
-    public Journal(TableName table, String id, Location workFolder, List<Move> moves, List<Location> newFolders, TableChange undo) {
+    public Journal(
+            TableName table,
+            String id,
+            Location workFolder,
+            List<Move> moves,
+            List<Location> newFolders,
+            TableChange undo) {
         this(table, id, workFolder, moves, newFolders, undo, Map.of());
     }
 

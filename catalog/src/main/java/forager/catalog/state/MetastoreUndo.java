@@ -88,8 +88,10 @@ record MetastoreUndo(TableChange undo, @Nullable TableChange attempt) {
     private static Table revert(Table before, Table attempted, Table current) {
         Map<String, String> properties = new HashMap<>(current.properties());
         Stream.concat(before.properties().keySet().stream(), attempted.properties().keySet().stream())
-                .filter(key -> Objects.equals(current.properties().get(key), attempted.properties().get(key)))
-                .forEach(key -> properties.compute(key, (unused, value) -> before.properties().get(key)));
+                .filter(key -> Objects.equals(
+                        current.properties().get(key), attempted.properties().get(key)))
+                .forEach(key -> properties.compute(
+                        key, (unused, value) -> before.properties().get(key)));
         // The table to take a part from.
         Function<Function<Table, @Nullable Object>, Table> source =
                 part -> Objects.equals(part.apply(current), part.apply(attempted)) ? before : current;

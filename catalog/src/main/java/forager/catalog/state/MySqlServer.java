@@ -26,7 +26,6 @@ record MySqlServer(Login login) {
                 /*M!100300 , max_statement_time = 0, idle_transaction_timeout = 0,
                     idle_readonly_transaction_timeout = 0, idle_write_transaction_timeout = 0 */""";
 
-
     /** These win over the URL's. */
     Properties properties(Duration socketTimeout) {
         Properties properties = new Properties();

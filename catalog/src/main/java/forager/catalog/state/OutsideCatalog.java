@@ -65,7 +65,8 @@ record OutsideCatalog(Catalog metastore, Transactions transactions) implements S
             return tables;
         }
         return tables.stream()
-                .flatMap(claim -> claim.withOutliers(claim.name().filter(unused -> claim.owned()).stream()
+                .flatMap(claim -> claim
+                        .withOutliers(claim.name().filter(unused -> claim.owned()).stream()
                                 .flatMap(name -> metastore.partitions(name).stream())
                                 .map(Partition::location)
                                 .toList())

@@ -159,7 +159,9 @@ final class SqliteBackend implements Backend {
 
     @Override
     public boolean isReadOnly() {
-        return !Files.isWritable(file.toPath()) || !Files.isWritable(file.parent().toPath()) || locks.isReadOnly();
+        return !Files.isWritable(file.toPath())
+                || !Files.isWritable(file.parent().toPath())
+                || locks.isReadOnly();
     }
 
     @Override

@@ -63,7 +63,9 @@ final class StoredForm {
     Json of(Journal journal, @Nullable TableChange attempt) {
         return of(journal.table())
                 .with("metastore", new Json().with("attempt", attempt == null ? null : of(attempt)))
-                .with("stamps", new Json().with("files", List.copyOf(journal.stamps().entrySet()), this::of))
+                .with(
+                        "stamps",
+                        new Json().with("files", List.copyOf(journal.stamps().entrySet()), this::of))
                 .with("id", journal.id())
                 .with("work-folder", of(journal.workFolder()))
                 .with(
@@ -181,7 +183,8 @@ final class StoredForm {
         return json.objects("files", file -> file).stream()
                 .collect(Collectors.toMap(
                         this::location,
-                        file -> new Journal.Stamp(Long.parseLong(file.text("size")), Long.parseLong(file.text("modified")))));
+                        file -> new Journal.Stamp(
+                                Long.parseLong(file.text("size")), Long.parseLong(file.text("modified")))));
     }
 
     /** What a journal's publish may have done to a metastore. Empty if it never got there. */

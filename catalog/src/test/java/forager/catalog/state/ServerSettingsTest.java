@@ -26,16 +26,26 @@ class ServerSettingsTest {
     void globalSettingsDoNotReachTheStore(@TempDir Path folder) {
         Location root = Location.of(folder);
         TableName name = new TableName("default", "t");
-        Table table = new Table(name, Table.Kind.EXTERNAL, List.of(new Column("n", HiveType.INT)), List.of(new Column("p", HiveType.INT)), root.resolve("t"), Format.TEXT.storage(), null, Map.of(), null);
+        Table table = new Table(
+                name,
+                Table.Kind.EXTERNAL,
+                List.of(new Column("n", HiveType.INT)),
+                List.of(new Column("p", HiveType.INT)),
+                root.resolve("t"),
+                Format.TEXT.storage(),
+                null,
+                Map.of(),
+                null);
         List<String> keys = IntStream.range(0, 300).mapToObj(Integer::toString).toList();
-        List<Partition> partitions = keys.stream().map(key -> Partition.in(table, List.of(key))).toList();
-        Notes notes = new Notes(keys.stream().map(key -> new Notes.Note("topic", key, key)).toList());
+        List<Partition> partitions =
+                keys.stream().map(key -> Partition.in(table, List.of(key))).toList();
+        Notes notes = new Notes(
+                keys.stream().map(key -> new Notes.Note("topic", key, key)).toList());
         try (PrivateMySql server = PrivateMySql.start()) {
             TestDatabase state = server.newDatabase();
-            state.execute(
-                    "SET GLOBAL sql_select_limit = 1, GLOBAL sql_safe_updates = 1, GLOBAL max_join_size = 10,"
-                            + " GLOBAL completion_type = 'RELEASE', GLOBAL autocommit = 0, GLOBAL sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES',"
-                            + " GLOBAL default_storage_engine = 'MyISAM', GLOBAL character_set_results = 'latin1'");
+            state.execute("SET GLOBAL sql_select_limit = 1, GLOBAL sql_safe_updates = 1, GLOBAL max_join_size = 10,"
+                    + " GLOBAL completion_type = 'RELEASE', GLOBAL autocommit = 0, GLOBAL sql_mode = 'ANSI,NO_BACKSLASH_ESCAPES',"
+                    + " GLOBAL default_storage_engine = 'MyISAM', GLOBAL character_set_results = 'latin1'");
             try (StateStore store = StateStores.open(new StoreSettings(root, state.login(), null));
                     StateStore.Lock lock = store.tryLock("write").orElseThrow()) {
                 store.adoptWarehouse();
@@ -46,7 +56,8 @@ class ServerSettingsTest {
 
                 assertThat(store.catalog().partitions(name)).containsExactlyInAnyOrderElementsOf(partitions);
                 assertThat(store.notes(name, "topic")).hasSize(300);
-                assertThat(store.notes(name, "topic", List.of("7", "299", "none"))).containsOnlyKeys("7", "299");
+                assertThat(store.notes(name, "topic", List.of("7", "299", "none")))
+                        .containsOnlyKeys("7", "299");
             }
         }
     }

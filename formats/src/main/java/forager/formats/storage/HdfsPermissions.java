@@ -30,7 +30,8 @@ final class HdfsPermissions {
         }
         boolean group = status.getPermission().getGroupAction().implies(FsAction.WRITE)
                 && takeGroup(files.getFileStatus(folder), folder);
-        files.setPermission(folder, new FsPermission(FsAction.ALL, group ? FsAction.ALL : FsAction.NONE, FsAction.NONE));
+        files.setPermission(
+                folder, new FsPermission(FsAction.ALL, group ? FsAction.ALL : FsAction.NONE, FsAction.NONE));
     }
 
     /** See {@link Storage#inherit}. */

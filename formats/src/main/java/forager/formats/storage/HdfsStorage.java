@@ -146,7 +146,8 @@ final class HdfsStorage implements Storage {
     @Override
     public void inherit(List<Location> entries, Location folder) throws IOException {
         try {
-            new HdfsPermissions(files, path(folder)).passOn(entries.stream().map(HdfsStorage::path).toList());
+            new HdfsPermissions(files, path(folder))
+                    .passOn(entries.stream().map(HdfsStorage::path).toList());
         } catch (IOException e) {
             throw translated(folder, e);
         }

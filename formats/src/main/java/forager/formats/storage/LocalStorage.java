@@ -127,7 +127,8 @@ enum LocalStorage implements Storage {
         for (Location entry : entries) {
             try {
                 if (!attributes(entry).group().equals(group)) {
-                    Files.getFileAttributeView(entry.toPath(), PosixFileAttributeView.class).setGroup(group);
+                    Files.getFileAttributeView(entry.toPath(), PosixFileAttributeView.class)
+                            .setGroup(group);
                 }
             } catch (FileSystemException e) {
                 // This user is not in the group.

@@ -14,6 +14,8 @@ import forager.query.parse.ParsedStatement;
 import forager.query.select.Query;
 import forager.query.select.Rows;
 import forager.warehouse.Warehouse;
+import forager.warehouse.guard.DeletionGuard;
+import forager.warehouse.guard.GuardScope;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -27,7 +29,7 @@ public final class Execution {
     private final Consumer<String> notices;
     private final Cancellation cancellation = new Cancellation();
     private final Reads reads;
-    private final Claims claims;
+    private boolean claimsExpired;
     private @Nullable ParsedStatement statement;
     private volatile @Nullable Rows running;
 
@@ -35,7 +37,6 @@ public final class Execution {
         this.workspace = workspace;
         this.notices = notices;
         reads = new Reads(workspace, cancellation);
-        claims = new Claims(workspace);
     }
 
     /** Commands such as SET are not parsed. */
@@ -61,7 +62,17 @@ public final class Execution {
 
     /** @param own the table at work, whose folders are no obstacle */
     public DeletionGuard guard(@Nullable LockedTable own) {
-        return new DeletionGuard(workspace, claims, own);
+        return own == null ? scope().guard() : own.lock().guard();
+    }
+
+    /** A session may last for days, so each statement looks at the catalog anew. */
+    private GuardScope scope() {
+        GuardScope scope = workspace.guardScope();
+        if (!claimsExpired) {
+            scope.tables().expire();
+            claimsExpired = true;
+        }
+        return scope;
     }
 
     public Cancellation cancellation() {
@@ -147,6 +158,6 @@ public final class Execution {
     }
 
     public LockedTable lock(Warehouse home, TableName name) {
-        return new LockedTable(home, name, home.lock(name, cancellation));
+        return new LockedTable(home, name, home.lock(name, cancellation, notices, scope()));
     }
 }

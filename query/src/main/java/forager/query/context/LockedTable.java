@@ -3,14 +3,12 @@ package forager.query.context;
 import forager.catalog.CatalogRules;
 import forager.catalog.TableChange;
 import forager.catalog.state.Notes;
-import forager.core.ForagerException;
 import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.warehouse.TableLock;
 import forager.warehouse.Warehouse;
 import forager.warehouse.publish.Edit;
-import java.io.IOException;
 import java.util.List;
 
 /** A table that this statement alone may change. Each change is whole or not at all. */
@@ -31,6 +29,11 @@ public record LockedTable(Warehouse home, TableName name, TableLock lock) implem
         return lock.table().map(home.catalog()::partitionsOrWhole).orElse(List.of());
     }
 
+    /** Whether a pipeline has loaded the table. */
+    public boolean isLoaded() {
+        return home.state().hasNotes(name);
+    }
+
     /** Makes pipelines load the table anew. */
     public Notes forgetProgress() {
         return new Notes(TOPICS_OF_FILES.stream()
@@ -45,11 +48,6 @@ public record LockedTable(Warehouse home, TableName name, TableLock lock) implem
     }
 
     public void publish(TableChange change, List<Edit.Folder> folders, Notes notes) {
-        try {
-            lock.newWorkFolder(folders.isEmpty() ? home.path().resolve(name.table()) : table().location());
-        } catch (IOException e) {
-            throw ForagerException.io("change " + name, e);
-        }
         lock.publish(new Edit(change, folders, notes));
     }
 

@@ -15,6 +15,8 @@ import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.formats.storage.Storage;
 import forager.warehouse.Warehouse;
+import forager.warehouse.guard.Claims;
+import forager.warehouse.guard.GuardScope;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -106,6 +108,15 @@ public final class Workspace implements AutoCloseable {
             loneMetastore = loneMetastore != null || uris == null ? loneMetastore : StateStores.metastore(uris);
             return Optional.ofNullable(loneMetastore);
         });
+    }
+
+    GuardScope guardScope() {
+        return new GuardScope(
+                existingWarehouse()
+                        .map(Warehouse::claims)
+                        .orElseGet(() -> Claims.of(catalog().orElse(null), path)),
+                temporary().map(Warehouse::claims).orElse(null),
+                Location.of(options.folder()));
     }
 
     public Warehouse temporaryWarehouse() {

@@ -32,7 +32,6 @@ import forager.core.type.Column;
 import forager.formats.FileFormats;
 import forager.formats.FormatOptions;
 import forager.formats.serde.SerDeFormat;
-import forager.query.context.DeletionGuard;
 import forager.query.context.Execution;
 import forager.query.context.Folders;
 import forager.query.context.LockedTable;
@@ -41,6 +40,7 @@ import forager.query.context.StorageClauses;
 import forager.query.parse.Ast;
 import forager.warehouse.Warehouse;
 import forager.warehouse.Writable;
+import forager.warehouse.guard.DeletionGuard;
 import forager.warehouse.publish.Edit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -172,17 +172,18 @@ public final class AlterTable {
         home.catalog().createDatabase(Database.in(home.path(), name.database()));
         try (LockedTable renamed = run.lock(home, name)) {
             Location from = table.location();
-            Location to = run.workspace().usualPlace(home, name);
+            Location usual = run.workspace().usualPlace(home, name);
             boolean managed =
                     table.kind() == Table.Kind.MANAGED || table.properties().containsKey(Table.TRANSLATED);
             DeletionGuard guard = run.guard(target);
             if (managed
                     && !renamed.exists()
-                    && from.equals(run.workspace().usualPlace(home, table.name()))
-                    && from.fileSystem().equals(to.fileSystem())
+                    && guard.isAtHome(table)
+                    && from.fileSystem().equals(usual.fileSystem())
                     && Folders.exists(from)
                     && guard.obstacle(from).isEmpty()) {
-                if (Folders.exists(to) || guard.otherTableAt(to).isPresent()) {
+                Location to = guard.freeFolder(usual);
+                if (Folders.exists(to)) {
                     throw run.error(nameNode, "The folder " + to + " is in the way. Move it, or choose another name.");
                 }
                 move(from, to);

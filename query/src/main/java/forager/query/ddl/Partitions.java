@@ -1,6 +1,7 @@
 package forager.query.ddl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_PURGE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_IFEXISTS;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_IFNOTEXISTS;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_PARTITIONLOCATION;
@@ -89,7 +90,7 @@ final class Partitions {
             }
         }
         if (!dropped.isEmpty()) {
-            new Removal(run, target).dropPartitions(all, dropped);
+            new Removal(run, target, Ast.child(action, KW_PURGE).isPresent()).dropPartitions(all, dropped);
         }
     }
 

@@ -1,5 +1,6 @@
 package forager.query.ddl;
 
+import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_PURGE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DROPVIEW;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FORCE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_IFEXISTS;
@@ -7,19 +8,20 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABCOLNAME;
 
 import forager.catalog.TableChange;
 import forager.catalog.state.Notes;
+import forager.core.ForagerException;
 import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.formats.storage.Storage;
-import forager.query.context.DeletionGuard;
 import forager.query.context.Execution;
-import forager.query.context.FolderIndex;
 import forager.query.context.Folders;
 import forager.query.context.LockedTable;
 import forager.query.context.PartitionSpec;
 import forager.query.parse.Ast;
 import forager.warehouse.Writable;
+import forager.warehouse.guard.DeletionGuard;
+import forager.warehouse.guard.FolderIndex;
 import forager.warehouse.publish.Edit;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -36,8 +38,11 @@ public final class Removal {
     private final LockedTable target;
     private final Table table;
     private final DeletionGuard guard;
+    private final boolean purge;
 
-    Removal(Execution run, LockedTable target) {
+    /** @param purge whether the statement says PURGE */
+    Removal(Execution run, LockedTable target, boolean purge) {
+        this.purge = purge;
         this.run = run;
         this.target = target;
         table = target.table();
@@ -58,34 +63,67 @@ public final class Removal {
         }
         boolean view = table.get().kind() == Table.Kind.VIEW;
         if (view == (statement.getType() == TOK_DROPVIEW)) {
-            drop(run, name);
+            drop(run, name, Ast.child(statement, KW_PURGE).isPresent());
         } else if (!ifExists) {
             throw run.error(node, name + (view ? " is a view. Say DROP VIEW." : " is a table. Say DROP TABLE."));
         }
     }
 
     public static void drop(Execution run, TableName name) {
+        drop(run, name, /* purge= */ false);
+    }
+
+    private static void drop(Execution run, TableName name, boolean purge) {
         try (LockedTable target = run.lock(run.workspace().homeOf(name), name)) {
             if (target.exists()) {
-                new Removal(run, target).dropTable();
+                new Removal(run, target, purge).dropTable();
             }
         }
     }
 
     private void dropTable() {
         List<Edit.Folder> edits = new ArrayList<>();
-        if (table.ownsFiles()) {
-            Writable.checkPlain(table);
-            Stream<Location> places = Stream.concat(
-                    Stream.of(table.location()), target.partitions().stream().map(Partition::location));
-            for (Location place : outermost(places)) {
+        List<Location> places = table.kind() == Table.Kind.VIEW
+                ? List.of()
+                : outermost(Stream.concat(
+                        Stream.of(table.location()),
+                        target.partitions().stream().map(Partition::location)));
+        if (deletesFiles(places)) {
+            for (Location place : places) {
                 if (isDeletable(place)) {
                     edits.add(new Edit.Folder(place.parent(), List.of(place), List.of(), false));
                 }
             }
         }
         target.publish(TableChange.drop(table.name()), edits, Notes.NONE);
-        guard.forgetOwn();
+    }
+
+    /**
+     * Whether the files go with the definition; if not, it says so. Hive ignores PURGE on an external table, and scripts
+     * rely on that. A pipeline's table is external too, but its files are Forager's to delete.
+     */
+    private boolean deletesFiles(List<Location> places) {
+        if (table.ownsFiles() || (purge && target.isLoaded())) {
+            Writable.checkPlain(table);
+            return true;
+        }
+        places.stream()
+                .filter(Removal::mayHoldFiles)
+                .findFirst()
+                .ifPresent(place -> run.notice("The files of "
+                        + table.name() + " in " + place + (places.size() > 1 ? " and elsewhere" : "")
+                        + " were kept, since the table is external. To have a DROP delete them, "
+                        + (target.isLoaded() ? "add PURGE." : "first set its property " + Table.PURGE + " to true.")));
+        return false;
+    }
+
+    /** An external table can be dropped wherever it lies, also where Forager cannot look. */
+    private static boolean mayHoldFiles(Location place) {
+        try {
+            return !Folders.visible(place).isEmpty();
+        } catch (ForagerException e) {
+            return true;
+        }
     }
 
     /** Without those that lie in another of them. */
@@ -103,9 +141,14 @@ public final class Removal {
         if (!Folders.exists(folder)) {
             return false;
         }
-        Optional<String> obstacle = folder.fileSystem().equals(table.location().fileSystem())
-                ? guard.obstacle(folder)
-                : Optional.of("is on another file system than the table");
+        Optional<String> obstacle;
+        if (!folder.fileSystem().equals(table.location().fileSystem())) {
+            obstacle = Optional.of("is on another file system than the table");
+        } else if (!table.ownsFiles() && !table.location().contains(folder)) {
+            obstacle = Optional.of("lies outside the external table's folder");
+        } else {
+            obstacle = guard.obstacle(folder);
+        }
         obstacle.ifPresent(reason ->
                 run.notice("The files of " + table.name() + " in " + folder + " were kept, since it " + reason + "."));
         return obstacle.isEmpty();
@@ -113,12 +156,12 @@ public final class Removal {
 
     void dropPartitions(List<Partition> all, Set<Partition> dropped) {
         List<Edit.Folder> edits = new ArrayList<>();
-        if (table.ownsFiles()) {
-            Writable.checkPlain(table);
+        List<Location> places = outermost(dropped.stream().map(Partition::location));
+        if (deletesFiles(places)) {
             FolderIndex<Partition> kept =
                     FolderIndex.of(all.stream().filter(each -> !dropped.contains(each)), Partition::location);
-            for (Location place : outermost(dropped.stream().map(Partition::location))) {
-                if (kept.overlapping(place).findAny().isPresent()) {
+            for (Location place : places) {
+                if (!kept.overlapping(place).isEmpty()) {
                     run.notice("The files in " + place + " were kept, since another partition uses them.");
                 } else if (isDeletable(place)) {
                     edits.add(new Edit.Folder(place, Folders.contents(place), List.of(), true));
@@ -146,7 +189,7 @@ public final class Removal {
                         table.name()
                                 + " is an external table, whose files are not its own. Add FORCE to delete them all the same.");
             }
-            new Removal(run, target).truncate(place, PartitionSpec.in(run, table, place));
+            new Removal(run, target, /* purge= */ false).truncate(place, PartitionSpec.in(run, table, place));
         }
     }
 
@@ -155,8 +198,6 @@ public final class Removal {
         List<Partition> emptied = spec.isComplete()
                 ? List.of(spec.existing(run, place, all))
                 : all.stream().filter(spec::covers).toList();
-        guard.checkReplaceable(
-                table, all, emptied.stream().map(Partition::values).toList());
         List<Edit.Folder> edits = outermost(emptied.stream().map(Partition::location)).stream()
                 .map(folder -> new Edit.Folder(
                         folder,

@@ -21,7 +21,6 @@ import forager.formats.FileFormats;
 import forager.formats.FormatOptions;
 import forager.formats.serde.SerDeFormat;
 import forager.query.context.Execution;
-import forager.query.context.Folders;
 import forager.query.context.LockedTable;
 import forager.query.context.StorageClauses;
 import forager.query.parse.Ast;
@@ -100,15 +99,11 @@ record TableClauses(Execution run, ASTNode statement, LockedTable target) {
             return Locations.ofTable(run, target, Ast.at(clause.get(), 0));
         }
         Location usual = run.workspace().usualPlace(target.home(), target.name());
-        if (Folders.exists(usual)) {
-            run.guard(target).otherTableAt(usual).ifPresent(other -> {
-                throw run.error(
-                        Ast.at(statement, 0),
-                        "The folder " + usual + " is in use by " + other
-                                + ". Choose another name, or give a LOCATION.");
-            });
+        Location free = run.guard(target).freeFolder(usual);
+        if (!free.equals(usual)) {
+            run.notice(target.name() + " goes in " + free + ", since another table has " + usual + ".");
         }
-        return usual;
+        return free;
     }
 
     private Bucketing bucketing(ASTNode clause, List<Column> columns, @Nullable String version) {

@@ -111,6 +111,9 @@ public final class Insert implements AutoCloseable {
         Set<LockedTable> seen = new HashSet<>();
         for (TableWrite write : writes) {
             write.checkPartitions();
+            if (writes.size() > 1) {
+                write.checkFolders();
+            }
             if (seen.add(write.target())) {
                 write.writeFiles();
             }

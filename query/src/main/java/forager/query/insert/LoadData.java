@@ -26,6 +26,7 @@ import forager.query.context.PartitionSpec;
 import forager.query.parse.Ast;
 import forager.warehouse.Writable;
 import forager.warehouse.layout.DataFile;
+import forager.warehouse.layout.FileNames;
 import forager.warehouse.publish.Edit;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -158,9 +159,6 @@ public final class LoadData {
                     folder + " holds files that are not part of " + table.name()
                             + " yet. Register them with MSCK REPAIR TABLE, or say OVERWRITE.");
         }
-        if (overwrite) {
-            run.guard(target).checkReplaceable(table, partitions, List.of(partition.values()));
-        }
         Set<String> taken = new HashSet<>(
                 overwrite ? List.of() : before.stream().map(Location::name).toList());
         Location work = target.lock().newWorkFolder(table.location());
@@ -189,10 +187,9 @@ public final class LoadData {
     }
 
     private static String freeName(String name, Set<String> taken) {
-        int dot = name.contains(".") ? name.lastIndexOf('.') : name.length();
         String free = name;
         for (int copy = 1; !taken.add(free); copy++) {
-            free = name.substring(0, dot) + "_copy_" + copy + name.substring(dot);
+            free = FileNames.copy(name, copy);
         }
         return free;
     }

@@ -3,6 +3,7 @@ package forager.query.insert;
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.TableChange;
+import forager.catalog.state.Journal;
 import forager.catalog.state.Notes;
 import forager.core.ForagerException;
 import forager.core.batch.BadRow;
@@ -21,12 +22,18 @@ import forager.query.context.LockedTable;
 import forager.query.context.PartitionSpec;
 import forager.query.select.Query;
 import forager.query.select.Rows;
+import forager.warehouse.WorkFolders;
+import forager.warehouse.layout.DataFile;
 import forager.warehouse.load.Load;
 import forager.warehouse.load.LoadSpec;
 import forager.warehouse.load.Placement;
 import forager.warehouse.load.Resources;
+import forager.warehouse.publish.CommitBase;
+import forager.warehouse.publish.Edit;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** Rows on their way into one table, within the limits that SET gives. Add them, then publish. */
@@ -155,22 +162,37 @@ public final class TableWrite implements AutoCloseable {
         return target;
     }
 
-    /** Once all rows are in: refuses to replace files that are not the table's own. */
+    /** Once all rows are in: refuses to write none, if a setting says so. */
     void checkPartitions() {
         if (rows == 0 && !spec.isComplete() && run.settings().flag("hive.error.on.empty.partition", false)) {
             throw ForagerException.invalid("The statement creates no partitions in " + target.name()
                     + ". To allow that, SET hive.error.on.empty.partition=false.");
         }
-        if (overwrite && !target.name().isFolder()) {
-            run.guard(target)
-                    .checkReplaceable(
-                            spec.table(),
-                            target.partitions(),
-                            spec.isComplete()
-                                    ? List.of(spec.complete(run, run.statement().tree()))
-                                    : load.partitionsMet());
-        }
         checked = true;
+    }
+
+    /** Asks the commit's guard beforehand, so that a multi-insert is refused before its first destination changes. */
+    void checkFolders() {
+        Table table = spec.table();
+        CommitBase base = CommitBase.of(target.lock().table(), target.home().catalog());
+        Map<List<String>, Partition> registered = new HashMap<>();
+        base.partitions().forEach(partition -> registered.put(partition.values(), partition));
+        List<List<String>> met =
+                spec.isComplete() ? List.of(spec.complete(run, run.statement().tree())) : load.partitionsMet();
+        List<Partition> written = met.stream()
+                .map(values -> registered.getOrDefault(values, Partition.in(table, values)))
+                .toList();
+        List<Edit.Folder> folders = written.stream().map(this::sketch).toList();
+        run.guard(target)
+                .check(new Edit(new TableChange(table.name(), table, written, List.of()), folders, Notes.NONE), base);
+    }
+
+    /** What the publish will do to a partition, but for the names of its new files. */
+    private Edit.Folder sketch(Partition partition) {
+        Location folder = partition.location();
+        List<DataFile> replaced = overwrite ? DataFile.list(spec.table(), partition) : List.of();
+        Journal.Move any = new Journal.Move(folder.resolve(WorkFolders.PREFIX), folder.resolve("000000_0"));
+        return new Edit.Folder(folder, replaced.stream().map(DataFile::location).toList(), List.of(any), false);
     }
 
     /** Does all that can be done before the table changes. */

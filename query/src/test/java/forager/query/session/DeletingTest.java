@@ -42,6 +42,9 @@ class DeletingTest extends WithConsole {
                 + "alter table p add partition (k = 1) location " + place);
         for (String statement : List.of(
                 "insert overwrite table t values (2)",
+                "insert into t values (2)",
+                "insert into p values (2, 1)",
+                "load data local inpath 'in.txt' into table t",
                 "truncate table t",
                 "truncate table p",
                 "load data local inpath 'in.txt' overwrite into table t",
@@ -57,9 +60,47 @@ class DeletingTest extends WithConsole {
     }
 
     @Test
-    void newTableCannotTakeTheFolderThatARenamedOneKept() {
+    void newTableCannotTakeTheFolderThatARenamedOneKept() throws IOException {
         sql.run("create external table a as select 1 n; alter table a rename to b");
-        sql.refuses("create table a (n int)", "in use by default.b");
+        sql.run("create table a (n int); insert overwrite table a values (2); alter table a rename to c");
+        sql.run("create table a as select 3 n");
+        assertThat(sql.run("select * from b; select * from c; select * from a")).containsExactly("1", "2", "3");
+        assertThat(sql.files("warehouse")).contains("a/000000_0", "c/000000_0", "a-2/000000_0");
+        assertThat(sql.notices)
+                .allMatch(notice -> notice.contains("a-2, since another table has"))
+                .hasSize(2);
+    }
+
+    @Test
+    void multiInsertIsRefusedBeforeItsFirstDestinationChanges() {
+        sql.run("create table a as select 5 n; create table t (n int) location 'warehouse/d.db/kept'");
+        for (String verb : List.of("into", "overwrite")) {
+            sql.refuses(
+                    "from d.kept insert overwrite table a select n insert " + verb + " table t select n",
+                    "a folder of d.kept");
+        }
+        sql.run("create table b like a; from d.kept insert into a select n insert overwrite table b select n");
+        assertThat(sql.run("select * from a order by n; select * from b")).containsExactly("1", "5", "1");
+    }
+
+    @Test
+    void temporaryAndPermanentTablesSeeEachOther() {
+        sql.run("create temporary table t (n int) location 'warehouse/d.db/kept'");
+        sql.refuses("insert into t values (2)", "a folder of d.kept");
+        sql.run(
+                "drop table t; create temporary table u location 'u' as select 7 n; create table v (n int) location 'u'");
+        sql.refuses("truncate table v", "a folder of default.u");
+    }
+
+    @Test
+    void dropThatKeepsFilesSaysSo() throws IOException {
+        sql.run(
+                "create external table p partitioned by (k) as select 1 n, 1 k union all select 2, 2; create external table e (n int)");
+        sql.run("alter table p drop partition (k = 1) purge; drop table p purge; drop table e");
+        assertThat(sql.files("warehouse/p")).hasSize(2);
+        assertThat(sql.notices)
+                .hasSize(2)
+                .allMatch(notice -> notice.contains("were kept, since the table is external"));
     }
 
     @Test

@@ -1,79 +1,118 @@
-package forager.query.context;
+package forager.warehouse.guard;
 
 import forager.catalog.Catalog;
 import forager.catalog.Claim;
+import forager.catalog.TableChange;
+import forager.catalog.state.StateStore;
 import forager.core.table.Location;
-import forager.warehouse.FolderOwners;
-import forager.warehouse.Warehouse;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
-import java.util.Map;
-import java.util.Set;
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.core.table.TableName;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Whose folder is whose. One statement reads each catalog once at most, and only if it asks. */
-final class Claims {
-    private record Reading(Catalog catalog, boolean quick) {}
+/**
+ * Which of a catalog's tables has which folder. A catalog cannot be searched by location, so it is read whole, and the
+ * commits of a run share that reading. They add their own changes to it, and it expires so that they see others'. Safe
+ * for many threads.
+ */
+public final class Claims {
+    /** A reading serves this many times as long as it took. A small catalog is always current, and a large one costs 5%. */
+    private static final int LIFETIME = 20;
 
-    private record Holder(Catalog catalog, String table) {}
+    private record Reading(FolderIndex<Claim> index, long expiry) {}
 
-    private final Workspace workspace;
-    private final Map<Reading, FolderIndex<Claim>> indexes = new HashMap<>();
-    private final Set<Holder> dropped = new HashSet<>();
-    private final Map<Location, String> vital = new LinkedHashMap<>();
+    private final @Nullable Catalog catalog;
+    private final Location warehouse;
+    private final Predicate<TableName> loaded;
+    private final LongSupplier clock;
+    private @Nullable Reading complete;
+    private @Nullable Reading quick;
 
-    Claims(Workspace workspace) {
-        this.workspace = workspace;
+    Claims(@Nullable Catalog catalog, Location warehouse, Predicate<TableName> loaded, LongSupplier clock) {
+        this.catalog = catalog;
+        this.warehouse = warehouse;
+        this.loaded = loaded;
+        this.clock = clock;
     }
 
-    /** The real folders of the warehouse and the databases, with what to call them. */
-    Map<Location, String> vital() {
-        if (vital.isEmpty()) {
-            vital.put(FolderOwners.real(workspace.path()), "the warehouse");
-            workspace
-                    .databases()
-                    .forEach(each ->
-                            vital.putIfAbsent(FolderOwners.real(each.location()), "the database " + each.name()));
+    public static Claims of(StateStore state, Location warehouse) {
+        return new Claims(state.catalog(), warehouse, state::hasNotes, System::nanoTime);
+    }
+
+    /** For a warehouse that has no state store yet. Only a metastore can have tables then. */
+    public static Claims of(@Nullable Catalog metastore, Location warehouse) {
+        return new Claims(metastore, warehouse, table -> false, System::nanoTime);
+    }
+
+    Optional<Catalog> catalog() {
+        return Optional.ofNullable(catalog);
+    }
+
+    Location warehouse() {
+        return warehouse;
+    }
+
+    /** Whether a pipeline has loaded the table. */
+    boolean isLoaded(Claim claim) {
+        return claim.name().filter(loaded).isPresent();
+    }
+
+    public synchronized FolderIndex<Claim> all() {
+        complete = current(complete, Catalog::claims);
+        return complete.index();
+    }
+
+    /** See {@link Catalog#quickClaims}. */
+    synchronized FolderIndex<Claim> quick() {
+        if (complete != null && isCurrent(complete)) {
+            return complete.index();
         }
-        return vital;
+        quick = current(quick, Catalog::quickClaims);
+        return quick.index();
     }
 
-    boolean isAmongTemporaryTables(Location place) {
-        return workspace
-                .temporary()
-                .filter(home -> FolderOwners.real(home.path()).contains(place))
-                .isPresent();
+    private boolean isCurrent(Reading reading) {
+        return clock.getAsLong() - reading.expiry() < 0;
     }
 
-    /**
-     * The claims of all tables but {@code own} on a real folder, in it or around it.
-     *
-     * @param quick whether {@link Catalog#quickClaims} will do
-     */
-    Stream<Claim> overlapping(Location place, @Nullable LockedTable own, boolean quick) {
-        return Stream.concat(
-                        workspace.catalog().filter(unused -> !isAmongTemporaryTables(place)).stream(),
-                        workspace.temporary().map(Warehouse::catalog).stream())
-                .flatMap(catalog -> indexes.computeIfAbsent(new Reading(catalog, quick), Claims::read)
-                        .overlapping(place)
-                        .filter(claim -> {
-                            Holder holder = new Holder(catalog, claim.table());
-                            return !dropped.contains(holder) && (own == null || !holder.equals(holder(own)));
-                        }));
+    private Reading current(@Nullable Reading last, Function<Catalog, List<Claim>> read) {
+        if (last != null && isCurrent(last)) {
+            return last;
+        }
+        long start = clock.getAsLong();
+        FolderIndex<Claim> index = FolderIndex.of(catalog().map(read).orElse(List.of()).stream(), Claim::folder);
+        long end = clock.getAsLong();
+        return new Reading(index, end + LIFETIME * (end - start));
     }
 
-    private static FolderIndex<Claim> read(Reading reading) {
-        Catalog catalog = reading.catalog();
-        return FolderIndex.of((reading.quick() ? catalog.quickClaims() : catalog.claims()).stream(), Claim::folder);
+    /** Follows a commit. A folder that a table has left stays claimed until the next reading, which is the safe side. */
+    public synchronized void committed(TableChange change) {
+        String name = change.name().toString();
+        Table table = change.table();
+        for (Reading reading :
+                Stream.of(complete, quick).filter(Objects::nonNull).toList()) {
+            if (table == null) {
+                reading.index().removeIf(claim -> claim.table().equals(name));
+            } else if (!table.name().isFolder() && table.kind() != Table.Kind.VIEW) {
+                new Claim(name, table.location(), table.ownsFiles())
+                        .withOutliers(change.written().stream()
+                                .map(Partition::location)
+                                .toList())
+                        .forEach(reading.index()::add);
+            }
+        }
     }
 
-    void forget(LockedTable table) {
-        dropped.add(holder(table));
-    }
-
-    private static Holder holder(LockedTable table) {
-        return new Holder(table.home().catalog(), table.name().toString());
+    /** Makes the next question read the catalog. */
+    public synchronized void expire() {
+        complete = null;
+        quick = null;
     }
 }

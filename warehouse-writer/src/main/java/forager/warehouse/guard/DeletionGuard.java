@@ -1,161 +1,163 @@
-package forager.query.context;
+package forager.warehouse.guard;
 
 import static forager.warehouse.FolderOwners.real;
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.Claim;
 import forager.core.ForagerException;
+import forager.core.table.Database;
 import forager.core.table.Location;
-import forager.core.table.Partition;
-import forager.core.table.PartitionNames;
 import forager.core.table.Table;
-import forager.warehouse.FolderOwners;
-import forager.warehouse.Warehouse;
-import forager.warehouse.WorkFolders;
+import forager.core.table.TableName;
+import forager.formats.storage.Storage;
+import forager.warehouse.publish.CommitBase;
+import forager.warehouse.publish.Edit;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps a LOCATION from making a statement delete what is another's. A reason is a clause, such as "holds the warehouse". */
+/**
+ * Keeps a writer from deleting what is another's, and from adding files to another table. Every commit passes {@link
+ * #check}. The other methods let a caller ask beforehand, to refuse early or to leave files alone. Their answer is a
+ * clause, such as "holds the warehouse". A guard remembers what it has looked up, so take a new one for each decision.
+ */
 public final class DeletionGuard {
-    private final Workspace workspace;
-    private final Claims claims;
-    private final @Nullable LockedTable own;
+    /** The table at work, whose folders are no obstacle. */
+    record Own(Claims home, TableName name) {}
 
-    DeletionGuard(Workspace workspace, Claims claims, @Nullable LockedTable own) {
-        this.workspace = workspace;
-        this.claims = claims;
+    /** Another table's claim, and where its folder really is. */
+    record Neighbour(Claims home, Claim claim, Location folder) {
+        String describe(Location place) {
+            return folder.equals(place)
+                    ? "is a folder of " + claim.table()
+                    : place.contains(folder)
+                            ? "holds files of the table " + claim.table()
+                            : "lies in a folder of " + claim.table();
+        }
+    }
+
+    private record Source(Claims home, boolean quick) {}
+
+    private final GuardScope scope;
+    private final @Nullable Own own;
+    private final ReservedFolders reserved;
+    private final Map<Source, FolderIndex<Claim>> indexes = new HashMap<>();
+
+    DeletionGuard(GuardScope scope, @Nullable Own own) {
+        this.scope = scope;
         this.own = own;
+        reserved = new ReservedFolders(scope, own != null && own.home().equals(scope.temporary()));
+    }
+
+    /** Throws unless the table at work may make the edit. */
+    public void check(Edit edit, CommitBase base) {
+        new EditCheck(this, reserved, edit, base).run();
     }
 
     /** Why nothing of a user's may lie here. */
     public Optional<String> foragers(Location folder) {
-        Location place = real(folder);
-        boolean temporary =
-                own != null && !own.home().path().equals(workspace.path()) && claims.isAmongTemporaryTables(place);
-        boolean state = real(workspace.path().resolve(Warehouse.OWN_FOLDER)).contains(place) && !temporary;
-        return state || place.path().contains("/" + WorkFolders.PREFIX)
-                ? Optional.of("is part of Forager's own state")
-                : Optional.empty();
+        return reserved.foragers(real(folder));
+    }
+
+    /** Why no file may be written here, whoever's folder it is. */
+    public Optional<String> foreign(Location folder) {
+        return reserved.around(real(folder));
     }
 
     /** Why no table may lie here. */
     public Optional<String> reserved(Location folder) {
         Location place = real(folder);
-        return foragers(place)
-                .or(() -> claims.vital().entrySet().stream()
-                        .filter(entry -> place.contains(entry.getKey()))
-                        .map(entry -> "holds " + entry.getValue())
-                        .findFirst());
+        return reserved.foragers(place).or(() -> reserved.database(place));
     }
 
     /** Why this file, or anything in this folder, may not be deleted. */
     public Optional<String> obstacle(Location path) {
-        Location place = real(path);
-        return untouchable(place).or(() -> describe(place, claims.overlapping(place, own, false)));
+        return obstacle(real(path), neighbour -> true);
     }
 
     /** Why a file or folder may not be deleted whole, though it may lie within a table. */
     public Optional<String> holdsMoreThanFiles(Location path) {
         Location place = real(path);
-        return untouchable(place)
-                .or(() -> Folders.isFile(place)
-                        ? Optional.empty()
-                        : describe(
-                                place,
-                                claims.overlapping(place, own, false)
-                                        .filter(claim -> place.contains(real(claim.folder())))));
+        return obstacle(place, neighbour -> place.contains(neighbour.folder()));
     }
 
-    /** The other table whose folder this is, lies in or holds. */
-    public Optional<String> otherTableAt(Location folder) {
-        return claims.overlapping(real(folder), own, false).map(Claim::table).findFirst();
+    private Optional<String> obstacle(Location place, Predicate<Neighbour> counts) {
+        return reserved.around(place)
+                .or(() -> reserved.within(place))
+                .or(() -> neighbours(place, /* quick= */ false).stream()
+                        .filter(counts)
+                        .findFirst()
+                        .map(neighbour -> neighbour.describe(place)));
     }
 
     /**
-     * Throws unless the table at work may replace the files of some of its partitions.
-     *
-     * @param registered all the partitions that it has
-     * @param replaced by their values, whether it has them yet or not
+     * Where a new table goes that has no LOCATION. That is its usual folder, unless another table has it, as an external
+     * one does after it is renamed. Then it is {@code orders-2}, or the next number, which no table's name can spell.
      */
-    public void checkReplaceable(Table table, List<Partition> registered, List<List<String>> replaced) {
-        Map<List<String>, Partition> others = new HashMap<>();
-        registered.forEach(partition -> others.put(partition.values(), partition));
-        List<Location> folders = replaced.stream()
-                .map(values -> Objects.requireNonNullElse(others.remove(values), Partition.in(table, values))
-                        .location())
-                .toList();
-        FolderIndex<Partition> kept = FolderIndex.of(others.values().stream(), Partition::location);
-        Location usual = workspace.usualPlace(requireNonNull(own).home(), table.name());
-        for (Location folder : folders) {
-            if (Folders.visible(folder).isEmpty()) {
-                continue;
+    public Location freeFolder(Location usual) {
+        boolean empty = isEmpty(usual);
+        if (!isClaimed(usual, empty)) {
+            return usual;
+        }
+        for (int number = 2; ; number++) {
+            Location folder = usual.parent().resolve(usual.name() + "-" + number);
+            if (isEmpty(folder) && !isClaimed(folder, empty)) {
+                return folder;
             }
-            Location place = real(folder);
-            boolean atHome = table.location().equals(usual) && real(usual).contains(place);
-            kept.overlapping(place)
-                    .findFirst()
-                    .map(other -> "holds files of the partition "
-                            + PartitionNames.path(table.partitionColumns(), other.values()) + " too")
-                    .or(() -> atHome ? obstacleAtHome(place) : obstacle(place))
-                    .ifPresent(reason -> {
-                        throw ForagerException.invalid("The files of " + table.name() + " cannot be deleted: " + folder
-                                + " " + reason + ". Give each a folder of its own.");
-                    });
         }
     }
 
-    /** An external table that is laid over a table's usual folder only looks at its data. */
-    private Optional<String> obstacleAtHome(Location place) {
-        return untouchable(place)
-                .or(() -> describe(
-                        place,
-                        claims.overlapping(place, own, true)
-                                .filter(claim ->
-                                        claim.owned() || !real(claim.folder()).contains(place))));
+    private boolean isClaimed(Location folder, boolean quick) {
+        Location place = real(folder);
+        return neighbours(place, quick).stream().anyMatch(neighbour -> place.contains(neighbour.folder()));
     }
 
-    /** For the rest of the statement, the table at work has no folders. */
-    public void forgetOwn() {
-        claims.forget(requireNonNull(own));
-    }
-
-    private static Optional<String> describe(Location place, Stream<Claim> found) {
-        return found.findFirst().map(claim -> {
-            Location folder = real(claim.folder());
-            return (folder.equals(place) ? "is" : place.contains(folder) ? "holds" : "lies in") + " a folder of "
-                    + claim.table();
-        });
-    }
-
-    private Optional<String> untouchable(Location place) {
-        return reserved(place).or(() -> personal(place)).or(() -> otherWarehouse(place));
-    }
-
-    private Optional<String> personal(Location place) {
-        if (place.contains(real(Location.of(workspace.options().folder())))) {
-            return Optional.of("holds the working folder");
+    private static boolean isEmpty(Location folder) {
+        try {
+            return Storage.of(folder).list(folder).isEmpty();
+        } catch (IOException e) {
+            throw ForagerException.io("list " + folder, e);
         }
-        return place.contains(real(Location.parse(System.getProperty("user.home"))))
-                ? Optional.of("holds the home folder")
-                : Optional.empty();
     }
 
-    /** Its tables and locks are unknown here. */
-    private Optional<String> otherWarehouse(Location place) {
-        Location warehouse = real(workspace.path());
-        if (claims.isAmongTemporaryTables(place)) {
-            return Optional.empty();
+    /** Whether the table at work is in a folder that {@link #freeFolder} could have given it, and that is no link. */
+    public boolean isAtHome(Table table) {
+        Claims home = requireNonNull(own).home();
+        Location folder = table.location();
+        String database = table.name().database();
+        return folder.name().matches(table.name().table() + "(-\\d+)?")
+                && real(folder).equals(real(folder.parent()).resolve(folder.name()))
+                && (folder.parent()
+                                .equals(Database.in(home.warehouse(), database).location())
+                        || home.catalog()
+                                .flatMap(catalog -> catalog.database(database))
+                                .filter(found -> found.location().equals(folder.parent()))
+                                .isPresent());
+    }
+
+    /** The other tables whose folder this is, holds or lies in. */
+    List<Neighbour> neighbours(Location place, boolean quick) {
+        List<Neighbour> found = new ArrayList<>();
+        if (!reserved.isAmongTemporaryTables(place)) {
+            addNeighbours(new Source(scope.tables(), quick), place, found);
         }
-        return FolderOwners.warehouseAround(place)
-                .filter(found -> !found.equals(warehouse))
-                .map(found -> "lies in the warehouse " + found)
-                .or(() -> warehouse.contains(place) || Folders.isFile(place)
-                        ? Optional.empty()
-                        : FolderOwners.warehouseBelow(place).map(found -> "holds the warehouse " + found));
+        Optional.ofNullable(scope.temporary()).ifPresent(home -> addNeighbours(new Source(home, quick), place, found));
+        return found;
+    }
+
+    private void addNeighbours(Source source, Location place, List<Neighbour> found) {
+        Claims home = source.home();
+        String ownName = own != null && own.home().equals(home) ? own.name().toString() : "";
+        indexes
+                .computeIfAbsent(source, unused -> source.quick() ? home.quick() : home.all())
+                .overlapping(place)
+                .stream()
+                .filter(each -> !each.thing().table().equals(ownName))
+                .forEach(each -> found.add(new Neighbour(home, each.thing(), each.folder())));
     }
 }

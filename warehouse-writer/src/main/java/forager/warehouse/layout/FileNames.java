@@ -17,6 +17,12 @@ public sealed interface FileNames {
      */
     String next(int number, Set<String> taken);
 
+    /** Hive's name for a file whose own is taken, such as {@code a_copy_1.gz} for {@code a.gz}. */
+    static String copy(String name, int number) {
+        int dot = name.contains(".") ? name.lastIndexOf('.') : name.length();
+        return name.substring(0, dot) + "_copy_" + number + name.substring(dot);
+    }
+
     /** The names for what comes of a merge with older files. */
     default FileNames merged() {
         return this;
@@ -33,7 +39,7 @@ public sealed interface FileNames {
             String first = String.format(Locale.ROOT, "%06d_0", number);
             String name = first;
             for (int copy = 1; !taken.add(name); copy++) {
-                name = first + "_copy_" + copy;
+                name = copy(first, copy);
             }
             return name;
         }

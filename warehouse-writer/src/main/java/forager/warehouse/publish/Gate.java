@@ -1,12 +1,19 @@
 package forager.warehouse.publish;
 
+import static java.util.stream.Collectors.joining;
+
 import forager.catalog.state.StateStore;
 import forager.core.Cancellation;
 import forager.core.ForagerException;
 import forager.core.table.TableName;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /**
  * A readers-writer lock for one table, made of the state store's plain locks. A reader passes the gate and takes a
@@ -22,6 +29,7 @@ final class Gate {
     private final TableName table;
     private final Cancellation cancellation;
     private final Instant deadline = Instant.now().plus(LONGEST_WAIT);
+    private String readers = "a query";
 
     Gate(StateStore state, TableName table, Cancellation cancellation) {
         this.state = state;
@@ -53,43 +61,58 @@ final class Gate {
         }
     }
 
-    /** Holds the gate once the table has no readers. */
-    StateStore.Lock closeAndDrain() {
-        for (Duration patience = FIRST_PATIENCE; ; patience = patience.multipliedBy(2)) {
+    /**
+     * Holds the gate once the table has no readers.
+     *
+     * <p>A reader may stay for hours, as one does whose output waits in a pager. So the gate is only held for a moment.
+     * If readers outlast that, it stays open until they have left. It is held longer only when others have come
+     * meanwhile who outlast it too, or a steady stream of slow queries would keep a publish out for ever.
+     */
+    StateStore.Lock closeAndDrain(Consumer<String> notices) {
+        for (Duration patience = FIRST_PATIENCE; ; patience = patience.plus(FIRST_PATIENCE)) {
             StateStore.Lock gate = close();
-            boolean drained = false;
+            List<Integer> taken = IntStream.range(0, SEATS).boxed().collect(Collectors.toCollection(ArrayList::new));
             try {
-                drained = drain(Instant.now().plus(patience));
-                if (drained) {
-                    return gate;
-                }
+                awaitLeaving(taken, Instant.now().plus(patience), POLL_MILLIS);
             } finally {
-                if (!drained) {
+                if (!taken.isEmpty()) {
                     gate.close();
                 }
             }
-            // Let the waiting readers in: one of them may hold a seat at a table that another publish waits for.
-            pause(20 * POLL_MILLIS, "is still being read");
+            if (taken.isEmpty()) {
+                return gate;
+            }
+            String holders = taken.stream()
+                    .flatMap(seat -> state.holder(seat(seat)).stream())
+                    .distinct()
+                    .collect(joining(", "));
+            readers = holders.isEmpty() ? "a query" : holders;
+            notices.accept("Waiting to publish " + table + ", which is being read by " + readers + ".");
+            awaitLeaving(taken, Instant.MAX, 5 * POLL_MILLIS);
         }
     }
 
-    private boolean drain(Instant giveUp) {
-        for (int seat = 0; seat < SEATS; ) {
-            Optional<StateStore.Lock> free = trySeat(seat);
-            if (free.isPresent()) {
-                free.get().close();
-                seat++;
-            } else if (Instant.now().isAfter(giveUp)) {
-                return false;
-            } else {
-                pause(POLL_MILLIS, "is still being read");
+    /** Takes each seat off the list that is seen to be free. */
+    private void awaitLeaving(List<Integer> seats, Instant giveUp, long pollMillis) {
+        while (true) {
+            seats.removeIf(seat -> {
+                Optional<StateStore.Lock> free = trySeat(seat);
+                free.ifPresent(StateStore.Lock::close);
+                return free.isPresent();
+            });
+            if (seats.isEmpty() || Instant.now().isAfter(giveUp)) {
+                return;
             }
+            pause(pollMillis, "is still being read by " + readers);
         }
-        return true;
+    }
+
+    private String seat(int seat) {
+        return "seat " + seat + " " + table;
     }
 
     private Optional<StateStore.Lock> trySeat(int seat) {
-        return state.tryLock("seat " + seat + " " + table);
+        return state.tryLock(seat(seat));
     }
 
     private void pause(long millis, String reason) {
