@@ -38,7 +38,9 @@ final class InputEntry {
     static Input read(Section entry, Places places) {
         String kind = entry.kind("table", KINDS);
         if (!kind.equals("match")) {
-            entry.ruleOut(List.of("exclude"), "applies only to `match`.");
+            entry.ruleOut(
+                    List.of("exclude"),
+                    "applies only to `match`, where it leaves out tables. To leave out a column, list the others in `columns`.");
         }
         if (!kind.equals("files")) {
             entry.ruleOut(FILE_KEYS, "says how to read `files`. For how a table is stored, see `format` and `text`.");
