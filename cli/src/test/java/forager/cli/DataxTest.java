@@ -279,6 +279,41 @@ class DataxTest {
         }
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"replace", "update"})
+    void withNoKeyToGoByEveryRowIsAdded(String mode) throws IOException {
+        db.execute("CREATE TABLE bare (a INT)", "CREATE TABLE counted (id INT AUTO_INCREMENT PRIMARY KEY, a INT)");
+        for (String table : List.of("bare", "counted")) {
+            db.execute("INSERT INTO " + table + " (a) VALUES (1)");
+            Outcome outcome = datax(
+                            mysql("mysqlreader", "table: ['t']", "column: ['id']"),
+                            mysql(
+                                    "mysqlwriter",
+                                    "table: ['" + table + "']",
+                                    "column: ['a'], writeMode: '" + mode + "'"))
+                    .succeeded();
+            assertThat(outcome.out() + outcome.err()).contains("every row is added");
+            assertThat(db.rows("SELECT GROUP_CONCAT(a ORDER BY a) FROM " + table))
+                    .containsExactly(List.of("1,1,2"));
+        }
+    }
+
+    @Test
+    void mysqlwriterRoundsNumbersAndKeepsOddDatesAsText() throws IOException {
+        db.execute(
+                "SET sql_mode = ''",
+                "CREATE TABLE a (x DOUBLE, y DOUBLE, day DATE, zero DATETIME)",
+                "INSERT INTO a VALUES (4321.990005493164, 4321.990005493164, '2023-00-15', 0)",
+                "CREATE TABLE b (x FLOAT, y DECIMAL(10,2), day TEXT, zero TEXT)");
+        Outcome outcome = datax(
+                        mysql("mysqlreader", "table: ['a']", "column: ['*']"),
+                        mysql("mysqlwriter", "table: ['b']", "column: ['*']"))
+                .succeeded();
+        assertThat(outcome.out() + outcome.err()).contains("1 value of `y` was rounded");
+        assertThat(db.rows("SELECT x, y, day, zero IS NULL FROM b"))
+                .containsExactly(List.of("4321.99", "4321.99", "2023-00-15", "1"));
+    }
+
     @Test
     void thePrintedPipelineCopiesBetweenTablesAsTheJobDoes() throws IOException {
         Path job = job(

@@ -77,6 +77,10 @@ final class Export implements TableProgress, AutoCloseable {
                 ? null
                 : source.properties(feed.columns).get(MySqlSource.ZONE_PROPERTY);
         transaction = new MySqlExport(table, job, feed.columns, feed.names, zone);
+        if (transaction().mode() != job.mode()) {
+            notices.add(
+                    table.name() + " has no unique key among the exported columns. As in DataX, every row is added.");
+        }
     }
 
     /** Whether planning failed at the input itself, which an earlier step of the run may be about to make. */
@@ -93,7 +97,12 @@ final class Export implements TableProgress, AutoCloseable {
                 })
                 .toList();
         return new ExportPreview(
-                sourceName, target(), job.mode(), columns, transaction().key(), notices);
+                sourceName,
+                target(),
+                transaction().mode(),
+                columns,
+                transaction().key(),
+                notices);
     }
 
     void write() {
@@ -134,6 +143,7 @@ final class Export implements TableProgress, AutoCloseable {
         if (open.zeroDates() > 0) {
             notices.add(open.zeroDates() + " zero dates were written as NULL.");
         }
+        notices.addAll(transaction().roundings());
         open.close();
     }
 
@@ -169,7 +179,7 @@ final class Export implements TableProgress, AutoCloseable {
             return new ExportReport(
                     sourceName,
                     target(),
-                    job.mode(),
+                    transaction().mode(),
                     null,
                     rowsRead(),
                     transaction().written(),

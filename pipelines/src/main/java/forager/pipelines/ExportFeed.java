@@ -1,8 +1,11 @@
 package forager.pipelines;
 
+import forager.config.Conventions;
 import forager.config.ExportInput;
 import forager.config.ExportJob;
 import forager.config.Folder;
+import forager.config.TableJob;
+import forager.config.Tool;
 import forager.connectors.Source;
 import forager.connectors.mysql.MySqlSource;
 import forager.connectors.mysql.TargetTable;
@@ -11,9 +14,11 @@ import forager.core.Spelling;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.core.type.Column;
+import forager.core.type.HiveType;
 import forager.pipelines.input.FolderFiles;
 import forager.pipelines.input.QuerySource;
 import forager.pipelines.input.TableFiles;
+import forager.pipelines.input.UnroundedNumbers;
 import forager.warehouse.TableSnapshot;
 import forager.warehouse.Warehouse;
 import java.util.ArrayDeque;
@@ -63,16 +68,7 @@ final class ExportFeed implements AutoCloseable {
             return folder(new FolderFiles(folder, warehouse.get(), run.cancellation, run.listener::notice));
         }
         if (input instanceof ExportInput.MySql mysql) {
-            Source source = new MySqlSource(run.servers, mysql.read());
-            List<String> selected = mysql.read().columns();
-            match(
-                    source,
-                    selected.isEmpty()
-                            ? source.columns()
-                            : selected.stream()
-                                    .map(name -> columnOf(source, name))
-                                    .toList());
-            return source;
+            return mysql(mysql.read());
         }
         Warehouse open = warehouse
                 .get()
@@ -81,6 +77,31 @@ final class ExportFeed implements AutoCloseable {
         return input instanceof ExportInput.Table table
                 ? table(table, open)
                 : query(((ExportInput.Query) input).hiveQl(), open);
+    }
+
+    private Source mysql(TableJob read) {
+        // The reading half of a DataX job keeps that tool's ways too.
+        Conventions conventions = job.like() == Tool.DATAX
+                ? new Conventions(Tool.DATAX, job.byPosition(), false, null)
+                : Conventions.NONE;
+        Source source = new MySqlSource(
+                run.servers, read.toBuilder().conventions(conventions).build());
+        match(
+                source,
+                read.columns().isEmpty()
+                        ? source.columns()
+                        : read.columns().stream()
+                                .map(name -> columnOf(source, name))
+                                .toList());
+        // Text can hold a date such as 2023-00-15, which Hive's types cannot.
+        for (int i = 0; job.like() == Tool.DATAX && i < columns.size(); i++) {
+            HiveType type = columns.get(i).type();
+            if ((type.equals(HiveType.DATE) || type.equals(HiveType.TIMESTAMP))
+                    && target.typeOf(names.get(i)).isText()) {
+                columns.set(i, new Column(columns.get(i).name(), HiveType.STRING));
+            }
+        }
+        return source;
     }
 
     private Source query(String hiveQl, Warehouse warehouse) {
@@ -137,18 +158,24 @@ final class ExportFeed implements AutoCloseable {
         }
         // How a plain file's value is read depends on the column that it goes to.
         for (int i = 0; i < columns.size(); i++) {
-            columns.set(
-                    i,
-                    new Column(
-                            columns.get(i).name(),
-                            target.typeOf(names.get(i)),
-                            target.holdsTimesOfDay(names.get(i)) ? FolderFiles.TIME_OF_DAY : null));
+            columns.set(i, wantedOfFiles(columns.get(i).name(), names.get(i)));
         }
         return source;
     }
 
+    private Column wantedOfFiles(String name, String goesTo) {
+        HiveType type = target.typeOf(goesTo);
+        if (job.round() && target.holdsNumbers(goesTo) && !type.isText()) {
+            return UnroundedNumbers.column(name, type);
+        }
+        return new Column(
+                name,
+                job.round() && type.equals(HiveType.DATE) ? HiveType.TIMESTAMP : type,
+                target.holdsTimesOfDay(goesTo) ? FolderFiles.TIME_OF_DAY : null);
+    }
+
     private List<String> filled() {
-        return job.columns().isEmpty() ? Column.names(target.columns()) : job.columns();
+        return job.columns().isEmpty() ? target.visibleColumns() : job.columns();
     }
 
     private void match(Source source, List<Column> offered) {

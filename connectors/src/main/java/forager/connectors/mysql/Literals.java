@@ -41,16 +41,19 @@ final class Literals {
     private final ExactCast cast;
     private final Vector converted;
     private final Speller speller;
+    private final @Nullable Rounding rounding;
     private final ByteBuilder scratch = new ByteBuilder();
+    private boolean wasRounded;
 
     /** @param shift moves a TIMESTAMP to the session's zone, if it is in another */
-    Literals(Column input, TargetColumn column, @Nullable ZoneShift shift) {
+    Literals(Column input, TargetColumn column, @Nullable ZoneShift shift, boolean round) {
         if (input.type().isNested()) {
             throw ForagerException.invalid("`" + input.name() + "` is " + input.type()
                     + ", which MySQL has no type for. Turn it into text in a `query`, or leave it out with `columns`.");
         }
         this.column = column;
         cast = ExactCast.of(input.type(), column.type());
+        rounding = round ? new Rounding(input.type(), column, shift) : null;
         converted = Vector.of(column.type());
         speller = switch (column.base().family()) {
             case INTEGER -> column.kind().equals("year") ? Literals::year : printed("");
@@ -69,6 +72,7 @@ final class Literals {
     }
 
     String of(Vector vector, int row) throws BadValue {
+        wasRounded = false;
         if (vector.isNull(row)) {
             // The server would put the time, or the next id, in its place.
             if (!column.nullable()) {
@@ -76,9 +80,22 @@ final class Literals {
             }
             return "NULL";
         }
-        converted.truncate(0);
-        cast.add(vector, row, converted);
-        return speller.spell(converted, 0);
+        try {
+            converted.truncate(0);
+            cast.add(vector, row, converted);
+            return speller.spell(converted, 0);
+        } catch (BadValue inexact) {
+            if (rounding == null) {
+                throw inexact;
+            }
+            wasRounded = true;
+            return rounding.literal(vector, row).orElseThrow(() -> inexact);
+        }
+    }
+
+    /** Whether the column cannot hold the latest value as it is. */
+    boolean wasRounded() {
+        return wasRounded;
     }
 
     private Speller printed(String quote) {
@@ -136,9 +153,14 @@ final class Literals {
             if (decimals.isPresent() && !hasDecimals(value, decimals.getAsInt())) {
                 throw rounded();
             }
-            String text = Double.toString(value);
-            return text.contains("E") ? text : text + "E0";
+            return approximate(value);
         };
+    }
+
+    /** Without an exponent, the server would read it as a decimal. */
+    static String approximate(double value) {
+        String text = Double.toString(value);
+        return text.contains("E") ? text : text + "E0";
     }
 
     /** The server rounds the fraction alone, so what it stored earlier may lie a bit beside the nearest double. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import forager.config.ExportJob;
 import forager.config.ExportMode;
+import forager.config.Tool;
 import forager.core.ForagerException;
 import forager.core.batch.BadRow;
 import forager.core.batch.Batch;
@@ -11,6 +12,7 @@ import forager.core.batch.RowSink;
 import forager.core.type.Column;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
@@ -26,6 +28,7 @@ public final class MySqlExport implements AutoCloseable {
 
     private final TargetTable table;
     private final ExportJob job;
+    private final ExportMode mode;
     private final List<Column> input;
     private final List<TargetColumn> columns;
     private final List<Literals> literals;
@@ -51,7 +54,13 @@ public final class MySqlExport implements AutoCloseable {
         this.job = job;
         this.input = input;
         columns = names.stream().map(table::column).toList();
-        statements = new RowStatements(table, columns, job.mode(), job.key());
+        // DataX's REPLACE and ON DUPLICATE KEY UPDATE insert every row if no key can be taken.
+        boolean onlyInserts = job.like() == Tool.DATAX
+                && job.mode() == ExportMode.MERGE
+                && job.key().isEmpty()
+                && table.uniqueKeyAmong(columns).isEmpty();
+        mode = onlyInserts ? ExportMode.APPEND : job.mode();
+        statements = new RowStatements(table, columns, mode, job.key());
         userSql = UserStatements.of(job.statements(), table);
         zoneIsKnown = zone != null;
         shift = columns.stream()
@@ -60,8 +69,27 @@ public final class MySqlExport implements AutoCloseable {
                 .map(column -> ZoneShift.of(table, column, zone, job.like() != null))
                 .orElse(null);
         literals = IntStream.range(0, columns.size())
-                .mapToObj(i -> new Literals(input.get(i), columns.get(i), shift))
+                .mapToObj(i -> new Literals(input.get(i), columns.get(i), shift, job.round()))
                 .toList();
+    }
+
+    /** The job's, unless that is a DataX merge with no key to go by. */
+    public ExportMode mode() {
+        return mode;
+    }
+
+    /** A sentence for each column whose values were rounded. */
+    public List<String> roundings() {
+        List<String> sentences = new ArrayList<>();
+        for (int i = 0; writer != null && i < columns.size(); i++) {
+            long count = writer.rounded(i);
+            if (count > 0) {
+                sentences.add(count + (count == 1 ? " value" : " values") + " of `"
+                        + columns.get(i).name() + "` " + (count == 1 ? "was" : "were") + " rounded to fit "
+                        + columns.get(i).sqlType() + ".");
+            }
+        }
+        return sentences;
     }
 
     /** The columns that find a row to change, or none if the mode changes no row. */

@@ -63,10 +63,7 @@ final class RowStatements {
                 .map(name -> table.column(name).base().column().name())
                 .toList();
         if (names.isEmpty()) {
-            names = table.uniqueKeys.stream()
-                    .filter(exported::containsAll)
-                    .findFirst()
-                    .orElse(List.of());
+            names = table.uniqueKeyAmong(columns);
         } else if (!exported.containsAll(names)) {
             throw ForagerException.invalid("The key " + names + " is not among the exported columns " + exported + ".");
         } else if (mode == ExportMode.MERGE

@@ -14,6 +14,7 @@ import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -41,6 +42,7 @@ final class RowWriter {
     private final List<Literals> literals;
     private final Consumer<BadRow> rejects;
     private final long largestPacket;
+    private final long[] rounded;
     private long written;
 
     RowWriter(
@@ -57,12 +59,18 @@ final class RowWriter {
         this.input = input;
         this.literals = literals;
         this.rejects = rejects;
+        rounded = new long[columns.size()];
         largestPacket = Sql.number(connection, "SELECT @@max_allowed_packet");
     }
 
     /** The rows that were inserted or found by their key. */
     long written() {
         return written;
+    }
+
+    /** The values of a column that were rounded, in rows that were not set aside. */
+    long rounded(int column) {
+        return rounded[column];
     }
 
     void write(Batch batch, RowSink.Origin origin) throws SQLException {
@@ -85,6 +93,9 @@ final class RowWriter {
         private final List<String[]> rows = new ArrayList<>();
         private final List<Integer> positions = new ArrayList<>();
 
+        /** A bit for each cell of the waiting rows, row by row. */
+        private final BitSet roundedCells = new BitSet();
+
         Pending(Batch batch, RowSink.Origin origin) {
             this.batch = batch;
             this.origin = origin;
@@ -102,6 +113,8 @@ final class RowWriter {
                         throw new BadValue("a NULL key finds no row");
                     }
                     cells[i] = literals.get(i).of(batch.vector(i), row);
+                    roundedCells.set(
+                            rows.size() * cells.length + i, literals.get(i).wasRounded());
                 } catch (BadValue e) {
                     reject(row, new Refusal(i, e.getMessage()));
                     return 0;
@@ -119,13 +132,17 @@ final class RowWriter {
             }
             rows.clear();
             positions.clear();
+            roundedCells.clear();
         }
 
         private void send(int from, int to) throws SQLException {
             Refusal refusal = attempt(rows.subList(from, to));
-            if (refusal != null && to - from == 1) {
+            if (refusal == null) {
+                roundedCells.get(from * rounded.length, to * rounded.length).stream()
+                        .forEach(cell -> rounded[cell % rounded.length]++);
+            } else if (to - from == 1) {
                 reject(positions.get(from), refusal);
-            } else if (refusal != null) {
+            } else {
                 send(from, (from + to) / 2);
                 send((from + to) / 2, to);
             }

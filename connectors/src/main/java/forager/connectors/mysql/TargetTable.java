@@ -121,6 +121,21 @@ public final class TargetTable {
         return columns.stream().map(column -> column.base().column()).toList();
     }
 
+    /** The columns that {@code SELECT *} gives, and that an {@code INSERT} without a list fills: all but the INVISIBLE ones. */
+    public List<String> visibleColumns() {
+        return columns.stream()
+                .filter(column -> !column.base().invisible())
+                .map(column -> column.base().column().name())
+                .toList();
+    }
+
+    /** The first unique key that these columns hold whole, or none. */
+    List<String> uniqueKeyAmong(List<TargetColumn> exported) {
+        List<String> names =
+                exported.stream().map(column -> column.base().column().name()).toList();
+        return uniqueKeys.stream().filter(names::containsAll).findFirst().orElse(List.of());
+    }
+
     public List<String> triggers() {
         return triggers;
     }
@@ -137,6 +152,13 @@ public final class TargetTable {
     /** The Hive type that holds a column's values. */
     public HiveType typeOf(String column) {
         return column(column).type();
+    }
+
+    public boolean holdsNumbers(String column) {
+        return switch (column(column).base().family()) {
+            case INTEGER, DECIMAL, FLOATING -> true;
+            default -> false;
+        };
     }
 
     public boolean holdsTimesOfDay(String column) {

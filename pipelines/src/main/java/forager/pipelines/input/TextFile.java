@@ -106,18 +106,19 @@ record TextFile(Location location, Folder.Text text, int width) implements Input
     private final class Fields implements RowCollector.Row {
         private final Records rows;
         private final List<Folder.@Nullable Field> fields;
-        private final List<Column> columns;
+        private final List<HiveType> types = new ArrayList<>();
         private final List<Cells.Parser> parsers = new ArrayList<>();
         private final List<byte @Nullable []> nullMarkers = new ArrayList<>();
 
         Fields(Records rows, List<Folder.@Nullable Field> fields, List<Column> columns) {
             this.rows = rows;
             this.fields = fields;
-            this.columns = columns;
             for (int i = 0; i < columns.size(); i++) {
                 String dateFormat = fields.get(i) instanceof Folder.Position position ? position.dateFormat() : null;
-                parsers.add(Cells.parser(columns.get(i).type(), dateFormat, text.hexBinary()));
-                String marker = columns.get(i).type().isText() ? text.nullString() : text.nullNonString();
+                HiveType type = UnroundedNumbers.typeOf(columns.get(i));
+                types.add(type);
+                parsers.add(UnroundedNumbers.parser(columns.get(i), Cells.parser(type, dateFormat, text.hexBinary())));
+                String marker = type.isText() ? text.nullString() : text.nullNonString();
                 nullMarkers.add(marker == null ? null : marker.getBytes(UTF_8));
             }
         }
@@ -125,7 +126,7 @@ record TextFile(Location location, Folder.Text text, int width) implements Input
         @Override
         public void add(int column, Vector out) throws BadValue {
             String value = describe(column);
-            HiveType type = columns.get(column).type();
+            HiveType type = types.get(column);
             boolean canBeEmpty = type.isText() || type.equals(HiveType.BINARY);
             byte[] marker = nullMarkers.get(column);
             if (fields.get(column) instanceof Folder.Position position

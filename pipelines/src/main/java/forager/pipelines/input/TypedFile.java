@@ -50,11 +50,15 @@ record TypedFile(
     }
 
     private Feed feed(Folder.@Nullable Field field, Column column, List<Integer> read) {
-        HiveType wanted = column.type();
+        HiveType wanted = UnroundedNumbers.typeOf(column);
         BytesVector constant = new BytesVector();
         if (!(field instanceof Folder.Position position)) {
             Values.add(HiveType.STRING, constant, field == null ? null : ((Folder.Constant) field).value());
-            return new Feed(-1, HiveType.STRING, constant, Cells.cast(HiveType.STRING, wanted, null, null));
+            return new Feed(
+                    -1,
+                    HiveType.STRING,
+                    constant,
+                    UnroundedNumbers.cast(HiveType.STRING, column, Cells.cast(HiveType.STRING, wanted, null, null)));
         }
         if (position.index() >= columns.size()) {
             throw ForagerException.invalid(location + " has " + columns.size() + " columns, but the one with index "
@@ -68,7 +72,7 @@ record TypedFile(
                 epochZone != null && type.equals(HiveType.BIGINT) && FolderFiles.TIME_OF_DAY.equals(column.comment())
                         ? Cells.timeOfDay(epochZone)
                         : Cells.cast(type, wanted, position.dateFormat(), epochZone);
-        return new Feed(read.indexOf(position.index()), type, constant, cast);
+        return new Feed(read.indexOf(position.index()), type, constant, UnroundedNumbers.cast(type, column, cast));
     }
 
     private record Cursor(List<Feed> feeds, Batch batch, int row) implements RowCollector.Row {
