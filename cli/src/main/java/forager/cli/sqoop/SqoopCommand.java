@@ -19,9 +19,10 @@ import picocli.CommandLine.Model.CommandSpec;
         customSynopsis = "forager sqoop TOOL [SQOOP'S FLAGS] [--to-yaml] [--warehouse PATH]",
         preprocessor = SqoopCommand.Untouched.class,
         footer = {
-            "%nTools: import, import-all-tables, export, job, merge, eval, list-databases,",
-            "list-tables. `forager sqoop help TOOL` lists a tool's flags. --to-yaml prints",
-            "the job as a pipeline. --warehouse, --metastore and --state are as in `sql`.",
+            "%nTools: import, import-all-tables, export, job, merge, codegen, eval,",
+            "list-databases, list-tables. `forager sqoop help TOOL` lists a tool's flags.",
+            "--to-yaml prints the job as a pipeline. --warehouse, --metastore and --state",
+            "are as in `sql`.",
             "%nExamples:",
             "  forager sqoop import --connect jdbc:mysql://127.0.0.1/shop --username etl \\",
             "      -P --table orders --hive-import",
@@ -55,10 +56,6 @@ public final class SqoopCommand implements Callable<Integer> {
         }
         return switch (arguments.tool()) {
             case "version" -> Forager.run(terminal, "--version");
-            case "codegen" -> {
-                terminal.say("Forager needs no generated class, so none was written.");
-                yield 0;
-            }
             case "job" -> OldWords.SQOOP.during(terminal, reworded -> new JobTool(arguments, reworded).run());
             default -> OldWords.SQOOP.during(terminal, reworded -> new Tools(arguments, reworded, null).run());
         };

@@ -10,11 +10,15 @@ import forager.config.Pipeline;
 import forager.config.WarehouseConfig;
 import forager.config.sqoop.SqoopArguments;
 import forager.config.sqoop.SqoopJobs;
+import forager.connectors.Source;
+import forager.connectors.mysql.MySqlServers;
+import forager.connectors.mysql.MySqlSource;
 import forager.core.ForagerException;
 import forager.core.Secret;
 import forager.core.Spelling;
 import forager.core.table.Location;
 import forager.core.table.TableName;
+import forager.core.type.Column;
 import forager.formats.storage.HadoopSite;
 import forager.formats.storage.Storage;
 import forager.pipelines.RunReport;
@@ -27,6 +31,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +44,7 @@ final class Tools {
     private @Nullable String lastValue;
 
     Tools(SqoopArguments arguments, Terminal terminal, SqoopJobs.@Nullable Saved saved) {
-        this.arguments = arguments;
+        this.arguments = GeneratedJar.withItsTextFlags(arguments);
         this.terminal = terminal;
         this.saved = saved;
         home = home();
@@ -57,23 +62,28 @@ final class Tools {
     /** Finds the faults that need no server and no password. */
     void validate() {
         if (arguments.tool().matches("import.*|export")) {
-            jobs(warehouse()).transfer(Secret.NONE, saved);
+            jobs(boundsTheKey() ? arguments.without("boundary-query") : arguments, warehouse())
+                    .transfer(Secret.NONE, saved);
         }
     }
 
     int run() {
-        if (arguments.tool().matches("eval|list-.*")) {
+        if (arguments.tool().matches("eval|list-.*|codegen")) {
             if (arguments.has("to-yaml")) {
                 throw ForagerException.invalid("`sqoop " + arguments.tool()
                         + "` moves no data, so it has no pipeline for --to-yaml to print.");
             }
-            new Inspection(terminal).run(arguments, SqoopJobs.login(arguments, password()));
+            if (arguments.tool().equals("codegen")) {
+                terminal.say("Writing jar file: " + GeneratedJar.write(arguments, columns()));
+            } else {
+                new Inspection(terminal).run(arguments, SqoopJobs.login(arguments, password()));
+            }
             return 0;
         }
         WarehouseConfig warehouse = warehouse();
         Pipeline pipeline = arguments.tool().equals("merge")
-                ? jobs(warehouse).merge(Datasets.describe(arguments, home, warehouse))
-                : jobs(warehouse).transfer(password(), saved);
+                ? jobs(arguments, warehouse).merge(Datasets.describe(arguments, home, warehouse))
+                : transfer(warehouse, password());
         if (arguments.has("to-yaml")) {
             return OldJobs.run(pipeline, /* toYaml= */ true, terminal);
         }
@@ -92,8 +102,44 @@ final class Tools {
         return Optional.ofNullable(lastValue);
     }
 
-    private SqoopJobs jobs(WarehouseConfig warehouse) {
-        return new SqoopJobs(arguments, warehouse, home, terminal::say);
+    private Pipeline transfer(WarehouseConfig warehouse, Secret password) {
+        List<String> key = boundsTheKey() && !arguments.has("to-yaml") ? lookUp(password, Source::key) : List.of();
+        return jobs(key.isEmpty() ? arguments : arguments.with(Map.of("split-by", key.get(0))), warehouse)
+                .transfer(password, saved);
+    }
+
+    /** With no --split-by, Sqoop splits by the first column of the primary key, which only the server knows. */
+    private boolean boundsTheKey() {
+        return arguments.has("boundary-query")
+                && arguments.has("table")
+                && arguments.text("split-by").isEmpty();
+    }
+
+    private List<String> columns() {
+        List<String> stated = arguments.has("query") ? List.of() : arguments.list("columns");
+        return !stated.isEmpty()
+                ? stated
+                : lookUp(
+                        password(),
+                        source -> Column.names(source.columns()).stream()
+                                .map(source::label)
+                                .toList());
+    }
+
+    /** Asks about the table or query, as an import would see it. */
+    private <T> T lookUp(Secret password, Function<Source, T> question) {
+        Map<String, String> flags = new HashMap<>(arguments.flags());
+        flags.keySet().retainAll(List.of("connect", "username", "table", "query"));
+        flags.put("target-dir", "unused");
+        Pipeline plain = jobs(new SqoopArguments(arguments.tool(), flags, List.of()), warehouse())
+                .transfer(password, null);
+        try (MySqlServers servers = new MySqlServers(plain.source(), 1)) {
+            return question.apply(new MySqlSource(servers, plain.tables().get(0)));
+        }
+    }
+
+    private SqoopJobs jobs(SqoopArguments flags, WarehouseConfig warehouse) {
+        return new SqoopJobs(flags, warehouse, home, terminal::say);
     }
 
     private WarehouseConfig warehouse() {

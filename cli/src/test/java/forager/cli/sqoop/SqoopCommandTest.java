@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import forager.cli.Outcome;
 import forager.core.Login;
 import forager.testing.Project;
-import forager.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,36 +13,13 @@ import java.nio.file.StandardCopyOption;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SqoopCommandTest {
-    private final TestDatabase db = TestDatabase.create();
-
-    @TempDir
-    Path folder;
-
-    @BeforeEach
-    void makeTable() {
-        db.execute(
-                "CREATE TABLE t (id INT PRIMARY KEY, name VARCHAR(20), price DECIMAL(20,2), at DATETIME)",
-                "INSERT INTO t VALUES (1, 'a', 123456789012345678.91, '2020-01-01'), (2, NULL, NULL, '2020-01-02')");
-    }
-
-    @AfterEach
-    void dropDatabase() {
-        db.close();
-    }
-
+class SqoopCommandTest extends WithSqoop {
     @Test
     void theTwoStepLoadGivesFourPartitionsAndFiveRows() {
         db.execute(
@@ -319,52 +295,5 @@ class SqoopCommandTest {
         assertThat(new String(launcher.getInputStream().readAllBytes(), UTF_8))
                 .isEqualTo("[sqoop][import-all-tables][--where][a > 1]");
         assertThat(launcher.waitFor()).isZero();
-    }
-
-    private Outcome sqoop(String line) {
-        return run(env(), line);
-    }
-
-    private Outcome run(Map<String, String> env, String line) {
-        return Outcome.of(
-                env,
-                Stream.concat(words(line).stream(), Line.connection(db, "useUnicode=true").stream())
-                        .toArray());
-    }
-
-    private Outcome job(String line) {
-        return Outcome.of(env(), words("job " + line).toArray());
-    }
-
-    private List<String> words(String line) {
-        return Line.words("sqoop " + line).stream()
-                .map(word -> word.replaceFirst("^DIR", folder.toString()))
-                .toList();
-    }
-
-    private List<String> sql(String script) {
-        return Outcome.of(env(), "sql", "--format", "tsv", "--no-header", "-e", script)
-                .succeeded()
-                .out()
-                .lines()
-                .toList();
-    }
-
-    private Map<String, String> env() {
-        return Map.of("FORAGER_WAREHOUSE", folder.resolve("warehouse").toString());
-    }
-
-    private List<String> lines(String name) throws IOException {
-        List<String> lines = new ArrayList<>();
-        for (Path file : filesIn(name)) {
-            lines.addAll(Files.readAllLines(file));
-        }
-        return lines.stream().sorted().toList();
-    }
-
-    private List<Path> filesIn(String name) throws IOException {
-        try (Stream<Path> files = Files.walk(folder.resolve(name))) {
-            return files.filter(Files::isRegularFile).toList();
-        }
     }
 }

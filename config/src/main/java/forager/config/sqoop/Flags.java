@@ -1,5 +1,6 @@
 package forager.config.sqoop;
 
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -106,6 +107,10 @@ final class Flags {
                         flag -> flag.endsWith("="),
                         (first, second) -> first,
                         TreeMap::new));
+    }
+
+    static boolean isAboutText(String flag) {
+        return List.of(TEXT.replace("=", "").split(" ", -1)).contains(flag);
     }
 
     /** What to do instead, for a flag or tool that Sqoop has and Forager has not. */

@@ -74,6 +74,20 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
         return new SqoopArguments(tool, all, rest);
     }
 
+    /** These arguments without a flag. */
+    public SqoopArguments without(String flag) {
+        Map<String, String> others = new LinkedHashMap<>(flags);
+        others.remove(flag);
+        return new SqoopArguments(tool, others, rest);
+    }
+
+    /** The flags that say how text is delimited. */
+    public Map<String, String> textFlags() {
+        Map<String, String> text = new LinkedHashMap<>(flags);
+        text.keySet().removeIf(flag -> !Flags.isAboutText(flag));
+        return text;
+    }
+
     public boolean has(String flag) {
         return flags.containsKey(flag);
     }
@@ -198,6 +212,12 @@ public record SqoopArguments(String tool, Map<String, String> flags, List<String
                 }
                 if (name != null) {
                     take(name, word.contains("=") ? word.substring(word.indexOf('=') + 1) : null);
+                } else if (words.isEmpty() && word.matches("[ \t\r]+")) {
+                    // The flags on the lines below never arrive, and without them the job could load or replace other
+                    // rows.
+                    throw ForagerException.invalid(
+                            "After `" + latest
+                                    + "`, a space or carriage return follows the backslash at the end of a line, so the shell ended the command there. Remove it.");
                 } else if (!word.matches(SPACES + "[;\\\\]?" + SPACES)) {
                     throw ForagerException.invalid(
                             "After `" + latest

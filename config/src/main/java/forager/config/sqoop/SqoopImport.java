@@ -67,15 +67,9 @@ final class SqoopImport {
         if (arguments.has("query")) {
             ignore("beside --query, as in Sqoop", "where", "columns");
         } else {
-            job.columns(arguments.list("columns"))
-                    .where(arguments
-                            .text("where")
-                            .map(SqlText::statement)
-                            .filter(condition -> !condition.isEmpty())
-                            .orElse(null));
+            job.columns(arguments.list("columns")).where(where());
         }
         arguments.text("split-by").map(SqoopImport::columnName).ifPresent(job::splitBy);
-        ignore("since every row is read, whatever its split column holds", "boundary-query");
         if (allTables) {
             ignore("here, since each table keeps its name", "hive-table", "hcatalog-table");
         }
@@ -84,6 +78,21 @@ final class SqoopImport {
         }
         ignore("without --hcatalog-table", "create-hcatalog-table", "hcatalog-storage-stanza");
         return (arguments.has("hive-import") ? intoHive(job) : intoFolder(job)).build();
+    }
+
+    private @Nullable String where() {
+        Optional<String> stated =
+                arguments.text("where").map(SqlText::statement).filter(condition -> !condition.isEmpty());
+        return BoundaryQuery.condition(arguments)
+                .map(bounds ->
+                        stated.map(condition -> "(" + condition + "\n) AND ").orElse("") + bounds)
+                .or(() -> stated)
+                .orElse(null);
+    }
+
+    /** The mark may still have the backslash that was to keep it from the shell. */
+    static String withConditions(String query, String condition) {
+        return query.replace("\\$CONDITIONS", "$CONDITIONS").replace("$CONDITIONS", "(" + condition + ")");
     }
 
     private Input input() {
@@ -100,7 +109,11 @@ final class SqoopImport {
             throw ForagerException.invalid(
                     "--query ends where $CONDITIONS should be, so the shell has removed it. Write \\$CONDITIONS between double quotes.");
         }
-        String whole = query.replace("\\$CONDITIONS", "$CONDITIONS").replace("$CONDITIONS", "(1 = 1)");
+        if (arguments.has("boundary-query") && !query.contains("$CONDITIONS")) {
+            throw ForagerException.invalid(
+                    "--boundary-query needs $CONDITIONS in --query, as the place of its bounds.");
+        }
+        String whole = withConditions(query, BoundaryQuery.condition(arguments).orElse("1 = 1"));
         boolean oneReader = arguments.text("split-by").isEmpty()
                 || arguments.get("num-mappers").orElse("").strip().equals("1");
         return new Input.Query(oneReader ? SqlText.keepingOrder(whole) : whole);

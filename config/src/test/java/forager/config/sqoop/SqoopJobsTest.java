@@ -66,6 +66,13 @@ class SqoopJobsTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"~", "\r", "~\r"})
+    void aLineThatTheShellCutShortIsRefused(String afterBackslash) {
+        assertThatThrownBy(() -> translate("import" + CONNECT + " --table t " + afterBackslash))
+                .hasMessageContaining("After `--table`, a space or carriage return follows the backslash");
+    }
+
+    @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
         imprt                                                  | Did you mean `import`?
         create-hive-table                                      | is not supported
