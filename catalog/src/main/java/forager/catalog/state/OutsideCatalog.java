@@ -10,10 +10,16 @@ import forager.core.table.Table;
 import forager.core.table.TableName;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 
 /** A metastore, with the notes on its tables kept in the store. */
 record OutsideCatalog(Catalog metastore, Transactions transactions) implements StoreCatalog {
     private static final int MOST_TABLES_SEARCHED = 200;
+
+    @Override
+    public OptionalInt hiveVersion() {
+        return metastore.hiveVersion();
+    }
 
     @Override
     public List<Database> databases() {

@@ -3,7 +3,6 @@ package forager.query.context;
 import forager.core.ForagerException;
 import forager.core.table.PartitionNames;
 import forager.core.table.Table;
-import forager.formats.FormatOptions;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Locale;
@@ -12,6 +11,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
@@ -51,8 +51,11 @@ public final class Settings {
 
     private final Map<String, String> values = new TreeMap<>();
     private final boolean restricted;
+    private final IntSupplier catalogVersion;
 
-    Settings(boolean restricted) {
+    /** @param catalogVersion the Hive to write for unless the session sets one */
+    Settings(boolean restricted, IntSupplier catalogVersion) {
+        this.catalogVersion = catalogVersion;
         this.restricted = restricted;
     }
 
@@ -109,7 +112,7 @@ public final class Settings {
     }
 
     public int hiveVersion() {
-        return count(HIVE_VERSION, FormatOptions.DEFAULT.hiveVersion());
+        return get(HIVE_VERSION).map(Integer::parseInt).orElseGet(catalogVersion::getAsInt);
     }
 
     /** The table with the settings that its format looks for among the properties. */

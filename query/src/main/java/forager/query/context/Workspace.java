@@ -13,6 +13,7 @@ import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.TableName;
+import forager.formats.FormatOptions;
 import forager.formats.storage.Storage;
 import forager.warehouse.Warehouse;
 import forager.warehouse.guard.Claims;
@@ -22,6 +23,7 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +44,7 @@ public final class Workspace implements AutoCloseable {
         path = Storage.qualified(given.warehouse());
         store = new StoreSettings(path, given.state(), given.metastore());
         this.options = options;
-        settings = new Settings(options.restricted());
+        settings = new Settings(options.restricted(), this::catalogVersion);
     }
 
     /** Shares a warehouse that its caller closes. */
@@ -51,7 +53,7 @@ public final class Workspace implements AutoCloseable {
         store = null;
         this.warehouse = warehouse;
         this.options = options;
-        settings = new Settings(options.restricted());
+        settings = new Settings(options.restricted(), this::catalogVersion);
     }
 
     public Location path() {
@@ -117,6 +119,13 @@ public final class Workspace implements AutoCloseable {
                         .orElseGet(() -> Claims.of(catalog().orElse(null), path)),
                 temporary().map(Warehouse::claims).orElse(null),
                 Location.of(options.folder()));
+    }
+
+    private int catalogVersion() {
+        return catalog()
+                .map(Catalog::hiveVersion)
+                .orElse(OptionalInt.empty())
+                .orElse(FormatOptions.DEFAULT.hiveVersion());
     }
 
     public Warehouse temporaryWarehouse() {
