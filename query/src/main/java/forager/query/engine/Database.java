@@ -17,7 +17,6 @@ import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.duckdb.DuckDBConnection;
@@ -37,19 +36,18 @@ public final class Database implements AutoCloseable {
     private final Set<Closeable> resources = ConcurrentHashMap.newKeySet();
     private int names;
 
-    /** @param scratch where a folder is made if the query spills or runs a script */
+    /** @param scratch where a folder is made for what the query spills, and for its scripts */
     public Database(HiveSession session, long memory, Path scratch) {
         this.session = session;
         this.memory = memory;
         this.scratch = scratch;
-        this.folder = scratch.resolve(
-                "query-" + Long.toHexString(ThreadLocalRandom.current().nextLong()));
         Properties settings = new Properties();
         settings.setProperty("memory_limit", memory + "B");
         settings.setProperty("threads", Integer.toString(threads()));
-        settings.setProperty("temp_directory", folder.toString());
         try {
-            Files.createDirectories(scratch);
+            // DuckDB would make the folder for the rows that it spills, but open to all users.
+            folder = Files.createTempDirectory(Files.createDirectories(scratch), "query-");
+            settings.setProperty("temp_directory", folder.toString());
             connection = connect(settings);
         } catch (IOException e) {
             throw ForagerException.io("make the scratch folder " + scratch, e);
@@ -88,8 +86,8 @@ public final class Database implements AutoCloseable {
     }
 
     /** A folder of this query's own. */
-    Path folder() throws IOException {
-        return Files.createDirectories(folder);
+    Path folder() {
+        return folder;
     }
 
     public void execute(String sql) {

@@ -11,6 +11,7 @@ import forager.core.type.HiveType;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -104,6 +105,10 @@ class ExecutionTest {
             int first = rows.next().size();
             try (Stream<Path> spilled = Files.walk(tables.scratch())) {
                 assertThat(spilled).anyMatch(Files::isRegularFile);
+            }
+            try (Stream<Path> folders = Files.list(tables.scratch())) {
+                assertThat(Files.getPosixFilePermissions(folders.findFirst().orElseThrow()))
+                        .isEqualTo(PosixFilePermissions.fromString("rwx------"));
             }
             assertThat(first + drain(rows)).isEqualTo(1_000_000);
         }
