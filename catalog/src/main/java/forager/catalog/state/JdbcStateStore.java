@@ -222,27 +222,8 @@ final class JdbcStateStore implements StateStore {
 
     @Override
     public Map<String, String> notes(TableName table, String topic) {
-        return readNotes(
-                table,
-                connection ->
-                        Documents.NOTES.startingWith(connection, table.toString(), topicPrefix(topic), note -> note));
-    }
-
-    @Override
-    public Map<String, String> notes(TableName table, String topic, Collection<String> keys) {
-        List<String> items = keys.stream().map(key -> item(topic, key)).toList();
-        return readNotes(
-                table, connection -> Documents.NOTES.getAll(connection, table.toString(), items, note -> note));
-    }
-
-    @Override
-    public boolean hasNotes(TableName table) {
-        return transactions.read(connection -> Documents.NOTES.hasAny(connection, table.toString()));
-    }
-
-    private Map<String, String> readNotes(TableName table, Backend.Query<List<Json>> query) {
-        Map<String, String> notes = new TreeMap<>();
-        transactions.read(query).forEach(note -> notes.put(note.text("key"), note.text("value")));
+        Map<String, String> notes = readNotes(connection ->
+                Documents.NOTES.startingWith(connection, table.toString(), topicPrefix(topic), JdbcStateStore::note));
         // Hive can drop a table behind Forager's back, and a cursor without its table would skip rows.
         if (metastore != null
                 && !notes.isEmpty()
@@ -250,7 +231,29 @@ final class JdbcStateStore implements StateStore {
                 && metastore.table(table).isEmpty()) {
             return Map.of();
         }
+        return notes;
+    }
+
+    @Override
+    public Map<String, String> notes(TableName table, String topic, Collection<String> keys) {
+        List<String> items = keys.stream().map(key -> item(topic, key)).toList();
+        return readNotes(
+                connection -> Documents.NOTES.getAll(connection, table.toString(), items, JdbcStateStore::note));
+    }
+
+    @Override
+    public boolean hasNotes(TableName table) {
+        return transactions.read(connection -> Documents.NOTES.hasAny(connection, table.toString()));
+    }
+
+    private Map<String, String> readNotes(Backend.Query<List<Map.Entry<String, String>>> query) {
+        Map<String, String> notes = new TreeMap<>();
+        transactions.read(query).forEach(note -> notes.put(note.getKey(), note.getValue()));
         return Collections.unmodifiableMap(notes);
+    }
+
+    private static Map.Entry<String, String> note(Json note) {
+        return Map.entry(note.text("key"), note.text("value"));
     }
 
     private static String item(String topic, String key) {

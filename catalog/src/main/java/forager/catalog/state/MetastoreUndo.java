@@ -79,7 +79,8 @@ record MetastoreUndo(TableChange undo, @Nullable TableChange attempt) {
 
     /** A metastore may change the kind and the properties of a table as it creates it. */
     private static boolean isAlike(Table one, Table other) {
-        return one.columns().equals(other.columns()) && one.partitionColumns().equals(other.partitionColumns())
+        return one.columns().equals(other.columns())
+                && one.partitionColumns().equals(other.partitionColumns())
                 && (one.kind() == Table.Kind.VIEW || one.location().equals(other.location()))
                 && one.storage().equals(other.storage())
                 && Objects.equals(one.viewText(), other.viewText());

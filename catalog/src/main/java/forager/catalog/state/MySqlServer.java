@@ -78,7 +78,10 @@ record MySqlServer(Login login) {
             case MysqlErrorNumbers.ER_DBACCESS_DENIED_ERROR, MysqlErrorNumbers.ER_TABLEACCESS_DENIED_ERROR ->
                 " Grant SELECT, INSERT, UPDATE, DELETE and CREATE on that database.";
             case MysqlErrorNumbers.ER_BAD_DB_ERROR -> " Create that database first.";
-            default -> failure.disconnected() ? " Check that the server is up and reachable." : "";
+            default ->
+                failure.tlsRefused()
+                        ? " " + MySqlFailure.TLS_ADVICE
+                        : failure.disconnected() ? " Check that the server is up and reachable." : "";
         };
         Kind kind = failure.isPassing() ? Kind.PASSING : advice.isEmpty() ? Kind.FAILED : Kind.INVALID;
         return new ForagerException(kind, "Cannot use " + this + ": " + failure.reason() + "." + advice, cause);

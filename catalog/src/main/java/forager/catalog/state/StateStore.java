@@ -61,7 +61,7 @@ public interface StateStore extends AutoCloseable {
     /** What publishes noted about a table under one topic, by key. Dropping the table drops its notes. */
     Map<String, String> notes(TableName table, String topic);
 
-    /** Those of the keys that have a note. The cost follows the keys, and not the size of the topic. */
+    /** Those of the keys that have a note. The cost follows the keys, and not the size of the topic. It does not ask a metastore whether the table still exists. */
     Map<String, String> notes(TableName table, String topic, Collection<String> keys);
 
     /** Whether the table has any note, as each one has that a pipeline loads. */
