@@ -47,7 +47,7 @@ public final class PipelineRunner implements AutoCloseable {
         }
         this.pipeline = pipeline;
         UserJars.add(pipeline.jars());
-        HadoopOverrides.add(pipeline.warehouse().hadoop());
+        HadoopOverrides.set(pipeline.name(), pipeline.warehouse().hadoop());
         run = new RunContext(pipeline, listener, observer);
         exports = new Exports(run);
     }

@@ -33,9 +33,9 @@ record Definition(
     static Definition read(Path file, Map<String, String> env) {
         Document document = Document.read(file);
         Pipeline pipeline = PipelineFile.load(document, file, Map.of(), env, null);
-        // The scheduler and the server's queries use the warehouse before any run does.
+        // The server's queries may need them before any run does.
         UserJars.add(pipeline.jars());
-        HadoopOverrides.add(pipeline.warehouse().hadoop());
+        
         Schedule schedule = pipeline.schedule();
         boolean dated = new Outline(document).scalars().stream().anyMatch(Outline.Scalar::usesRunDate);
         return new Definition(

@@ -1,5 +1,6 @@
 package forager.pipelines.schedule;
 
+import java.util.function.Predicate;
 import forager.catalog.state.ScheduleMark;
 import forager.catalog.state.StateStore;
 import forager.config.Pipeline;
@@ -28,6 +29,7 @@ final class Duty {
 
     private final Runners runners;
     private final ScheduleListener listener;
+ private final Predicate<Definition> isCurrent;
 
     /** Up to {@link #settled}, this definition is known to be owed nothing. */
     private @Nullable Definition served;
@@ -43,7 +45,9 @@ final class Duty {
     private volatile boolean running;
     private volatile @Nullable String holdUp;
 
-    Duty(Runners runners, ScheduleListener listener) {
+    /** @param isCurrent whether a definition is still what its file says */
+ Duty(Runners runners, ScheduleListener listener, Predicate<Definition> isCurrent) {
+ this.isCurrent = isCurrent;
         this.runners = runners;
         this.listener = listener;
     }
@@ -109,7 +113,8 @@ final class Duty {
         }
         for (Instant time : owed) {
             lock.ensureHeld();
-            if (!settle(definition, timetable.schedule(), time)) {
+            // After an edit, the dates that remain get the new definition.
+ if (!isCurrent.test(definition) || !settle(definition, timetable.schedule(), time)) {
                 return false;
             }
             state.saveScheduleMark(name, new ScheduleMark(schedule, time));
@@ -139,7 +144,7 @@ final class Duty {
         tries = time.equals(failed) ? tries + 1 : 1;
         failed = time;
         retryAt = Instant.now().plus(RETRY_PAUSE);
-        if (runners.isStopping() || (exitCode != ForagerException.Kind.INVALID.exitCode() && tries < MOST_TRIES)) {
+        if (runners.isStopping() || !isCurrent.test(definition) || (exitCode != ForagerException.Kind.INVALID.exitCode() && tries < MOST_TRIES)) {
             return false;
         }
         listener.notice(definition.pipeline().name() + ": this run is not tried again."

@@ -118,7 +118,7 @@ public final class Scheduler implements AutoCloseable {
 
     private Route newRoute(Path file) {
         Route route =
-                new Route(TriggerKey.triggerKey(UUID.randomUUID().toString(), GROUP), new Duty(runners, listener));
+                new Route(TriggerKey.triggerKey(UUID.randomUUID().toString(), GROUP), new Duty(runners, listener, definition -> definitionOf(file).equals(Optional.of(definition))));
         addRoute(
                 route.key().getName(),
                 "durableJob=true&trigger.repeatCount=0",
@@ -131,10 +131,12 @@ public final class Scheduler implements AutoCloseable {
         Instant fired = requireNonNull(exchange.getIn().getHeader("scheduledFireTime", Date.class))
                 .toInstant();
         Instant now = Collections.max(List.of(fired, Instant.now()));
-        Optional.ofNullable(folder.entries().get(file))
-                .map(PipelineFolder.Entry::definition)
-                .ifPresent(definition -> Optional.ofNullable(definition.timetable())
+        definitionOf(file).ifPresent(definition -> Optional.ofNullable(definition.timetable())
                         .ifPresent(timetable -> duty.catchUp(definition, timetable, now)));
+    }
+
+    private Optional<Definition> definitionOf(Path file) {
+        return Optional.ofNullable(folder.entries().get(file)).map(PipelineFolder.Entry::definition);
     }
 
     /** A stateful route is never fired while it runs. */
