@@ -7,7 +7,6 @@ import forager.config.yaml.Document;
 import forager.config.yaml.Outline;
 import forager.core.ForagerException;
 import forager.formats.UserJars;
-import forager.formats.storage.HadoopOverrides;
 import forager.pipelines.FailedStart;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -35,7 +34,7 @@ record Definition(
         Pipeline pipeline = PipelineFile.load(document, file, Map.of(), env, null);
         // The server's queries may need them before any run does.
         UserJars.add(pipeline.jars());
-        
+
         Schedule schedule = pipeline.schedule();
         boolean dated = new Outline(document).scalars().stream().anyMatch(Outline.Scalar::usesRunDate);
         return new Definition(

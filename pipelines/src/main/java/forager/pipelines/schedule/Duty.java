@@ -1,6 +1,5 @@
 package forager.pipelines.schedule;
 
-import java.util.function.Predicate;
 import forager.catalog.state.ScheduleMark;
 import forager.catalog.state.StateStore;
 import forager.config.Pipeline;
@@ -16,6 +15,7 @@ import java.time.Instant;
 import java.time.LocalDate;
 import java.time.format.DateTimeFormatter;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,7 @@ final class Duty {
 
     private final Runners runners;
     private final ScheduleListener listener;
- private final Predicate<Definition> isCurrent;
+    private final Predicate<Definition> isCurrent;
 
     /** Up to {@link #settled}, this definition is known to be owed nothing. */
     private @Nullable Definition served;
@@ -46,8 +46,8 @@ final class Duty {
     private volatile @Nullable String holdUp;
 
     /** @param isCurrent whether a definition is still what its file says */
- Duty(Runners runners, ScheduleListener listener, Predicate<Definition> isCurrent) {
- this.isCurrent = isCurrent;
+    Duty(Runners runners, ScheduleListener listener, Predicate<Definition> isCurrent) {
+        this.isCurrent = isCurrent;
         this.runners = runners;
         this.listener = listener;
     }
@@ -114,7 +114,7 @@ final class Duty {
         for (Instant time : owed) {
             lock.ensureHeld();
             // After an edit, the dates that remain get the new definition.
- if (!isCurrent.test(definition) || !settle(definition, timetable.schedule(), time)) {
+            if (!isCurrent.test(definition) || !settle(definition, timetable.schedule(), time)) {
                 return false;
             }
             state.saveScheduleMark(name, new ScheduleMark(schedule, time));
@@ -144,7 +144,9 @@ final class Duty {
         tries = time.equals(failed) ? tries + 1 : 1;
         failed = time;
         retryAt = Instant.now().plus(RETRY_PAUSE);
-        if (runners.isStopping() || !isCurrent.test(definition) || (exitCode != ForagerException.Kind.INVALID.exitCode() && tries < MOST_TRIES)) {
+        if (runners.isStopping()
+                || !isCurrent.test(definition)
+                || (exitCode != ForagerException.Kind.INVALID.exitCode() && tries < MOST_TRIES)) {
             return false;
         }
         listener.notice(definition.pipeline().name() + ": this run is not tried again."

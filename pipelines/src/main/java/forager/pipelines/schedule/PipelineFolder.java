@@ -1,8 +1,9 @@
 package forager.pipelines.schedule;
 
 import static java.util.Objects.requireNonNull;
-import forager.formats.storage.HadoopOverrides;
+
 import forager.core.ForagerException;
+import forager.formats.storage.HadoopOverrides;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,7 +61,9 @@ final class PipelineFolder {
         for (Path file : files) {
             Entry entry = read(file, before.get(file));
             Definition definition = entry.definition();
-            Path owner = definition == null ? null : owners.putIfAbsent(definition.pipeline().name(), file);
+            Path owner = definition == null
+                    ? null
+                    : owners.putIfAbsent(definition.pipeline().name(), file);
             after.put(
                     file,
                     owner == null
@@ -92,7 +95,9 @@ final class PipelineFolder {
             Definition definition = entry.definition();
             try {
                 if (definition != null) {
-                    HadoopOverrides.set(definition.pipeline().name(), definition.pipeline().warehouse().hadoop());
+                    HadoopOverrides.set(
+                            definition.pipeline().name(),
+                            definition.pipeline().warehouse().hadoop());
                 }
             } catch (ForagerException e) {
                 after.put(file, new Entry(entry.version(), null, file + ": " + e.getMessage()));

@@ -117,8 +117,9 @@ public final class Scheduler implements AutoCloseable {
     }
 
     private Route newRoute(Path file) {
-        Route route =
-                new Route(TriggerKey.triggerKey(UUID.randomUUID().toString(), GROUP), new Duty(runners, listener, definition -> definitionOf(file).equals(Optional.of(definition))));
+        Route route = new Route(
+                TriggerKey.triggerKey(UUID.randomUUID().toString(), GROUP),
+                new Duty(runners, listener, definition -> definitionOf(file).equals(Optional.of(definition))));
         addRoute(
                 route.key().getName(),
                 "durableJob=true&trigger.repeatCount=0",
@@ -131,7 +132,8 @@ public final class Scheduler implements AutoCloseable {
         Instant fired = requireNonNull(exchange.getIn().getHeader("scheduledFireTime", Date.class))
                 .toInstant();
         Instant now = Collections.max(List.of(fired, Instant.now()));
-        definitionOf(file).ifPresent(definition -> Optional.ofNullable(definition.timetable())
+        definitionOf(file)
+                .ifPresent(definition -> Optional.ofNullable(definition.timetable())
                         .ifPresent(timetable -> duty.catchUp(definition, timetable, now)));
     }
 

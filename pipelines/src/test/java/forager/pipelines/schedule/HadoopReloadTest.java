@@ -1,26 +1,28 @@
 package forager.pipelines.schedule;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
+
 import forager.core.table.Location;
-import java.nio.file.attribute.FileTime;
-import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.BeforeEach;
+import forager.formats.storage.Storage;
 import forager.pipelines.PipelineRunner;
-import java.time.Instant;
-import java.util.Map;
-import org.apache.hadoop.conf.Configuration;
-import org.junit.jupiter.api.AfterEach;
-import org.apache.hadoop.fs.FileSystem;
-import java.nio.file.Path;
-import java.io.IOException;
-import java.nio.file.Files;
 import forager.pipelines.RunListener;
 import forager.testing.MiniHdfs;
-import java.util.stream.Stream;
+import java.io.IOException;
 import java.net.URI;
-import forager.formats.storage.Storage;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** Edits of {@code warehouse.hadoop} in a served folder. */
 class HadoopReloadTest {
     @TempDir
@@ -45,14 +47,17 @@ class HadoopReloadTest {
 
     private void write(String name, String blockSize) throws IOException {
         Path file = Files.writeString(
-                folder.resolve(name + ".yaml"), "warehouse: {path: w, hadoop: {dfs.blocksize: " + blockSize + "}}\nafter: SELECT 1");
+                folder.resolve(name + ".yaml"),
+                "warehouse: {path: w, hadoop: {dfs.blocksize: " + blockSize + "}}\nafter: SELECT 1");
         Files.setLastModifiedTime(file, FileTime.from(Instant.EPOCH.plusSeconds(++edits)));
         served.look();
     }
 
     private List<String> errors() {
         served.look();
-        return served.entries().values().stream().flatMap(entry -> Stream.ofNullable(entry.error())).toList();
+        return served.entries().values().stream()
+                .flatMap(entry -> Stream.ofNullable(entry.error()))
+                .toList();
     }
 
     @Test
@@ -61,12 +66,19 @@ class HadoopReloadTest {
             for (int megabytes : List.of(2, 4)) {
                 write("p", megabytes + "m");
                 assertThat(errors()).isEmpty();
-                new PipelineRunner(served.entries().get(folder.resolve("p.yaml")).definition().pipeline(), RunListener.NONE).close();
+                new PipelineRunner(
+                                served.entries()
+                                        .get(folder.resolve("p.yaml"))
+                                        .definition()
+                                        .pipeline(),
+                                RunListener.NONE)
+                        .close();
                 Location file = hdfs.location("/" + megabytes);
                 Storage.of(file).create(file).close();
 
                 try (FileSystem judge = FileSystem.newInstance(URI.create(file.fileSystem()), new Configuration())) {
-                    assertThat(judge.getFileStatus(new org.apache.hadoop.fs.Path(file.path())).getBlockSize())
+                    assertThat(judge.getFileStatus(new org.apache.hadoop.fs.Path(file.path()))
+                                    .getBlockSize())
                             .isEqualTo(megabytes << 20);
                 }
             }

@@ -19,6 +19,7 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLE_OR_COL;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TRANSFORM;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WHERE;
 
+import forager.query.function.CallLimits;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Field;
 import forager.query.function.Types;
@@ -142,7 +143,11 @@ final class SelectBlock {
                 scope.all(node).stream()
                         .filter(column -> table == null || column.table().equals(table))
                         .filter(column -> pattern.isEmpty()
-                                || pattern.get().matcher(column.name()).matches())
+                                || pattern.get()
+                                        .matcher(CallLimits.current()
+                                                .map(limits -> limits.watched(column.name()))
+                                                .orElse(column.name()))
+                                        .matches())
                         .forEach(column ->
                                 selected.add(new Item(column.name(), resolver.grouped(column.field(), node))));
             } else {

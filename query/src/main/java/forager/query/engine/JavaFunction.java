@@ -1,5 +1,6 @@
 package forager.query.engine;
 
+import forager.query.function.CallLimits;
 import forager.query.function.Evaluator;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Field;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBLogicalType;
@@ -64,11 +66,18 @@ final class JavaFunction implements DuckDBScalarFunction {
     public void apply(DuckDBDataChunkReader chunk, DuckDBWritableVector result) {
         idle.add(database.callBack(() -> {
             Worker worker = Objects.requireNonNullElseGet(idle.poll(), this::newWorker);
+            CallLimits limits = CallLimits.current().orElse(null);
+            AtomicLong bytes = new AtomicLong();
             worker.out().write(result, (int) chunk.rowCount(), row -> {
                 for (int i = 0; i < inputs.size(); i++) {
                     worker.evaluator().set(i, worker.in().get(i).read(chunk.vector(i), row));
                 }
-                return worker.evaluator().evaluate();
+                Object value = worker.evaluator().evaluate();
+                if (limits != null) {
+                    limits.checkChunk(bytes.addAndGet(
+                            CallLimits.sizeOf(value, worker.evaluator().inspector())));
+                }
+                return value;
             });
             return worker;
         }));

@@ -7,6 +7,7 @@ import forager.core.batch.TimestampVector;
 import forager.core.batch.Vector;
 import forager.core.value.Decimals;
 import forager.formats.serde.HiveAdders;
+import forager.query.function.CallLimits;
 import forager.query.function.Types;
 import java.time.Duration;
 import java.util.List;
@@ -21,6 +22,7 @@ public final class ResultReader {
     private final Chunks chunks;
     private final List<CellCopier> copiers;
     private final Batch batch;
+    private final @Nullable CallLimits limits;
 
     @FunctionalInterface
     private interface CellCopier {
@@ -30,6 +32,7 @@ public final class ResultReader {
     public ResultReader(Database database, String sql, List<TypeInfo> types) {
         this.copiers = types.stream().map(ResultReader::copier).toList();
         this.batch = new Batch(types.stream().map(Types::stored).map(Vector::of).toList());
+        this.limits = database.callBack(CallLimits::current).orElse(null);
         this.chunks = new Chunks(database, sql);
     }
 
@@ -48,12 +51,15 @@ public final class ResultReader {
         return batch;
     }
 
-    private static void copy(CellCopier copier, DuckDBReadableVector in, Vector out) {
+    private void copy(CellCopier copier, DuckDBReadableVector in, Vector out) {
         for (int row = 0; row < in.rowCount(); row++) {
             if (in.isNull(row)) {
                 out.addNull();
             } else {
                 copier.copy(in, row, out);
+            }
+            if (limits != null) {
+                limits.checkChunk(out.bytes());
             }
         }
     }

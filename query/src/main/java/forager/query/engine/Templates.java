@@ -1,6 +1,7 @@
 package forager.query.engine;
 
 import forager.core.type.HiveType;
+import forager.query.function.CallLimits;
 import forager.query.function.Comparisons;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Call;
@@ -8,6 +9,7 @@ import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Expr.Subquery;
 import forager.query.function.Keys;
+import forager.query.function.LikePatterns;
 import forager.query.function.Types;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,6 +32,8 @@ final class Templates {
 
     /** A distance in days or characters that nothing overflows with. */
     private static final int SMALL = 1_000_000;
+
+    private static final int SHORT_TEXT = 100;
 
     /** It alone repeats its operand: it is never inside another. NaN has one pattern, as in Java. */
     private static final String FLOAT_BITS = "CASE WHEN isnan(%1$s) THEN " + Double.doubleToLongBits(Double.NaN)
@@ -122,10 +126,10 @@ final class Templates {
             case "negative" -> when(first instanceof DecimalTypeInfo || Types.isFloating(first), "-%s");
             case "cast" -> takesMicros(call) ? "CAST(%s AS DATE)" : cast(first, call.type());
             case Keys.BITS -> when(isNative(call.args().get(0)), FLOAT_BITS);
-            case "concat" -> when(strings, repeat(count, " || "));
+            case "concat" -> when(strings && !mustBeMeasured(call), repeat(count, " || "));
             case "length", "character_length" -> when(strings, "CAST(length(%s) AS INTEGER)");
             case "trim", "ltrim", "rtrim" -> when(strings && count == 1, call.name() + "(%s, ' ')");
-            case "like" -> when(strings && hasNoEscape(call.args().get(1)), "%s LIKE %s");
+            case "like" -> when(strings && hasNoEscape(call.args().get(1)) && !mustBeWatched(call), "%s LIKE %s");
             case "year", "quarter", "month", "day" ->
                 when(first.equals(Types.DATE) || takesMicros(call), "CAST(" + call.name() + "(%s) AS INTEGER)");
             case "hour", "minute", "second" -> when(takesMicros(call), "CAST(" + call.name() + "(%s) AS INTEGER)");
@@ -206,6 +210,22 @@ final class Templates {
 
     private static String repeat(int count, String separator) {
         return String.join(separator, Collections.nCopies(count, "%s"));
+    }
+
+    /** DuckDB sets no limit to a text that is joined to itself over and over, so in a served query Java joins them. */
+    private static boolean mustBeMeasured(Call concat) {
+        return CallLimits.current().isPresent()
+                && concat.args().stream()
+                                .filter(arg -> !(arg instanceof Constant constant)
+                                        || String.valueOf(constant.value()).length() > SHORT_TEXT)
+                                .count()
+                        > 1;
+    }
+
+    /** DuckDB backtracks for a pattern with {@code _} in it, and a served query could not be stopped there. */
+    private static boolean mustBeWatched(Call like) {
+        String pattern = String.valueOf(((Constant) like.args().get(1)).value());
+        return CallLimits.current().isPresent() && pattern.contains("_") && LikePatterns.mayBacktrack(pattern);
     }
 
     private static boolean hasNoEscape(Expr pattern) {

@@ -76,8 +76,12 @@ public final class Evaluator {
         if (expr instanceof Call call) {
             Node[] args = call.args().stream().map(this::node).toArray(Node[]::new);
             try {
-                Routine.Bound bound = call.routine()
-                        .bind(Stream.of(args).map(arg -> arg.inspector).toArray(ObjectInspector[]::new));
+                ObjectInspector[] types =
+                        Stream.of(args).map(arg -> arg.inspector).toArray(ObjectInspector[]::new);
+                Routine.Bound hives = call.routine().bind(types);
+                Routine.Bound bound = CallLimits.current()
+                        .map(limits -> limits.applyTo(call.name(), types, hives))
+                        .orElse(hives);
                 return new Node(call.name(), bound.inspector(), args, bound.body());
             } catch (HiveException | SerDeException e) {
                 throw failure(call.name(), e);

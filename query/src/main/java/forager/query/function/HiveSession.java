@@ -8,6 +8,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.session.SessionState;
+import org.jspecify.annotations.Nullable;
 
 /** The settings that Hive's functions read. They look for them in a variable of the calling thread. */
 public final class HiveSession {
@@ -23,25 +24,32 @@ public final class HiveSession {
 
     private final SessionState state;
 
-    private HiveSession(HiveConf conf) {
+    private final @Nullable CallLimits limits = CallLimits.current().orElse(null);
+
+    private HiveSession(SessionState state) {
+        this.state = state;
+    }
+
+    private static SessionState stateOf(HiveConf conf) {
         // Without an id, Hive makes one and prints it.
         conf.setVar(HiveConf.ConfVars.HIVE_SESSION_ID, "forager");
-        this.state = new SessionState(conf);
+        return new SessionState(conf);
     }
 
     private static final class Default {
-        static final HiveSession INSTANCE = new HiveSession(new HiveConf());
+        static final SessionState STATE = stateOf(new HiveConf());
     }
 
+    /** It keeps the calling thread's {@link CallLimits}. */
     public static HiveSession of(Function<String, Optional<String>> settings) {
         Map<String, String> changed = new HashMap<>();
         SETTINGS.forEach(name -> settings.apply(name).ifPresent(value -> changed.put(name, value)));
         if (changed.isEmpty()) {
-            return Default.INSTANCE;
+            return new HiveSession(Default.STATE);
         }
-        HiveConf conf = new HiveConf(Default.INSTANCE.conf());
+        HiveConf conf = new HiveConf(Default.STATE.getConf());
         changed.forEach(conf::set);
-        return new HiveSession(conf);
+        return new HiveSession(stateOf(conf));
     }
 
     public HiveConf conf() {
@@ -54,7 +62,7 @@ public final class HiveSession {
         ClassLoader loader = Thread.currentThread().getContextClassLoader();
         SessionState.setCurrentSessionState(state);
         try {
-            return code.get();
+            return CallLimits.under(limits, code);
         } finally {
             if (before == null) {
                 SessionState.detachSession();

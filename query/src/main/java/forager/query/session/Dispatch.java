@@ -41,6 +41,7 @@ import forager.query.ddl.Removal;
 import forager.query.ddl.Repair;
 import forager.query.ddl.Show;
 import forager.query.ddl.Views;
+import forager.query.function.CallLimits;
 import forager.query.insert.Insert;
 import forager.query.insert.LoadData;
 import forager.query.parse.Ast;
@@ -63,6 +64,11 @@ final class Dispatch {
     private Dispatch() {}
 
     static Result run(Execution run) {
+        boolean served = run.workspace().options().restricted();
+        return CallLimits.under(served ? new CallLimits(run.cancellation()) : null, () -> choose(run));
+    }
+
+    private static Result choose(Execution run) {
         ASTNode tree = run.statement().tree();
         return switch (tree.getType()) {
             case TOK_QUERY -> Insert.isInsert(tree) ? change(run, tree) : select(run, tree);

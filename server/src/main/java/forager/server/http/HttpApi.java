@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.URI;
 import java.net.URLDecoder;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The HTTP port, and which path leads where. */
 public final class HttpApi implements AutoCloseable {
+    private static final Duration STOP_GRACE = Duration.ofSeconds(10);
+
     private static final int MOST_RUNS = 10_000;
     private static final String QUERY = "/api/query";
     /** They hold no data, and so need no token. */
@@ -49,6 +52,7 @@ public final class HttpApi implements AutoCloseable {
     private final Guard guard;
     private final Status status;
     private final Metrics metrics;
+    private final Queries workers;
     private final QueryEndpoint queries;
     private final HttpServer server;
     private final ExecutorService threads = Executors.newCachedThreadPool();
@@ -59,6 +63,7 @@ public final class HttpApi implements AutoCloseable {
         this.guard = new Guard(access);
         this.status = status;
         this.metrics = metrics;
+        this.workers = queries;
         this.queries = new QueryEndpoint(queries, mostRows);
         server = bind(access, port);
         server.setExecutor(threads);
@@ -127,7 +132,11 @@ public final class HttpApi implements AutoCloseable {
             }
         } else if (path.equals("/healthz")) {
             allow(exchange, "GET");
-            Responses.send(exchange, 200, "text/plain", "ok\n".getBytes(UTF_8));
+            long stuck = workers.stuck(STOP_GRACE);
+            String answer = stuck == 0
+                    ? "ok\n"
+                    : "Stopped queries that do not end: " + stuck + ". Restart the server to free their places.\n";
+            Responses.send(exchange, stuck == 0 ? 200 : 503, "text/plain", answer.getBytes(UTF_8));
         } else {
             guard.checkCaller(exchange.getRequestHeaders());
             routeGuarded(exchange, path);

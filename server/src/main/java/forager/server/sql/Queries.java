@@ -106,6 +106,11 @@ public final class Queries implements AutoCloseable {
         return query;
     }
 
+    /** The queries that were stopped at least this long ago and have not ended. Each keeps its place among those that run. */
+    public long stuck(Duration grace) {
+        return unfinished.stream().filter(query -> query.isStuck(grace)).count();
+    }
+
     /** Cancels every query, and waits until they have let go of their tables. */
     @Override
     public void close() {

@@ -41,10 +41,19 @@ public final class ServedQuery implements Answer {
     private @Nullable ForagerException failure;
     private @Nullable Ending ending;
     private boolean complete;
+    private boolean begun;
+    private long endedAtNanos;
 
     ServedQuery() {}
 
     void work(Supplier<Session> sessions, Conversation conversation, String sql) {
+        synchronized (this) {
+            begun = true;
+            if (failure != null) {
+                complete = true;
+                return;
+            }
+        }
         try (Session own = sessions.get()) {
             synchronized (this) {
                 check();
@@ -152,6 +161,11 @@ public final class ServedQuery implements Answer {
         }
     }
 
+    /** Whether it still holds its worker, this long after it was stopped. */
+    synchronized boolean isStuck(Duration grace) {
+        return begun && !complete && ending != null && System.nanoTime() - endedAtNanos >= grace.toNanos();
+    }
+
     public synchronized Optional<Ending> ending() {
         return Optional.ofNullable(ending);
     }
@@ -164,7 +178,10 @@ public final class ServedQuery implements Answer {
     void end(Ending how, String message) {
         Session running;
         synchronized (this) {
-            ending = failure == null ? how : ending;
+            if (failure == null) {
+                ending = how;
+                endedAtNanos = System.nanoTime();
+            }
             fail(ForagerException.failed(message));
             running = session;
         }
