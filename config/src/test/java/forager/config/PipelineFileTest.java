@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import forager.config.yaml.SqlSecrets;
 import forager.core.Login;
 import forager.core.Secret;
 import forager.core.batch.BadRowLimit;
@@ -21,6 +22,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -145,7 +147,9 @@ class PipelineFileTest extends WithPipelines {
                         List.of(folder.resolve("own.jar")),
                         List.of(job),
                         List.of(),
-                        List.of()));
+                        List.of(),
+                        ZoneId.of("Asia/Shanghai"),
+                        SqlSecrets.NONE));
         assertThat(job.toBuilder().build()).isEqualTo(job);
     }
 

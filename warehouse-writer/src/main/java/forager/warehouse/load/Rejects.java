@@ -58,11 +58,14 @@ public final class Rejects implements Closeable {
                     : " That makes more than " + allowed + " bad rows"
                             + (file == null ? "." : "; the others are in " + file + ".");
             throw ForagerException.invalid((row.column().isEmpty()
-                            ? row.source() + " has"
-                            : "`" + row.column() + "` in " + row.source() + " is")
-                    + " `" + value + "` at " + row.key() + "; " + row.reason() + "." + limit + "\nCorrect the row, "
-                    + (row.column().isEmpty() ? "" : cure + ", ")
-                    + "or raise `max-bad-rows`.");
+                                    ? row.source() + " has"
+                                    : "`" + row.column() + "` in " + row.source() + " is")
+                            + " `" + value + "` at " + row.key() + "; " + row.reason() + "." + limit
+                            + "\nCorrect the row, "
+                            + (row.column().isEmpty() ? "" : cure + ", ")
+                            + "or raise `max-bad-rows`.")
+                    .withSummary(row.source() + " has a bad row"
+                            + (row.column().isEmpty() ? "." : " in `" + row.column() + "`."));
         }
         listener.accept(row);
         if (file != null) {
