@@ -37,14 +37,20 @@ final class FileReading implements Reading {
     private final List<String> notices = new CopyOnWriteArrayList<>();
     private volatile boolean closed;
 
-    FileReading(Input.Files input, TableJob job, List<SourceFile> listed, List<String> offered, ReadRequest request) {
+    FileReading(
+            Input.Files input,
+            TableJob job,
+            List<SourceFile> listed,
+            List<String> offered,
+            ReadRequest request,
+            LedgerEntries.Store store) {
         this.input = input;
         this.job = job;
         this.columns = request.columns();
         this.offered = offered;
         // Without progress too, as when verifying, an append counts a file and its copy as one.
         this.ledger = request.progress() != null || job.mode() == WriteMode.APPEND
-                ? new Ledger(request.progress(), listed)
+                ? new Ledger(request.progress(), store, listed)
                 : null;
         this.files = ledger == null ? listed : ledger.touched();
         this.totalBytes = files.stream().mapToLong(SourceFile::size).sum();
@@ -82,7 +88,7 @@ final class FileReading implements Reading {
             Deque<Optional<Ledger.Pending>> verdicts = new ArrayDeque<>();
             file.open(document -> {
                 ensureOpen();
-                verdicts.add(loaded.claim(document));
+                verdicts.add(loaded.claim(file, document));
             });
             known.add(verdicts.stream().filter(Optional::isEmpty).count());
             if (verdicts.stream().anyMatch(Optional::isPresent)) {

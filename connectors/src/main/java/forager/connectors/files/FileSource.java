@@ -24,13 +24,21 @@ public final class FileSource implements Source {
     private final TableJob job;
     private final List<SourceFile> files;
     private final List<String> names;
+    private final LedgerEntries.Store store;
+
+    /** For a caller that keeps the whole ledger in the progress, or has none. */
+    public FileSource(Input.Files input, TableJob job, @Nullable Map<String, String> progress) {
+        this(input, job, progress, LedgerEntries.Store.NONE);
+    }
 
     /** With the progress of earlier appends, the files that they loaded need not be opened to learn the columns. */
-    public FileSource(Input.Files input, TableJob job, @Nullable Map<String, String> progress) {
+    public FileSource(
+            Input.Files input, TableJob job, @Nullable Map<String, String> progress, LedgerEntries.Store store) {
+        this.store = store;
         this.input = input;
         this.job = job;
         this.files = Glob.files(input.glob()).stream().map(SourceFile::of).toList();
-        this.names = survey(new Ledger(progress, files));
+        this.names = survey(new Ledger(progress, store, files));
     }
 
     private List<String> survey(Ledger ledger) {
@@ -72,7 +80,7 @@ public final class FileSource implements Source {
 
     @Override
     public List<String> describe(ReadRequest request) {
-        return new Ledger(request.progress(), files)
+        return new Ledger(request.progress(), store, files)
                 .touched().stream()
                         .map(file -> String.format(Locale.ROOT, "%s (%,d bytes)", file.name(), file.size()))
                         .toList();
@@ -80,6 +88,6 @@ public final class FileSource implements Source {
 
     @Override
     public Reading open(ReadRequest request) {
-        return new FileReading(input, job, files, names, request);
+        return new FileReading(input, job, files, names, request, store);
     }
 }

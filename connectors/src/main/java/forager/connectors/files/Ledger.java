@@ -1,47 +1,55 @@
 package forager.connectors.files;
 
 import forager.core.ForagerException;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.PushbackInputStream;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import java.io.SequenceInputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.commons.io.input.CloseShieldInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What earlier appends loaded. A document is known by the SHA-256 of its decompressed bytes, so renaming, touching or
- * compressing it changes nothing, and one that has grown is known by its start. Its name is kept as well, to notice
- * other changes.
+ * What earlier appends loaded. A document is known by its content: the length and SHA-256 of its decompressed bytes. So
+ * renaming, touching or compressing it changes nothing, and one that has grown is known by its start. Its name is kept
+ * as well, to notice other changes.
  */
 final class Ledger {
     private static final String COLUMNS = "columns";
     private static final String STAMP_OF_FILE = "stamp:";
     private static final String CONTENT_OF_NAME = "name:";
+    private static final String CONTENTS_OF_ARCHIVE = "holds:";
     private static final String ROWS_OF_CONTENT = "rows:";
     private static final String SUCCESSOR_OF_CONTENT = "grew:";
-    private static final int BUFFER_BYTES = 64 << 10;
 
-    private final Map<String, String> saved;
+    /**
+     * The lengths of the contents that start in a certain way, which tell where a new document may continue one. A content
+     * is filed under its longest start that is a power of two long, so a document has few starts to look up.
+     */
+    private static final String LENGTHS_OF_START = "start:";
+
+    /** The lengths of the contents that version 0.1.0 loaded, whose starts are unknown. */
+    private static final String OTHER_LENGTHS = "lengths";
+
+    private static final int LONGEST_START = 64 << 10;
+
+    private final Map<String, String> progress;
+    private final LedgerEntries entries;
     private final List<SourceFile> touched = new ArrayList<>();
-
-    /** The contents that a document may have grown from: those not yet outgrown that no untouched file holds. */
-    private final Set<String> origins = new HashSet<>();
-
-    private final SortedSet<Long> lengths = new TreeSet<>();
-    private final Map<String, String> added = new ConcurrentHashMap<>();
+    private final List<SourceFile> untouched = new ArrayList<>();
+    private final List<Long> otherLengths;
     private final Set<String> claimed = ConcurrentHashMap.newKeySet();
+    private @Nullable Set<String> held;
 
     /**
      * A document with rows to load.
@@ -52,30 +60,47 @@ final class Ledger {
      */
     record Pending(String content, long loadedRows, boolean hasNewName) {}
 
-    Ledger(@Nullable Map<String, String> progress, List<SourceFile> listed) {
-        saved = progress == null ? Map.of() : progress;
-        Set<String> untouched = new HashSet<>();
+    Ledger(@Nullable Map<String, String> saved, LedgerEntries.Store store, List<SourceFile> listed) {
+        progress = saved == null ? Map.of() : saved;
+        entries = new LedgerEntries(progress, store, Ledger::upgrade);
+        Map<String, String> found = entries.find(Stream.concat(
+                        Stream.of(OTHER_LENGTHS), listed.stream().map(file -> STAMP_OF_FILE + file.name()))
+                .toList());
+        otherLengths =
+                LedgerEntries.words(found.get(OTHER_LENGTHS)).map(Long::valueOf).toList();
         for (SourceFile file : listed) {
-            if (file.stamp().equals(saved.get(STAMP_OF_FILE + file.name()))) {
-                untouched.add(CONTENT_OF_NAME + file.name());
-            } else {
-                touched.add(file);
-            }
+            (file.stamp().equals(found.get(STAMP_OF_FILE + file.name())) ? untouched : touched).add(file);
         }
-        Set<String> held = new HashSet<>();
-        saved.forEach((key, content) -> {
+    }
+
+    private static Map<String, String> upgrade(Map<String, String> old) {
+        Map<String, String> entries = new HashMap<>(old);
+        entries.keySet()
+                .removeIf(key -> Stream.of(STAMP_OF_FILE, CONTENT_OF_NAME, ROWS_OF_CONTENT, SUCCESSOR_OF_CONTENT)
+                        .noneMatch(key::startsWith));
+        Set<String> lengths = new HashSet<>();
+        old.forEach((key, content) -> {
             if (key.startsWith(CONTENT_OF_NAME)) {
-                boolean isHeld = untouched.contains(key) || untouched.contains(key.replaceFirst("![^!]*$", ""));
-                (isHeld ? held : origins).add(content);
+                lengths.add(Long.toString(lengthOf(content)));
+                if (key.contains("!")) {
+                    String archive = key.substring(CONTENT_OF_NAME.length(), key.lastIndexOf('!'));
+                    entries.merge(CONTENTS_OF_ARCHIVE + archive, content, (some, more) -> some + " " + more);
+                }
             }
         });
-        origins.forEach(content -> lengths.add(Long.parseLong(content.substring(0, content.indexOf('/')))));
-        origins.removeIf(content -> held.contains(content) || saved.containsKey(SUCCESSOR_OF_CONTENT + content));
+        if (!lengths.isEmpty()) {
+            entries.put(OTHER_LENGTHS, String.join(" ", lengths));
+        }
+        return entries;
+    }
+
+    private static long lengthOf(String content) {
+        return Long.parseLong(content.substring(0, content.indexOf('/')));
     }
 
     /** The columns of the files that were loaded. */
     List<String> columns() {
-        return Stream.of(saved.getOrDefault(COLUMNS, "").split(",", -1))
+        return Stream.of(progress.getOrDefault(COLUMNS, "").split(",", -1))
                 .filter(name -> !name.isEmpty())
                 .toList();
     }
@@ -86,98 +111,116 @@ final class Ledger {
     }
 
     /** Reads the document to its end. Empty if its content is loaded, or another document of this run has it too. */
-    Optional<Pending> claim(Document document) throws IOException {
-        String before = saved.get(CONTENT_OF_NAME + document.name());
-        Digest digest = new Digest(document.bytes());
-        String origin = "";
-        boolean continues = false;
+    Optional<Pending> claim(SourceFile file, Document document) throws IOException {
+        byte[] head = document.bytes().readNBytes(LONGEST_START);
+        List<String> starts = startsOf(head);
+        String name = CONTENT_OF_NAME + document.name();
+        Map<String, String> found =
+                entries.find(Stream.concat(Stream.of(name), starts.stream()).toList());
+        String before = found.get(name);
+        NavigableSet<Long> lengths = new TreeSet<>(otherLengths);
+        starts.forEach(start ->
+                LedgerEntries.words(found.get(start)).map(Long::valueOf).forEach(lengths::add));
+
+        Digest digest = new Digest(
+                new SequenceInputStream(new ByteArrayInputStream(head), CloseShieldInputStream.wrap(document.bytes())));
+        List<String> prefixes = new ArrayList<>();
         for (long length : lengths) {
             if (!digest.readUpTo(length)) {
                 break;
             }
-            String start = digest.isAtLineEnd() ? digest.content() : "";
-            if (start.equals(before) || origins.contains(start)) {
-                continues |= start.equals(before);
-                origin = start;
+            if (digest.isAtLineEnd()) {
+                prefixes.add(digest.content());
             }
         }
         digest.readUpTo(Long.MAX_VALUE);
         String content = digest.content();
-        added.put(CONTENT_OF_NAME + document.name(), content);
-        if (saved.containsKey(ROWS_OF_CONTENT + content)) {
+        entries.put(name, content);
+        if (!document.name().equals(file.name())) {
+            entries.addWords(CONTENTS_OF_ARCHIVE + file.name(), content);
+        }
+        Optional<Pending> pending = judge(document, content, before, prefixes);
+        if (pending.isPresent() && !starts.isEmpty()) {
+            String start = starts.get(starts.size() - 1);
+            entries.addWords(start, found.getOrDefault(start, "") + " " + lengthOf(content));
+        }
+        return pending;
+    }
+
+    private static List<String> startsOf(byte[] head) throws IOException {
+        Digest digest = new Digest(new ByteArrayInputStream(head));
+        List<String> starts = new ArrayList<>();
+        for (long length = 1; digest.readUpTo(length); length *= 2) {
+            starts.add(LENGTHS_OF_START + digest.content());
+        }
+        return starts;
+    }
+
+    /**
+     * @param before the content that the document's name had last
+     * @param prefixes what the document may have grown from, shortest first
+     */
+    private Optional<Pending> judge(Document document, String content, @Nullable String before, List<String> prefixes) {
+        Map<String, String> found =
+                entries.find(Stream.of(Stream.of(content), Stream.ofNullable(before), prefixes.stream())
+                        .flatMap(contents -> contents)
+                        .flatMap(each -> Stream.of(ROWS_OF_CONTENT + each, SUCCESSOR_OF_CONTENT + each))
+                        .toList());
+        if (found.containsKey(ROWS_OF_CONTENT + content)) {
             return Optional.empty();
         }
-        if (before != null && rowsOf(before) > 0 && !continues) {
+        boolean continues = prefixes.contains(before);
+        if (before != null && rowsOf(before, found) > 0 && !continues) {
             throw ForagerException.invalid(document.name() + " has changed since its rows were appended, so loading it"
                     + " could double them. If all its rows are new, give it a new name. Otherwise reload with --full.");
         }
-        if (!origin.isEmpty()) {
-            added.put(SUCCESSOR_OF_CONTENT + origin, content);
+        String origin = "";
+        for (String prefix : prefixes) {
+            // While the earlier file is still there, or has grown into another, the same start is chance.
+            if (prefix.equals(before)
+                    || (found.containsKey(ROWS_OF_CONTENT + prefix)
+                            && !found.containsKey(SUCCESSOR_OF_CONTENT + prefix)
+                            && !held().contains(prefix))) {
+                origin = prefix;
+            }
         }
-        return claimed.add(content) ? Optional.of(new Pending(content, rowsOf(origin), !continues)) : Optional.empty();
+        if (!origin.isEmpty()) {
+            entries.put(SUCCESSOR_OF_CONTENT + origin, content);
+        }
+        return claimed.add(content)
+                ? Optional.of(new Pending(content, rowsOf(origin, found), !continues))
+                : Optional.empty();
     }
 
-    private long rowsOf(String content) {
-        return Long.parseLong(saved.getOrDefault(ROWS_OF_CONTENT + content, "0"));
+    /** The contents of the files that are still there as they were loaded. */
+    private synchronized Set<String> held() {
+        if (held == null) {
+            List<String> keys = untouched.stream()
+                    .flatMap(file -> Stream.of(CONTENT_OF_NAME + file.name(), CONTENTS_OF_ARCHIVE + file.name()))
+                    .toList();
+            held = entries.find(keys).values().stream()
+                    .flatMap(LedgerEntries::words)
+                    .collect(Collectors.toSet());
+        }
+        return held;
+    }
+
+    private static long rowsOf(String content, Map<String, String> found) {
+        return Long.parseLong(found.getOrDefault(ROWS_OF_CONTENT + content, "0"));
     }
 
     void loaded(Pending document, long rows) {
-        added.put(ROWS_OF_CONTENT + document.content(), Long.toString(rows));
+        entries.put(ROWS_OF_CONTENT + document.content(), Long.toString(rows));
     }
 
     void loaded(SourceFile file) {
-        added.put(STAMP_OF_FILE + file.name(), file.stamp());
+        entries.put(STAMP_OF_FILE + file.name(), file.stamp());
     }
 
-    /** The entries to save with the data. */
+    /** The progress to save with the data. */
     Map<String, String> additions(List<String> columns) {
-        Map<String, String> additions = new HashMap<>(added);
+        Map<String, String> additions = entries.additions();
         additions.put(COLUMNS, String.join(",", columns));
         return additions;
-    }
-
-    /** The hash of a stream so far. */
-    private static final class Digest {
-        private final PushbackInputStream in;
-        private final MessageDigest sha256;
-        private final byte[] buffer = new byte[BUFFER_BYTES];
-        private long length;
-        private byte last;
-
-        Digest(InputStream in) {
-            this.in = new PushbackInputStream(in);
-            try {
-                this.sha256 = MessageDigest.getInstance("SHA-256");
-            } catch (NoSuchAlgorithmException e) {
-                throw new IllegalStateException(e);
-            }
-        }
-
-        /** False if the stream ends before. */
-        boolean readUpTo(long end) throws IOException {
-            for (int count;
-                    length < end && (count = in.read(buffer, 0, (int) Math.min(buffer.length, end - length))) > 0; ) {
-                sha256.update(buffer, 0, count);
-                length += count;
-                last = buffer[count - 1];
-            }
-            return length == end;
-        }
-
-        boolean isAtLineEnd() throws IOException {
-            int next = in.read();
-            if (next >= 0) {
-                in.unread(next);
-            }
-            return last == '\n' || last == '\r' || next == '\n' || next == '\r';
-        }
-
-        String content() {
-            try {
-                return length + "/" + HexFormat.of().formatHex(((MessageDigest) sha256.clone()).digest());
-            } catch (CloneNotSupportedException e) {
-                throw new IllegalStateException(e);
-            }
-        }
     }
 }

@@ -18,6 +18,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.Deflater;
@@ -202,6 +203,39 @@ class FileSourceTest {
         // While the earlier file is still there, the same start is chance.
         write("in/c.csv", "n\n1\n2\n3\n4\n");
         assertThat(append()).hasSize(4);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1, 3, 32_767, 32_768, 100_000})
+    void appendKnowsAGrownFileOfAnySize(int rows) throws IOException {
+        String start = "n\n" + "1\n".repeat(rows);
+        Path log = write("in/a.csv", start);
+        write("in/alike.csv", start.replaceFirst("1\n$", "2\n") + "2\n");
+        append();
+        Files.delete(log);
+        write("in/b.csv", start + "3\n");
+        assertThat(append()).containsExactly("[3]");
+    }
+
+    @Test
+    void appendGoesOnFromALedgerWithoutAnId() throws IOException {
+        write("in/kept.zip", archive("zip", "1.csv", "n\n1\n"));
+        Path gone = write("in/gone.csv", "n\n22\n");
+        write("in/grows.csv", "n\n333\n");
+        append();
+        // Version 0.1.0 had no id, and only these entries, under their plain keys.
+        Map<String, String> old = new HashMap<>(Map.of("columns", "n"));
+        progress.forEach((key, value) -> LedgerEntries.parse(key)
+                .filter(entry -> entry.key().matches("(stamp|name|rows):.*"))
+                .ifPresent(entry -> old.put(entry.key(), value)));
+        progress = old;
+        assertThat(append()).isEmpty();
+
+        Files.delete(gone);
+        write("in/back.csv", "n\n22\n4\n");
+        write("in/grows.csv", "n\n333\n5\n");
+        write("in/new.csv", "n\n1\n6\n");
+        assertThat(append()).containsExactly("[4]", "[5]", "[1]", "[6]");
     }
 
     @ParameterizedTest

@@ -1,0 +1,63 @@
+package forager.pipelines;
+
+import forager.catalog.state.Notes;
+import forager.catalog.state.StateStore;
+import forager.connectors.files.LedgerEntries;
+import forager.core.table.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Keeps the ledger of appended files under a topic of its own. Every run reads all of a table's progress notes, which
+ * therefore must not grow with each file.
+ */
+record LedgerNotes(StateStore state, TableName table) implements LedgerEntries.Store {
+    private static final String PROGRESS = "progress";
+
+    private static String topic(String ledger) {
+        return "files:" + ledger;
+    }
+
+    @Override
+    public Map<String, String> find(String ledger, Collection<String> keys) {
+        return state.notes(table, topic(ledger), keys);
+    }
+
+    /** The notes of a commit, with the ledger's entries taken out of the progress. */
+    Notes setApart(Notes notes) {
+        List<Notes.Note> changes = new ArrayList<>();
+        for (Notes.Note note : notes.changes()) {
+            if (note.topic().equals(PROGRESS)) {
+                addProgress(note, changes);
+            } else {
+                changes.add(note);
+            }
+        }
+        return new Notes(changes);
+    }
+
+    private void addProgress(Notes.Note note, List<Notes.Note> changes) {
+        // A line break ends the part of the key that names the job.
+        String job = note.key().substring(0, note.key().indexOf('\n') + 1);
+        String key = note.key().substring(job.length());
+        Optional<LedgerEntries.Key> entry = LedgerEntries.parse(key);
+        if (entry.isPresent()) {
+            changes.add(new Notes.Note(topic(entry.get().ledger()), entry.get().key(), note.value()));
+            // That is where version 0.1.0 kept it.
+            changes.add(new Notes.Note(PROGRESS, job + entry.get().key(), null));
+            return;
+        }
+        changes.add(note);
+        if (key.equals(LedgerEntries.ID)) {
+            String old = state.notes(table, PROGRESS, List.of(note.key())).get(note.key());
+            if (old != null && !old.equals(note.value())) {
+                state.notes(table, topic(old))
+                        .keySet()
+                        .forEach(gone -> changes.add(new Notes.Note(topic(old), gone, null)));
+            }
+        }
+    }
+}
