@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** Servers that are set up for short queries, few connections or old clients. */
 class ServerLimitsTest extends WithRig {
     @Test
-    void limitsForShortQueriesDoNotEndARead() {
+    void limitsForSmallQueriesDoNotSpoilARead() {
         try (PrivateMySql server = PrivateMySql.start();
                 Rig strict = new Rig(rig.folder, server.newDatabase())) {
             strict.db.execute(
@@ -32,6 +32,15 @@ class ServerLimitsTest extends WithRig {
                     "SET GLOBAL max_join_size = 2 /*!50708 , GLOBAL max_execution_time = 1000 */ /*M! , GLOBAL max_statement_time = 1 */");
             strict.load("query: 'SELECT id, SLEEP(0.3) AS cut FROM t', to: t");
             assertThat(strict.rows("t")).containsExactly("1|0", "2|0", "3|0", "4|0");
+
+            strict.db.execute(
+                    "SET sql_big_selects = 1",
+                    "CREATE TABLE g (s TEXT CHARSET gbk)",
+                    "INSERT INTO g VALUES (REPEAT('王?', 20000))",
+                    "SET GLOBAL max_allowed_packet = 32768");
+            Rig.succeeded(strict.run("from: g", "from: g, to: bytes, types: {s: binary}"));
+            assertThat(strict.rows("g")).containsExactly("王?".repeat(20_000));
+            assertThat(strict.rows("bytes")).containsExactly("0x" + "cdf53f".repeat(20_000));
         }
     }
 

@@ -164,9 +164,15 @@ class SnapshotTest {
         }
     }
 
+    /** With far more bytes than a socket holds. */
+    private Rig paddedAccounts() {
+        Rig rig = accounts(plain);
+        rig.db.execute("UPDATE acct SET pad = REPEAT('x', 2000)");
+        return rig;
+    }
+
     /** Loads slowly, and does something once rows are on their way. */
     private static RunReport interrupted(Rig rig, Consumer<PipelineRunner> action) {
-        rig.db.execute("UPDATE acct SET pad = REPEAT('x', 2000)");
         AtomicReference<TableProgress> progress = new AtomicReference<>();
         RunListener listener = new RunListener() {
             @Override
@@ -194,7 +200,7 @@ class SnapshotTest {
 
     @Test
     void killedConnectionIsRetriedFromANewSnapshot() {
-        try (Rig rig = accounts(plain);
+        try (Rig rig = paddedAccounts();
                 Transfers unused = new Transfers(rig.db, "SET @a = 1")) {
             // One reader, whose rows are far more than the socket holds, so that its query is still running.
             rig.login = rig.db.user("reader", "SELECT");
@@ -212,7 +218,7 @@ class SnapshotTest {
 
     @Test
     void stopEndsTheRunAndPublishesNothing() {
-        try (Rig rig = accounts(plain)) {
+        try (Rig rig = paddedAccounts()) {
             RunReport report = interrupted(rig, PipelineRunner::stop);
             assertThat(report.exitCode()).isEqualTo(1);
             assertThat(report.tables())

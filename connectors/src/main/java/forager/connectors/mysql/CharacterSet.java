@@ -22,26 +22,34 @@ record CharacterSet(String name) {
 
     /** SQL for the bytes of a column as they are stored. */
     String storedBytes(String column) {
-        // CAST(... AS BINARY) would give NULL for a value that is longer than max_allowed_packet.
-        return SENT_AS_STORED.contains(name) ? column : "CONVERT(" + column + " USING binary)";
+        return SENT_AS_STORED.contains(name) ? column : storedBytesOf(column);
     }
 
     /**
      * SQL that is NULL if the server converts the column's value without loss, and else its first stored bytes in hex.
-     * Empty if no value can be lost. Converting back and comparing would not do: some sets have two codes for one character.
+     * Empty if no value can be lost.
      */
     Optional<String> lossCheck(String column) {
         if (SENT_AS_STORED.contains(name) || ALWAYS_CONVERTIBLE.contains(name)) {
             return Optional.empty();
         }
-        String sent = "CONVERT(CONVERT(" + column + " USING utf8mb4) USING binary)";
-        // In none of these sets is the byte of a question mark part of a longer character.
-        String whole = "(LOCATE(X'3F', " + sent + ") = 0 OR " + questionMarks(sent) + " = "
-                + questionMarks(storedBytes(column)) + ")";
+        String unicode = "CONVERT(" + column + " USING utf8mb4)";
+        String sent = storedBytesOf(unicode);
+        String stored = storedBytesOf(column);
+        String convertedBack = storedBytesOf("CONVERT(" + unicode + " USING " + Sql.name(name) + ")");
+        // The cheapest proof comes first. Counting is for sets that have two codes for one character, of which only
+        // one comes back. In none of these sets is the byte of a question mark part of a longer character.
+        String whole = "(LOCATE(X'3F', " + sent + ") = 0 OR " + convertedBack + " = " + stored + " OR "
+                + questionMarks(sent) + " = " + questionMarks(stored) + ")";
         if (USES_REPLACEMENT_CHARACTER.contains(name)) {
             whole += " AND LOCATE(X'EFBFBD', " + sent + ") = 0";
         }
         return Optional.of("IF(" + whole + ", NULL, HEX(LEFT(" + column + ", " + CHARACTERS_SHOWN + ")))");
+    }
+
+    /** CAST(... AS BINARY) would give NULL for a value that is longer than max_allowed_packet. */
+    private static String storedBytesOf(String text) {
+        return "CONVERT(" + text + " USING binary)";
     }
 
     private static String questionMarks(String bytes) {

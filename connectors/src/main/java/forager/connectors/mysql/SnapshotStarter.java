@@ -116,7 +116,7 @@ final class SnapshotStarter {
         return "ON".equals(settings.get("innodb_read_only"));
     }
 
-    /** Galera applies other nodes' writes in spite of a lock. TiDB and Vitess accept LOCK TABLES and do nothing. */
+    /** Galera applies other nodes' writes in spite of a lock. TiDB and Vitess may accept LOCK TABLES and do nothing. */
     private static boolean ignoresLocks(Map<String, String> settings) {
         return isWrittenElsewhere(settings)
                 || "ON".equals(settings.get("wsrep_on"))
