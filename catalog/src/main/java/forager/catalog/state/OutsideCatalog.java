@@ -3,6 +3,7 @@ package forager.catalog.state;
 import forager.catalog.Catalog;
 import forager.catalog.CatalogRules;
 import forager.catalog.Claim;
+import forager.catalog.Denials;
 import forager.catalog.TableChange;
 import forager.core.table.Database;
 import forager.core.table.Partition;
@@ -73,7 +74,7 @@ record OutsideCatalog(Catalog metastore, Transactions transactions) implements S
         return tables.stream()
                 .flatMap(claim -> claim
                         .withOutliers(claim.name().filter(unused -> claim.owned()).stream()
-                                .flatMap(name -> metastore.partitions(name).stream())
+                                .flatMap(name -> Denials.skip(() -> metastore.partitions(name)).stream())
                                 .map(Partition::location)
                                 .toList())
                         .stream())
