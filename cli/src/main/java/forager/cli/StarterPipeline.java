@@ -1,5 +1,8 @@
 package forager.cli;
 
+import static java.util.stream.Collectors.joining;
+import java.util.Map;
+import java.util.LinkedHashMap;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
@@ -25,6 +28,11 @@ final class StarterPipeline {
     static final String PASSWORD_VARIABLE = "MYSQL_PASSWORD";
 
     private static final Pattern PLAIN = Pattern.compile("(?!(?i:null)$)[\\p{L}\\p{N}_][\\p{L}\\p{N}_]*");
+    /** Separators in Hive's lists of names, spaces that it trims, and the names of its virtual columns. */
+    private static final Pattern UNFIT_COLUMN = Pattern.compile(
+            "[.,:<>\\p{Cntrl}]|^\\s|\\s$|^(input__file__name|block__offset__inside__file|raw__data__size|row__id|row__is__deleted|grouping__id)$");
+
+    private static final Pattern UNPRINTABLE = Pattern.compile("[\\x7f-\\x9f\\u2028\\u2029\\ufeff\\ufffe\\uffff]");
     private static final Pattern CHANGE_TIME = Pattern.compile(".*(updat|modif|chang|edit).*|mtime");
 
     private final StringBuilder text = new StringBuilder();
@@ -60,6 +68,7 @@ final class StarterPipeline {
                   # metastore: thrift://127.0.0.1:9083
                 defaults:
                   format: parquet  # or orc, text, sequencefile, rcfile, avro
+                  allow-empty: true  # follow a table that drains, such as a queue; without it, such a run stops
                 # Each run replaces these tables. The commented keys load only what changed, or partition a table.
                 tables:
                 """.formatted(hiveName(host.getDatabase())));
@@ -82,11 +91,20 @@ final class StarterPipeline {
     }
 
     void add(String table, Source source) {
-        line("  - from: " + scalar(table.matches("(?s).*[.,*].*") ? "`" + table + "`" : table));
-        if (!TableName.isValid(table) || !targets.add(table.toLowerCase(Locale.ROOT))) {
-            line("    to: " + freeName(hiveName(table)));
+        List<String> names = Column.names(source.columns());
+        // `from` has no way to spell a backtick.
+        boolean byQuery = table.contains("`") || !names.stream().allMatch(StarterPipeline::fitsHive);
+        if (byQuery) {
+            addQuery(table, source);
+        } else {
+            line("  - from: " + scalar(table.matches("(?s).*[.,*].*") ? "`" + table + "`" : table));
         }
-        List<Column> times = source.columns().stream()
+        // Hadoop takes a folder that starts with an underscore for a hidden one.
+        boolean ownName = TableName.isValid(table) && !table.startsWith("_") && targets.add(table.toLowerCase(Locale.ROOT));
+        if (byQuery || !ownName) {
+            line("    to: " + scalar(ownName ? table.toLowerCase(Locale.ROOT) : freeName(hiveName(table), ownNames, targets)));
+        }
+        List<Column> times = source.columns().stream().filter(column -> fitsHive(column.name()))
                 .filter(column -> column.type().equals(HiveType.TIMESTAMP)
                         || column.type().equals(HiveType.DATE))
                 .toList();
@@ -104,18 +122,51 @@ final class StarterPipeline {
                         + scalar(column.name()) + ", pattern: yyyy-MM}]"));
     }
 
+    /** A query knows no key, so the entry states it. */
+    private void addQuery(String table, Source source) {
+        Set<String> own = Set.copyOf(Column.names(source.columns()));
+        Set<String> given = new HashSet<>();
+        Map<String, String> names = new LinkedHashMap<>();
+        for (String name : Column.names(source.columns())) {
+            names.put(name, fitsHive(name) ? name : freeName(plainName(name.replaceAll("[^\\p{L}\\p{N}]+", "_")), own, given));
+        }
+        String columns = names.entrySet().stream()
+                .map(name -> sqlName(name.getKey()) + (fitsHive(name.getKey()) ? "" : " AS " + sqlName(name.getValue())))
+                .collect(joining(", "));
+        line("  # Only a query can give these names to Hive. Add the table's new columns to it yourself.");
+        line("  - query: " + scalar("SELECT " + columns + " FROM " + sqlName(table)));
+        if (!source.key().isEmpty()) {
+            line("    key: " + source.key().stream().map(names::get).map(StarterPipeline::scalar).collect(joining(", ", "[", "]")));
+        }
+    }
+
+    private static boolean fitsHive(String column) {
+        return !UNFIT_COLUMN.matcher(column).find();
+    }
+
+    /** In lower case, the Turkish İ has become two characters, which MySQL would not know again. */
+    private static String sqlName(String name) {
+        return "`" + name.replace("`", "``").replace("i\u0307", "İ") + "`";
+    }
+
     private static boolean isChangeTime(Column column) {
         return CHANGE_TIME.matcher(column.name()).matches();
     }
 
     private static String hiveName(String name) {
-        String plain = name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]+", "_");
-        return plain.matches("_*|null") ? "unnamed" : plain;
+        String plain = plainName(name.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9_]+", "_"));
+        return plain.equals("null") ? "unnamed" : plain;
     }
 
-    private String freeName(String wanted) {
+    private static String plainName(String name) {
+        String trimmed = name.replaceAll("^_+|_+$", "");
+        return trimmed.isEmpty() ? "unnamed" : trimmed;
+    }
+
+    /** @param given gets the name that is chosen */
+    private static String freeName(String wanted, Set<String> taken, Set<String> given) {
         String name = wanted;
-        for (int number = 2; ownNames.contains(name) || !targets.add(name); number++) {
+        for (int number = 2; taken.contains(name) || !given.add(name); number++) {
             name = wanted + "_" + number;
         }
         return name;
@@ -125,9 +176,10 @@ final class StarterPipeline {
         return PLAIN.matcher(value).matches() ? value : quoted(value.replace("${", "$${"));
     }
 
-    /** YAML's double quotes take JSON's escapes. */
+    /** YAML's double quotes take JSON's escapes, and need a few more of them. */
     private static String quoted(String value) {
-        return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(value)) + '"';
+        String json = new String(JsonStringEncoder.getInstance().quoteAsString(value));
+        return '"' + UNPRINTABLE.matcher(json).replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0))) + '"';
     }
 
     private void line(String line) {
