@@ -1,8 +1,7 @@
 package forager.cli;
 
 import static java.util.stream.Collectors.joining;
-import java.util.Map;
-import java.util.LinkedHashMap;
+
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import com.mysql.cj.conf.ConnectionUrl;
 import com.mysql.cj.conf.HostInfo;
@@ -13,8 +12,10 @@ import forager.core.type.Column;
 import forager.core.type.HiveType;
 import java.nio.file.Path;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -100,11 +101,14 @@ final class StarterPipeline {
             line("  - from: " + scalar(table.matches("(?s).*[.,*].*") ? "`" + table + "`" : table));
         }
         // Hadoop takes a folder that starts with an underscore for a hidden one.
-        boolean ownName = TableName.isValid(table) && !table.startsWith("_") && targets.add(table.toLowerCase(Locale.ROOT));
+        boolean ownName =
+                TableName.isValid(table) && !table.startsWith("_") && targets.add(table.toLowerCase(Locale.ROOT));
         if (byQuery || !ownName) {
-            line("    to: " + scalar(ownName ? table.toLowerCase(Locale.ROOT) : freeName(hiveName(table), ownNames, targets)));
+            line("    to: "
+                    + scalar(ownName ? table.toLowerCase(Locale.ROOT) : freeName(hiveName(table), ownNames, targets)));
         }
-        List<Column> times = source.columns().stream().filter(column -> fitsHive(column.name()))
+        List<Column> times = source.columns().stream()
+                .filter(column -> fitsHive(column.name()))
                 .filter(column -> column.type().equals(HiveType.TIMESTAMP)
                         || column.type().equals(HiveType.DATE))
                 .toList();
@@ -128,15 +132,22 @@ final class StarterPipeline {
         Set<String> given = new HashSet<>();
         Map<String, String> names = new LinkedHashMap<>();
         for (String name : Column.names(source.columns())) {
-            names.put(name, fitsHive(name) ? name : freeName(plainName(name.replaceAll("[^\\p{L}\\p{N}]+", "_")), own, given));
+            names.put(
+                    name,
+                    fitsHive(name) ? name : freeName(plainName(name.replaceAll("[^\\p{L}\\p{N}]+", "_")), own, given));
         }
         String columns = names.entrySet().stream()
-                .map(name -> sqlName(name.getKey()) + (fitsHive(name.getKey()) ? "" : " AS " + sqlName(name.getValue())))
+                .map(name ->
+                        sqlName(name.getKey()) + (fitsHive(name.getKey()) ? "" : " AS " + sqlName(name.getValue())))
                 .collect(joining(", "));
         line("  # Only a query can give these names to Hive. Add the table's new columns to it yourself.");
         line("  - query: " + scalar("SELECT " + columns + " FROM " + sqlName(table)));
         if (!source.key().isEmpty()) {
-            line("    key: " + source.key().stream().map(names::get).map(StarterPipeline::scalar).collect(joining(", ", "[", "]")));
+            line("    key: "
+                    + source.key().stream()
+                            .map(names::get)
+                            .map(StarterPipeline::scalar)
+                            .collect(joining(", ", "[", "]")));
         }
     }
 
@@ -179,7 +190,12 @@ final class StarterPipeline {
     /** YAML's double quotes take JSON's escapes, and need a few more of them. */
     private static String quoted(String value) {
         String json = new String(JsonStringEncoder.getInstance().quoteAsString(value));
-        return '"' + UNPRINTABLE.matcher(json).replaceAll(found -> "\\\\u%04x".formatted((int) found.group().charAt(0))) + '"';
+        return '"'
+                + UNPRINTABLE
+                        .matcher(json)
+                        .replaceAll(found ->
+                                "\\\\u%04x".formatted((int) found.group().charAt(0)))
+                + '"';
     }
 
     private void line(String line) {

@@ -1,14 +1,16 @@
 package forager.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import java.nio.file.Files;
+
 import forager.testing.TestDatabase;
-import java.util.List;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
 /** The pipeline that {@code init} prints runs as it is, whatever the names, and on the next day too. */
 class InitTest {
     @TempDir
@@ -23,14 +25,39 @@ class InitTest {
                     "INSERT INTO invoices (`No.`, no, `单价.元`) VALUES (7, 8, 9)",
                     "CREATE TABLE queue (id INT PRIMARY KEY, `名 称` TEXT, `x;y (z)=` INT, place GEOMETRY)",
                     "INSERT INTO queue (id) VALUES (1)");
-            List<String> tables = List.of("订单", "用户", "订单2", "_tmp", "tmp", "null", "a.b", "a`b", "a-b", "x*", "007", "a\u0085b", "${y}", "a: #b", " c");
+            List<String> tables = List.of(
+                    "订单",
+                    "用户",
+                    "订单2",
+                    "_tmp",
+                    "tmp",
+                    "null",
+                    "a.b",
+                    "a`b",
+                    "a-b",
+                    "x*",
+                    "007",
+                    "a\u0085b",
+                    "${y}",
+                    "a: #b",
+                    " c");
             for (String table : tables) {
                 String name = "`" + table.replace("`", "``") + "`";
                 db.execute("CREATE TABLE " + name + " (id INT PRIMARY KEY)", "INSERT INTO " + name + " VALUES (1)");
             }
             Map<String, String> env = Map.of(
-                    "MYSQL_PASSWORD", db.login().password().reveal(), "FORAGER_WAREHOUSE", folder.resolve("warehouse").toString());
-            Outcome init = Outcome.of(env, "init", "--url", db.login().url(), "--user", db.login().user()).succeeded();
+                    "MYSQL_PASSWORD",
+                    db.login().password().reveal(),
+                    "FORAGER_WAREHOUSE",
+                    folder.resolve("warehouse").toString());
+            Outcome init = Outcome.of(
+                            env,
+                            "init",
+                            "--url",
+                            db.login().url(),
+                            "--user",
+                            db.login().user())
+                    .succeeded();
             Path file = Files.writeString(folder.resolve("p.yaml"), init.out());
             String database = init.out().replaceFirst("(?s).*database: (\\w+).*", "$1");
 
@@ -39,7 +66,9 @@ class InitTest {
             assertThat(folder.resolve("warehouse/" + database + ".db").toFile().list())
                     .contains("invoices", "queue", "tmp", "tmp_2", "unnamed", "unnamed_2")
                     .doesNotContain("_tmp");
-            assertThat(Outcome.of(env, "sql", "-e", "SELECT no_2, `no`, `单价_元` FROM " + database + ".invoices").succeeded().out())
+            assertThat(Outcome.of(env, "sql", "-e", "SELECT no_2, `no`, `单价_元` FROM " + database + ".invoices")
+                            .succeeded()
+                            .out())
                     .containsPattern("7 +8 +9");
 
             db.execute("DELETE FROM queue", "DELETE FROM invoices");

@@ -36,7 +36,7 @@ final class After {
     /** Refuses what is wrong whatever the tables hold. */
     static void check(Pipeline pipeline) {
         for (Statement statement : statementsOf(pipeline)) {
-            Script.checkSyntax(statement);
+            Script.checkSupported(statement);
             if (Script.definesView(statement) && pipeline.sqlSecrets().haveLiteralIn(statement.text())) {
                 throw statement.error(
                         0,

@@ -125,7 +125,7 @@ class QueryLimitsTest {
                                 "str_to_map(coalesce(%s, s), %s)",
                                 "str_to_map(coalesce(%s, s), ',', %s)",
                                 "%s LIKE concat('%%a%%_', %s, '%%')",
-                                "parse_url(concat('http://h/?x=', %s), 'QUERY', concat(%s, 'x'))")
+                                "parse_url(concat('http://h/?x=', %s), 'QUERY', concat(nvl(%s, ''), 'x'))")
                         .forEach(call -> calls.add(call.formatted(text, pattern)));
             }
         }

@@ -102,6 +102,7 @@ public final class Comparisons {
 
     /** Casts the operands to the type in which Hive compares them. Decimals keep their own digits. */
     public static List<Expr> aligned(List<Expr> operands) throws HiveException {
+        refuseBinaryBesideOthers(operands);
         TypeInfo common = operands.get(0).type();
         for (Expr operand : operands) {
             TypeInfo next = FunctionRegistry.getCommonClassForComparison(common, operand.type());
@@ -115,6 +116,17 @@ public final class Comparisons {
             aligned.add(Types.kind(operand.type()) == Types.kind(common) ? operand : Calls.cast(operand, common));
         }
         return aligned;
+    }
+
+    /** Hive would compare both sides as doubles, and then fail on the first binary value. */
+    private static void refuseBinaryBesideOthers(List<Expr> operands) throws SemanticException {
+        List<TypeInfo> types = Types.of(operands);
+        for (TypeInfo other : types.contains(TypeInfoFactory.binaryTypeInfo) ? types : List.<TypeInfo>of()) {
+            if (!other.equals(TypeInfoFactory.binaryTypeInfo) && !other.equals(Types.VOID)) {
+                throw new SemanticException("Hive cannot compare binary with " + other
+                        + ". Cast one side, as in CAST(name AS STRING) or CAST('text' AS BINARY).");
+            }
+        }
     }
 
     /** A constant beside a column is read as the column's type. Empty if that type cannot hold it. */

@@ -63,6 +63,9 @@ public final class Evaluator {
         String text = Objects.requireNonNullElse(
                         cause.getMessage(), cause.getClass().getSimpleName())
                 .replaceAll("(class )?org\\.apache\\.(\\w+\\.)+", "")
+                .replaceAll(
+                        "Hive 2 Internal error: unsupported conversion from type: (\\w+)",
+                        "Hive cannot convert this $1 value. Cast it to a string first")
                 .replaceAll("\\s+", " ")
                 .strip();
         String brief = text.length() > LONGEST_REASON ? text.substring(0, LONGEST_REASON) + "..." : text;

@@ -79,10 +79,17 @@ public final class Functions {
         if (info.isPresent()) {
             return info.get();
         }
-        throw new SemanticException(
-                REGISTERED.contains(name)
-                        ? "Forager does not support Hive's function `" + name + "`."
-                        : "There is no function `" + name + "`." + Spelling.hint(name, names()));
+        throw new SemanticException(whyMissing(name).orElseThrow());
+    }
+
+    /** Empty if Forager has the function. */
+    public static Optional<String> whyMissing(String name) {
+        if (!REGISTERED.contains(name)) {
+            return Optional.of("There is no function `" + name + "`." + Spelling.hint(name, names()));
+        }
+        return INTERNAL.matcher(name).matches()
+                ? Optional.of("Forager does not support Hive's function `" + name + "`.")
+                : Optional.empty();
     }
 
     static synchronized GenericUDAFEvaluator aggregate(String name, ObjectInspector[] args) throws SemanticException {

@@ -25,13 +25,28 @@ final class Commands {
         if (!command.endsWith("set") && run.workspace().options().restricted()) {
             throw ForagerException.invalid(Dispatch.READ_ONLY);
         }
+        check(command, rest);
         return switch (command) {
             case "set" -> set(run, rest);
             case "reset" -> reset(run.settings(), words(rest));
             case "add" -> add(run.workspace(), words(rest));
-            case "list" -> list(run.workspace(), rest);
+            case "list" -> list(run.workspace());
             default -> new Dfs(run, words(rest)).run();
         };
+    }
+
+    /** Refuses a form that Forager does not run. */
+    static void check(String command, String rest) {
+        List<String> words = words(rest);
+        if (command.equals("add") && (words.size() < 2 || !words.get(0).matches("(?i)jars?|files?"))) {
+            throw ForagerException.invalid("Write ADD JAR or ADD FILE, and one or more local paths.");
+        }
+        if (command.equals("list") && !rest.matches("(?i)files?")) {
+            throw ForagerException.invalid("Forager supports only LIST FILES.");
+        }
+        if (command.equals("set") && rest.matches("(?s)(env|system):\\S*\\s*=.*")) {
+            throw ForagerException.invalid("SET cannot change the process's own variables. Use hivevar:.");
+        }
     }
 
     private static List<String> words(String text) {
@@ -63,9 +78,6 @@ final class Commands {
                                     .map(value -> "=" + value)
                                     .orElse(" is undefined"));
         }
-        if (name.startsWith("env:") || name.startsWith("system:")) {
-            throw ForagerException.invalid("SET cannot change the process's own variables. Use hivevar:.");
-        }
         String value = parts[1].strip();
         // Otherwise the statement after a forgotten semicolon would vanish into the value.
         if (value.contains("\n") && !name.startsWith(Settings.VARIABLE)) {
@@ -88,10 +100,7 @@ final class Commands {
     }
 
     private static Result add(Workspace workspace, List<String> words) {
-        String kind = words.isEmpty() ? "" : words.get(0).toLowerCase(Locale.ROOT);
-        if (words.size() < 2 || !kind.matches("jars?|files?")) {
-            throw ForagerException.invalid("Write ADD JAR or ADD FILE, and one or more local paths.");
-        }
+        String kind = words.get(0).toLowerCase(Locale.ROOT);
         for (String word : words.subList(1, words.size())) {
             Path path = workspace.locate(word, true).toPath();
             if (kind.startsWith("jar")) {
@@ -105,10 +114,7 @@ final class Commands {
         return Listing.none();
     }
 
-    private static Result list(Workspace workspace, String kind) {
-        if (!kind.matches("(?i)files?")) {
-            throw ForagerException.invalid("Forager supports only LIST FILES.");
-        }
+    private static Result list(Workspace workspace) {
         return Listing.lines(
                 "resource", workspace.resources().stream().map(Path::toString).toList());
     }

@@ -1,6 +1,6 @@
 package forager.query.session;
 
-import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_EXTENDED;
+import static java.util.Objects.requireNonNull;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_ALTERTABLE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_ALTERVIEW;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_ANALYZE;
@@ -48,9 +48,9 @@ import forager.query.parse.Ast;
 import forager.query.select.Query;
 import forager.query.select.Rows;
 import java.util.List;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.jspecify.annotations.Nullable;
 
@@ -58,8 +58,35 @@ import org.jspecify.annotations.Nullable;
 final class Dispatch {
     static final String READ_ONLY = "This session is read-only. It runs queries, EXPLAIN, SHOW, DESCRIBE, USE and SET.";
 
-    private static final Pattern FIRST_WORDS = Pattern.compile(
-            "(?i)(?:create|drop|alter|show|desc|describe)\\s+(?:(?:temporary|materialized|scheduled|resource)\\s+)?\\w+|\\w+");
+    private static final Map<Integer, BiFunction<Execution, ASTNode, Result>> READING = Map.ofEntries(
+            Map.entry(TOK_EXPLAIN, Dispatch::explain),
+            Map.entry(TOK_SWITCHDATABASE, done(Databases::use)),
+            Map.entry(TOK_SHOWDATABASES, Show::databases),
+            Map.entry(TOK_SHOWTABLES, Show::tables),
+            Map.entry(TOK_SHOWVIEWS, Show::tables),
+            Map.entry(TOK_SHOWCOLUMNS, Show::columns),
+            Map.entry(TOK_SHOWFUNCTIONS, Show::functions),
+            Map.entry(TOK_SHOWPARTITIONS, Show::partitions),
+            Map.entry(TOK_SHOW_TBLPROPERTIES, Show::properties),
+            Map.entry(TOK_SHOW_CREATETABLE, Show::createTable),
+            Map.entry(TOK_DESCDATABASE, Describe::database),
+            Map.entry(TOK_DESCTABLE, Describe::table),
+            Map.entry(TOK_DESCFUNCTION, Describe::function));
+
+    private static final Map<Integer, BiFunction<Execution, ASTNode, Result>> WRITING = Map.ofEntries(
+            Map.entry(TOK_QUERY, Insert::run),
+            Map.entry(TOK_LOAD, done(LoadData::run)),
+            Map.entry(TOK_CREATEDATABASE, done(Databases::create)),
+            Map.entry(TOK_DROPDATABASE, done(Databases::drop)),
+            Map.entry(TOK_CREATETABLE, CreateTable::run),
+            Map.entry(TOK_CREATEVIEW, done(Views::create)),
+            Map.entry(TOK_ALTERTABLE, done(AlterTable::run)),
+            Map.entry(TOK_ALTERVIEW, done(AlterTable::run)),
+            Map.entry(TOK_DROPTABLE, done(Removal::drop)),
+            Map.entry(TOK_DROPVIEW, done(Removal::drop)),
+            Map.entry(TOK_TRUNCATETABLE, done(Removal::truncate)),
+            Map.entry(TOK_MSCK, Repair::run),
+            Map.entry(TOK_ANALYZE, done(Dispatch::analyze)));
 
     private Dispatch() {}
 
@@ -68,44 +95,25 @@ final class Dispatch {
         return CallLimits.under(served ? new CallLimits(run.cancellation()) : null, () -> choose(run));
     }
 
-    private static Result choose(Execution run) {
-        ASTNode tree = run.statement().tree();
-        return switch (tree.getType()) {
-            case TOK_QUERY -> Insert.isInsert(tree) ? change(run, tree) : select(run, tree);
-            case TOK_EXPLAIN -> explain(run, tree);
-            case TOK_SWITCHDATABASE -> done(() -> Databases.use(run, tree));
-            case TOK_SHOWDATABASES -> Show.databases(run, tree);
-            case TOK_SHOWTABLES, TOK_SHOWVIEWS -> Show.tables(run, tree);
-            case TOK_SHOWCOLUMNS -> Show.columns(run, tree);
-            case TOK_SHOWFUNCTIONS -> Show.functions(run, tree);
-            case TOK_SHOWPARTITIONS -> Show.partitions(run, tree);
-            case TOK_SHOW_TBLPROPERTIES -> Show.properties(run, tree);
-            case TOK_SHOW_CREATETABLE -> Show.createTable(run, tree);
-            case TOK_DESCDATABASE -> Describe.database(run, tree);
-            case TOK_DESCTABLE -> Describe.table(run, tree);
-            case TOK_DESCFUNCTION -> Describe.function(run, tree);
-            default -> change(run, tree);
-        };
+    static boolean knows(ASTNode statement) {
+        return READING.containsKey(statement.getType()) || WRITING.containsKey(statement.getType());
     }
 
-    private static Result change(Execution run, ASTNode tree) {
-        checkUnrestricted(run, tree);
-        return switch (tree.getType()) {
-            case TOK_QUERY -> Insert.run(run, tree);
-            case TOK_LOAD -> done(() -> LoadData.run(run, tree));
-            case TOK_CREATEDATABASE -> done(() -> Databases.create(run, tree));
-            case TOK_DROPDATABASE -> done(() -> Databases.drop(run, tree));
-            case TOK_CREATETABLE -> CreateTable.run(run, tree);
-            case TOK_CREATEVIEW -> done(() -> Views.create(run, tree));
-            case TOK_ALTERTABLE, TOK_ALTERVIEW -> done(() -> AlterTable.run(run, tree));
-            case TOK_DROPTABLE, TOK_DROPVIEW -> done(() -> Removal.drop(run, tree));
-            case TOK_TRUNCATETABLE -> done(() -> Removal.truncate(run, tree));
-            case TOK_MSCK -> Repair.run(run, tree);
-            case TOK_ANALYZE ->
-                done(() -> run.notice("Forager keeps no statistics, so ANALYZE leaves "
-                        + run.table(Ast.at(Ast.at(tree, 0), 0)).name() + " as it is."));
-            default -> throw run.unsupported(tree, nameOf(run, tree));
-        };
+    private static Result choose(Execution run) {
+        ASTNode tree = run.statement().tree();
+        BiFunction<Execution, ASTNode, Result> reading =
+                tree.getType() == TOK_QUERY && !Insert.isInsert(tree) ? Dispatch::select : READING.get(tree.getType());
+        if (reading == null) {
+            checkUnrestricted(run, tree);
+        }
+        Unsupported.refuseIn(run.statement());
+        return requireNonNull(reading != null ? reading : WRITING.get(tree.getType()))
+                .apply(run, tree);
+    }
+
+    private static void analyze(Execution run, ASTNode tree) {
+        run.notice("Forager keeps no statistics, so ANALYZE leaves "
+                + run.table(Ast.at(Ast.at(tree, 0), 0)).name() + " as it is.");
     }
 
     private static void checkUnrestricted(Execution run, ASTNode tree) {
@@ -114,14 +122,11 @@ final class Dispatch {
         }
     }
 
-    private static Result done(Runnable work) {
-        work.run();
-        return Listing.none();
-    }
-
-    private static String nameOf(Execution run, ASTNode tree) {
-        Matcher words = FIRST_WORDS.matcher(run.statement().textOf(tree));
-        return words.find() ? words.group().toUpperCase(Locale.ROOT) : "this statement";
+    private static BiFunction<Execution, ASTNode, Result> done(BiConsumer<Execution, ASTNode> work) {
+        return (run, tree) -> {
+            work.accept(run, tree);
+            return Listing.none();
+        };
     }
 
     private static Result select(Execution run, ASTNode tree) {
@@ -142,18 +147,14 @@ final class Dispatch {
         }
     }
 
+    /** The statement that an EXPLAIN is about, or the query within it. */
+    static ASTNode explained(ASTNode explain) {
+        ASTNode subject = Ast.at(explain, 0);
+        return subject.getType() == TOK_CREATETABLE ? Ast.last(subject) : subject;
+    }
+
     private static Result explain(Execution run, ASTNode tree) {
-        ASTNode subject = Ast.at(tree, 0);
-        for (ASTNode option : Ast.children(tree, 1)) {
-            if (option.getType() != KW_EXTENDED) {
-                throw run.unsupported(
-                        option, "EXPLAIN " + run.statement().textOf(option).toUpperCase(Locale.ROOT));
-            }
-        }
-        ASTNode query = subject.getType() == TOK_CREATETABLE ? Ast.last(subject) : subject;
-        if (query.getType() != TOK_QUERY) {
-            throw run.unsupported(subject, "EXPLAIN of " + nameOf(run, subject));
-        }
+        ASTNode query = explained(tree);
         if (Insert.isInsert(query)) {
             checkUnrestricted(run, tree);
         }

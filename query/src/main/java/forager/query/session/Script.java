@@ -1,8 +1,10 @@
 package forager.query.session;
 
+import forager.core.ForagerException;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -36,10 +38,19 @@ public final class Script {
         return statements;
     }
 
-    /** Throws if Hive's grammar does not take a statement that has no variables. */
-    public static void checkSyntax(Statement statement) {
-        if (!COMMAND.matcher(statement.text()).lookingAt()) {
-            new Substitution(statement, null).parse();
+    /** Throws if Hive's grammar does not take the statement, or Forager could not run it on any tables. It must have no variables. */
+    public static void checkSupported(Statement statement) {
+        Matcher command = COMMAND.matcher(statement.text());
+        if (!command.lookingAt()) {
+            Unsupported.refuseIn(new Substitution(statement, null).parse());
+            return;
+        }
+        try {
+            Commands.check(
+                    command.group().toLowerCase(Locale.ROOT),
+                    statement.text().substring(command.end()).strip());
+        } catch (ForagerException e) {
+            throw statement.error(0, e.getMessage());
         }
     }
 
