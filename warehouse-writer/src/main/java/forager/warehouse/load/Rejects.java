@@ -91,7 +91,7 @@ public final class Rejects implements Closeable {
             Storage storage = Storage.of(to);
             storage.createFolders(to.parent());
             storage.delete(to);
-            json = new JsonFactory().setRootValueSeparator(null).createGenerator(storage.create(to));
+            json = new JsonFactory().setRootValueSeparator(null).createGenerator(storage.createPrivate(to));
         }
         json.writeStartObject();
         json.writeStringField("source", row.source());
