@@ -74,6 +74,19 @@ final class Pages {
 
     void open(ColumnMetaData chunk) {
         codec = codec(chunk.getCodec());
+        seek(chunk);
+    }
+
+    /** Checks a chunk's pages without decompressing them. A writer gives checksums to all of them or to none. */
+    void verify(ColumnMetaData chunk) throws IOException {
+        seek(chunk);
+        boolean hasChecksums = true;
+        while (hasChecksums && (ahead.hasRemaining() || position < end)) {
+            hasChecksums = nextPacked().isSetCrc();
+        }
+    }
+
+    private void seek(ColumnMetaData chunk) {
         position = start(chunk);
         end = position + chunk.getTotal_compressed_size();
         ahead.limit(0);
@@ -85,6 +98,12 @@ final class Pages {
     }
 
     PageHeader next() throws IOException {
+        PageHeader header = nextPacked();
+        restore(header);
+        return header;
+    }
+
+    private PageHeader nextPacked() throws IOException {
         PageHeader header = Util.readPageHeader(new HeaderStream());
         int size = header.getCompressed_page_size();
         int fullSize = header.getUncompressed_page_size();
@@ -104,7 +123,6 @@ final class Pages {
         if (header.isSetCrc() && header.getCrc() != (int) crc.getValue()) {
             throw new IOException("a page fails its checksum");
         }
-        restore(header);
         return header;
     }
 

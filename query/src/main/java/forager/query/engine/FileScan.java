@@ -21,13 +21,13 @@ import org.duckdb.DuckDBTableFunctionInitInfo;
 import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
 
-/** Feeds DuckDB the rows of files that {@code formats} reads, each with the position of its file in the list. */
+/** Feeds DuckDB the rows of files that {@code formats} reads, each with the index of its input. */
 public final class FileScan implements DuckDBTableFunction<FileScan, AtomicInteger, FileScan.Cursor> {
     /** A guess, which only helps DuckDB choose the smaller side of a join. */
     private static final int BYTES_PER_ROW = 40;
 
-    /** A file and the means to read it. */
-    public record Input(DataFile file, FileFormat format) {}
+    /** A file, the means to read it, and the {@code file_index} of its rows. */
+    public record Input(DataFile file, FileFormat format, int index) {}
 
     private final Database database;
     private final List<Input> inputs;
@@ -117,8 +117,9 @@ public final class FileScan implements DuckDBTableFunction<FileScan, AtomicInteg
                 }
             }
             DuckDBWritableVector index = out.vector(feeds.size());
+            int value = inputs.get(file).index();
             for (int row = 0; row < rows; row++) {
-                index.setInt(row, file);
+                index.setInt(row, value);
             }
             remaining -= rows;
             return rows;

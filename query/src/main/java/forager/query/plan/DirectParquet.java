@@ -2,6 +2,8 @@ package forager.query.plan;
 
 import static java.util.stream.Collectors.joining;
 
+import forager.formats.parquet.PageChecksums;
+import java.io.IOException;
 import forager.core.table.Format;
 import forager.core.table.Location;
 import forager.core.table.Table;
@@ -24,7 +26,21 @@ import java.util.regex.Pattern;
 final class DirectParquet {
     private static final Pattern GLOB = Pattern.compile("[*?\\[\\\\]");
 
+    /** DuckDB holds about this much for each file that a query names, outside its memory limit. */
+    private static final long BYTES_PER_FILE = 12 << 10;
+
+    private static final int FEW_FILES = 1000;
+    private static final long SMALL_FILE = 1 << 20;
+
     private DirectParquet() {}
+
+    /** Many small files take DuckDB more time and memory than they take the other reader, which opens one at a time. */
+    static boolean isWorthwhile(List<Scan.Part> parts, long memory) {
+        long bytes = parts.stream().mapToLong(part -> part.file().size()).sum();
+        return parts.size() <= FEW_FILES
+                ? !parts.isEmpty()
+                : bytes / parts.size() >= SMALL_FILE && parts.size() * BYTES_PER_FILE <= memory / 4;
+    }
 
     static boolean canRead(Database database, Table table, List<Scan.Part> parts, List<Column> columns) {
         boolean plain = parts.stream().allMatch(DirectParquet::isLocalParquet)
@@ -32,7 +48,7 @@ final class DirectParquet {
                 && Column.indexOf(table.columns(), "file_index") < 0
                 && !Boolean.parseBoolean(table.properties().get("parquet.column.index.access"));
         try {
-            return plain && hasTypes(database, parts, columns) && hasHivesCalendar(database, parts, columns);
+            return plain && hasTypes(database, parts, columns) && hasHivesCalendar(database, parts, columns) && hasSoundPages(database, parts, columns);
         } catch (SQLException unreadable) {
             // The other reader says which file is damaged, and how.
             return false;
@@ -124,6 +140,20 @@ final class DirectParquet {
                 + String.join(", ", dates) + ") AND (TRY_CAST(stats_min_value AS DATE) >= DATE '1582-10-15'"
                 + " OR stats_null_count = num_values) IS NOT TRUE";
         return count(database, marked) == parts.size() || count(database, maybeOld) == 0;
+    }
+
+    /** DuckDB ignores the checksums of pages. The other reader reports the damage, if the query gets that far. */
+    private static boolean hasSoundPages(Database database, List<Scan.Part> parts, List<Column> columns) {
+        List<String> names = Column.names(columns);
+        return names.isEmpty() || parts.parallelStream().allMatch(part -> {
+            database.checkFailure();
+            try {
+                PageChecksums.verify(part.file().location(), names);
+                return true;
+            } catch (IOException damaged) {
+                return false;
+            }
+        });
     }
 
     private static long count(Database database, String sql) throws SQLException {

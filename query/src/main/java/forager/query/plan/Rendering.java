@@ -1,5 +1,8 @@
 package forager.query.plan;
 
+import java.util.IdentityHashMap;
+import java.util.Collections;
+import java.util.Set;
 import forager.query.engine.Database;
 import forager.query.engine.ExpressionSql;
 import forager.query.function.Expr;
@@ -19,6 +22,9 @@ public final class Rendering {
     final ExpressionSql expressions;
     final Map<Scan, Long> scannedBytes = new HashMap<>();
     final List<Join.Strategy> joins = new ArrayList<>();
+
+    /** The steps that a LIMIT stops after their first rows. */
+    final Set<Plan> previewed = Collections.newSetFromMap(new IdentityHashMap<>());
 
     private final List<String> notes = new ArrayList<>();
     private final List<Runnable> preparations = new ArrayList<>();

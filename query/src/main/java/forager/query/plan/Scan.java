@@ -101,7 +101,18 @@ public final class Scan implements Plan {
     private String select(List<Part> parts, int[] used, Demand demand, Rendering rendering) {
         Database database = rendering.database;
         List<Column> read = IntStream.of(used).mapToObj(table.columns()::get).toList();
-        boolean direct = !parts.isEmpty() && DirectParquet.canRead(database, table, parts, read);
+        // Before DuckDB reads files, all their pages are verified, which a query for the first few rows should not wait for.
+        boolean direct = !rendering.previewed.contains(this) && DirectParquet.isWorthwhile(parts, rendering.context.memory()) && DirectParquet.canRead(database, table, parts, read);
+        // The SQL lists constants for each file_index. Where it can, a partition's files share one, to keep the lists short.
+        boolean perFile = direct || demand.fields().contains(fileName);
+        List<Part> indexed = new ArrayList<>();
+        int[] indexes = new int[parts.size()];
+        for (int i = 0; i < indexes.length; i++) {
+            if (perFile || i == 0 || !parts.get(i).values().equals(parts.get(i - 1).values())) {
+                indexed.add(parts.get(i));
+            }
+            indexes[i] = indexed.size() - 1;
+        }
         List<String> list = new ArrayList<>();
         for (int position : used) {
             Field field = columns.get(position);
@@ -118,7 +129,7 @@ public final class Scan implements Plan {
             int index = i;
             Field field = columns.get(table.columns().size() + i);
             if (demand.fields().contains(field)) {
-                list.add(byFile(parts, part -> part.values().get(index), field));
+                list.add(byFile(indexed, part -> part.values().get(index), field));
             }
         }
         list.add(byFile(
@@ -126,17 +137,17 @@ public final class Scan implements Plan {
                 part -> Constant.of(part.file().location().qualified()),
                 fileName));
         return "SELECT " + String.join(", ", list) + " FROM "
-                + (direct ? DirectParquet.source(parts) : throughFormats(parts, used, database));
+                + (direct ? DirectParquet.source(parts) : throughFormats(parts, indexes, used, database));
     }
 
-    private String throughFormats(List<Part> parts, int[] used, Database database) {
+    private String throughFormats(List<Part> parts, int[] indexes, int[] used, Database database) {
         Map<StorageFormat, FileFormat> formats = new HashMap<>();
-        List<FileScan.Input> inputs = parts.stream()
-                .map(part -> new FileScan.Input(
-                        part.file(),
-                        formats.computeIfAbsent(
-                                part.storage(), storage -> FileFormats.of(table, storage, FormatOptions.DEFAULT))))
-                .toList();
+        List<FileScan.Input> inputs = new ArrayList<>();
+        for (int i = 0; i < indexes.length; i++) {
+            FileFormat format = formats.computeIfAbsent(
+                    parts.get(i).storage(), storage -> FileFormats.of(table, storage, FormatOptions.DEFAULT));
+            inputs.add(new FileScan.Input(parts.get(i).file(), format, indexes[i]));
+        }
         List<Column> read = IntStream.of(used)
                 .mapToObj(i -> new Column("d" + i, table.columns().get(i).type()))
                 .toList();

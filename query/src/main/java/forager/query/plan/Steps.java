@@ -69,6 +69,13 @@ public final class Steps {
     public record Limit(Plan input, List<SortOrder> order, long offset, long count) implements Unary {
         @Override
         public String sql(Demand demand, Rendering rendering) {
+            Plan below = input;
+            while (below instanceof Project project) {
+                below = project.input();
+            }
+            if (order.isEmpty()) {
+                rendering.previewed.add(below);
+            }
             String from = input.sql(demand.reading(SortOrder.fields(order)).withHints(List.of()), rendering);
             return "SELECT * FROM (" + from + ")" + SortOrder.sql(order) + " LIMIT " + count + " OFFSET " + offset;
         }

@@ -1,0 +1,37 @@
+package forager.formats.parquet;
+
+import forager.core.table.Location;
+import forager.formats.codec.Damage;
+import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.nio.channels.SeekableByteChannel;
+import java.util.List;
+import org.apache.parquet.format.RowGroup;
+
+/** Verifies checksums without decoding the pages, for a reader that does not verify them itself. */
+public final class PageChecksums {
+    private PageChecksums() {}
+
+    /** Throws if a page of these columns, which are not nested, is damaged. Pages without a checksum pass. */
+    public static void verify(Location file, List<String> columns) throws IOException {
+        try (SeekableByteChannel channel = Storage.of(file).open(file)) {
+            Footer footer = Footer.read(file, channel);
+            try {
+                verify(footer, new Pages(new Pages.Source(channel)), columns);
+            } catch (IOException | RuntimeException e) {
+                throw Damage.in(file, e);
+            }
+        }
+    }
+
+    private static void verify(Footer footer, Pages pages, List<String> columns) throws IOException {
+        for (RowGroup group : footer.meta().getRow_groups()) {
+            for (String column : columns) {
+                Field field = footer.root().child(column);
+                if (field != null && group.getNum_rows() > 0) {
+                    pages.verify(group.getColumns().get(field.firstLeaf()).getMeta_data());
+                }
+            }
+        }
+    }
+}
