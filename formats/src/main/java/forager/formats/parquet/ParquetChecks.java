@@ -12,15 +12,22 @@ import java.util.Optional;
 final class ParquetChecks {
     private ParquetChecks() {}
 
-    static Optional<ValueCheck> of(HiveType type, boolean legacyTime) {
+    static Optional<ValueCheck> of(HiveType type, int hiveVersion) {
         return LeafChecks.of(
                 type,
-                legacyTime ? LeafChecks::outsideCalendarGap : ParquetChecks::ofLeaf,
+                leaf -> ofLeaf(leaf, hiveVersion),
                 Optional.of(ParquetChecks::checkKey));
     }
 
-    private static Optional<ValueCheck> ofLeaf(HiveType type) {
-        return type.equals(HiveType.TIMESTAMP) ? Optional.of(ParquetChecks::checkMicros) : Optional.empty();
+    private static Optional<ValueCheck> ofLeaf(HiveType type, int hiveVersion) {
+        if (hiveVersion == 2) {
+            return LeafChecks.outsideCalendarGap(type);
+        }
+        if (!type.equals(HiveType.TIMESTAMP)) {
+            return Optional.empty();
+        }
+        // Hive 3.1 counts an INT96's days in the Gregorian calendar and Hive 4 in the Julian, whatever the footer says.
+        return hiveVersion == 3 ? LeafChecks.afterCalendarChange(type, hiveVersion) : Optional.of(ParquetChecks::checkMicros);
     }
 
     private static void checkKey(Vector keys, int row) throws BadValue {

@@ -33,7 +33,8 @@ public final class ParquetFormat implements FileFormat {
 
     private final List<Column> columns;
     private final boolean byPosition;
-    private final boolean legacyTime;
+    private final int hiveVersion;
+    private final boolean julianDates;
     private final CompressionCodec codec;
     private final List<SchemaElement> schema;
     private final Field root;
@@ -43,11 +44,12 @@ public final class ParquetFormat implements FileFormat {
     public ParquetFormat(Table table, Compression compression, int hiveVersion) {
         this.columns = table.columns();
         this.byPosition = Boolean.parseBoolean(table.properties().get("parquet.column.index.access"));
-        this.legacyTime = hiveVersion < 4;
+        this.hiveVersion = hiveVersion;
+        this.julianDates = hiveVersion == 2;
         this.codec = compression == Compression.NONE
                 ? CompressionCodec.UNCOMPRESSED
                 : CompressionCodec.valueOf(compression.name());
-        this.schema = HiveSchema.of(columns, legacyTime);
+        this.schema = HiveSchema.of(columns, /* legacyTime= */ hiveVersion < 4);
         this.root = Field.root(schema);
         this.orders = Collections.nCopies(root.leafCount(), ColumnOrder.TYPE_ORDER(new TypeDefinedOrder()));
     }
@@ -59,7 +61,7 @@ public final class ParquetFormat implements FileFormat {
 
     @Override
     public Optional<ValueCheck> check(int column) {
-        return ParquetChecks.of(columns.get(column).type(), legacyTime);
+        return ParquetChecks.of(columns.get(column).type(), hiveVersion);
     }
 
     @Override
@@ -71,7 +73,7 @@ public final class ParquetFormat implements FileFormat {
         ParquetWriter.Workspace workspace = idle.poll();
         if (workspace == null) {
             workspace = new ParquetWriter.Workspace(
-                    new PendingRows(columns, root, legacyTime), new ChunkEncoder(codec), new ByteBuilder());
+                    new PendingRows(columns, root, julianDates), new ChunkEncoder(codec), new ByteBuilder());
         }
         return new ParquetWriter(Storage.of(file).create(file), footer, memory, workspace, idle::add);
     }
@@ -80,11 +82,13 @@ public final class ParquetFormat implements FileFormat {
     private List<KeyValue> timeProperties() {
         List<KeyValue> properties = new ArrayList<>(List.of(
                 new KeyValue(Footer.WRITER_ZONE).setValue("UTC"),
-                new KeyValue(Footer.PROLEPTIC_DATES).setValue(Boolean.toString(!legacyTime)),
+                new KeyValue(Footer.PROLEPTIC_DATES).setValue(Boolean.toString(!julianDates)),
                 new KeyValue(Footer.LEGACY_ZONE_RULES).setValue("false"),
                 new KeyValue(Footer.SPARK_VERSION).setValue(SPARK_CONVENTIONS)));
-        if (legacyTime) {
+        if (julianDates) {
             properties.add(new KeyValue(Footer.SPARK_JULIAN).setValue(""));
+        }
+        if (hiveVersion < 4) {
             properties.add(new KeyValue(Footer.SPARK_JULIAN_INT96).setValue(""));
             properties.add(new KeyValue(Footer.SPARK_ZONE).setValue("UTC"));
         }

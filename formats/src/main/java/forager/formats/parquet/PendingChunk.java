@@ -12,9 +12,9 @@ final class PendingChunk {
     private final ByteBuilder definitions = new ByteBuilder();
     private final ByteBuilder repetitions = new ByteBuilder();
 
-    PendingChunk(HiveType type, Field leaf, boolean legacyTime) {
+    PendingChunk(HiveType type, Field leaf, boolean julianDates) {
         this.leaf = leaf;
-        this.values = PendingValues.of(type, leaf, legacyTime);
+        this.values = PendingValues.of(type, leaf, julianDates);
     }
 
     /** Adds rows of a column that is not nested. */

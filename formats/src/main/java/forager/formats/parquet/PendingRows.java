@@ -13,20 +13,20 @@ import java.util.List;
 final class PendingRows {
     private final List<Column> columns;
     private final Field root;
-    private final boolean legacyTime;
+    private final boolean julianDates;
     private final List<PendingChunk> chunks = new ArrayList<>();
     private int rows;
 
-    PendingRows(List<Column> columns, Field root, boolean legacyTime) {
+    PendingRows(List<Column> columns, Field root, boolean julianDates) {
         this.columns = columns;
         this.root = root;
-        this.legacyTime = legacyTime;
+        this.julianDates = julianDates;
         addChunks(HiveType.struct(columns), root);
     }
 
     private void addChunks(HiveType type, Field field) {
         if (!type.isNested()) {
-            chunks.add(new PendingChunk(type, field, legacyTime));
+            chunks.add(new PendingChunk(type, field, julianDates));
             return;
         }
         Field parent = type.kind() == HiveType.Kind.STRUCT ? field : field.child(0);

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The values of one leaf column, without its NULLs, while they wait for the end of their row group. */
 sealed interface PendingValues permits PendingNumbers, PendingBytes {
-    static PendingValues of(HiveType type, Field leaf, boolean legacyTime) {
+    static PendingValues of(HiveType type, Field leaf, boolean julianDates) {
         Type stored = leaf.element().getType();
         return stored == Type.BYTE_ARRAY || stored == Type.INT96 || type.isWideDecimal()
                 ? new PendingBytes(leaf.element())
-                : new PendingNumbers(leaf.element(), legacyTime && type.kind() == HiveType.Kind.DATE);
+                : new PendingNumbers(leaf.element(), julianDates && type.kind() == HiveType.Kind.DATE);
     }
 
     /** Adds rows of which none is NULL. */

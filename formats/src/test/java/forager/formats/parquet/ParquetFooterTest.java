@@ -81,16 +81,16 @@ class ParquetFooterTest {
 
     @ParameterizedTest
     @ValueSource(ints = {2, 3, 4})
-    void sparkIsToldTheCalendar(int hiveVersion) throws IOException {
+    void hiveAndSparkAreToldTheCalendar(int hiveVersion) throws IOException {
         Trial trial = Trial.parquet(Trial.columns("a:struct<d:date,t:timestamp>"), Compression.NONE, hiveVersion);
-        List<Object> old = List.of(LocalDate.of(1000, 1, 1), LocalDateTime.of(1000, 1, 1, 12, 30));
+        List<Object> old = List.of(LocalDate.of(1000, 1, 1), LocalDateTime.of(hiveVersion == 3 ? 1600 : 1000, 1, 1, 12, 30));
         Path file = trial.write(folder, trial.column(List.of(old)));
 
         Footer footer = footer(file);
-        String julian = hiveVersion < 4 ? "" : null;
+        assertThat(footer.property("writer.date.proleptic")).isEqualTo(Boolean.toString(hiveVersion > 2));
         assertThat(footer.property("org.apache.spark.version")).isGreaterThanOrEqualTo("3.1.0");
-        assertThat(footer.property("org.apache.spark.legacyDateTime")).isEqualTo(julian);
-        assertThat(footer.property("org.apache.spark.legacyINT96")).isEqualTo(julian);
+        assertThat(footer.property("org.apache.spark.legacyDateTime")).isEqualTo(hiveVersion == 2 ? "" : null);
+        assertThat(footer.property("org.apache.spark.legacyINT96")).isEqualTo(hiveVersion < 4 ? "" : null);
         assertThat(footer.property("org.apache.spark.timeZone")).isEqualTo(hiveVersion < 4 ? "UTC" : null);
         assertThat(trial.read(file)).containsExactly(List.of(old));
     }
