@@ -69,8 +69,7 @@ public final class LeafChecks {
 
     /** For files that count days in the Julian calendar up to 1582, as Hive 2 does. */
     public static Optional<ValueCheck> outsideCalendarGap(HiveType type) {
-        return refuseDays(
-                type, FIRST_SKIPPED_DAY, "the calendar of files for Hive 2 has no 5 to 14 October 1582");
+        return refuseDays(type, FIRST_SKIPPED_DAY, "the calendar of files for Hive 2 has no 5 to 14 October 1582");
     }
 
     /** For files that count days, where this version's releases may not see which calendar was used. */

@@ -13,10 +13,7 @@ final class ParquetChecks {
     private ParquetChecks() {}
 
     static Optional<ValueCheck> of(HiveType type, int hiveVersion) {
-        return LeafChecks.of(
-                type,
-                leaf -> ofLeaf(leaf, hiveVersion),
-                Optional.of(ParquetChecks::checkKey));
+        return LeafChecks.of(type, leaf -> ofLeaf(leaf, hiveVersion), Optional.of(ParquetChecks::checkKey));
     }
 
     private static Optional<ValueCheck> ofLeaf(HiveType type, int hiveVersion) {
@@ -27,7 +24,9 @@ final class ParquetChecks {
             return Optional.empty();
         }
         // Hive 3.1 counts an INT96's days in the Gregorian calendar and Hive 4 in the Julian, whatever the footer says.
-        return hiveVersion == 3 ? LeafChecks.afterCalendarChange(type, hiveVersion) : Optional.of(ParquetChecks::checkMicros);
+        return hiveVersion == 3
+                ? LeafChecks.afterCalendarChange(type, hiveVersion)
+                : Optional.of(ParquetChecks::checkMicros);
     }
 
     private static void checkKey(Vector keys, int row) throws BadValue {

@@ -83,7 +83,8 @@ class ParquetFooterTest {
     @ValueSource(ints = {2, 3, 4})
     void hiveAndSparkAreToldTheCalendar(int hiveVersion) throws IOException {
         Trial trial = Trial.parquet(Trial.columns("a:struct<d:date,t:timestamp>"), Compression.NONE, hiveVersion);
-        List<Object> old = List.of(LocalDate.of(1000, 1, 1), LocalDateTime.of(hiveVersion == 3 ? 1600 : 1000, 1, 1, 12, 30));
+        List<Object> old =
+                List.of(LocalDate.of(1000, 1, 1), LocalDateTime.of(hiveVersion == 3 ? 1600 : 1000, 1, 1, 12, 30));
         Path file = trial.write(folder, trial.column(List.of(old)));
 
         Footer footer = footer(file);

@@ -135,7 +135,8 @@ class ParquetWriterTest {
         Trial oldTimes = Trial.parquet(Trial.columns("a:timestamp"), Compression.NONE, 3);
         assertThat(oldTimes.refusal(nanos)).isNull();
         assertThat(oldTimes.refusal(dropped.atStartOfDay())).contains("before 1582-10-15");
-        assertThat(Trial.parquet(Trial.columns("a:date"), Compression.NONE, 3).refusal(dropped)).isNull();
+        assertThat(Trial.parquet(Trial.columns("a:date"), Compression.NONE, 3).refusal(dropped))
+                .isNull();
         assertThat(Trial.parquet(Trial.columns("a:date"), Compression.NONE, 2).refusal(dropped))
                 .contains("October 1582");
     }

@@ -8,6 +8,7 @@ import forager.core.ForagerException;
 import forager.core.table.Format;
 import forager.core.table.Location;
 import forager.core.table.Table;
+import forager.core.table.TableFormats;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.formats.FileFormats;
@@ -61,6 +62,9 @@ public final class FolderFiles {
      */
     public Source open(List<String> names, boolean alwaysByPosition, boolean mayHaveMore) {
         try {
+            if (known != null) {
+                TableFormats.checkReadable(known.table);
+            }
             for (Location file : list(folder)) {
                 files.add(describe(file));
             }
@@ -95,6 +99,7 @@ public final class FolderFiles {
                     (entry.isFolder() ? storage.dataFiles(entry.location()) : List.of(entry))
                             .stream().filter(file -> file.size() > 0).forEach(file -> found.add(file.location()));
                 }
+                VersionedFolders.refuse(Storage.qualified(path), found);
             } catch (IOException e) {
                 throw ForagerException.io("list " + path, e);
             }

@@ -10,6 +10,7 @@ import forager.core.batch.Vector;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
 import forager.core.table.Table;
+import forager.core.table.TableFormats;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.core.value.BadValue;
@@ -28,6 +29,7 @@ public final class TableFiles {
     /** The table's columns and then its partition columns, in the partitions that have these values. */
     public static Source of(TableSnapshot snapshot, Map<String, String> partition) {
         Table table = snapshot.table();
+        TableFormats.checkReadable(table);
         List<Partition> chosen = snapshot.partitions();
         for (Map.Entry<String, String> wanted : partition.entrySet()) {
             int level = Column.indexOf(table.partitionColumns(), wanted.getKey());

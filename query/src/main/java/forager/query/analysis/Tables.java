@@ -13,6 +13,7 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLESPLITSAMPLE;
 import forager.core.ForagerException;
 import forager.core.table.Bucketing;
 import forager.core.table.Table;
+import forager.core.table.TableFormats;
 import forager.core.table.TableName;
 import forager.core.type.Column;
 import forager.query.function.Calls;
@@ -127,9 +128,7 @@ final class Tables {
 
     private Relation scan(TableSource source) {
         Table table = source.table();
-        if (Boolean.parseBoolean(table.properties().get("transactional"))) {
-            throw analysis.unsupported(reference, "transactional tables such as " + table.name());
-        }
+        TableFormats.checkReadable(table);
         String alias = alias(reference);
         List<Relation.Named> columns = new ArrayList<>();
         for (Column column : table.allColumns()) {

@@ -2,16 +2,16 @@ package forager.query.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import forager.formats.parquet.PageChecksums;
-import java.io.IOException;
 import forager.core.table.Format;
 import forager.core.table.Location;
 import forager.core.table.Table;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
+import forager.formats.parquet.PageChecksums;
 import forager.query.engine.Database;
 import forager.query.engine.Sql;
 import forager.query.function.Types;
+import java.io.IOException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -48,7 +48,10 @@ final class DirectParquet {
                 && Column.indexOf(table.columns(), "file_index") < 0
                 && !Boolean.parseBoolean(table.properties().get("parquet.column.index.access"));
         try {
-            return plain && hasTypes(database, parts, columns) && hasHivesCalendar(database, parts, columns) && hasSoundPages(database, parts, columns);
+            return plain
+                    && hasTypes(database, parts, columns)
+                    && hasHivesCalendar(database, parts, columns)
+                    && hasSoundPages(database, parts, columns);
         } catch (SQLException unreadable) {
             // The other reader says which file is damaged, and how.
             return false;
@@ -145,15 +148,16 @@ final class DirectParquet {
     /** DuckDB ignores the checksums of pages. The other reader reports the damage, if the query gets that far. */
     private static boolean hasSoundPages(Database database, List<Scan.Part> parts, List<Column> columns) {
         List<String> names = Column.names(columns);
-        return names.isEmpty() || parts.parallelStream().allMatch(part -> {
-            database.checkFailure();
-            try {
-                PageChecksums.verify(part.file().location(), names);
-                return true;
-            } catch (IOException damaged) {
-                return false;
-            }
-        });
+        return names.isEmpty()
+                || parts.parallelStream().allMatch(part -> {
+                    database.checkFailure();
+                    try {
+                        PageChecksums.verify(part.file().location(), names);
+                        return true;
+                    } catch (IOException damaged) {
+                        return false;
+                    }
+                });
     }
 
     private static long count(Database database, String sql) throws SQLException {

@@ -1,15 +1,15 @@
 package forager.query.plan;
 
-import java.util.IdentityHashMap;
-import java.util.Collections;
-import java.util.Set;
 import forager.query.engine.Database;
 import forager.query.engine.ExpressionSql;
 import forager.query.function.Expr;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** One translation of a plan into SQL, for one DuckDB. It also gathers what EXPLAIN shows. */
 public final class Rendering {

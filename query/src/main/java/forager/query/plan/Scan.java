@@ -101,14 +101,20 @@ public final class Scan implements Plan {
     private String select(List<Part> parts, int[] used, Demand demand, Rendering rendering) {
         Database database = rendering.database;
         List<Column> read = IntStream.of(used).mapToObj(table.columns()::get).toList();
-        // Before DuckDB reads files, all their pages are verified, which a query for the first few rows should not wait for.
-        boolean direct = !rendering.previewed.contains(this) && DirectParquet.isWorthwhile(parts, rendering.context.memory()) && DirectParquet.canRead(database, table, parts, read);
-        // The SQL lists constants for each file_index. Where it can, a partition's files share one, to keep the lists short.
+        // Before DuckDB reads files, all their pages are verified, which a query for the first few rows should not wait
+        // for.
+        boolean direct = !rendering.previewed.contains(this)
+                && DirectParquet.isWorthwhile(parts, rendering.context.memory())
+                && DirectParquet.canRead(database, table, parts, read);
+        // The SQL lists constants for each file_index. Where it can, a partition's files share one, to keep the lists
+        // short.
         boolean perFile = direct || demand.fields().contains(fileName);
         List<Part> indexed = new ArrayList<>();
         int[] indexes = new int[parts.size()];
         for (int i = 0; i < indexes.length; i++) {
-            if (perFile || i == 0 || !parts.get(i).values().equals(parts.get(i - 1).values())) {
+            if (perFile
+                    || i == 0
+                    || !parts.get(i).values().equals(parts.get(i - 1).values())) {
                 indexed.add(parts.get(i));
             }
             indexes[i] = indexed.size() - 1;

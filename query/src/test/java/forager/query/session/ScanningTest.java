@@ -23,14 +23,17 @@ class ScanningTest extends WithConsole {
         Files.writeString(file, Files.readString(file, ISO_8859_1).replace("middle", "middme"), ISO_8859_1);
 
         for (String query : new String[] {
-            "select name from t", "select count(*) from t where name = 'middle'", "select name from t limit 9",
+            "select name from t",
+            "select count(*) from t where name = 'middle'",
+            "select name from t limit 9",
             "create table copy as select * from t"
         }) {
             assertThatThrownBy(() -> sql.run(query), query)
                     .isInstanceOf(ForagerException.class)
                     .hasMessageContainingAll(file.toString(), "checksum");
         }
-        assertThat(sql.run("select sum(id) from t; select name from t where p = 1")).containsExactly("10", "sound");
+        assertThat(sql.run("select sum(id) from t; select name from t where p = 1"))
+                .containsExactly("10", "sound");
     }
 
     @Test

@@ -1,0 +1,57 @@
+package forager.pipelines.input;
+
+import forager.core.table.Location;
+import forager.core.table.TableFormats;
+import forager.formats.storage.Storage;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Recognises the folders of the {@link TableFormats} by what they hold, where no catalog says whose they are. */
+final class VersionedFolders {
+    private static final Pattern ACID_FOLDER = Pattern.compile("(base|(delete_)?delta_\\d{7,})_\\d{7,}(_.*)?");
+
+    private VersionedFolders() {}
+
+    /** Throws if one of the files, which were found under {@code path}, is such a table's. */
+    static void refuse(Location path, Collection<Location> files) throws IOException {
+        Set<Location> seen = new HashSet<>();
+        for (Location file : files) {
+            // The path may be a partition, or Iceberg's `data`, so the table's folder can lie above it.
+            Location folder = file.parent();
+            while (seen.add(folder)) {
+                Optional<String> kind = kindOf(folder);
+                if (kind.isPresent()) {
+                    throw TableFormats.unreadable(file + " belongs to " + kind.get());
+                }
+                if (path.contains(folder.parent())
+                        || folder.name().contains("=")
+                        || folder.name().equals("data")) {
+                    folder = folder.parent();
+                }
+            }
+        }
+    }
+
+    private static Optional<String> kindOf(Location folder) throws IOException {
+        Storage storage = Storage.of(folder);
+        if (ACID_FOLDER.matcher(folder.name()).matches()) {
+            return Optional.of(TableFormats.ACID);
+        }
+        if (storage.entry(folder.resolve("_delta_log")).isPresent()) {
+            return Optional.of(TableFormats.DELTA);
+        }
+        if (storage.entry(folder.resolve(".hoodie")).isPresent()) {
+            return Optional.of(TableFormats.HUDI);
+        }
+        Location metadata = folder.resolve("metadata");
+        boolean iceberg =
+                storage.entry(metadata).filter(Storage.Entry::isFolder).isPresent()
+                        && storage.list(metadata).stream()
+                                .anyMatch(entry -> entry.location().name().contains(".metadata.json"));
+        return iceberg ? Optional.of(TableFormats.ICEBERG) : Optional.empty();
+    }
+}
