@@ -3,6 +3,7 @@ package forager.catalog.metastore;
 import forager.catalog.Catalog;
 import forager.catalog.CatalogRules;
 import forager.catalog.Claim;
+import forager.catalog.Denials;
 import forager.catalog.TableChange;
 import forager.core.ForagerException;
 import forager.core.table.Database;
@@ -139,11 +140,12 @@ public final class MetastoreCatalog implements Catalog {
         List<Claim> claims = new ArrayList<>();
         for (String database : session.read("list databases", MetastoreClient::get_all_databases)) {
             String action = "read the tables of " + database;
-            for (List<String> batch :
-                    CatalogRules.batches(session.read(action, client -> client.get_all_tables(database)), BATCH)) {
-                for (var table : session.read(action, client -> client.tables(database, batch))) {
+            List<String> names = Denials.skip(() -> session.read(action, client -> client.get_all_tables(database)));
+            for (List<String> batch : CatalogRules.batches(names, BATCH)) {
+                for (var table : Denials.skip(() -> session.read(action, client -> client.tables(database, batch)))) {
                     FromThrift.claim(table)
-                            .ifPresent(claim -> claims.addAll(claim.withOutliers(partitions.apply(table))));
+                            .ifPresent(claim ->
+                                    claims.addAll(claim.withOutliers(Denials.skip(() -> partitions.apply(table)))));
                 }
             }
         }
