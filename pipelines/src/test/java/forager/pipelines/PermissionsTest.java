@@ -3,6 +3,7 @@ package forager.pipelines;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import forager.core.table.Location;
 import forager.testing.MiniHdfs;
 import forager.testing.TestDatabase;
 import java.io.IOException;
@@ -63,6 +64,15 @@ class PermissionsTest extends WithRig {
                     .isEqualTo(4321);
         }
         assertThat(rig.tree("")).containsExactly("t/p=1/000000_0", "t/p=2/000000_0");
+    }
+
+    @Test
+    void badRowsAreForTheLoadingUserAlone() throws IOException {
+        db.execute("INSERT INTO t VALUES (2, 1000)");
+        Location rejects = rig.load("from: t, types: {p: tinyint}, max-bad-rows: 1").rejectFile();
+
+        assertThat(Files.getPosixFilePermissions(rejects.toPath()))
+                .isEqualTo(PosixFilePermissions.fromString("rw-------"));
     }
 
     @Test
