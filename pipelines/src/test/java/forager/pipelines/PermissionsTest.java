@@ -69,7 +69,8 @@ class PermissionsTest extends WithRig {
     @Test
     void badRowsAreForTheLoadingUserAlone() throws IOException {
         db.execute("INSERT INTO t VALUES (2, 1000)");
-        Location rejects = rig.load("from: t, types: {p: tinyint}, max-bad-rows: 1").rejectFile();
+        Location rejects =
+                rig.load("from: t, types: {p: tinyint}, max-bad-rows: 1").rejectFile();
 
         assertThat(Files.getPosixFilePermissions(rejects.toPath()))
                 .isEqualTo(PosixFilePermissions.fromString("rw-------"));

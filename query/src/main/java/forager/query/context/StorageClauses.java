@@ -2,7 +2,6 @@ package forager.query.context;
 
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FILEFORMAT_GENERIC;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_NULL;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_STORAGEHANDLER;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLEFILEFORMAT;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLEPROPERTIES;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLEROWFORMAT;
@@ -44,9 +43,6 @@ public final class StorageClauses {
 
     /** {@code base}, changed by the clauses among a node's children. */
     public static StorageFormat of(Execution run, ASTNode parent, StorageFormat base) {
-        Ast.child(parent, TOK_STORAGEHANDLER).ifPresent(node -> {
-            throw run.unsupported(node, "STORED BY, which Iceberg, HBase and other storage handlers need");
-        });
         StorageFormat storage = Ast.child(parent, TOK_FILEFORMAT_GENERIC)
                 .map(node -> named(run, node, Ast.at(node, 0).getText()))
                 .or(() -> Ast.child(parent, TOK_TABLEFILEFORMAT)

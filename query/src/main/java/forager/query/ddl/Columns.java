@@ -6,7 +6,6 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_BOOLEAN;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_CHAR;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DATE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DECIMAL;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DISABLE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DOUBLE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FLOAT;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_INT;
@@ -64,16 +63,14 @@ final class Columns {
     private static List<Column> fields(Execution run, ASTNode list, int depth) {
         List<Column> columns = new ArrayList<>();
         for (ASTNode item : Ast.children(list)) {
+            // Constraints that come this far are disabled, so leaving them out changes no row.
             if (item.getType() != TOK_TABCOL) {
-                refuseEnforced(run, item);
                 continue;
             }
             String comment = null;
             for (ASTNode extra : Ast.children(item, 2)) {
                 if (extra.getType() == HiveParser.StringLiteral) {
                     comment = Ast.string(extra);
-                } else {
-                    refuseEnforced(run, extra);
                 }
             }
             columns.add(new Column(
@@ -81,13 +78,6 @@ final class Columns {
         }
         check(run, list, columns);
         return columns;
-    }
-
-    /** A disabled constraint only informs, so leaving it out changes no row. */
-    private static void refuseEnforced(Execution run, ASTNode constraint) {
-        if (Ast.child(constraint, TOK_DISABLE).isEmpty()) {
-            throw run.unsupported(constraint, "DEFAULT values or enforced constraints. Leave it out, or add DISABLE");
-        }
     }
 
     /** Hive hands the names to a SerDe with commas and colons between them. */

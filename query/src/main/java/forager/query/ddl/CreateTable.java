@@ -1,16 +1,12 @@
 package forager.query.ddl;
 
 import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_TEMPORARY;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_TRANSACTIONAL;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_IFNOTEXISTS;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LIKEFILE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LIKETABLE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_QUERY;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABCOLLIST;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLEPARTCOLNAMES;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLEPARTCOLS;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLEPARTCOLSBYSPEC;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WRITE_LOCALLY_ORDERED;
 
 import forager.catalog.TableChange;
 import forager.core.table.Database;
@@ -48,13 +44,6 @@ public final class CreateTable {
     }
 
     public static Result run(Execution run, ASTNode statement) {
-        Ast.child(statement, KW_TRANSACTIONAL).ifPresent(node -> {
-            throw run.unsupported(node, "transactional (ACID) tables");
-        });
-        Ast.child(statement, TOK_LIKEFILE, TOK_TABLEPARTCOLSBYSPEC, TOK_WRITE_LOCALLY_ORDERED)
-                .ifPresent(node -> {
-                    throw run.unsupported(node, "LIKE FILE, PARTITIONED BY SPEC or WRITE ORDERED");
-                });
         ASTNode nameNode = Ast.at(statement, 0);
         TableName name = run.name(nameNode);
         run.database(name.database(), nameNode);

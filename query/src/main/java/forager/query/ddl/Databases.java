@@ -4,8 +4,6 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_CASCADE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DATABASECOMMENT;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DATABASELOCATION;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DATABASEPROPERTIES;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DATABASE_MANAGEDLOCATION;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DATACONNECTOR;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_IFEXISTS;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_IFNOTEXISTS;
 
@@ -36,9 +34,6 @@ public final class Databases {
     }
 
     public static void create(Execution run, ASTNode statement) {
-        Ast.child(statement, TOK_DATABASE_MANAGEDLOCATION, TOK_DATACONNECTOR).ifPresent(node -> {
-            throw run.unsupported(node, "MANAGEDLOCATION or remote databases");
-        });
         Workspace workspace = run.workspace();
         String name = name(run, Ast.at(statement, 0));
         if (workspace.database(name).isPresent()) {

@@ -4,7 +4,6 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_PURGE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DROPVIEW;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FORCE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_IFEXISTS;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABCOLNAME;
 
 import forager.catalog.TableChange;
 import forager.catalog.state.Notes;
@@ -176,9 +175,6 @@ public final class Removal {
     }
 
     public static void truncate(Execution run, ASTNode statement) {
-        Ast.child(statement, TOK_TABCOLNAME).ifPresent(node -> {
-            throw run.unsupported(node, "TRUNCATE of single columns");
-        });
         ASTNode place = Ast.at(statement, 0);
         try (LockedTable target = run.lock(Ast.at(place, 0))) {
             Table table = target.table();

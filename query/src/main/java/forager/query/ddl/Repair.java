@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_DROP;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_REPAIR;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_SYNC;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_PARTSPEC;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABNAME;
 
 import forager.catalog.CatalogRules;
@@ -51,9 +50,6 @@ public final class Repair {
     public static Result run(Execution run, ASTNode statement) {
         ASTNode name = Ast.child(statement, TOK_TABNAME)
                 .orElseThrow(() -> run.error(statement, "Name a table: MSCK REPAIR TABLE name."));
-        Ast.child(statement, TOK_PARTSPEC).ifPresent(node -> {
-            throw run.unsupported(node, "MSCK for only some partitions");
-        });
         try (LockedTable target = run.lock(name)) {
             Table table = target.table();
             List<Partition> known = target.partitions();

@@ -1,14 +1,10 @@
 package forager.query.ddl;
 
 import static java.util.stream.Collectors.joining;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_EXTENDED;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_SORTED;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FROM;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_LIMIT;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_ORDERBY;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_SHOWVIEWS;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLE_TYPE;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_WHERE;
 
 import forager.core.table.Database;
 import forager.core.table.Ddl;
@@ -48,9 +44,6 @@ public final class Show {
 
     /** SHOW TABLES and SHOW VIEWS. */
     public static Result tables(Execution run, ASTNode statement) {
-        Ast.child(statement, KW_EXTENDED, TOK_TABLE_TYPE).ifPresent(node -> {
-            throw run.unsupported(node, "SHOW TABLES with EXTENDED or WHERE");
-        });
         Workspace workspace = run.workspace();
         Stream<TableName> names = workspace.tables(from(run, statement).orElse(workspace.database())).stream();
         if (statement.getType() == TOK_SHOWVIEWS) {
@@ -79,10 +72,6 @@ public final class Show {
     }
 
     public static Result partitions(Execution run, ASTNode statement) {
-        Ast.child(statement, TOK_WHERE, TOK_ORDERBY).ifPresent(node -> {
-            throw run.unsupported(
-                    node, "SHOW PARTITIONS with WHERE or ORDER BY. SELECT DISTINCT the partition columns");
-        });
         Table table = run.table(Ast.at(statement, 0));
         if (!table.isPartitioned()) {
             throw run.error(Ast.at(statement, 0), table.name() + " is not partitioned.");

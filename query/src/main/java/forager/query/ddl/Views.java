@@ -4,7 +4,6 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_IFNOTEXISTS;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_ORREPLACE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABCOLNAME;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_TABLECOMMENT;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_VIEWPARTCOLS;
 
 import forager.catalog.TableChange;
 import forager.core.table.StorageFormat;
@@ -29,9 +28,6 @@ public final class Views {
     private Views() {}
 
     public static void create(Execution run, ASTNode statement) {
-        Ast.child(statement, TOK_VIEWPARTCOLS).ifPresent(node -> {
-            throw run.unsupported(node, "partitioned views");
-        });
         ASTNode nameNode = Ast.at(statement, 0);
         TableName name = run.name(nameNode);
         run.database(name.database(), nameNode);

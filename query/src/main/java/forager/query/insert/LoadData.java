@@ -2,7 +2,6 @@ package forager.query.insert;
 
 import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_LOCAL;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_OVERWRITE;
-import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_INPUTFORMAT;
 
 import forager.catalog.TableChange;
 import forager.catalog.state.Journal;
@@ -57,10 +56,6 @@ public final class LoadData {
     }
 
     public static void run(Execution run, ASTNode statement) {
-        Ast.child(statement, TOK_INPUTFORMAT).ifPresent(node -> {
-            throw run.unsupported(
-                    node, "LOAD DATA with an INPUTFORMAT. Declare an external table on the files, and INSERT from it");
-        });
         ASTNode name = Ast.at(Ast.at(statement, 1), 0);
         try (LockedTable target = run.lock(name)) {
             new LoadData(run, statement, target).load();

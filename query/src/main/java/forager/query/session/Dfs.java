@@ -56,21 +56,32 @@ final class Dfs {
 
     Dfs(Execution run, List<String> words) {
         this.run = run;
-        command = words.isEmpty() ? "" : words.get(0);
-        flags = words.stream().skip(1).takeWhile(word -> word.startsWith("-")).toList();
+        check(words);
+        command = words.get(0);
+        flags = flagsOf(words);
         paths = words.stream().skip(1L + flags.size()).toList();
     }
 
-    Result run() {
+    /** Refuses a command or a flag that Forager does not have. */
+    static void check(List<String> words) {
+        String command = words.isEmpty() ? "" : words.get(0);
         String allowed = FLAGS.get(command);
         if (allowed == null) {
             throw ForagerException.invalid(
                     "Forager supports these dfs commands: " + String.join(", ", FLAGS.keySet()) + ".");
         }
-        if (!List.of(allowed.split(" ")).containsAll(flags) || paths.isEmpty()) {
+        List<String> flags = flagsOf(words);
+        if (!List.of(allowed.split(" ")).containsAll(flags) || words.size() == 1 + flags.size()) {
             throw ForagerException.invalid(
                     "dfs " + command + " takes " + (allowed.isEmpty() ? "" : allowed + " and ") + "paths.");
         }
+    }
+
+    private static List<String> flagsOf(List<String> words) {
+        return words.stream().skip(1).takeWhile(word -> word.startsWith("-")).toList();
+    }
+
+    Result run() {
         try {
             if (command.matches("-put|-copyFromLocal|-get|-cp")) {
                 copy(!command.matches("-get|-cp"), command.equals("-get"));
