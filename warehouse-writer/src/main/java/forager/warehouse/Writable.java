@@ -4,8 +4,8 @@ import forager.core.ForagerException;
 import forager.core.table.Database;
 import forager.core.table.Location;
 import forager.core.table.Table;
+import forager.core.table.TableFormats;
 import forager.formats.storage.Storage;
-import java.util.Map;
 
 /** Refuses the tables whose folders are more than plain files, or more than one table's. */
 public final class Writable {
@@ -13,19 +13,9 @@ public final class Writable {
 
     /** Refuses a table whose folder only its own engine may change. */
     public static void checkPlain(Table table) {
-        Map<String, String> properties = table.properties();
-        String handler = properties.get("storage_handler");
-        String kind = null;
-        if (table.kind() == Table.Kind.VIEW) {
-            kind = "a view";
-        } else if (Boolean.parseBoolean(properties.get("transactional"))) {
-            kind = "an ACID (transactional) table";
-        } else if ("iceberg".equalsIgnoreCase(properties.get("table_type"))
-                || (handler != null && handler.contains("Iceberg"))) {
-            kind = "an Iceberg table";
-        } else if (handler != null) {
-            kind = "a storage-handler table (" + handler + ")";
-        }
+        String kind = table.kind() == Table.Kind.VIEW
+                ? "a view"
+                : TableFormats.special(table).orElse(null);
         if (kind != null) {
             throw ForagerException.invalid(table.name() + " is " + kind
                     + ", which Forager cannot write. Load a plain external table instead.");
