@@ -171,7 +171,8 @@ final class StarterPipeline {
 
     private static String plainName(String name) {
         String trimmed = name.replaceAll("^_+|_+$", "");
-        return trimmed.isEmpty() ? "unnamed" : trimmed;
+        // HiveQL takes a name of only digits for a number.
+ return trimmed.isEmpty() ? "unnamed" : trimmed.matches("\\d+") ? "unnamed_" + trimmed : trimmed;
     }
 
     /** @param given gets the name that is chosen */
