@@ -172,7 +172,7 @@ final class StarterPipeline {
     private static String plainName(String name) {
         String trimmed = name.replaceAll("^_+|_+$", "");
         // HiveQL takes a name of only digits for a number.
- return trimmed.isEmpty() ? "unnamed" : trimmed.matches("\\d+") ? "unnamed_" + trimmed : trimmed;
+        return trimmed.isEmpty() ? "unnamed" : trimmed.matches("\\d+") ? "unnamed_" + trimmed : trimmed;
     }
 
     /** @param given gets the name that is chosen */
