@@ -25,6 +25,7 @@ class AfterCheckTest extends WithRig {
             CREATE TABLE a (u uniontype<int, string>)                | support the type
             INSERT INTO t SELECT id FROM t TABLESAMPLE (10 PERCENT)  | support TABLESAMPLE
             INSERT INTO t SELECT lenght(id) FROM made_earlier        | Did you mean `length`
+            dfs -chmod 777 a                                         | these dfs commands
             ADD ARCHIVE a.zip                                        | ADD JAR
             """)
     void isRefusedEarly(String statement, String words) {

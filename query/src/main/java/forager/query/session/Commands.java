@@ -41,6 +41,9 @@ final class Commands {
         if (command.equals("add") && (words.size() < 2 || !words.get(0).matches("(?i)jars?|files?"))) {
             throw ForagerException.invalid("Write ADD JAR or ADD FILE, and one or more local paths.");
         }
+        if (command.equals("dfs")) {
+            Dfs.check(words);
+        }
         if (command.equals("list") && !rest.matches("(?i)files?")) {
             throw ForagerException.invalid("Forager supports only LIST FILES.");
         }
