@@ -4,9 +4,6 @@ source:
   password: ${DB_PASSWORD}
 warehouse:
   path: ${WAREHOUSE}
-defaults:
-  cursor: version
-  apply-deletes: true
 tables:
   - from: accounts
     mode: ${MODE}

@@ -13,12 +13,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * One run of a pipeline, as the command line asks for it.
  *
+ * @param inRange whether it is one of several, for a range of dates
  * @param scheduled the time that a schedule started it for, or null
  */
 record Run(
         Pipeline pipeline,
         List<String> tables,
         boolean full,
+        boolean inRange,
         @Nullable Instant scheduled,
         boolean json) {
     /** Shows the report and returns the exit code. */
@@ -29,6 +31,9 @@ record Run(
             report = Runs.watch(pipeline, terminal, runner -> {
                 begun.set(true);
                 runner.use(cluster);
+                if (inRange) {
+                    return runner.runInRange(tables);
+                }
                 return scheduled == null ? runner.run(tables, full) : runner.runScheduled(tables, scheduled);
             });
         } catch (ForagerException e) {

@@ -112,7 +112,7 @@ final class RunCommand implements Callable<Integer> {
     }
 
     private int run(Pipeline pipeline, @Nullable Instant scheduled) {
-        Run run = new Run(pipeline, options.tables(), full, scheduled, json);
+        Run run = new Run(pipeline, options.tables(), full, from != null && !from.equals(to), scheduled, json);
         if (sparkMaster != null) {
             return SparkDriver.submit(
                     new SparkSubmit(sparkMaster, sparkSettings, Failures.isDebugging(terminal)), run, terminal);

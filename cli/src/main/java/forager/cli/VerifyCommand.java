@@ -1,5 +1,6 @@
 package forager.cli;
 
+import forager.core.table.Location;
 import forager.pipelines.Verification;
 import forager.warehouse.load.Difference;
 import java.util.List;
@@ -41,7 +42,7 @@ final class VerifyCommand implements Callable<Integer> {
 
     private void show(Verification result) {
         List<Difference> differences = result.differences();
-        if (differences.isEmpty()) {
+        if (result.exitCode() == 0) {
             terminal.show(result.table() + " equals " + result.source() + ": " + Words.count(result.rows(), "row")
                     + (result.badRows() == 0 ? "." : ", apart from " + Words.count(result.badRows(), "bad row") + "."));
             return;
@@ -50,6 +51,12 @@ final class VerifyCommand implements Callable<Integer> {
         differences.stream().limit(MOST_PARTITIONS_SHOWN).forEach(this::show);
         if (differences.size() > MOST_PARTITIONS_SHOWN) {
             terminal.show("  and in " + Words.count(differences.size() - MOST_PARTITIONS_SHOWN, "more partition"));
+        }
+        List<Location> strays = result.strayFiles();
+        if (!strays.isEmpty()) {
+            terminal.show("  " + Words.count(strays.size(), "stray file")
+                    + " in no partition, which readers that go by path take for rows:");
+            strays.stream().limit(MOST_PARTITIONS_SHOWN).forEach(file -> terminal.show("    " + file));
         }
     }
 

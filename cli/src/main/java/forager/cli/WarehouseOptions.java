@@ -51,7 +51,7 @@ public final class WarehouseOptions {
         return new WarehouseConfig(
                 path,
                 TableName.DEFAULT_DATABASE,
-                WarehouseConfig.DEFAULT_HIVE_VERSION,
+                /* hiveVersion= */ null,
                 setting(metastore, env, "FORAGER_METASTORE"),
                 stateUrl == null ? null : new Login(stateUrl, null, Secret.NONE),
                 Map.of());

@@ -19,6 +19,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** DataX jobs from end to end. Their JSON has single quotes, which DataX takes too. */
@@ -312,6 +313,66 @@ class DataxTest {
         assertThat(outcome.out() + outcome.err()).contains("1 value of `y` was rounded");
         assertThat(db.rows("SELECT x, y, day, zero IS NULL FROM b"))
                 .containsExactly(List.of("4321.99", "4321.99", "2023-00-15", "1"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '~', textBlock = """
+            ~"SELECT a.id, b.ID, a.f FROM k a JOIN k b ON b.id < a.id"~                | 2,1,0.5
+            ~"SELECT *, '' FROM (SELECT id FROM k) a, (SELECT id FROM k) b WHERE a.id > b.id"~ | 2,1,
+            ~"SELECT id, id, f AS _c1 FROM k ORDER BY f"~                              | 2,2,0.5 1,1,1.1
+            ~"SELECT id, id, 1 FROM k WHERE id = 2", "SELECT 7, 7, 7"~                 | 2,2,1 7,7,7
+            """)
+    void aQuerysColumnsMayShareAName(String queries, String rows) throws IOException {
+        db.execute(
+                "CREATE TABLE k (id INT PRIMARY KEY, f FLOAT)",
+                "INSERT INTO k VALUES (1, 1.1), (2, 0.5)",
+                "CREATE TABLE words (n INT AUTO_INCREMENT PRIMARY KEY, a TEXT, b TEXT, c TEXT)");
+        String reader = mysql("mysqlreader", "querySql: [" + queries + "]", "column: []");
+
+        datax(reader, files("txtfilewriter", "fileName: 'a', writeMode: 'append'"))
+                .succeeded();
+        datax(reader, mysql("mysqlwriter", "table: ['words']", "column: ['a', 'b', 'c']"))
+                .succeeded();
+
+        assertThat(Files.readAllLines(onlyFile())).containsExactly(rows.split(" ", -1));
+        assertThat(db.rows("SELECT GROUP_CONCAT(CONCAT_WS(',', a, b, c) ORDER BY n SEPARATOR ' ') FROM words"))
+                .containsExactly(List.of(rows));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"text", "orc"})
+    void aStringHoldsADateThatHiveLacks(String type) throws IOException {
+        db.execute(
+                "SET sql_mode = ''",
+                "CREATE TABLE k (day DATE, at DATETIME)",
+                "INSERT INTO k VALUES ('2023-00-15', '2023-02-00 01:02:03'), (0, 0)",
+                "CREATE TABLE words (day TEXT, at TEXT)");
+        String keys = "fileType: '" + type + "', fieldDelimiter: '|', nullFormat: '-', column: ";
+        datax(
+                        mysql("mysqlreader", "table: ['k']", "column: ['*']"),
+                        files(
+                                "hdfswriter",
+                                keys
+                                        + "[{name: 'day', type: 'string'}, {name: 'at', type: 'string'}], fileName: 'a', writeMode: 'append'"))
+                .succeeded();
+        datax(files("hdfsreader", keys + "['*']"), mysql("mysqlwriter", "table: ['words']", "column: ['*']"))
+                .succeeded();
+        assertThat(db.rows("SELECT CONCAT_WS('|', day, at) FROM words ORDER BY day"))
+                .containsExactly(List.of(""), List.of("2023-00-15|2023-02-00 01:02:03"));
+    }
+
+    @Test
+    void aPercentageOfBadRowsIsCheckedBeforeAnythingIsPublished() throws IOException {
+        db.execute("INSERT INTO t (id, name) VALUES (3, 'a\\nb'), (4, 'x')");
+        String writer =
+                files("hdfswriter", "fileName: 'a', fileType: 'text', fieldDelimiter: '|', writeMode: 'append'");
+
+        forager("datax", job(wholeTable(), writer, "errorLimit: {percentage: 0.2}"))
+                .failedWith(2, "1 of the 4 rows are bad, which is more than 20%");
+        forager("datax", job(wholeTable(), writer, "errorLimit: {percentage: 0.25}"))
+                .succeeded();
+
+        assertThat(Files.readAllLines(onlyFile())).hasSize(3);
     }
 
     @Test

@@ -147,7 +147,7 @@ public final class PipelineFile {
                 warehouse
                         .get("hive-version")
                         .map(value -> (int) value.number(2, 4))
-                        .orElse(WarehouseConfig.DEFAULT_HIVE_VERSION),
+                        .orElse(null),
                 warehouse.get("metastore").map(PipelineFile::metastore).orElse(null),
                 warehouse
                         .get("state")

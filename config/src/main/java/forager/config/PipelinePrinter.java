@@ -54,7 +54,7 @@ public final class PipelinePrinter {
                         new Keys()
                                 .with("path", warehouse.path())
                                 .unless(TableName.DEFAULT_DATABASE, "database", warehouse.database())
-                                .unless(WarehouseConfig.DEFAULT_HIVE_VERSION, "hive-version", warehouse.hiveVersion())
+                                .with("hive-version", warehouse.hiveVersion())
                                 .with("metastore", warehouse.metastore())
                                 .with("hadoop", Keys.of(warehouse.hadoop()))
                                 .with("state", state == null ? null : login(state)))

@@ -61,11 +61,6 @@ public record TableJob(
                 && (mode != WriteMode.APPEND || increment != null);
     }
 
-    /** For a reader that cannot check a percentage at its end, and so may set no row aside. */
-    public long maxBadRows() {
-        return badRows.isPercentage() ? 0 : badRows.rows();
-    }
-
     public Builder toBuilder() {
         return builder(origin, input)
                 .datedInput(datedInput)

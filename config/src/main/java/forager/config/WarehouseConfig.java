@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where tables go.
  *
+ * @param hiveVersion the oldest Hive that must read the tables, or null to take the metastore's
  * @param metastore the Hive Metastore's URI, or null to keep table definitions with the state
  * @param state the database for run state, or null for SQLite inside a local warehouse
  * @param hadoop settings for the HDFS client, over those of the site
@@ -18,12 +19,10 @@ import org.jspecify.annotations.Nullable;
 public record WarehouseConfig(
         Location path,
         String database,
-        int hiveVersion,
+        @Nullable Integer hiveVersion,
         @Nullable String metastore,
         @Nullable Login state,
         Map<String, String> hadoop) {
-    public static final int DEFAULT_HIVE_VERSION = 4;
-
     public WarehouseConfig {
         hadoop = Collections.unmodifiableMap(new TreeMap<>(hadoop));
     }

@@ -159,7 +159,8 @@ class PipelineFileTest extends WithPipelines {
         assertThat(pipeline.name()).isEqualTo("p");
         assertThat(pipeline.memory()).isEqualTo(256L << 20);
         assertThat(pipeline.warehouse())
-                .isEqualTo(new WarehouseConfig(Location.of(folder.resolve("w")), "default", 4, null, null, Map.of()));
+                .isEqualTo(
+                        new WarehouseConfig(Location.of(folder.resolve("w")), "default", null, null, null, Map.of()));
         assertThat(pipeline.tables())
                 .containsExactly(TableJob.builder(folder + "/p.yaml:4", Input.table(null, "t"))
                         .build());

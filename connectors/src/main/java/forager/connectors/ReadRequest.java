@@ -1,6 +1,8 @@
 package forager.connectors;
 
 import forager.core.type.Column;
+import java.math.BigInteger;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,4 +18,22 @@ public record ReadRequest(
         List<Column> columns,
         List<String> key,
         int parallelism,
-        @Nullable Map<String, String> progress) {}
+        @Nullable Map<String, String> progress,
+        Extent extent) {
+
+    /**
+     * How far an increment reads.
+     *
+     * @param lastDay a time cursor is read only to the end of this day
+     * @param upTo the {@link Watermarks#high} of an earlier run, to read only what that run could see
+     * @param recheckShare the part of the table, from 0 to 1, that {@link Reading#recheckSplits} should cover
+     */
+    public record Extent(@Nullable LocalDate lastDay, Map<String, BigInteger> upTo, double recheckShare) {
+        public static final Extent OPEN = new Extent(null, Map.of(), 0);
+    }
+
+    public ReadRequest(
+            List<Column> columns, List<String> key, int parallelism, @Nullable Map<String, String> progress) {
+        this(columns, key, parallelism, progress, Extent.OPEN);
+    }
+}

@@ -36,7 +36,22 @@ public interface Reading extends AutoCloseable {
         return List.of();
     }
 
+    /** Splits that give some of the rows which the cursor takes for unchanged, and other ones in each run. */
+    default List<Split> recheckSplits() {
+        return List.of();
+    }
+
+    /** Once all splits are read: why the cursor may have missed changes, if the source itself shows that. */
+    default Optional<String> missed() {
+        return Optional.empty();
+    }
+
     default Optional<Overlap> overlap() {
+        return Optional.empty();
+    }
+
+    /** What a later reading will repeat, if it goes on from these watermarks. */
+    default Optional<Overlap> overlapFrom(Watermarks watermarks) {
         return Optional.empty();
     }
 

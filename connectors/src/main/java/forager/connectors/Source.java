@@ -1,8 +1,11 @@
 package forager.connectors;
 
+import forager.core.batch.BytesVector;
 import forager.core.type.Column;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /** The input of one table's job, with its shape already looked up. */
 public interface Source {
@@ -22,6 +25,21 @@ public interface Source {
         return Map.of();
     }
 
+    /** For a text column: turns values into bytes that are equal where the source takes the values for equal. */
+    default Optional<UnaryOperator<BytesVector>> collation(String column) {
+        return Optional.empty();
+    }
+
+    /** @param anchor columns by which a row can be found again */
+    default ClockColumns clockColumns(List<String> anchor) {
+        return ClockColumns.NONE;
+    }
+
+    /** Whether a saved {@link Reading#progress} comes from reading the same rows by the same cursor. */
+    default boolean continues(Map<String, String> progress) {
+        return false;
+    }
+
     /** Says how {@link #open} would divide the work, a line for each split. Reads no rows and takes no lock. */
     List<String> describe(ReadRequest request);
 
@@ -29,6 +47,11 @@ public interface Source {
 
     /** Lets go of what the look-up holds, once nothing more will be read. It may be called again, from any thread. */
     default void release() {}
+
+    /** What the source says of the table as a whole. A new table keeps it. */
+    default Optional<String> comment() {
+        return Optional.empty();
+    }
 
     /** A column's name as the source spells it. */
     default String label(String column) {

@@ -6,6 +6,9 @@ import forager.core.table.Location;
 import forager.core.value.BadValue;
 import java.io.Closeable;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +40,20 @@ public interface FileFormat {
     long countRows(Location file) throws IOException;
 
     /** Says that only rows matter whose column is NULL or at least {@code lowest}, which is boxed as by {@code Values}. */
-    record Floor(int column, Object lowest) {}
+    record Floor(int column, Object lowest) {
+        public boolean admits(@Nullable Object value) {
+            if (value instanceof LocalDateTime time) {
+                return !time.isBefore((LocalDateTime) lowest);
+            }
+            if (value instanceof LocalDate date) {
+                return !date.isBefore((LocalDate) lowest);
+            }
+            if (value instanceof Long number && lowest instanceof Long bound) {
+                return number >= bound;
+            }
+            return value == null || new BigDecimal(value.toString()).compareTo(new BigDecimal(lowest.toString())) >= 0;
+        }
+    }
 
     @FunctionalInterface
     interface ValueCheck {

@@ -76,8 +76,7 @@ final class After {
         try (Session opened = new Session(warehouse, options, run::notice)) {
             session = opened;
             opened.use(pipeline.warehouse().database());
-            opened.set(
-                    Settings.HIVE_VERSION, Integer.toString(pipeline.warehouse().hiveVersion()));
+            opened.set(Settings.HIVE_VERSION, Integer.toString(run.hiveVersion()));
             // The variables are filled in already, and what they held must stay text.
             opened.set(Settings.SUBSTITUTE, "false");
             for (Statement statement : statementsOf(pipeline)) {

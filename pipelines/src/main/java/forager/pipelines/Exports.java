@@ -1,12 +1,10 @@
 package forager.pipelines;
 
 import forager.config.ExportJob;
-import forager.config.Pipeline;
 import forager.core.ForagerException;
 import forager.warehouse.Warehouse;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -21,21 +19,13 @@ final class Exports {
         this.run = run;
     }
 
-    /** @param only names of tables, or none for all */
-    static List<ExportJob> selected(Pipeline pipeline, Collection<String> only) {
-        return pipeline.exports().stream()
-                .filter(job -> only.isEmpty() || only.stream().anyMatch(job.to().table()::equalsIgnoreCase))
-                .toList();
-    }
-
     /**
      * @param before the number of history entries that the run has made
      * @param inputsAreFresh false if an earlier step failed, so that an export could hand on old rows as new
      */
-    List<ExportReport> run(
-            Collection<String> only, Routes routes, History history, int before, boolean inputsAreFresh) {
+    List<ExportReport> run(List<ExportJob> jobs, Routes routes, History history, int before, boolean inputsAreFresh) {
         List<ExportReport> reports = new ArrayList<>();
-        for (ExportJob job : selected(run.pipeline, only)) {
+        for (ExportJob job : jobs) {
             if (run.cancellation.isRequested()
                     && (!inputsAreFresh || reports.stream().anyMatch(report -> report.failure() != null))) {
                 break;
@@ -75,8 +65,7 @@ final class Exports {
         return attempts.get(attempts.size() - 1).report(failure, attempts.size(), entry.elapsed());
     }
 
-    List<ExportPreview> preview(Collection<String> only) {
-        List<ExportJob> jobs = selected(run.pipeline, only);
+    List<ExportPreview> preview(List<ExportJob> jobs) {
         Optional<Warehouse> warehouse = jobs.isEmpty() ? Optional.empty() : Warehouse.openExisting(run.settings);
         try {
             return jobs.stream().map(job -> preview(job, warehouse)).toList();

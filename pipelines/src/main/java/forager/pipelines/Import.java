@@ -3,7 +3,9 @@ package forager.pipelines;
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.state.Notes;
+import forager.catalog.state.StateStore;
 import forager.config.Conventions;
+import forager.config.Increment;
 import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
@@ -11,10 +13,11 @@ import forager.connectors.Source;
 import forager.connectors.mysql.MySqlSource;
 import forager.core.ForagerException;
 import forager.core.table.Location;
-import forager.core.table.PartitionRule;
 import forager.core.table.WriteMode;
-import forager.core.type.Column;
-import forager.formats.FileFormat;
+import forager.pipelines.increment.Checkpoint;
+import forager.pipelines.increment.LoadContext;
+import forager.pipelines.increment.LoadPolicy;
+import forager.pipelines.plan.Precedent;
 import forager.pipelines.plan.TablePlan;
 import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.TableLock;
@@ -25,30 +28,29 @@ import forager.warehouse.load.LoadSpec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of loading one table. */
 final class Import extends Attempt {
-    private final boolean full;
+    private final LoadContext.Occasion occasion;
 
     private final Location rejectFile;
     private final Runnable onLocked;
     private @Nullable TableLock lock;
     private @Nullable TablePlan plan;
-    private @Nullable Progress progress;
-    private Map<String, String> typesBefore = Map.of();
+    private @Nullable LoadPolicy policy;
+    private Precedent precedent = Precedent.NONE;
+    private @Nullable String skipped;
+    private @Nullable String missed;
     private volatile @Nullable Load load;
     private @Nullable LoadResult result;
     private String consistency = "";
 
-    Import(RunContext run, TableJob job, boolean full, String id, Runnable onLocked) {
+    Import(RunContext run, TableJob job, LoadContext.Occasion occasion, String id, Runnable onLocked) {
         super(run, job);
-        this.full = full;
+        this.occasion = occasion;
 
         this.onLocked = onLocked;
         rejectFile = Warehouse.rejectFile(run.pipeline.warehouse().path(), table(), id);
@@ -56,27 +58,42 @@ final class Import extends Attempt {
 
     @Override
     void plan() {
-        Source source = lookUpSource(() -> new Progress(run.pipeline, job, full, run.existingWarehouse()).saved());
+        Source source = lookUpSource(
+                () -> checkpoint(run.existingWarehouse().map(Warehouse::state).orElse(null))
+                        .progress());
         Warehouse warehouse = run.warehouse();
-        lock = warehouse.lock(table(), run.cancellation);
+        lock = warehouse.lock(table(), run.cancellation, run::notice);
         run.receipts.ensureCurrent();
         onLocked.run();
-        typesBefore = warehouse.state().notes(table(), TablePlan.SOURCE_TYPES);
-        plan = new TablePlanner(run.pipeline, job, source, full)
-                .plan(table(), lock.table().orElse(null), typesBefore);
-        progress = new Progress(run.pipeline, job, full, Optional.of(warehouse));
+        precedent = Precedent.read(warehouse.state(), table(), run.pipeline, job);
+        plan = new TablePlanner(run.pipeline, run.hiveVersion(), job, source, occasion.full())
+                .plan(table(), lock.table().orElse(null), precedent)
+                .placedIn(warehouse);
         LoadSpec.Guards guards = new LoadSpec.Guards(
                 job.layout().maxPartitions(),
-                job.maxBadRows(),
+                job.badRows().rows(),
                 rejectFile,
                 job.allowEmpty(),
                 run.pipeline.name(),
                 job.mode() == null);
         load = lock.load(plan.spec(run.pipeline, guards, warehouse.scratchFolder()));
-        progress.startAnewIfEmpty(load.holdings());
-        open(readingOf(
-                plan.source(),
-                new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), progress.saved())));
+        policy = LoadPolicy.of(new LoadContext(
+                run.pipeline,
+                source,
+                plan,
+                precedent,
+                checkpoint(warehouse.state()),
+                load.holdings(),
+                warehouse,
+                occasion));
+        skipped = policy.begin().orElse(null);
+        if (skipped == null) {
+            open(readingOf(plan.source(), policy.request()));
+        }
+    }
+
+    private Checkpoint checkpoint(@Nullable StateStore state) {
+        return Checkpoint.read(run.pipeline, job, occasion.full(), table(), state);
     }
 
     private Reading readingOf(Source source, ReadRequest request) {
@@ -84,17 +101,20 @@ final class Import extends Attempt {
         if (cluster == null) {
             return source.open(request);
         }
-        WriteMode mode = planned().mode();
-        boolean matches =
-                mode == WriteMode.MERGE || (mode == WriteMode.APPEND && job.increment() != null) || reloadsOneRunDate();
+        Increment increment = job.increment();
+        boolean matches = planned().mode() == WriteMode.MERGE
+                || (job.mode() == WriteMode.APPEND
+                        && increment != null
+                        && (!occasion.full() || TablePlanner.isDated(job)));
         String reason;
         if (job.folder() != null
                 || !job.conventions().equals(Conventions.NONE)
-                || requireNonNull(progress).hasWindow()) {
+                || (increment != null && increment.window() != null)) {
             reason = "it has a plain folder, a window or another tool's conventions";
         } else if (!(source instanceof MySqlSource mysql)) {
             reason = "its source is files";
-        } else if (matches && load().holdings().hasFiles()) {
+        } else if (planned().migration().isNeeded()
+                || (matches && load().holdings().hasFiles())) {
             reason = "its rows must be matched with the stored ones";
         } else {
             return cluster.open(job, mysql, request, load());
@@ -105,67 +125,54 @@ final class Import extends Attempt {
 
     @Override
     List<Task> tasks() {
-        List<Task> tasks = new ArrayList<>(tasksOf(reading().splits(), load().sink()));
-        if (job.applyDeletes()
-                && planned().mode() == WriteMode.MERGE
-                && (planned().exists() || table().isFolder())) {
-            tasks.addAll(0, tasksOf(reading().keySplits(), load().keySink()));
+        List<Task> tasks = new ArrayList<>();
+        if (skipped == null) {
+            List<Task> rows = tasksOf(reading().splits(), load().sink());
+            policy().extras(reading(), load()).forEach(extra -> tasks.addAll(tasksOf(extra.splits(), extra.sink())));
+            tasks.addAll(rows);
         }
         return tasks;
     }
 
-    void fanOut() {
-        consistency = reading().consistency();
-        releaseSource();
-        phase = Phase.WRITING;
-        Optional<Reading.Overlap> overlap = reading().overlap();
-        if (overlap.isPresent() && job.mode() == WriteMode.APPEND) {
-            String cursor = requireNonNull(planned().job().increment()).cursor().toLowerCase(Locale.ROOT);
-            List<String> identity = requireNonNull(progress).identity(planned(), cursor);
-            int column = Column.indexOf(planned().table().columns(), cursor);
-            Object lowest = overlap.get().lowest();
-            if (planned().mode() == WriteMode.APPEND) {
-                load().skipRepeats(
-                                identity,
-                                lowest == null || column < 0 ? null : new FileFormat.Floor(column, lowest),
-                                progress::mayRepeat);
-            }
-        }
-        if (reloadsOneRunDate()) {
-            // The source may be another one now, so an equal key proves nothing.
-            load().skipRepeats(List.copyOf(planned().sourceTypes().keySet()), null, file -> true);
-        }
-        load().fanOut();
+    /** Whether there is something to publish. */
+    private boolean goesOn() {
+        return skipped == null && missed == null;
     }
 
-    /** Whether all rows are read anew while the partitions of the other run dates keep theirs. */
-    private boolean reloadsOneRunDate() {
-        return full
-                && job.mode() == WriteMode.APPEND
-                && TablePlanner.isIncremental(job)
-                && planned().partitionBy().stream()
-                        .anyMatch(rule -> rule instanceof PartitionRule.Static fixed && fixed.dated());
+    /** Why this attempt has given way to one that reads every row, if it has. */
+    Optional<String> missed() {
+        return Optional.ofNullable(missed);
+    }
+
+    void fanOut() {
+        if (goesOn()) {
+            consistency = reading().consistency();
+            releaseSource();
+            load().checkBadRows(job.badRows());
+            phase = Phase.WRITING;
+            missed = policy().match(reading(), load()).orElse(null);
+        }
+        if (goesOn()) {
+            load().fanOut(policy().rewrite(load()));
+        }
     }
 
     void check() {
-        load().check(reading().countedRows());
+        if (goesOn()) {
+            load().check(reading().countedRows());
+        }
     }
 
     void publish() {
-        phase = Phase.PUBLISHING;
-        Map<String, String> types = planned().sourceTypes();
-        List<Notes.Note> typeNotes = Stream.concat(typesBefore.keySet().stream(), types.keySet().stream())
-                .distinct()
-                .filter(column -> !Objects.equals(typesBefore.get(column), types.get(column)))
-                .map(column -> new Notes.Note(TablePlan.SOURCE_TYPES, column, types.get(column)))
-                .toList();
-        result = load().publish(
-                        planned().table(),
-                        requireNonNull(progress)
-                                .after(reading(), load().newFiles())
-                                .and(new Notes(typeNotes))
-                                .and(FolderNotes.after(planned().table(), run.warehouse()))
-                                .and(run.receipts.of(job)));
+        if (goesOn()) {
+            Notes notes = policy().notes(reading(), load())
+                    .and(precedent.after(run.pipeline, planned()))
+                    .and(FolderNotes.after(planned().table(), run.warehouse()))
+                    .and(run.receipts.of(job));
+            phase = Phase.PUBLISHING;
+            result = load().publish(
+                            planned().table(), new LedgerNotes(run.warehouse().state(), table()).setApart(notes));
+        }
     }
 
     TableReport report(@Nullable ForagerException failure, int attempts, Duration duration) {
@@ -174,19 +181,28 @@ final class Import extends Attempt {
                 sourceName,
                 table(),
                 target(),
-                TablePlanner.modeOf(job, full),
-                result,
-                done ? null : withOutcome(requireNonNull(failure)),
+                TablePlanner.modeOf(job, occasion.full()),
+                skipped != null && failure == null ? LoadResult.NOTHING : result,
+                done || failure == null ? null : withOutcome(failure),
                 consistency,
                 done ? reading().zeroDates() : 0,
                 result != null && result.rejected() > 0 ? rejectFile : null,
                 done
-                        ? Stream.concat(planned().notices().stream(), reading().notices().stream())
+                        ? Stream.of(
+                                        planned().notices(),
+                                        policy().notices(),
+                                        reading().notices(),
+                                        load().notices())
+                                .flatMap(List::stream)
                                 .toList()
-                        : List.of(),
+                        : Stream.ofNullable(skipped).toList(),
                 done ? reading().progress().get(Reading.LAST_VALUE) : null,
                 attempts,
                 duration);
+    }
+
+    private LoadPolicy policy() {
+        return requireNonNull(policy);
     }
 
     private ForagerException withOutcome(ForagerException cause) {

@@ -7,6 +7,7 @@ import forager.config.Input;
 import forager.config.Pipeline;
 import forager.config.TableJob;
 import forager.config.Targets;
+import forager.connectors.mysql.MySqlServer;
 import forager.core.ForagerException;
 import forager.core.Spelling;
 import forager.core.table.TableName;
@@ -25,13 +26,14 @@ final class Jobs {
     private Jobs() {}
 
     /** @param only names of targets, or none for all */
-    static List<TableJob> expand(Pipeline pipeline, Collection<String> only, Supplier<List<String>> sourceTables) {
+    static List<TableJob> expand(Pipeline pipeline, Collection<String> only, Supplier<MySqlServer> source) {
         Set<String> named = pipeline.tables().stream().flatMap(Jobs::sourceName).collect(Collectors.toSet());
         List<TableJob> jobs = new ArrayList<>();
         for (TableJob job : pipeline.tables()) {
             if (job.input() instanceof Input.Match match) {
-                List<String> found =
-                        sourceTables.get().stream().filter(match::matches).toList();
+                List<String> tables = source.get().tables();
+                refuseExcludedColumns(job, match, tables, source.get());
+                List<String> found = tables.stream().filter(match::matches).toList();
                 if (found.isEmpty()) {
                     throw ForagerException.invalid(job.origin() + ": no table matches `" + match.glob() + "`.");
                 }
@@ -49,6 +51,22 @@ final class Jobs {
         jobs.forEach(job -> targetOf(pipeline, job));
         Targets.refuseOverlap(jobs);
         return jobs;
+    }
+
+    /** Whoever names a column in `exclude` wants it kept out, and it would be loaded. */
+    private static void refuseExcludedColumns(
+            TableJob job, Input.Match match, List<String> tables, MySqlServer server) {
+        for (String exclude : match.excludes()) {
+            Input.Match pattern = new Input.Match(exclude, List.of());
+            if (tables.stream().noneMatch(pattern::matches)) {
+                server.columnNames().forEach((table, columns) -> {
+                    if (match.matches(table) && columns.stream().anyMatch(pattern::matches)) {
+                        throw ForagerException.invalid(job.origin() + ": `exclude` leaves out tables, but `" + exclude
+                                + "` is a column of " + table + ". Give that table an entry with `columns`.");
+                    }
+                });
+            }
+        }
     }
 
     /**

@@ -7,6 +7,7 @@ import forager.core.ForagerException;
 import forager.formats.UserJars;
 import forager.formats.storage.HadoopOverrides;
 import forager.formats.storage.Storage;
+import forager.pipelines.increment.LoadContext;
 import forager.warehouse.publish.PublishStep;
 import java.time.Duration;
 import java.time.Instant;
@@ -19,6 +20,7 @@ import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +33,7 @@ public final class PipelineRunner implements AutoCloseable {
     private final Pipeline pipeline;
     private final Exports exports;
     private @Nullable Routes routes;
+    private boolean inRange;
     private volatile @Nullable Attempt current;
     private volatile @Nullable After after;
 
@@ -55,6 +58,12 @@ public final class PipelineRunner implements AutoCloseable {
     /** Lets a cluster take over the tables that it can. With null, this machine loads them all. */
     public void use(@Nullable Cluster cluster) {
         run.cluster = cluster;
+    }
+
+    /** The run of one date in a range. A table fails if its rows would not be that date's. */
+    public RunReport runInRange(Collection<String> only) {
+        inRange = true;
+        return run(only, /* full= */ false);
     }
 
     /**
@@ -105,10 +114,8 @@ public final class PipelineRunner implements AutoCloseable {
         AfterReport transformed = after(only, reports, history);
         boolean fresh = reports.stream().allMatch(report -> report.failure() == null)
                 && (transformed == null || transformed.failure() == null);
-        List<ExportReport> exported = exportJobs.isEmpty()
-                ? List.of()
-                : exports.run(
-                        namesOf(exportJobs), routes(), history, reports.size() + (transformed == null ? 0 : 1), fresh);
+        List<ExportReport> exported =
+                exports.run(exportJobs, routes(), history, reports.size() + (transformed == null ? 0 : 1), fresh);
         return new RunReport(
                 history.runId,
                 pipeline.name(),
@@ -154,7 +161,16 @@ public final class PipelineRunner implements AutoCloseable {
             locked.set(true);
             entry.running();
         };
-        ForagerException failure = attempt(() -> new Import(run, job, full, entry.id, onLocked), attempts);
+        Function<@Nullable String, @Nullable ForagerException> read = reread -> attempt(
+                () -> new Import(run, job, new LoadContext.Occasion(full, inRange, reread), entry.id, onLocked),
+                attempts);
+        ForagerException failure = read.apply(null);
+        Optional<String> missed = attempts.get(attempts.size() - 1).missed();
+        if (failure == null && missed.isPresent()) {
+            // To give up an increment for a whole reading is no retry.
+            attempts.remove(attempts.size() - 1);
+            failure = read.apply(missed.get());
+        }
         // A look at files reads their first rows, but a look at MySQL reads only definitions.
         if (failure != null && !locked.get() && job.input().needsSource()) {
             Summaries.addBeforeRows(failure);
@@ -192,7 +208,7 @@ public final class PipelineRunner implements AutoCloseable {
 
     public List<ExportPreview> previewExports(Collection<String> only) {
         List<ExportJob> chosen = Jobs.exportsNamed(pipeline, only.isEmpty() ? List.of() : jobs(only), only);
-        return chosen.isEmpty() ? List.of() : hidingSecrets(() -> exports.preview(namesOf(chosen)));
+        return hidingSecrets(() -> exports.preview(chosen));
     }
 
     private <T> T hidingSecrets(Supplier<T> work) {
@@ -201,10 +217,6 @@ public final class PipelineRunner implements AutoCloseable {
         } catch (RuntimeException e) {
             throw pipeline.sqlSecrets().hide(ForagerException.explained(e));
         }
-    }
-
-    private static List<String> namesOf(List<ExportJob> exports) {
-        return exports.stream().map(export -> export.to().table()).toList();
     }
 
     /** Makes the run end within seconds, from any thread. A publish that is under way is undone or completed. */
@@ -252,8 +264,7 @@ public final class PipelineRunner implements AutoCloseable {
 
     private List<TableJob> jobs(Collection<String> only) {
         Storage.of(pipeline.warehouse().path());
-        List<TableJob> jobs =
-                Jobs.expand(pipeline, only, () -> run.servers.get(null).tables());
+        List<TableJob> jobs = Jobs.expand(pipeline, only, () -> run.servers.get(null));
         if (jobs.stream().anyMatch(job -> job.input().needsSource())) {
             run.servers.get(null);
         }

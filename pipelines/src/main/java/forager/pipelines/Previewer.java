@@ -1,6 +1,7 @@
 package forager.pipelines;
 
 import forager.catalog.Catalog;
+import forager.catalog.state.StateStore;
 import forager.catalog.state.StateStores;
 import forager.config.Pipeline;
 import forager.config.TableJob;
@@ -9,13 +10,17 @@ import forager.connectors.Source;
 import forager.core.ForagerException;
 import forager.core.table.Table;
 import forager.core.table.TableName;
+import forager.pipelines.increment.Checkpoint;
+import forager.pipelines.increment.LoadContext;
+import forager.pipelines.increment.LoadPolicy;
+import forager.pipelines.plan.Precedent;
 import forager.pipelines.plan.TablePlan;
 import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.Warehouse;
 import forager.warehouse.load.Holdings;
 import forager.warehouse.load.LoadSpec;
 import java.nio.file.Path;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 
 /** Plans jobs against a warehouse that it neither makes nor changes. */
@@ -32,24 +37,37 @@ final class Previewer implements AutoCloseable {
         try {
             Pipeline pipeline = run.pipeline;
             TableName name = Jobs.targetOf(pipeline, job);
-            Progress progress = new Progress(pipeline, job, /* full= */ false, warehouse);
-            Source source = run.sourceOf(job, () -> warehouse, progress::saved);
+            StateStore state = warehouse.map(Warehouse::state).orElse(null);
+            Checkpoint checkpoint = Checkpoint.read(pipeline, job, /* full= */ false, name, state);
+            Source source = run.sourceOf(job, () -> warehouse, checkpoint::progress);
             source.release();
-            Map<String, String> typesBefore = warehouse
-                    .map(found -> found.state().notes(name, TablePlan.SOURCE_TYPES))
-                    .orElse(Map.of());
-            TablePlan plan = new TablePlanner(pipeline, job, source, /* full= */ false)
-                    .plan(name, table(name).orElse(null), typesBefore);
+            Precedent precedent = state == null ? Precedent.NONE : Precedent.read(state, name, pipeline, job);
+            TablePlan planned = new TablePlanner(pipeline, run.hiveVersion(), job, source, /* full= */ false)
+                    .plan(name, table(name).orElse(null), precedent);
+            TablePlan plan = warehouse.map(planned::placedIn).orElse(planned);
             LoadSpec.Guards guards = new LoadSpec.Guards(job.layout().maxPartitions(), 0, null, false, null, false);
             LoadSpec spec = plan.spec(pipeline, guards, Path.of(""));
             spec.validate();
-            warehouse.ifPresent(found -> progress.startAnewIfEmpty(new Holdings(spec, found.catalog())));
+            if (warehouse.isEmpty()) {
+                ReadRequest first =
+                        new ReadRequest(plan.input(), plan.key(), pipeline.parallelism(), checkpoint.progress());
+                return new Preview(source.name(), plan, plan.source().describe(first));
+            }
+            Holdings holdings = new Holdings(spec, warehouse.get().catalog());
+            LoadPolicy policy = LoadPolicy.of(new LoadContext(
+                    pipeline,
+                    source,
+                    plan,
+                    precedent,
+                    checkpoint,
+                    holdings,
+                    warehouse.get(),
+                    LoadContext.Occasion.USUAL));
+            Optional<String> skipped = policy.begin();
             return new Preview(
                     source.name(),
                     plan,
-                    plan.source()
-                            .describe(new ReadRequest(
-                                    plan.input(), plan.key(), pipeline.parallelism(), progress.saved())));
+                    skipped.map(List::of).orElseGet(() -> plan.source().describe(policy.request())));
         } catch (ForagerException e) {
             throw new ForagerException(e.kind(), job.origin() + ": " + e.getMessage(), e);
         }

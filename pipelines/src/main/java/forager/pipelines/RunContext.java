@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import forager.catalog.Catalog;
+import forager.catalog.state.StateStores;
 import forager.config.Folder;
 import forager.config.FolderTarget;
 import forager.config.Input;
@@ -7,12 +9,14 @@ import forager.config.Pipeline;
 import forager.config.TableJob;
 import forager.connectors.Source;
 import forager.connectors.files.FileSource;
+import forager.connectors.files.LedgerEntries;
 import forager.connectors.mysql.MySqlServers;
 import forager.connectors.mysql.MySqlSource;
 import forager.core.Cancellation;
 import forager.core.ForagerException;
 import forager.core.StoreSettings;
 import forager.core.type.Column;
+import forager.formats.FormatOptions;
 import forager.pipelines.input.FolderFiles;
 import forager.warehouse.Warehouse;
 import forager.warehouse.publish.PublishStep;
@@ -37,6 +41,7 @@ final class RunContext implements AutoCloseable {
     private final Consumer<PublishStep> observer;
     private @Nullable Warehouse warehouse;
     private boolean warehouseFailed;
+    private @Nullable Integer hiveVersion;
 
     RunContext(Pipeline pipeline, RunListener listener, Consumer<PublishStep> observer) {
         this.pipeline = pipeline;
@@ -44,6 +49,7 @@ final class RunContext implements AutoCloseable {
         this.observer = observer;
         servers = new MySqlServers(pipeline.source(), pipeline.parallelism());
         settings = pipeline.warehouse().store();
+        hiveVersion = pipeline.warehouse().hiveVersion();
     }
 
     /** For a notice that may quote SQL. */
@@ -64,8 +70,15 @@ final class RunContext implements AutoCloseable {
                     .open(names, /* alwaysByPosition= */ false, /* mayHaveMore= */ false);
         }
         return job.input() instanceof Input.Files files
-                ? new FileSource(files, job, Objects.requireNonNullElse(progress.get(), Map.of()))
+                ? new FileSource(
+                        files, job, Objects.requireNonNullElse(progress.get(), Map.of()), ledgerOf(job, warehouse))
                 : withoutSecretNames(new MySqlSource(servers, job), job);
+    }
+
+    /** It opens the warehouse only if the job's progress names a ledger, and so there is one. */
+    private LedgerEntries.Store ledgerOf(TableJob job, Supplier<Optional<Warehouse>> warehouse) {
+        return (ledger, keys) ->
+                new LedgerNotes(warehouse.get().orElseThrow().state(), Jobs.targetOf(pipeline, job)).find(ledger, keys);
     }
 
     /** MySQL names a column that has no alias after its expression, and the catalog would keep that name. */
@@ -105,6 +118,17 @@ final class RunContext implements AutoCloseable {
     /** The warehouse if it can have tables, as one with a metastore may before its first run. */
     synchronized Optional<Warehouse> warehouseToRead() {
         return settings.metastore() != null ? Optional.of(warehouse()) : existingWarehouse();
+    }
+
+    /** The Hive to write for: the one that the pipeline states, or else the metastore's, or else the newest. */
+    synchronized int hiveVersion() {
+        String metastore = settings.metastore();
+        if (hiveVersion == null && metastore != null) {
+            try (Catalog catalog = StateStores.metastore(metastore)) {
+                hiveVersion = catalog.hiveVersion().orElseThrow();
+            }
+        }
+        return Objects.requireNonNullElse(hiveVersion, FormatOptions.DEFAULT.hiveVersion());
     }
 
     /** Whether the last try to open the warehouse failed, as it would for every table. */

@@ -41,6 +41,7 @@ public record TableReport(
             counts.put("rows-unchanged", result.unchanged());
             counts.put("rows-deleted", result.deleted());
             counts.put("rows-rejected", result.rejected());
+            counts.put("rows-rechecked", result.rechecked());
             counts.put("zero-dates", zeroDates);
             counts.put("partitions", (long) result.partitions());
             counts.put("partitions-dropped", (long) result.partitionsDropped());

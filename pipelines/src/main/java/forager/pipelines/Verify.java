@@ -3,13 +3,19 @@ package forager.pipelines;
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.state.StateStore;
+import forager.config.Increment;
+import forager.config.Input;
 import forager.config.TableJob;
+import forager.connectors.ClockColumns;
 import forager.connectors.ReadRequest;
 import forager.connectors.Source;
 import forager.core.ForagerException;
+import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.WriteMode;
+import forager.formats.storage.Storage;
+import forager.pipelines.plan.Precedent;
 import forager.pipelines.plan.TablePlan;
 import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.TableSnapshot;
@@ -17,8 +23,12 @@ import forager.warehouse.Warehouse;
 import forager.warehouse.load.Comparison;
 import forager.warehouse.load.Difference;
 import forager.warehouse.load.LoadSpec;
+import forager.warehouse.load.StrayFiles;
+import java.io.IOException;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The steps of comparing one table with its source. */
@@ -26,6 +36,7 @@ final class Verify extends Attempt {
     private @Nullable Table planned;
     private volatile @Nullable Comparison comparison;
     private List<Difference> differences = List.of();
+    private List<Location> strayFiles = List.of();
 
     Verify(RunContext run, TableJob job) {
         super(run, job);
@@ -40,12 +51,40 @@ final class Verify extends Attempt {
                 planned = snapshot.table();
             }
         }
-        TablePlan plan = new TablePlanner(run.pipeline, job, source, /* full= */ false)
-                .plan(table(), planned, warehouse.state().notes(table(), TablePlan.SOURCE_TYPES));
-        LoadSpec.Guards guards = new LoadSpec.Guards(Integer.MAX_VALUE, job.maxBadRows(), null, true, null, false);
-        comparison = new Comparison(plan.spec(run.pipeline, guards, warehouse.scratchFolder()), run.cancellation);
+        TablePlan plan = new TablePlanner(run.pipeline, run.hiveVersion(), job, source, /* full= */ false)
+                .plan(table(), planned, Precedent.ofTable(warehouse.state(), table()));
+        LoadSpec.Guards guards =
+                new LoadSpec.Guards(Integer.MAX_VALUE, job.badRows().rows(), null, true, null, false);
+        comparison = new Comparison(
+                plan.spec(run.pipeline, guards, warehouse.scratchFolder()), varying(plan), run.cancellation);
         planned = table().isFolder() ? plan.table() : planned;
         open(plan.source().open(new ReadRequest(plan.input(), plan.key(), run.pipeline.parallelism(), null)));
+    }
+
+    /** A column that shows the time of the reading cannot equal what an earlier reading stored. */
+    private static Set<String> varying(TablePlan plan) {
+        Increment increment = plan.job().increment();
+        ClockColumns clock = plan.source()
+                .clockColumns(
+                        increment != null
+                                        && plan.stores(
+                                                List.of(increment.cursor().toLowerCase(Locale.ROOT)))
+                                ? List.of(increment.cursor())
+                                : plan.key());
+        return plan.mode() == WriteMode.APPEND ? clock.varying() : clock.stamps();
+    }
+
+    /** Which stored rows may be there although the source does not give them now. */
+    private Comparison.Surplus surplus() {
+        if (job.mode() == WriteMode.APPEND) {
+            return job.increment() != null && job.increment().window() == null
+                    ? Comparison.Surplus.EARLIER_VERSIONS
+                    : Comparison.Surplus.ANY;
+        }
+        boolean selects = job.where() != null || !(job.input() instanceof Input.Tables) || job.datedInput();
+        return job.mode() == WriteMode.REPLACE_PARTITIONS && selects
+                ? Comparison.Surplus.OTHER_PARTITIONS
+                : Comparison.Surplus.NONE;
     }
 
     @Override
@@ -65,7 +104,9 @@ final class Verify extends Attempt {
             try (StateStore.Lock unused = run.warehouse().readFolder(table(), run.cancellation)) {
                 differences = requireNonNull(comparison)
                         .compare(
-                                List.of(Partition.in(requireNonNull(planned), List.of())), /* acrossRunDates= */ false);
+                                List.of(Partition.in(requireNonNull(planned), List.of())),
+                                /* acrossRunDates= */ false,
+                                surplus());
             }
             return;
         }
@@ -77,14 +118,19 @@ final class Verify extends Attempt {
                         null);
             }
             boolean acrossRunDates = job.mode() == WriteMode.APPEND && TablePlanner.isIncremental(job);
-            differences = requireNonNull(comparison).compare(snapshot.partitions(), acrossRunDates);
+            differences = requireNonNull(comparison).compare(snapshot.partitions(), acrossRunDates, surplus());
+            strayFiles = StrayFiles.of(snapshot.table(), snapshot.partitions()).stream()
+                    .map(Storage.Entry::location)
+                    .toList();
+        } catch (IOException e) {
+            throw ForagerException.io("list the files of " + table(), e);
         }
     }
 
     Verification report(@Nullable ForagerException failure) {
         Comparison done = comparison;
         return new Verification(
-                sourceName, table(), rowsRead(), done == null ? 0 : done.badRows(), differences, failure);
+                sourceName, table(), rowsRead(), done == null ? 0 : done.badRows(), differences, strayFiles, failure);
     }
 
     private TableSnapshot snapshot() {

@@ -25,7 +25,8 @@ class CursorScopeTest extends WithRig {
     @Test
     void mergeFillsEachRunDatesPartition() {
         db.execute("CREATE TABLE ev (id INT PRIMARY KEY)", "INSERT INTO ev VALUES (1),(50000)");
-        String entry = "from: ev, mode: merge, cursor: id, partition-by: [{name: dt, value: '${run.date}'}]";
+        String entry =
+                "from: ev, mode: merge, cursor: id, lookback: 100, partition-by: [{name: dt, value: '${run.date}'}]";
         rig.load(entry);
         rig.date = rig.date.plusDays(1);
         rig.load(entry);
@@ -37,7 +38,7 @@ class CursorScopeTest extends WithRig {
     @Test
     void replaceVoidsTheCursorsOfTheRowsThatItRemoves() {
         db.execute("CREATE TABLE ev (id INT PRIMARY KEY)", "INSERT INTO ev VALUES (1),(50000)");
-        String entry = "from: ev, mode: append, cursor: id, partition-by: [{name: p, value: '50000'}]";
+        String entry = "from: ev, mode: append, cursor: id, lookback: 100, partition-by: [{name: p, value: '50000'}]";
         rig.load(entry);
         rig.load("from: ev, mode: replace, partition-by: [{name: p, value: other}]");
         assertThat(rig.load(entry).result().read()).as("its own rows stayed").isEqualTo(1);

@@ -101,6 +101,7 @@ class ModesTest extends WithRig {
         rig.load("from: t, format: text, partition-by: [r], bucket-by: {columns: [id], count: 2}");
         rig.load("from: t");
         assertThat(rig.tree("t")).hasSize(4);
+        rig.name = "another";
         assertThat(rig.fail("from: t, format: parquet, bucket-by: {columns: [id], count: 4}"))
                 .hasMessageContainingAll(
                         "format: text in the table, parquet in the pipeline", "[id] into 2 in the table, [id] into 4");

@@ -38,6 +38,24 @@ class OtherTablesTest extends WithRig {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"replace", "append, cursor: id", "merge, partition-by: [p]"})
+    void renamedTableKeepsItsRowsAndTheNextLoadGetsAnotherFolder(String mode) throws IOException {
+        String entry = "from: orders, mode: " + mode;
+        rig.load(entry);
+        sql("alter table orders rename to backup");
+        Path copy = Files.createDirectory(rig.warehouse.resolve("orders-2").toPath());
+        Files.writeString(copy.resolve("000000_0"), "the user's");
+        db.execute("DELETE FROM orders WHERE id = 1");
+
+        assertThat(rig.load(entry).notices()).anyMatch(notice -> notice.contains("orders-3"));
+        db.execute("INSERT INTO orders VALUES (3, 3)");
+        rig.load(entry);
+        assertThat(rig.rows("orders")).containsExactly("2|2", "3|3");
+        assertThat(rig.rows("backup")).containsExactly("1|1", "2|2");
+        assertThat(copy.resolve("000000_0")).hasContent("the user's");
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"replace", "append", "merge"})
     void tableThatIsLaidOverARenamedOneCannotBeLoaded(String mode) {
         rig.load(REPLACE);

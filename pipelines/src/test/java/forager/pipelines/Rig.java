@@ -18,6 +18,9 @@ import forager.core.type.Column;
 import forager.core.value.Values;
 import forager.formats.FileFormat;
 import forager.formats.storage.Storage;
+import forager.query.context.SessionOptions;
+import forager.query.session.Script;
+import forager.query.session.Session;
 import forager.testing.TestDatabase;
 import forager.warehouse.TableSnapshot;
 import forager.warehouse.Warehouse;
@@ -46,6 +49,8 @@ final class Rig implements AutoCloseable {
 
     Login login;
     Location warehouse;
+    String name = "test";
+
     /** More top-level keys. */
     String top = "";
     /** More keys of {@code source} and of {@code warehouse}, each after a comma. */
@@ -86,7 +91,7 @@ final class Rig implements AutoCloseable {
 
     /** @param entries one for each table, as YAML maps without their braces */
     Pipeline pipeline(String... entries) {
-        String yaml = "name: test\n" + top + "\nsource: {url: '" + login.url() + "', user: '" + login.user()
+        String yaml = "name: " + name + "\n" + top + "\nsource: {url: '" + login.url() + "', user: '" + login.user()
                 + "', password: '${PASSWORD}'" + sourceKeys + "}\n"
                 + "warehouse: {path: '" + warehouse + "'" + warehouseKeys + "}\n"
                 + (entries.length == 0 ? "" : "tables:\n")
@@ -124,6 +129,35 @@ final class Rig implements AutoCloseable {
     TableReport loadFull(String entry) {
         try (PipelineRunner runner = runner(entry)) {
             return succeeded(runner.run(List.of(), true));
+        }
+    }
+
+    /** Runs one entry as one of a range of dates. */
+    RunReport runInRange(String entry) {
+        try (PipelineRunner runner = runner(entry)) {
+            return runner.runInRange(List.of());
+        }
+    }
+
+    /** Runs statements as `forager sql` would. */
+    void sql(String script) {
+        inWarehouse(open -> {
+            try (Session session =
+                    new Session(open, new SessionOptions(64 << 20, folder, Map.of(), false), notices::add)) {
+                Script.split(script, "test")
+                        .forEach(statement -> session.execute(statement).close());
+                return script;
+            }
+        });
+    }
+
+    /** Removes a file or folder of the warehouse behind Forager's back. */
+    void delete(String path) {
+        try {
+            assertThat(Storage.of(warehouse).entry(warehouse.resolve(path))).isPresent();
+            Storage.of(warehouse).delete(warehouse.resolve(path));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 

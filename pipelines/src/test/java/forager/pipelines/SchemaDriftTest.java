@@ -20,9 +20,10 @@ class SchemaDriftTest extends WithRig {
         String entry = "from: s, mode: append, cursor: id, format: " + format;
         db.execute("CREATE TABLE s (id INT PRIMARY KEY, a INT, b INT)", "INSERT INTO s VALUES (1,10,20)");
         rig.load(entry);
-        db.execute(
-                "ALTER TABLE s ADD c INT AFTER id, DROP a, MODIFY b BIGINT", "INSERT INTO s VALUES (2,30,40000000000)");
-        assertThat(rig.load(entry).notices()).hasSize(3);
+        db.execute("ALTER TABLE s DROP a");
+        assertThat(rig.load(entry).notices()).singleElement().asString().contains("does not give `a`");
+        db.execute("ALTER TABLE s ADD c INT AFTER id, MODIFY b BIGINT", "INSERT INTO s VALUES (2,30,40000000000)");
+        assertThat(rig.load(entry).notices()).hasSize(2);
         assertThat(rig.table("s").columns())
                 .extracting(column -> column.name() + " " + column.type())
                 .containsExactly("id int", "a int", "b bigint", "c int");

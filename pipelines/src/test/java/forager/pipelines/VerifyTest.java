@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class VerifyTest extends WithRig {
     private static final String ENTRY = "from: t, partition-by: [p], bucket-by: {columns: [id], count: 2}";
@@ -44,6 +46,61 @@ class VerifyTest extends WithRig {
         assertThat(rig.verify(ENTRY).differences())
                 .singleElement()
                 .satisfies(difference -> assertThat(difference.changed()).containsExactlyInAnyOrder("id=3", "id=6"));
+    }
+
+    @Test
+    void namesFilesThatBelongToNoPartition() throws IOException {
+        Path folder = rig.warehouse.resolve("t").toPath();
+        Files.copy(folder.resolve("p=1/000001_0"), folder.resolve("old"));
+        Files.writeString(folder.resolve("_SUCCESS"), "");
+        rig.sql("ALTER TABLE t DROP PARTITION (p = 2)");
+        db.execute("DELETE FROM t WHERE p = 2");
+        Verification verification = rig.verify(ENTRY);
+        assertThat(verification.exitCode()).isEqualTo(3);
+        assertThat(verification.strayFiles())
+                .containsExactly(
+                        rig.warehouse.resolve("t/old"),
+                        rig.warehouse.resolve("t/p=2/000000_0"),
+                        rig.warehouse.resolve("t/p=2/000001_0"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ", where: id > 0"})
+    void findsARowThatIsLeftInItsOldPartition(String where) {
+        db.execute("CREATE TABLE o (id INT PRIMARY KEY, status TEXT)", "INSERT INTO o VALUES (1,'open'),(2,'paid')");
+        String entry = "from: o, mode: replace-partitions, partition-by: [status]" + where;
+        rig.load(entry);
+        db.execute("UPDATE o SET status = 'paid'");
+        rig.load(entry);
+        assertThat(rig.verify(entry).differences())
+                .containsExactly(new Difference(
+                        "status=open", 0, 1, List.of(), List.of(), List.of(), List.of("id=1"), List.of()));
+    }
+
+    @Test
+    void partitionsThatWhereLeavesOutAreNoDifference() {
+        String entry = "from: t, mode: replace-partitions, where: p = 1";
+        rig.load(entry);
+        rig.assertEqualToSource(entry);
+    }
+
+    @Test
+    void appendPassesIfEverySourceRowIsThereOnce() throws IOException {
+        db.execute("CREATE TABLE h (id INT PRIMARY KEY, v INT)", "INSERT INTO h VALUES (1,1),(2,2)");
+        String entry = "from: h, mode: append, cursor: v";
+        rig.load(entry);
+        db.execute("UPDATE h SET v = 3 WHERE id = 1", "DELETE FROM h WHERE id = 2");
+        assertThat(rig.verify(entry).differences())
+                .singleElement()
+                .satisfies(difference -> assertThat(difference.changed()).containsExactly("id=1"));
+        rig.load(entry);
+        rig.assertEqualToSource(entry);
+
+        Path folder = rig.warehouse.resolve("h").toPath();
+        Files.copy(folder.resolve("000000_0_copy_1"), folder.resolve("again"));
+        assertThat(rig.verify(entry).differences())
+                .singleElement()
+                .satisfies(difference -> assertThat(difference.extra()).containsExactly("id=1"));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
+import forager.connectors.Watermarks;
 import forager.connectors.mysql.MySqlSource;
 import forager.core.Cancellation;
 import forager.core.ForagerException;
@@ -82,7 +83,7 @@ final class SparkReading implements Reading {
                 ? Parts.ofShards(job, request.parallelism())
                 : Parts.ofOneTable(
                         job, cluster.allowsBarriers() ? Math.min(slots, source.usefulConnections(request)) : 1);
-        ReadRequest each = new ReadRequest(request.columns(), request.key(), 1, request.progress());
+        ReadRequest each = new ReadRequest(request.columns(), request.key(), 1, request.progress(), request.extent());
         try {
             return new Assignment(
                     UUID.randomUUID(),
@@ -131,6 +132,11 @@ final class SparkReading implements Reading {
     @Override
     public Optional<Overlap> overlap() {
         return whole.overlap();
+    }
+
+    @Override
+    public Optional<Overlap> overlapFrom(Watermarks watermarks) {
+        return whole.overlapFrom(watermarks);
     }
 
     @Override

@@ -1,17 +1,13 @@
 package forager.catalog.state;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import forager.catalog.CatalogRules;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import forager.core.Sha256;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -41,15 +37,7 @@ enum Documents {
 
     /** A short ASCII key that no other text has: the text itself where it is such, else {@code #} and its hash. */
     static String key(String text) {
-        return LEGIBLE.matcher(text).matches() ? text : "#" + sha256(text);
-    }
-
-    static String sha256(String text) {
-        try {
-            return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8)));
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        return LEGIBLE.matcher(text).matches() ? text : "#" + Sha256.hex(text);
     }
 
     String table() {

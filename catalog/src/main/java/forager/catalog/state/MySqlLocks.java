@@ -1,6 +1,7 @@
 package forager.catalog.state;
 
 import forager.core.ForagerException;
+import forager.core.Sha256;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -81,7 +82,7 @@ final class MySqlLocks {
 
     /** Lock names are shared by the whole server, ignore case, and have at most 64 characters. */
     private String key(String name) {
-        return "forager:" + Documents.sha256(database + "/" + name).substring(0, 56);
+        return "forager:" + Sha256.hex(database + "/" + name).substring(0, 56);
     }
 
     synchronized void close() {

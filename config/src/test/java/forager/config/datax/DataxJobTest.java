@@ -32,7 +32,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class DataxJobTest {
     private static final WarehouseConfig WAREHOUSE =
-            new WarehouseConfig(Location.parse("/w"), "default", 4, null, null, Map.of());
+            new WarehouseConfig(Location.parse("/w"), "default", null, null, null, Map.of());
 
     private static final String MYSQL_READER = """
             {"name": "mysqlreader", "parameter": {"username": "etl", "password": "hunter2", "column": ["id", "`name`"], "splitPk": "id", "where": "dt = '${dt}'",

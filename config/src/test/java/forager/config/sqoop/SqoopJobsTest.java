@@ -182,7 +182,7 @@ class SqoopJobsTest {
                 .toList());
         return new SqoopJobs(
                 arguments,
-                new WarehouseConfig(home.resolve("warehouse"), "default", 4, null, null, Map.of()),
+                new WarehouseConfig(home.resolve("warehouse"), "default", null, null, null, Map.of()),
                 home,
                 notice -> {});
     }

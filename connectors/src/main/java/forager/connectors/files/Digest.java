@@ -1,10 +1,10 @@
 package forager.connectors.files;
 
+import forager.core.Sha256;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 
 /** The hash of a stream so far. */
@@ -19,11 +19,7 @@ final class Digest {
 
     Digest(InputStream in) {
         this.in = new PushbackInputStream(in);
-        try {
-            this.sha256 = MessageDigest.getInstance("SHA-256");
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException(e);
-        }
+        this.sha256 = Sha256.start();
     }
 
     /** False if the stream ends before. */

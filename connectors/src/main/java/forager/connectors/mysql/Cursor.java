@@ -3,6 +3,7 @@ package forager.connectors.mysql;
 import forager.config.Increment;
 import forager.core.ForagerException;
 import forager.core.type.HiveType;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -30,12 +31,18 @@ final class Cursor {
 
     private final MySqlColumn column;
     private final long lookback;
+    private final boolean lookbackIsStated;
+
+    /** Whether the column alone names a row. Then large values are ids, and no times. */
+    private final boolean isWholeKey;
 
     Cursor(Relation relation, Increment increment) {
         column = relation.column(increment.cursor());
         String subject = "The cursor " + relation.name() + "." + column.sqlName();
         Duration time = increment.lookbackTime();
         Long count = increment.lookbackCount();
+        lookbackIsStated = time != null || count != null;
+        isWholeKey = relation.key().equals(List.of(column.column().name()));
         if (column.isTime()) {
             if (count != null && count != 0) {
                 throw ForagerException.invalid(subject + " is a time, so `lookback` needs a unit, as in 2h.");
@@ -60,9 +67,26 @@ final class Cursor {
 
     /** The rows to read. One with a NULL or all-zero cursor could be new at any time. */
     String rowsFrom(BigInteger mark) {
+        return atLeast(mark) + orUnplaced();
+    }
+
+    /** The rows that a run which reached this position could see. */
+    String rowsUpTo(BigInteger high) {
+        return positionOf(column.quoted()) + " <= " + high + orUnplaced();
+    }
+
+    String rowsUntil(LocalDate lastDay) {
+        return column.quoted() + " < '" + lastDay.plusDays(1) + "'" + orUnplaced();
+    }
+
+    private String orUnplaced() {
         String name = column.quoted();
-        String undated = column.isTime() ? " OR " + name + (isInstant() ? " <= 0" : " < '0001-01-01'") : "";
-        return atLeast(mark) + (column.nullable() ? " OR " + name + " IS NULL" : "") + undated;
+        String zero = column.isTime() ? " OR " + name + (isInstant() ? " <= 0" : " < '0001-01-01'") : "";
+        return (column.nullable() ? " OR " + name + " IS NULL" : "") + zero;
+    }
+
+    String below(BigInteger position) {
+        return column.quoted() + " < " + literal(position);
     }
 
     String atLeast(BigInteger position) {
@@ -71,7 +95,7 @@ final class Cursor {
 
     /** At least the rows below a position. */
     String roughlyBelow(BigInteger position) {
-        return column.quoted() + " < " + literal(isInstant() ? position.add(BigInteger.valueOf(7200)) : position);
+        return below(isInstant() ? position.add(BigInteger.valueOf(7200)) : position);
     }
 
     /** SQL for the position of a value of the column. */
@@ -93,13 +117,45 @@ final class Cursor {
                 .map(BigInteger::new);
     }
 
-    /** Where the next run could start if no transaction were open. A date in the future does not count. */
+    /** A date in the future does not count as reached. */
+    BigInteger notAhead(Connection connection, BigInteger highest) throws SQLException {
+        return column.isTime()
+                ? highest.min(BigInteger.valueOf(
+                        Sql.number(connection, "SELECT " + (isInstant() ? "UNIX_TIMESTAMP()" : positionOf("NOW()")))))
+                : highest;
+    }
+
+    /** Where the next run could start if no transaction were open. */
     BigInteger markAfter(Connection connection, BigInteger highest) throws SQLException {
-        if (column.isTime()) {
-            highest = highest.min(BigInteger.valueOf(
-                    Sql.number(connection, "SELECT " + (isInstant() ? "UNIX_TIMESTAMP()" : positionOf("NOW()")))));
+        return lessLookback(notAhead(connection, highest));
+    }
+
+    BigInteger lessLookback(BigInteger position) {
+        return position.subtract(BigInteger.valueOf(lookback));
+    }
+
+    /**
+     * The same, but an integer's default lookback also spans as many rows as values, and two hours if it is a time.
+     * So neither sparse ids nor one stray value carry the mark past rows that are yet to come.
+     */
+    BigInteger lookBack(
+            Connection connection, Relation relation, List<String> rows, BigInteger high, @Nullable IntegerClock clock)
+            throws SQLException {
+        if (column.isTime() || lookbackIsStated) {
+            return lessLookback(high);
         }
-        return highest.subtract(BigInteger.valueOf(lookback));
+        long values = clock == null || isWholeKey
+                ? lookback
+                : Math.max(lookback, DEFAULT_TIME_LOOKBACK.toSeconds() * clock.perSecond());
+        Optional<BigInteger> rowsBack = Sql.value(
+                        connection,
+                        relation.select(column.quoted(), rows) + " ORDER BY " + column.quoted()
+                                + " DESC LIMIT 1 OFFSET " + lookback)
+                .map(value -> new BigInteger(value).add(BigInteger.ONE));
+        BigInteger start = rowsBack.isPresent()
+                ? rowsBack.get()
+                : lessLookback(extreme(connection, relation, "MIN", rows).orElse(high));
+        return start.min(high.subtract(BigInteger.valueOf(values)));
     }
 
     /** Whether a counter fell further back than deleting its newest rows would explain. A clock goes on by itself. */
@@ -113,6 +169,9 @@ final class Cursor {
     /** A value that no row from this mark on lies below, once it is stored as this type. Null if there is none. */
     @Nullable
     Object lowestStored(BigInteger mark, HiveType stored) {
+        if (stored.kind() == HiveType.Kind.DECIMAL) {
+            return new BigDecimal(mark);
+        }
         if (!column.isTime()) {
             return stored.isInteger() && mark.bitLength() < Long.SIZE ? (Object) mark.longValue() : null;
         }

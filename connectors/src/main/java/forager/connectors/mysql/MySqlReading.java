@@ -7,14 +7,17 @@ import forager.config.Increment;
 import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
+import forager.connectors.Watermarks;
 import forager.core.Cancellation;
 import forager.core.batch.Batch;
 import forager.core.table.WriteMode;
 import forager.core.type.Column;
+import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
@@ -24,8 +27,11 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +43,8 @@ final class MySqlReading implements Reading {
     private final ReadRequest request;
     private final List<ShardScan> shards;
     private final Map<String, String> definition;
+    private final Supplier<Set<String>> varying;
+    private final Queue<Batch> idleBatches = new ConcurrentLinkedQueue<>();
     private final Cancellation closed = new Cancellation();
     private final Map<MySqlServer, Snapshot> snapshots = new LinkedHashMap<>();
     private final LongAdder zeroDates = new LongAdder();
@@ -45,7 +53,13 @@ final class MySqlReading implements Reading {
     private @Nullable List<Split> splits;
 
     MySqlReading(
-            TableJob job, ReadRequest request, List<ShardScan> shards, Map<String, String> definition, Peers peers) {
+            TableJob job,
+            ReadRequest request,
+            List<ShardScan> shards,
+            Map<String, String> definition,
+            Supplier<Set<String>> varying,
+            Peers peers) {
+        this.varying = varying;
         this.job = job;
         this.request = request;
         this.shards = shards;
@@ -61,21 +75,15 @@ final class MySqlReading implements Reading {
     @Override
     public List<Split> splits() {
         if (splits == null) {
+            // This may need a connection, so it comes before the snapshots take them all.
+            List<String> witnessed = witnessed();
             snapshots.forEach(this::start);
-            Queue<Batch> batches = new ConcurrentLinkedQueue<>();
             Map<MySqlServer, Deque<Split>> byServer = new LinkedHashMap<>();
             for (ShardScan shard : shards) {
-                RowReader reader = new RowReader(
-                        shard.relation(),
-                        request.columns(),
-                        request.key(),
-                        job.shardColumn(),
-                        pacer,
-                        zeroDates,
-                        oldTool,
-                        batches);
+                RowReader reader = readerOf(shard, request.columns(), zeroDates, idleBatches);
                 byServer.computeIfAbsent(shard.relation().server(), server -> new ArrayDeque<>())
-                        .addAll(shard.splits(snapshotOf(shard), reader, watched(shard.relation())));
+                        .addAll(shard.splits(
+                                snapshotOf(shard), reader, columnsOf(shard, watched()), columnsOf(shard, witnessed)));
             }
             splits = takingTurns(byServer.values());
         }
@@ -105,15 +113,47 @@ final class MySqlReading implements Reading {
         }
     }
 
-    /** A merge must notice any change to a row. An append cares only about rows that it takes for new. */
-    private List<MySqlColumn> watched(Relation relation) {
+    private RowReader readerOf(ShardScan shard, List<Column> columns, LongAdder zeros, Queue<Batch> batches) {
+        return new RowReader(
+                shard.relation(), columns, request.key(), job.shardColumn(), pacer, zeros, oldTool, batches);
+    }
+
+    /** Any change to a row matters, but not to an append by id, which takes each row once. */
+    private List<String> watched() {
         Increment increment = job.increment();
-        List<String> names = job.mode() == WriteMode.MERGE || request.key().isEmpty() || increment == null
+        return job.mode() == WriteMode.MERGE
+                        || increment == null
+                        || request.key().isEmpty()
+                        || (increment.window() == null && !isKey(increment.cursor()))
                 ? Column.names(request.columns())
                 : Sql.and(request.key(), increment.cursor());
+    }
+
+    private boolean isKey(String column) {
+        return request.key().stream().anyMatch(column::equalsIgnoreCase);
+    }
+
+    /** The columns that tell whether an id still names the row that was appended. */
+    private List<String> witnessed() {
+        Increment increment = job.increment();
+        if (increment == null
+                || increment.window() != null
+                || request.progress() == null
+                || job.mode() != WriteMode.APPEND
+                || shards.get(0).relation().column(increment.cursor()).isTime()
+                || !(request.key().isEmpty() || isKey(increment.cursor()))) {
+            return List.of();
+        }
+        Set<String> unsteady = varying.get();
+        return Column.names(request.columns()).stream()
+                .filter(name -> !name.equalsIgnoreCase(increment.cursor()) && !unsteady.contains(name))
+                .toList();
+    }
+
+    private List<MySqlColumn> columnsOf(ShardScan shard, List<String> names) {
         return names.stream()
                 .filter(name -> !name.equalsIgnoreCase(job.shardColumn()))
-                .map(relation::column)
+                .map(shard.relation()::column)
                 .toList();
     }
 
@@ -133,18 +173,25 @@ final class MySqlReading implements Reading {
                 .toList();
         Queue<Batch> batches = new ConcurrentLinkedQueue<>();
         return shards.stream()
-                .map(shard -> shard.keySplit(
-                        snapshotOf(shard),
-                        new RowReader(
-                                shard.relation(),
-                                key,
-                                request.key(),
-                                job.shardColumn(),
-                                pacer,
-                                new LongAdder(),
-                                oldTool,
-                                batches)))
+                .map(shard -> shard.keySplit(snapshotOf(shard), readerOf(shard, key, new LongAdder(), batches)))
                 .toList();
+    }
+
+    @Override
+    public List<Split> recheckSplits() {
+        return shards.stream()
+                .flatMap(shard -> shard
+                        .recheckSplits(
+                                snapshotOf(shard),
+                                readerOf(shard, request.columns(), new LongAdder(), idleBatches),
+                                columnsOf(shard, request.key()))
+                        .stream())
+                .toList();
+    }
+
+    @Override
+    public Optional<String> missed() {
+        return shards.stream().flatMap(shard -> shard.missed().stream()).findFirst();
     }
 
     private Snapshot snapshotOf(ShardScan shard) {
@@ -159,10 +206,22 @@ final class MySqlReading implements Reading {
                 || (increment.window() != null && shards.get(0).mark() == null)) {
             return Optional.empty();
         }
-        Column cursor = request.columns().get(Column.indexOf(request.columns(), increment.cursor()));
-        Optional<ShardScan> furthestBack = shards.stream()
-                .min(Comparator.comparing(ShardScan::mark, Comparator.nullsFirst(Comparator.naturalOrder())));
-        return Optional.of(new Overlap(furthestBack.orElseThrow().lowestRead(cursor.type())));
+        return Optional.of(overlapFrom(ShardScan::mark));
+    }
+
+    @Override
+    public Optional<Overlap> overlapFrom(Watermarks watermarks) {
+        return Optional.of(
+                overlapFrom(shard -> watermarks.low().get(shard.relation().name())));
+    }
+
+    private Overlap overlapFrom(Function<ShardScan, @Nullable BigInteger> mark) {
+        Column cursor = request.columns()
+                .get(Column.indexOf(
+                        request.columns(), requireNonNull(job.increment()).cursor()));
+        ShardScan furthestBack =
+                Collections.min(shards, Comparator.comparing(mark, Comparator.nullsFirst(Comparator.naturalOrder())));
+        return new Overlap(furthestBack.lowestRead(mark.apply(furthestBack), cursor.type()));
     }
 
     @Override

@@ -16,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One server, and a pool of connections whose sessions give values unchanged. */
@@ -108,6 +110,17 @@ public final class MySqlServer implements AutoCloseable {
     /** The tables of the database in the URL, without its views. */
     public List<String> tables() {
         return with("list the tables of " + login.address(), connection -> tables(connection, database(connection)));
+    }
+
+    /** For each table of the database in the URL, its columns' names. */
+    public Map<String, List<String>> columnNames() {
+        String sql = "SELECT TABLE_NAME, COLUMN_NAME FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = DATABASE()";
+        return with(
+                        "list the columns of " + login.address(),
+                        connection -> Sql.query(connection, sql, row -> Map.entry(row.getString(1), row.getString(2))))
+                .stream()
+                .collect(Collectors.groupingBy(
+                        Map.Entry::getKey, TreeMap::new, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
     }
 
     /** Whether reading TIMESTAMP columns needs {@code session-timezone}, since the server's zone has daylight saving. */

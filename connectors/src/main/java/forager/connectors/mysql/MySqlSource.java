@@ -7,11 +7,13 @@ import forager.config.Consistency;
 import forager.config.Increment;
 import forager.config.Input;
 import forager.config.TableJob;
+import forager.connectors.ClockColumns;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
 import forager.connectors.Source;
 import forager.core.ForagerException;
 import forager.core.Login;
+import forager.core.batch.BytesVector;
 import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
@@ -25,8 +27,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A table, a list of shards, or a query. */
 public final class MySqlSource implements Source {
@@ -36,6 +40,7 @@ public final class MySqlSource implements Source {
     private final TableJob job;
     private final List<Relation> relations;
     private final Relation first;
+    private @Nullable ClockColumns clockColumns;
 
     /** Looks the job's tables or query up. */
     public MySqlSource(MySqlServers servers, TableJob job) {
@@ -46,7 +51,10 @@ public final class MySqlSource implements Source {
                             servers.get(shard.login()), shard.database(), shard.table(), prefixOf(shard)))
                     .toList();
         } else {
-            relations = List.of(Relation.ofQuery(servers.get(null), ((Input.Query) job.input()).sql()));
+            MySqlServer server = servers.get(null);
+            String query = ((Input.Query) job.input()).sql();
+            relations = List.of(
+                    Relation.ofQuery(server, job.conventions().byPosition() ? DistinctNames.of(server, query) : query));
         }
         first = relations.get(0);
         refuseUnlikeShards();
@@ -107,9 +115,14 @@ public final class MySqlSource implements Source {
     public List<Column> columns() {
         OldToolValues oldTool = new OldToolValues(job, first.server().login().url());
         return Stream.concat(
-                        first.columns().stream().map(oldTool::column),
+                        first.columns().stream().filter(oldTool::sees).map(oldTool::column),
                         shardColumn().map(name -> new Column(name, HiveType.STRING)))
                 .toList();
+    }
+
+    @Override
+    public Optional<String> comment() {
+        return Optional.of(first.comment()).filter(comment -> !comment.isEmpty());
     }
 
     @Override
@@ -127,7 +140,7 @@ public final class MySqlSource implements Source {
 
     @Override
     public List<String> key() {
-        return first.key().isEmpty()
+        return first.key().isEmpty() || !Column.names(columns()).containsAll(first.key())
                 ? List.of()
                 : Stream.concat(shardColumn(), first.key().stream()).toList();
     }
@@ -162,6 +175,38 @@ public final class MySqlSource implements Source {
     }
 
     @Override
+    public Optional<UnaryOperator<BytesVector>> collation(String column) {
+        return column.equalsIgnoreCase(job.shardColumn())
+                        || first.column(column).family() != MySqlColumn.Family.TEXT
+                ? Optional.empty()
+                : Optional.of(new Collation(first, first.column(column)));
+    }
+
+    @Override
+    public synchronized ClockColumns clockColumns(List<String> anchor) {
+        if (clockColumns == null) {
+            // A query may be costly, and only one with a cursor is run several times anyway.
+            boolean steady = first.kind() != Relation.Kind.DERIVED
+                    || (job.input() instanceof Input.Query query
+                            && job.increment() == null
+                            && !ClockProbe.mentionsClock(query.sql()));
+            clockColumns = steady
+                    ? ClockColumns.NONE
+                    : ClockProbe.of(
+                            first,
+                            anchor.stream()
+                                    .filter(name -> !name.equalsIgnoreCase(job.shardColumn()))
+                                    .toList());
+        }
+        return clockColumns;
+    }
+
+    @Override
+    public boolean continues(Map<String, String> progress) {
+        return scope().matches(progress);
+    }
+
+    @Override
     public List<String> describe(ReadRequest request) {
         refuseOtherDefinition(request);
         List<String> lines = new ArrayList<>();
@@ -186,7 +231,7 @@ public final class MySqlSource implements Source {
     @Override
     public Reading open(ReadRequest request) {
         refuseOtherDefinition(request);
-        return new MySqlReading(job, request, scans(request), definition(), Peers.ALONE);
+        return new MySqlReading(job, request, scans(request), scope().entries(), this::varying, Peers.ALONE);
     }
 
     /**
@@ -194,12 +239,18 @@ public final class MySqlSource implements Source {
      * one. The leader's progress holds the cursors of these shards, and nothing else.
      */
     public Reading openPart(ReadRequest request, Peers peers) {
-        return new MySqlReading(job, request, scans(request), Map.of(), peers);
+        return new MySqlReading(job, request, scans(request), Map.of(), this::varying, peers);
+    }
+
+    private Set<String> varying() {
+        return clockColumns(List.of(requireNonNull(job.increment()).cursor())).varying();
     }
 
     /** The connections that could be kept busy with ranges of the first shard. */
     public int usefulConnections(ReadRequest request) {
-        return new ShardScan(first, job, request.progress()).usefulConnections(request.parallelism());
+        // One connection stays with this process, and the leader needs another for the lock.
+        int most = Math.min(request.parallelism(), Math.max(1, first.server().connectionLimit() - 2));
+        return new ShardScan(first, job, request.progress(), request.extent()).usefulConnections(most);
     }
 
     private List<ShardScan> scans(ReadRequest request) {
@@ -207,19 +258,18 @@ public final class MySqlSource implements Source {
         if (saved != null && hasWindow()) {
             // A last value stays good for other rows, but what was read before it does not. Nor can a row be known
             // again without its cursor.
-            Map<String, String> usable = new HashMap<>(
-                    Objects.equals(saved.get("cursor"), definition().get("cursor")) ? saved : Map.of());
-            if (!usable.entrySet().containsAll(definition().entrySet())
+            Map<String, String> usable = new HashMap<>(scope().matches(saved, "cursor") ? saved : Map.of());
+            if (!scope().matches(usable)
                     || Column.indexOf(
                                     request.columns(),
                                     requireNonNull(job.increment()).cursor())
                             < 0) {
                 usable.remove(Reading.WINDOW_MARK);
             }
-            return List.of(new ShardScan(first, job, usable));
+            return List.of(new ShardScan(first, job, usable, request.extent()));
         }
         return relations.stream()
-                .map(relation -> new ShardScan(relation, job, request.progress()))
+                .map(relation -> new ShardScan(relation, job, request.progress(), request.extent()))
                 .toList();
     }
 
@@ -229,35 +279,13 @@ public final class MySqlSource implements Source {
     }
 
     private void refuseOtherDefinition(ReadRequest request) {
-        Map<String, String> saved = hasWindow() ? null : request.progress();
-        definition().forEach((part, now) -> {
-            String before = saved == null ? now : saved.getOrDefault(part, now);
-            if (!before.equals(now)) {
-                throw ForagerException.invalid(
-                        "The " + part + " changed since the last run, from `" + before + "` to `" + now
-                                + "`, so the saved cursor no longer says which rows are loaded. Change it back, or run with --full to load the table anew.");
-            }
-        });
+        Map<String, String> saved = request.progress();
+        if (saved != null && !hasWindow()) {
+            scope().refuseOther(saved);
+        }
     }
 
-    /** What a saved cursor depends on. */
-    private Map<String, String> definition() {
-        Increment increment = job.increment();
-        if (increment == null) {
-            return Map.of();
-        }
-        MySqlColumn cursor = first.column(increment.cursor());
-        String sources = relations.stream()
-                .map(relation -> relation.server().login().address() + " "
-                        + relation.sql().replace("`", ""))
-                .sorted()
-                .collect(joining(", "));
-        return Map.of(
-                "source",
-                sources,
-                "where",
-                Objects.toString(job.where(), "").strip(),
-                "cursor",
-                cursor.column().name() + " " + cursor.family().name().toLowerCase(Locale.ROOT));
+    private CursorScope scope() {
+        return new CursorScope(job, relations);
     }
 }

@@ -93,7 +93,7 @@ final class OldToolValues {
                 && (format == null || format == Format.TEXT)
                 && (source.family() == MySqlColumn.Family.FLOATING
                         || type.equals(HiveType.BINARY)
-                        || (type.equals(HiveType.TIMESTAMP) && folder.text().dateFormat() == null));
+                        || (source.isTime() && folder.text().dateFormat() == null));
         return asString ? HiveType.STRING : type;
     }
 

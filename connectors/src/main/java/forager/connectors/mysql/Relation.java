@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param sql what follows FROM
  * @param key the primary key, else a unique one with no NULLs, else none
  * @param comment the table's own, or empty
+ * @param created changes when another table takes the name, or this one is rebuilt; empty for a view or query
  */
 record Relation(
         MySqlServer server,
@@ -37,7 +38,8 @@ record Relation(
         Kind kind,
         List<MySqlColumn> columns,
         List<String> key,
-        String comment) {
+        String comment,
+        String created) {
     enum Kind {
         TRANSACTIONAL_TABLE,
         /** Such as MyISAM: only a single statement sees one state of it. */
@@ -51,8 +53,8 @@ record Relation(
         static final Declaration NONE = new Declaration("", false);
     }
 
-    private record Status(Kind kind, String comment) {
-        static final Status DERIVED = new Status(Kind.DERIVED, "");
+    private record Status(Kind kind, String comment, String created) {
+        static final Status DERIVED = new Status(Kind.DERIVED, "", "");
     }
 
     private static final int NO_SUCH_TABLE = 1146;
@@ -85,7 +87,7 @@ record Relation(
             Status status = statusOf(connection, database, table);
             List<MySqlColumn> columns = columnsOf(connection, list, sql, declared);
             List<String> key = status.kind() == Kind.DERIVED ? List.of() : keyOf(connection, sql);
-            return new Relation(server, name, sql, status.kind(), columns, key, status.comment());
+            return new Relation(server, name, sql, status.kind(), columns, key, status.comment(), status.created());
         });
     }
 
@@ -94,12 +96,19 @@ record Relation(
         return server.with(
                 "run the query",
                 connection -> new Relation(
-                        server, "query", sql, Kind.DERIVED, columnsOf(connection, "*", sql, Map.of()), List.of(), ""));
+                        server,
+                        "query",
+                        sql,
+                        Kind.DERIVED,
+                        columnsOf(connection, "*", sql, Map.of()),
+                        List.of(),
+                        "",
+                        ""));
     }
 
     private static Status statusOf(Connection connection, String database, String table) throws SQLException {
         String sql =
-                "SELECT ENGINE, TABLE_COMMENT FROM information_schema.TABLES WHERE ENGINE IS NOT NULL AND TABLE_SCHEMA = "
+                "SELECT ENGINE, TABLE_COMMENT, UNIX_TIMESTAMP(CREATE_TIME) FROM information_schema.TABLES WHERE ENGINE IS NOT NULL AND TABLE_SCHEMA = "
                         + Sql.text(database) + " AND TABLE_NAME = " + Sql.text(table);
         return Sql.query(
                         connection,
@@ -108,7 +117,8 @@ record Relation(
                                 row.getString(1).equalsIgnoreCase("InnoDB")
                                         ? Kind.TRANSACTIONAL_TABLE
                                         : Kind.PLAIN_TABLE,
-                                Objects.requireNonNullElse(row.getString(2), "")))
+                                Objects.requireNonNullElse(row.getString(2), ""),
+                                Objects.requireNonNullElse(row.getString(3), "")))
                 .stream()
                 .findFirst()
                 .orElse(Status.DERIVED);

@@ -3,8 +3,8 @@ package forager.connectors.mysql;
 import forager.config.Increment;
 import forager.config.TableJob;
 import forager.config.Window;
+import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
-import forager.core.ForagerException;
 import forager.core.type.HiveType;
 import java.math.BigInteger;
 import java.sql.Connection;
@@ -24,16 +24,15 @@ final class ShardScan {
     private final List<String> filter;
     private final List<String> newRows;
     private final @Nullable Cursor cursor;
-    private final @Nullable BigInteger mark;
     private final @Nullable CursorWindow window;
+    private final @Nullable CursorTracker tracker;
     private final long estimate;
 
     private final AtomicLong counted = new AtomicLong(-1);
     private final AtomicLong sent = new AtomicLong();
-    private volatile @Nullable BigInteger nextMark;
 
     /** @param progress null to read all rows, whatever the job's cursor */
-    ShardScan(Relation relation, TableJob job, @Nullable Map<String, String> progress) {
+    ShardScan(Relation relation, TableJob job, @Nullable Map<String, String> progress, ReadRequest.Extent extent) {
         this.relation = relation;
         planner = new SplitPlanner(relation, splitColumn(relation, job));
         filter = Stream.ofNullable(job.where()).toList();
@@ -43,14 +42,14 @@ final class ShardScan {
         window = cursor == null || stated == null || progress == null
                 ? null
                 : new CursorWindow(relation, cursor, stated, progress);
-        String saved = progress == null ? null : progress.get(markKey());
-        mark = window != null ? window.mark() : saved == null ? null : new BigInteger(saved);
-        nextMark = mark;
+        tracker = cursor == null || window != null || progress == null
+                ? null
+                : new CursorTracker(relation, cursor, job, filter, progress, extent);
         if (window != null) {
             newRows = Stream.concat(filter.stream(), window.lowerBounds().stream())
                     .toList();
         } else {
-            newRows = cursor == null || mark == null ? filter : Sql.and(filter, cursor.rowsFrom(mark));
+            newRows = tracker == null ? filter : tracker.newRows();
         }
         estimate =
                 relation.server().with("read " + relation.name(), connection -> planner.estimate(connection, newRows));
@@ -71,7 +70,7 @@ final class ShardScan {
 
     @Nullable
     BigInteger mark() {
-        return mark;
+        return window != null ? window.mark() : tracker == null ? null : tracker.mark();
     }
 
     /** The connections that could be kept busy. */
@@ -86,7 +85,8 @@ final class ShardScan {
                 : List.of(List.of());
     }
 
-    List<Reading.Split> splits(Snapshot snapshot, RowReader reader, List<MySqlColumn> watched) {
+    List<Reading.Split> splits(
+            Snapshot snapshot, RowReader reader, List<MySqlColumn> watched, List<MySqlColumn> witnessed) {
         String action = "read " + relation.name();
         Peers peers = snapshot.peers();
         List<List<String>> ranges = peers.fromLeader(
@@ -102,11 +102,11 @@ final class ShardScan {
             splits.add(sink -> counted.set(
                     snapshot.with(action, connection -> Sql.number(connection, relation.select("COUNT(*)", wanted)))));
         }
-        Cursor column = peers.leads() && window == null ? cursor : null;
-        if (column != null && lasting) {
-            splits.add(sink -> advance(snapshot, column, watched));
-        } else if (column != null) {
-            advance(snapshot, column, watched);
+        CursorTracker leading = peers.leads() ? tracker : null;
+        if (leading != null && lasting) {
+            splits.add(sink -> leading.advance(snapshot, watched, witnessed));
+        } else if (leading != null) {
+            leading.advance(snapshot, watched, witnessed);
         }
         // No row may be read before a cursor that has no snapshot to rely on.
         peers.meet();
@@ -123,45 +123,26 @@ final class ShardScan {
 
     /** One statement, so that no key can slip between two. */
     Reading.Split keySplit(Snapshot snapshot, RowReader reader) {
-        return sink -> snapshot.with("read the keys of " + relation.name(), connection -> {
-            reader.read(connection, filter, sink);
+        return uncounted(snapshot, reader, "read the keys of ", filter);
+    }
+
+    List<Reading.Split> recheckSplits(Snapshot snapshot, RowReader reader, List<MySqlColumn> key) {
+        return tracker == null
+                ? List.of()
+                : tracker.recheckRanges(snapshot, key).stream()
+                        .map(range -> uncounted(snapshot, reader, "recheck ", range))
+                        .toList();
+    }
+
+    private Reading.Split uncounted(Snapshot snapshot, RowReader reader, String verb, List<String> conditions) {
+        return sink -> snapshot.with(verb + relation.name(), connection -> {
+            reader.read(connection, conditions, sink);
             return true;
         });
     }
 
-    private void advance(Snapshot snapshot, Cursor column, List<MySqlColumn> watched) {
-        String action = "read the cursor of " + relation.name();
-        Optional<BigInteger> highest =
-                snapshot.with(action, connection -> column.extreme(connection, relation, "MAX", List.of()));
-        if (highest.isEmpty()) {
-            return;
-        }
-        if (mark != null && column.wasReset(highest.get(), mark)) {
-            throw ForagerException.invalid(
-                    "Every `" + column.column().sqlName() + "` in " + relation.name()
-                            + " now lies below where the last run stopped, so new rows would be missed. Was the table emptied or restored? Run with --full to load it anew.");
-        }
-        // The rows that `where` leaves out may be far ahead, as with a range of ids for each tenant.
-        Optional<BigInteger> reached = filter.isEmpty()
-                ? highest
-                : snapshot.with(action, connection -> column.extreme(connection, relation, "MAX", newRows));
-        if (reached.isEmpty()) {
-            return;
-        }
-        BigInteger candidate = snapshot.with(action, connection -> column.markAfter(connection, reached.get()));
-        // While the table was locked, no open transaction had written to it.
-        if (snapshot.method() != Snapshot.Method.TABLE_LOCK && relation.kind() != Relation.Kind.PLAIN_TABLE) {
-            BigInteger from = mark != null
-                    ? mark
-                    : snapshot.uncommitted(action, connection -> column.extreme(connection, relation, "MIN", List.of()))
-                            .orElse(candidate);
-            if (from.compareTo(candidate) < 0) {
-                candidate = OpenTransactions.lowest(snapshot, relation, column, filter, watched, from, candidate)
-                        .orElse(candidate)
-                        .min(candidate);
-            }
-        }
-        nextMark = mark == null ? candidate : candidate.max(mark);
+    Optional<String> missed() {
+        return tracker == null ? Optional.empty() : tracker.missed();
     }
 
     long estimatedRows() {
@@ -173,21 +154,16 @@ final class ShardScan {
     }
 
     Map<String, String> progress() {
-        BigInteger reached = nextMark;
-        return window != null ? window.progress() : reached == null ? Map.of() : Map.of(markKey(), reached.toString());
+        return window != null ? window.progress() : tracker == null ? Map.of() : tracker.progress();
     }
 
     List<String> notices() {
         return window == null ? List.of() : window.notices();
     }
 
-    /** The lowest cursor value that is read, as it would be stored. Null if any may be. */
+    /** The lowest cursor value that is read from a mark on, as it would be stored. Null if any may be. */
     @Nullable
-    Object lowestRead(HiveType stored) {
+    Object lowestRead(@Nullable BigInteger mark, HiveType stored) {
         return cursor == null || mark == null ? null : cursor.lowestStored(mark, stored);
-    }
-
-    private String markKey() {
-        return "mark " + relation.name();
     }
 }

@@ -1,15 +1,9 @@
 package forager.connectors.mysql;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
-
 import forager.core.ForagerException;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.time.LocalDate;
-import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -30,13 +24,14 @@ final class SplitPlanner {
 
     private final Relation relation;
     private final boolean stated;
+    private final KeyOrder order;
     private final List<MySqlColumn> key;
 
     SplitPlanner(Relation relation, @Nullable String splitBy) {
         this.relation = relation;
         stated = splitBy != null;
-        key = (splitBy != null ? List.of(splitBy) : relation.key())
-                .stream().map(relation::column).takeWhile(MySqlColumn::canSplit).toList();
+        order = KeyOrder.of(relation, splitBy != null ? List.of(splitBy) : relation.key());
+        key = order.columns();
         if (stated && key.isEmpty()) {
             throw ForagerException.invalid(relation.name() + " cannot be split by `" + splitBy
                     + "`. Choose an integer, decimal, text, DATE or DATETIME column, or leave `split-by` out.");
@@ -111,83 +106,28 @@ final class SplitPlanner {
     /** Steps through the key in order, which suits any key and any spread of values. */
     private List<List<String>> walk(Connection connection, int wanted, long rows) throws SQLException {
         long step = Math.max(1, (rows + wanted - 1) / wanted);
-        String list = key.stream().map(MySqlColumn::quoted).collect(joining(", "));
         List<List<String>> cuts = new ArrayList<>();
         String after = key.get(0).quoted() + " IS NOT NULL";
-        long distance = step;
         // The estimate may be far too low.
-        for (int steps = 0; steps < wanted * 8; steps++) {
-            RowStream found = new RowStream(
-                    connection,
-                    relation.select(list, List.of(after)) + " ORDER BY " + list + " LIMIT 1 OFFSET " + (distance - 1));
-            List<byte @Nullable []> values = new ArrayList<>();
-            while (found.next(1) > 0) {
-                IntStream.range(0, key.size()).forEach(part -> values.add(found.cell(part, 0)));
-            }
-            if (values.isEmpty()) {
+        while (cuts.size() < wanted * 8) {
+            List<String> cut = order.cutAt(order.step(connection, List.of(after), step));
+            if (cut.isEmpty()) {
                 break;
             }
-            List<String> cut = cutAt(connection, values, after);
-            if (cut.isEmpty()) {
-                distance += step;
-            } else {
-                cuts.add(cut);
-                after = compare(cut, 0, ">", ">");
-                distance = step;
-            }
+            cuts.add(cut);
+            after = order.above(cut);
         }
         return cuts;
-    }
-
-    /** The literals of a key, or none if they would not be sure to lie after the previous cut. */
-    private List<String> cutAt(Connection connection, List<byte @Nullable []> values, String after)
-            throws SQLException {
-        List<String> cut = new ArrayList<>();
-        List<String> sameKey = new ArrayList<>(List.of(after));
-        for (MySqlColumn part : key) {
-            byte[] value = requireNonNull(values.get(cut.size()));
-            if (part.isTime() && !isRealDate(value)) {
-                return List.of();
-            }
-            cut.add(part.literal(value));
-            sameKey.add(part.quoted() + " = " + part.literal(value));
-        }
-        // Text that lost a character on its way here sorts elsewhere, and then ranges would overlap.
-        boolean exact = key.stream().noneMatch(MySqlColumn::holdsText)
-                || Sql.value(connection, relation.select("1", sameKey) + " LIMIT 1")
-                        .isPresent();
-        return exact ? cut : List.of();
-    }
-
-    /** MySQL 8 refuses to compare with a date such as 0000-00-00 or 2023-02-31, although a column may hold it. */
-    private static boolean isRealDate(byte[] time) {
-        try {
-            return LocalDate.parse(new String(time, 0, "2000-01-01".length(), US_ASCII))
-                            .getYear()
-                    > 0;
-        } catch (DateTimeParseException e) {
-            return false;
-        }
     }
 
     private List<List<String>> between(List<List<String>> cuts) {
         List<List<String>> ranges = new ArrayList<>();
         List<String> above = List.of();
         for (List<String> cut : cuts) {
-            ranges.add(Sql.and(above, compare(cut, 0, "<", "<=")));
-            above = List.of(compare(cut, 0, ">", ">"));
+            ranges.add(Sql.and(above, order.upTo(cut)));
+            above = List.of(order.above(cut));
         }
         ranges.add(above);
         return ranges;
-    }
-
-    /** Spelled out column by column, since a comparison of rows does not always use the index. */
-    private String compare(List<String> cut, int part, String strictly, String last) {
-        String column = key.get(part).quoted();
-        if (part == cut.size() - 1) {
-            return column + " " + last + " " + cut.get(part);
-        }
-        return column + " " + strictly + " " + cut.get(part) + " OR " + column + " = " + cut.get(part) + " AND ("
-                + compare(cut, part + 1, strictly, last) + ")";
     }
 }

@@ -21,10 +21,6 @@ public record BadRowLimit(long rows, double percent) {
         return percent == 0 ? NONE : new BadRowLimit(Long.MAX_VALUE, percent);
     }
 
-    public boolean isPercentage() {
-        return percent < ALL;
-    }
-
     /** In decimal arithmetic, since as doubles 57 of 10,000 would be more than 0.57%. */
     public boolean allowsShare(long bad, long read) {
         BigDecimal allowed = BigDecimal.valueOf(percent).movePointLeft(2).multiply(BigDecimal.valueOf(read));

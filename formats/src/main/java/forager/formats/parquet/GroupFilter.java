@@ -3,10 +3,8 @@ package forager.formats.parquet;
 import forager.core.batch.Vector;
 import forager.core.type.HiveType;
 import forager.core.value.Values;
+import forager.formats.FileFormat;
 import java.io.IOException;
-import java.math.BigDecimal;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
@@ -18,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 final class GroupFilter {
     private GroupFilter() {}
 
-    static boolean isBelow(Footer footer, RowGroup group, Field field, HiveType type, Object floor) throws IOException {
+    static boolean isBelow(Footer footer, RowGroup group, Field field, HiveType type, FileFormat.Floor floor)
+            throws IOException {
         if (!field.isLeaf() || field.isRepeated() || !keepsOrder(field.element(), type)) {
             return false;
         }
@@ -32,7 +31,7 @@ final class GroupFilter {
         Object lowest = decode(footer, field, type, older ? statistics.getMin() : statistics.getMin_value());
         Object highest = decode(footer, field, type, older ? statistics.getMax() : statistics.getMax_value());
         // Where a bound does not fit the table's type, some values are read as NULL.
-        return lowest != null && highest != null && isLess(highest, floor);
+        return lowest != null && highest != null && !floor.admits(highest);
     }
 
     private static boolean keepsOrder(SchemaElement element, HiveType type) {
@@ -53,15 +52,5 @@ final class GroupFilter {
         Vector value = stored.newVector();
         stored.decode(Encoding.PLAIN, bound, 0, bound.length, 1, value);
         return Values.get(type, Conversion.of(footer, field, type).apply(value, Vector.of(type)), 0);
-    }
-
-    private static boolean isLess(Object value, Object floor) {
-        if (value instanceof LocalDateTime time) {
-            return time.isBefore((LocalDateTime) floor);
-        }
-        if (value instanceof LocalDate date) {
-            return date.isBefore((LocalDate) floor);
-        }
-        return new BigDecimal(value.toString()).compareTo(new BigDecimal(floor.toString())) < 0;
     }
 }

@@ -67,7 +67,7 @@ final class ParquetReader implements FileFormat.Reader {
                                 group,
                                 floored,
                                 columns.get(floor.column()).type(),
-                                floor.lowest());
+                                floor);
                 if (!passed && group.getNum_rows() > 0) {
                     groups.add(group);
                 }

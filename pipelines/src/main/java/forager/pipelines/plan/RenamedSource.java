@@ -2,9 +2,11 @@ package forager.pipelines.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import forager.connectors.ClockColumns;
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
 import forager.connectors.Source;
+import forager.core.batch.BytesVector;
 import forager.core.type.Column;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -12,6 +14,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 
 /** A job's columns under other names, which are given by position. */
 final class RenamedSource implements Source {
@@ -79,6 +84,22 @@ final class RenamedSource implements Source {
     }
 
     @Override
+    public Optional<UnaryOperator<BytesVector>> collation(String column) {
+        return source.collation(original(column));
+    }
+
+    @Override
+    public ClockColumns clockColumns(List<String> anchor) {
+        ClockColumns found =
+                source.clockColumns(anchor.stream().map(this::original).toList());
+        return new ClockColumns(renamed(found.varying()), renamed(found.stamps()));
+    }
+
+    private Set<String> renamed(Set<String> names) {
+        return names.stream().flatMap(name -> renamed(name).stream()).collect(Collectors.toSet());
+    }
+
+    @Override
     public List<String> describe(ReadRequest request) {
         return source.describe(original(request));
     }
@@ -93,7 +114,8 @@ final class RenamedSource implements Source {
                 original(request.columns()),
                 request.key().stream().map(this::original).toList(),
                 request.parallelism(),
-                request.progress());
+                request.progress(),
+                request.extent());
     }
 
     private List<Column> original(List<Column> columns) {

@@ -21,6 +21,9 @@ final class SchemaDrift {
     /** What cannot be followed. */
     final List<String> conflicts = new ArrayList<>();
 
+    /** Whether a type has changed that the old files name. */
+    boolean outdatesFiles;
+
     private final Table table;
 
     /**
@@ -56,8 +59,7 @@ final class SchemaDrift {
             conflicts.add("  " + column.name() + ": new in the source. Add it to the table's Avro schema.");
         } else {
             columns.add(column);
-            notices.add("Added the column `" + column.name() + "` " + column.type()
-                    + ". It is NULL in the rows that were loaded before.");
+            notices.add("Added the column `" + column.name() + "` " + column.type() + ".");
         }
     }
 
@@ -80,6 +82,8 @@ final class SchemaDrift {
         }
         if (obstacle == null) {
             columns.set(index, new Column(own.name(), wanted, own.comment()));
+            outdatesFiles |=
+                    !table.storage().serde().equals(Format.TEXT.storage().serde());
             notices.add("Widened `" + own.name() + "` from " + own.type() + " to " + wanted + ".");
         } else {
             conflicts.add("  " + own.name() + ": " + own.type() + " in the table, " + wanted + " in the source. "

@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 
 /** Turns a job's layout into a new table, or holds it against an existing one. */
 final class TableLayouts {
@@ -33,6 +34,7 @@ final class TableLayouts {
             TableName name,
             Layout layout,
             WarehouseConfig warehouse,
+            int hiveVersion,
             List<Column> columns,
             List<Column> partitionColumns) {
         StorageFormat storage = Objects.requireNonNullElseGet(
@@ -47,16 +49,13 @@ final class TableLayouts {
         Bucketing bucketing = layout.bucketColumns().isEmpty()
                 ? null
                 : new Bucketing(
-                        layout.bucketColumns(),
-                        layout.bucketCount(),
-                        warehouse.hiveVersion() == 2 ? 1 : 2,
-                        layout.sortBy());
+                        layout.bucketColumns(), layout.bucketCount(), hiveVersion == 2 ? 1 : 2, layout.sortBy());
         Location location = Database.in(Storage.qualified(warehouse.path()), name.database())
                 .location()
                 .resolve(name.table());
         Table table = new Table(
                 name, Table.Kind.EXTERNAL, columns, partitionColumns, location, storage, bucketing, Map.of(), null);
-        return FileFormats.declare(table, new FormatOptions(layout.compression(), warehouse.hiveVersion()));
+        return FileFormats.declare(table, new FormatOptions(layout.compression(), hiveVersion));
     }
 
     private static TextLayout overlaid(TextLayout base, Layout layout) {
@@ -65,8 +64,34 @@ final class TableLayouts {
         return TextLayout.of(properties);
     }
 
-    /** An existing table keeps its layout, so a job may only state what it has. */
-    static void refuseOther(Table table, Layout layout, int hiveVersion) {
+    /** An existing table in a new layout. What the job does not state stays as it is, if it can. */
+    static Table changed(Table existing, Table stated, Layout layout) {
+        boolean otherFormat = layout.customFormat() != null
+                || (layout.format() != null && !existing.storage().format().equals(Optional.of(layout.format())))
+                || !layout.textProperties().isEmpty();
+        Bucketing buckets = stated.bucketing();
+        Bucketing old = existing.bucketing();
+        if (buckets == null && old != null && Column.names(stated.columns()).containsAll(old.columns())) {
+            buckets = new Bucketing(
+                    old.columns(),
+                    old.count(),
+                    old.version(),
+                    layout.sortBy().isEmpty() ? old.sortedBy() : layout.sortBy());
+        }
+        return new Table(
+                existing.name(),
+                existing.kind(),
+                stated.columns(),
+                stated.partitionColumns(),
+                existing.location(),
+                otherFormat ? stated.storage() : existing.storage(),
+                buckets,
+                existing.properties(),
+                null);
+    }
+
+    /** Where a job states something other than what the table has, a line for each. */
+    static List<String> differences(Table table, Layout layout, int hiveVersion) {
         List<String> differences = new ArrayList<>();
         String format = table.storage()
                 .format()
@@ -105,11 +130,14 @@ final class TableLayouts {
         if (buckets != null && hiveVersion == 2) {
             compare("bucket hash (by `hive-version`)", buckets.version(), 1, differences);
         }
-        if (!differences.isEmpty()) {
-            throw ForagerException.invalid(
-                    table.name() + " exists with another layout:\n" + String.join("\n", differences)
-                            + "\nMake the pipeline agree, load into another table with `to`, or drop the table first.");
-        }
+        return differences;
+    }
+
+    /** @param own whether the pipeline has loaded the table before */
+    static ForagerException refusal(Table table, List<String> differences, boolean own) {
+        return ForagerException.invalid(table.name() + " exists with another layout:\n" + String.join("\n", differences)
+                + "\nMake the pipeline agree, or load into another table with `to`."
+                + (own ? " A run with --full that replaces the whole table takes the new layout." : ""));
     }
 
     private static String spelled(TextLayout layout) {

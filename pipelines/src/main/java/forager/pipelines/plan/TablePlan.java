@@ -3,14 +3,17 @@ package forager.pipelines.plan;
 import forager.config.Pipeline;
 import forager.config.TableJob;
 import forager.connectors.Source;
+import forager.core.table.Location;
 import forager.core.table.PartitionRule;
 import forager.core.table.Table;
 import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import forager.formats.FormatOptions;
+import forager.warehouse.Warehouse;
 import forager.warehouse.load.LoadSpec;
 import forager.warehouse.load.Resources;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,26 +24,31 @@ import java.util.Objects;
  * @param table the definition after the load
  * @param input the columns to read, with the types that they are stored as
  * @param key the columns that name a row, or none
- * @param sourceTypes the type that each loaded column asks for, to notice later changes by
+ * @param shape saved with the rows, to notice later changes by
  * @param notices what the user should know, such as a column that is added
  */
 public record TablePlan(
         TableJob job,
         Source source,
         Table table,
+        FormatOptions format,
         boolean exists,
         WriteMode mode,
         List<Column> input,
         List<String> key,
         List<PartitionRule> partitionBy,
-        Map<String, String> sourceTypes,
+        JobShape shape,
+        Migration migration,
         List<String> notices) {
-    /** The topic under which {@link #sourceTypes} are noted. */
-    public static final String SOURCE_TYPES = "source-types";
+
+    /** The type that each loaded column asks for. */
+    public Map<String, String> sourceTypes() {
+        return shape.columns();
+    }
 
     /** Whether the table keeps all of these source columns, so that rows can be told apart by them. */
     public boolean stores(List<String> columns) {
-        return columns.stream().allMatch(sourceTypes::containsKey);
+        return columns.stream().allMatch(sourceTypes()::containsKey);
     }
 
     /** The key, if the table keeps it. */
@@ -48,9 +56,32 @@ public record TablePlan(
         return stores(key) ? key : List.of();
     }
 
+    /** The plan with a new table in a folder that no other has, as a renamed one may have its usual folder. */
+    public TablePlan placedIn(Warehouse warehouse) {
+        Location folder = exists || table.name().isFolder()
+                ? table.location()
+                : warehouse.freeFolder(table.name(), table.location());
+        if (folder.equals(table.location())) {
+            return this;
+        }
+        List<String> told = new ArrayList<>(notices);
+        told.add("The table goes in " + folder + ", since another table has " + table.location() + ".");
+        return new TablePlan(
+                job,
+                source,
+                table.withLocation(folder),
+                format,
+                exists,
+                mode,
+                input,
+                key,
+                partitionBy,
+                shape,
+                migration,
+                told);
+    }
+
     public LoadSpec spec(Pipeline pipeline, LoadSpec.Guards guards, Path scratch) {
-        FormatOptions format = new FormatOptions(
-                job.layout().compression(), pipeline.warehouse().hiveVersion());
         Resources resources = new Resources(
                 pipeline.parallelism(), pipeline.memory(), Objects.requireNonNullElse(pipeline.stagingDir(), scratch));
         return new LoadSpec(

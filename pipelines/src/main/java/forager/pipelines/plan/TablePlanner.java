@@ -8,7 +8,6 @@ import forager.connectors.Source;
 import forager.core.ForagerException;
 import forager.core.Spelling;
 import forager.core.table.Bucketing;
-import forager.core.table.Format;
 import forager.core.table.PartitionRule;
 import forager.core.table.Table;
 import forager.core.table.TableName;
@@ -24,14 +23,15 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Plans one job. It reads no rows and writes nothing. */
 public final class TablePlanner {
     private final Pipeline pipeline;
+    private final int hiveVersion;
     private final TableJob job;
     private final Source source;
     private final boolean full;
@@ -39,8 +39,9 @@ public final class TablePlanner {
     private final List<String> notices = new ArrayList<>();
 
     /** @param full whether to load anew what would otherwise be loaded in increments */
-    public TablePlanner(Pipeline pipeline, TableJob job, Source source, boolean full) {
+    public TablePlanner(Pipeline pipeline, int hiveVersion, TableJob job, Source source, boolean full) {
         this.pipeline = pipeline;
+        this.hiveVersion = hiveVersion;
         this.job = job;
         this.source = source;
         this.full = full;
@@ -52,6 +53,11 @@ public final class TablePlanner {
         return job.increment() != null || (job.mode() == WriteMode.APPEND && job.input() instanceof Input.Files);
     }
 
+    /** Whether each run date has partitions of its own. */
+    public static boolean isDated(TableJob job) {
+        return !Precedent.staticFolders(job, PartitionRule.Static::dated).isEmpty();
+    }
+
     public static WriteMode modeOf(TableJob job, boolean full) {
         WriteMode stated = job.mode();
         return stated == null || (full && (isIncremental(job) || stated == WriteMode.MERGE))
@@ -59,46 +65,60 @@ public final class TablePlanner {
                 : stated;
     }
 
-    /** @param typesBefore the notes under {@link TablePlan#SOURCE_TYPES} */
-    public TablePlan plan(TableName name, @Nullable Table existing, Map<String, String> typesBefore) {
+    public TablePlan plan(TableName name, @Nullable Table existing, Precedent precedent) {
         Fitting fitting = Fitting.of(job, source, existing);
-        TablePlanner fitted = new TablePlanner(pipeline, fitting.job(), fitting.source(), full);
+        TablePlanner fitted = new TablePlanner(pipeline, hiveVersion, fitting.job(), fitting.source(), full);
         fitted.notices.addAll(fitting.notices());
-        return fitted.planFitted(name, existing, typesBefore);
+        return fitted.planFitted(name, existing, precedent);
     }
 
-    private TablePlan planFitted(TableName name, @Nullable Table existing, Map<String, String> typesBefore) {
+    private TablePlan planFitted(TableName name, @Nullable Table existing, Precedent precedent) {
         List<Column> loaded = selection.loaded();
         List<PartitionRule> rules = job.layout().partitionBy();
         if (existing != null) {
             Writable.check(existing, pipeline.warehouse().path());
-            TableLayouts.refuseOther(
-                    existing, job.layout(), pipeline.warehouse().hiveVersion());
+
             rules = rules.isEmpty() ? rulesOf(existing) : rules;
         }
         List<Column> partitionColumns =
                 rules.stream().map(selection::partitionColumn).toList();
         List<Column> data = dataColumns(loaded, rules);
         refuseUnstatedMode(rules);
-        WriteMode mode = modeOf(job, full);
-        boolean replacesAll =
-                mode == WriteMode.REPLACE && rules.stream().noneMatch(PartitionRule.Static.class::isInstance);
-        Table table = name.isFolder()
-                ? FolderLayouts.table(name, job, source, data)
-                : existing == null
-                        ? TableLayouts.create(name, job.layout(), pipeline.warehouse(), data, partitionColumns)
-                        : followDrift(existing, loaded, data, typesBefore, full && replacesAll);
         List<String> key = selection.key();
-        List<Column> input = inputOf(table, loaded, rules, key);
-        table = withProperties(table, source.properties(input), replacesAll);
-        Map<String, String> sourceTypes = new LinkedHashMap<>();
-        loaded.forEach(column -> sourceTypes.put(column.name(), column.type().toString()));
-        rules.stream()
-                .filter(Selection::movesColumn)
-                .forEach(rule -> sourceTypes.put(
-                        rule.name(), selection.partitionColumn(rule).type().toString()));
-        TablePlan plan =
-                new TablePlan(job, source, table, existing != null, mode, input, key, rules, sourceTypes, notices);
+        JobShape shape = JobShape.of(job, key, rules, sourceTypes(loaded, rules));
+        Supplier<Table> stated = () -> withProperties(
+                TableLayouts.create(name, job.layout(), pipeline.warehouse(), hiveVersion, data, partitionColumns),
+                source.comment().map(comment -> Map.of("comment", comment)).orElse(Map.of()),
+                /* replacesAll= */ true);
+        FormatOptions options = new FormatOptions(job.layout().compression(), hiveVersion);
+        TableEvolution.Outcome outcome = existing == null
+                ? new TableEvolution.Outcome(
+                        name.isFolder() ? FolderLayouts.table(name, job, source, data) : stated.get(),
+                        modeOf(job, full),
+                        Migration.NONE)
+                : new TableEvolution(job, source, existing, precedent, shape, full, notices)
+                        .decide(
+                                loaded,
+                                data,
+                                hiveVersion,
+                                () -> FileFormats.declare(
+                                        TableLayouts.changed(existing, stated.get(), job.layout()), options));
+        List<Column> input = inputOf(outcome.table(), loaded, rules, key);
+        Table table = withProperties(
+                outcome.table(), source.properties(input), outcome.mode() == WriteMode.REPLACE && shape.isWhole());
+        TablePlan plan = new TablePlan(
+                job,
+                source,
+                table,
+                options,
+                existing != null,
+                outcome.mode(),
+                input,
+                key,
+                rules,
+                shape,
+                outcome.migration(),
+                notices);
         checkNames(plan);
         return plan;
     }
@@ -141,44 +161,14 @@ public final class TablePlanner {
         }
     }
 
-    private Table followDrift(
-            Table existing,
-            List<Column> loaded,
-            List<Column> data,
-            Map<String, String> typesBefore,
-            boolean mayRedefine) {
-        // A file's columns have no types of their own, and another's table is not changed to suit its first load.
-        boolean tableDecides = typesBefore.isEmpty()
-                || job.folder() != null
-                || job.conventions().like() != null
-                || job.input() instanceof Input.Files;
-        SchemaDrift drift = new SchemaDrift(
-                existing,
-                loaded,
-                typesBefore,
-                column -> tableDecides && !job.types().containsKey(column));
-        if (drift.conflicts.isEmpty()) {
-            notices.addAll(drift.notices);
-            return withColumns(existing, drift.columns);
-        }
-        if (mayRedefine && !typesBefore.isEmpty()) {
-            notices.add("The table's columns are now the source's.");
-            return withColumns(existing, data);
-        }
-        throw ForagerException.invalid(
-                source.name() + " does not fit " + existing.name() + ":\n" + String.join("\n", drift.conflicts)
-                        + (typesBefore.isEmpty()
-                                ? ""
-                                : "\nA run with --full that replaces the whole table takes the source's columns as they are."));
-    }
-
-    /** Hive needs a further property to read some column types from text. */
-    private static Table withColumns(Table table, List<Column> columns) {
-        boolean changedText =
-                !columns.equals(table.columns()) && table.storage().format().equals(Optional.of(Format.TEXT));
-        return changedText
-                ? FileFormats.declare(table.withColumns(columns), FormatOptions.DEFAULT)
-                : table.withColumns(columns);
+    private Map<String, String> sourceTypes(List<Column> loaded, List<PartitionRule> rules) {
+        Map<String, String> types = new LinkedHashMap<>();
+        loaded.forEach(column -> types.put(column.name(), column.type().toString()));
+        rules.stream()
+                .filter(Selection::movesColumn)
+                .forEach(rule -> types.put(
+                        rule.name(), selection.partitionColumn(rule).type().toString()));
+        return types;
     }
 
     /** The loaded columns, and those that only name a row or its partition. */

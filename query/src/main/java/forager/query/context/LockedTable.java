@@ -8,6 +8,7 @@ import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.warehouse.TableLock;
 import forager.warehouse.Warehouse;
+import forager.warehouse.load.FileManifest;
 import forager.warehouse.publish.Edit;
 import java.util.List;
 
@@ -40,6 +41,11 @@ public record LockedTable(Warehouse home, TableName name, TableLock lock) implem
                 .flatMap(topic ->
                         home.state().notes(name, topic).keySet().stream().map(key -> new Notes.Note(topic, key, null)))
                 .toList());
+    }
+
+    /** Tells pipelines that these partitions lose their rows on purpose. With no partitions, the table starts anew. */
+    public Notes emptied(List<Partition> partitions) {
+        return table().isPartitioned() ? FileManifest.waive(home.state(), table(), partitions) : forgetProgress();
     }
 
     /** Changes the definition alone. The table's own folder may be missing or read-only. */

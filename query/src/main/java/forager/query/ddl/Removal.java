@@ -4,6 +4,7 @@ import static org.apache.hadoop.hive.ql.parse.HiveParser.KW_PURGE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DROPVIEW;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_FORCE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_IFEXISTS;
+import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_PARTSPEC;
 
 import forager.catalog.TableChange;
 import forager.catalog.state.Notes;
@@ -168,10 +169,7 @@ public final class Removal {
             }
         }
         List<List<String>> values = dropped.stream().map(Partition::values).toList();
-        target.publish(
-                new TableChange(table.name(), table, List.of(), values),
-                edits,
-                dropped.size() == all.size() ? target.forgetProgress() : Notes.NONE);
+        target.publish(new TableChange(table.name(), table, List.of(), values), edits, Notes.NONE);
     }
 
     public static void truncate(Execution run, ASTNode statement) {
@@ -206,6 +204,6 @@ public final class Removal {
         target.publish(
                 new TableChange(table.name(), table, table.isPartitioned() ? emptied : List.of(), List.of()),
                 edits,
-                emptied.size() == all.size() ? target.forgetProgress() : Notes.NONE);
+                Ast.child(place, TOK_PARTSPEC).isEmpty() ? target.forgetProgress() : target.emptied(emptied));
     }
 }

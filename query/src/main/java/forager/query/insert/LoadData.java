@@ -175,7 +175,7 @@ public final class LoadData {
                         new TableChange(
                                 table.name(), table, table.isPartitioned() ? List.of(partition) : List.of(), List.of()),
                         List.of(new Edit.Folder(folder, overwrite ? before : List.of(), moves, false)),
-                        overwrite && !table.isPartitioned() ? target.forgetProgress() : Notes.NONE));
+                        overwrite ? target.emptied(List.of(partition)) : Notes.NONE));
         if (!local) {
             copied.forEach(this::deleteSource);
         }

@@ -1,6 +1,7 @@
 package forager.warehouse.layout;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import forager.core.ForagerException;
 import forager.core.table.Bucketing;
@@ -90,6 +91,14 @@ public final class Targets {
                         ? requireNonNull(staticValues.get(i))
                         : values.get(i))
                 .toList();
+    }
+
+    /** The path of a partition, with only the levels that follow the run date. */
+    public String datedLevels(List<String> values) {
+        return IntStream.range(0, rules.size())
+                .filter(i -> rules.get(i) instanceof PartitionRule.Static rule && rule.dated())
+                .mapToObj(i -> PartitionNames.folder(rules.get(i).name(), values.get(i)))
+                .collect(joining("/"));
     }
 
     int number(List<String> dynamicValues) {

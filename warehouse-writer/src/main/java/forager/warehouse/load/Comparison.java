@@ -7,7 +7,6 @@ import forager.core.batch.LongVector;
 import forager.core.batch.RowSink;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
-import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import forager.warehouse.layout.DataFile;
 import forager.warehouse.match.Fingerprints;
@@ -22,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
@@ -32,6 +32,16 @@ public final class Comparison implements AutoCloseable {
     private static final int KEYS_SHOWN = 5;
     /** Keys are looked up in this many of the partitions that differ. */
     private static final int PARTITIONS_EXAMINED = 20;
+
+    /** The stored rows that are no difference, although the source does not give them. */
+    public enum Surplus {
+        NONE,
+        /** Those in partitions for which the source has no rows, unless it has their key elsewhere. */
+        OTHER_PARTITIONS,
+        /** Any but further copies of a row that the source has, with its key. */
+        EARLIER_VERSIONS,
+        ANY
+    }
 
     /** One side of one partition: its rows, a sum for each column, and last a sum over whole rows. */
     private final class Checksum {
@@ -62,14 +72,15 @@ public final class Comparison implements AutoCloseable {
     private final Scanner scanner;
     private final int[] columns;
 
-    /** Only the columns that the source still has are compared. */
-    public Comparison(LoadSpec spec, Cancellation cancellation) {
+    /** Only the columns that the source still has are compared, and not the {@code ignored} ones. */
+    public Comparison(LoadSpec spec, Set<String> ignored, Cancellation cancellation) {
         this.spec = spec;
         intake = new Intake(spec, cancellation);
         scanner = new Scanner(spec, cancellation);
         List<Column> data = spec.table().columns();
         columns = IntStream.range(0, data.size())
-                .filter(i -> Column.indexOf(spec.input(), data.get(i).name()) >= 0)
+                .filter(i -> Column.indexOf(spec.input(), data.get(i).name()) >= 0
+                        && !ignored.contains(data.get(i).name()))
                 .toArray();
     }
 
@@ -86,21 +97,26 @@ public final class Comparison implements AutoCloseable {
     }
 
     /** @param acrossRunDates whether the source's rows are spread over the partitions of all run dates */
-    public List<Difference> compare(List<Partition> partitions, boolean acrossRunDates) {
+    public List<Difference> compare(List<Partition> partitions, boolean acrossRunDates, Surplus surplus) {
         try {
             Map<List<String>, List<Segment>> source =
                     Segment.staged(intake).stream().collect(Collectors.groupingBy(Segment::partition));
             Map<List<String>, List<DataFile>> stored = new HashMap<>();
             source.keySet().forEach(values -> stored.put(values, new ArrayList<>()));
+            List<DataFile> unselected = new ArrayList<>();
             for (Partition partition : partitions) {
                 List<String> values =
                         acrossRunDates ? intake.targets.onRunDate(partition.values()) : partition.values();
-                if (intake.targets.covers(values)
-                        && (spec.mode() != WriteMode.REPLACE_PARTITIONS || source.containsKey(values))) {
+                if (!intake.targets.covers(values)) {
+                    continue;
+                }
+                if (surplus == Surplus.OTHER_PARTITIONS && !source.containsKey(values)) {
+                    unselected.addAll(spec.filesOf(partition));
+                } else {
                     stored.computeIfAbsent(values, key -> new ArrayList<>()).addAll(spec.filesOf(partition));
                 }
             }
-            Queue<Difference> found = new ConcurrentLinkedQueue<>();
+            Queue<Difference> found = new ConcurrentLinkedQueue<>(staleCopies(unselected));
             Workers.forEach(
                     List.copyOf(stored.entrySet()),
                     spec.resources().parallelism(),
@@ -108,6 +124,7 @@ public final class Comparison implements AutoCloseable {
                                     entry.getKey(),
                                     source.getOrDefault(entry.getKey(), List.of()),
                                     entry.getValue(),
+                                    surplus,
                                     found.size() < PARTITIONS_EXAMINED)
                             .ifPresent(found::add));
             return found.stream()
@@ -118,8 +135,56 @@ public final class Comparison implements AutoCloseable {
         }
     }
 
+    /** The rows that these files hold although the source now puts their keys into other partitions. */
+    private List<Difference> staleCopies(List<DataFile> files) throws IOException {
+        if (spec.key().isEmpty() || files.isEmpty()) {
+            return List.of();
+        }
+        int[] key = spec.positionsOf(spec.key());
+        List<Segment> stored = Segment.stored(spec.table(), files, null);
+        Marks stale = storedLike(Segment.staged(intake), intake.rows(), stored, key, new Marks());
+        List<Difference> differences = new ArrayList<>();
+        for (List<Segment> partition : stored.stream()
+                .filter(segment -> !stale.of(segment.id()).isEmpty())
+                .collect(Collectors.groupingBy(Segment::partition))
+                .values()) {
+            List<String> keys = new ArrayList<>();
+            collectKeys(partition, key, stale::contains, keys);
+            differences.add(new Difference(
+                    PartitionNames.path(
+                            spec.table().partitionColumns(), partition.get(0).partition()),
+                    0,
+                    partition.stream()
+                            .mapToLong(segment -> stale.of(segment.id()).cardinality())
+                            .sum(),
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    keys,
+                    List.of()));
+        }
+        return differences;
+    }
+
+    /** The stored rows that agree with any source row in these columns. */
+    private Marks storedLike(List<Segment> source, long sourceRows, List<Segment> stored, int[] by, Marks except)
+            throws IOException {
+        Marks alike = new Marks();
+        try (Join join = scanner.newJoin(sourceRows, Join.Pairing.ANY, (old, staged) -> {
+            if (staged != Join.NO_MATCH) {
+                alike.add(old);
+            }
+        })) {
+            scanner.fingerprint(source, by, place -> true, join::add);
+            scanner.fingerprint(stored, by, place -> !except.contains(place), join::probe);
+            join.finish();
+        }
+        return alike;
+    }
+
     private Optional<Difference> compare(
-            List<String> partition, List<Segment> source, List<DataFile> files, boolean withKeys) throws IOException {
+            List<String> partition, List<Segment> source, List<DataFile> files, Surplus surplus, boolean withKeys)
+            throws IOException {
         Checksum expected = new Checksum();
         for (Segment segment : source) {
             expected.add(segment);
@@ -149,8 +214,12 @@ public final class Comparison implements AutoCloseable {
         List<String> changed = new ArrayList<>();
         List<String> missing = new ArrayList<>();
         List<String> extra = new ArrayList<>();
-        if (withKeys) {
-            findKeys(source, expected.rows, readable, changed, missing, extra);
+        boolean appends = surplus == Surplus.ANY || surplus == Surplus.EARLIER_VERSIONS;
+        if (withKeys || appends) {
+            findKeys(source, expected.rows, readable, surplus, changed, missing, extra);
+        }
+        if (appends && changed.isEmpty() && missing.isEmpty() && extra.isEmpty() && damaged.isEmpty()) {
+            return Optional.empty();
         }
         String name = PartitionNames.path(spec.table().partitionColumns(), partition);
         return Optional.of(
@@ -162,6 +231,7 @@ public final class Comparison implements AutoCloseable {
             List<Segment> source,
             long sourceRows,
             List<Segment> stored,
+            Surplus surplus,
             List<String> changed,
             List<String> missing,
             List<String> extra)
@@ -169,12 +239,21 @@ public final class Comparison implements AutoCloseable {
         Marks sourcePaired = new Marks();
         Marks storedPaired = new Marks();
         pair(source, sourceRows, stored, columns, sourcePaired, storedPaired, new Marks());
+        Marks copies = surplus == Surplus.EARLIER_VERSIONS && !spec.key().isEmpty()
+                ? storedLike(source, sourceRows, stored, columns, storedPaired)
+                : new Marks();
         Marks sameKey = new Marks();
         int[] key = spec.key().isEmpty() ? columns : spec.positionsOf(spec.key());
         pair(source, sourceRows, stored, key, sourcePaired, storedPaired, sameKey);
         collectKeys(source, key, sameKey::contains, changed);
         collectKeys(source, key, place -> !sourcePaired.contains(place), missing);
-        collectKeys(stored, key, place -> !storedPaired.contains(place), extra);
+        collectKeys(
+                stored,
+                key,
+                surplus == Surplus.ANY || surplus == Surplus.EARLIER_VERSIONS
+                        ? copies::contains
+                        : place -> !storedPaired.contains(place),
+                extra);
     }
 
     private void pair(

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import forager.core.ForagerException;
 import forager.core.batch.Batch;
 import forager.core.table.Location;
+import forager.core.table.Table;
+import forager.core.type.Column;
 import forager.formats.FileFormat;
 import forager.warehouse.layout.DataFile;
 import forager.warehouse.match.Fingerprints;
@@ -12,16 +14,23 @@ import forager.warehouse.match.Join;
 import forager.warehouse.match.Marks;
 import forager.warehouse.staging.StagingTable;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** How the staged rows relate to the stored ones: which are there already, and which stored rows must go. */
 final class Delta {
+    /** Rechecked rows are numbered from here on, above any target. */
+    private static final int FIRST_RECHECKED = 1 << 24;
+
     /** Staged rows that the table has already. */
     final Marks unchanged = new Marks();
+
     /** Stored rows that are updated or deleted. */
     final Marks outdated = new Marks();
 
@@ -29,8 +38,9 @@ final class Delta {
     private final Scanner scanner;
     private final Intake intake;
     private final Map<Location, Segment> stored = new HashMap<>();
-    private long[] storedRows = new long[0];
+    private final Map<Location, Long> storedRows = new HashMap<>();
     private long deleted;
+    private long confirmed;
 
     Delta(LoadSpec spec, Scanner scanner, Intake intake) {
         this.spec = spec;
@@ -38,36 +48,50 @@ final class Delta {
         this.intake = intake;
     }
 
-    /** For an append that read some rows again: pairs each stored row with one equal staged row. */
-    void findRepeats(List<DataFile> files, List<String> identity, FileFormat.@Nullable Floor floor) throws IOException {
-        if (files.isEmpty() || intake.staging.rows() == 0) {
-            return;
-        }
-        int[] columns = spec.positionsOf(identity);
-        try (Join join = scanner.newJoin(intake.staging.rows(), Join.Pairing.ONE_TO_ONE, (old, staged) -> {
-            if (staged != Join.NO_MATCH) {
-                unchanged.add(staged);
-            }
-        })) {
-            scanner.fingerprint(Segment.staged(intake), columns, place -> true, join::add);
-            scanner.fingerprint(Segment.stored(spec.table(), files, floor), columns, place -> true, join::probe);
-            join.finish();
-        }
-    }
-
-    /** For a merge. With {@code sourceKeys}, the rows whose key is gone from the source are outdated too. */
-    void findChanges(List<DataFile> files, @Nullable SourceKeys sourceKeys) throws IOException {
+    /**
+     * For a merge.
+     *
+     * @param sourceKeys makes the rows whose key is gone from the source outdated too
+     * @param rechecked rows that the table should have as they are. If it lacks one, this delta must not be written
+     */
+    Findings findChanges(
+            List<DataFile> files, RowEquality equality, @Nullable SourceKeys sourceKeys, @Nullable Intake rechecked)
+            throws IOException {
         List<Segment> segments = Segment.stored(spec.table(), files, null);
         segments.forEach(segment -> stored.put(files.get(segment.id()).location(), segment));
-        storedRows = new long[files.size()];
-        if (intake.rows() > 0 || spec.placement().onto() != null) {
-            markSameKeys(intake.delivered.isEmpty() ? Segment.staged(intake) : Segment.delivered(intake), segments);
-            keepEqualRows(segments.stream()
-                    .filter(segment -> !outdated.of(segment.id()).isEmpty())
-                    .toList());
+        long[] rows = new long[files.size()];
+        List<Segment> sample = rechecked == null
+                ? List.of()
+                : Segment.staged(rechecked).stream()
+                        .map(segment -> segment.numbered(FIRST_RECHECKED + segment.id()))
+                        .toList();
+        long sampleRows = rechecked == null ? 0 : rechecked.rows();
+        boolean matches = intake.rows() + sampleRows > 0 || spec.placement().onto() != null;
+        if (matches) {
+            markSameKeys(sample, sampleRows, segments, equality, rows);
+            keepEqualRows(sample, sampleRows, segments, equality);
         }
         if (sourceKeys != null && !files.isEmpty()) {
-            markDeleted(segments, sourceKeys.fingerprints);
+            markDeleted(segments, sourceKeys.fingerprints, rows);
+        }
+        if (matches || sourceKeys != null) {
+            segments.forEach(segment -> storedRows.put(files.get(segment.id()).location(), rows[segment.id()]));
+        }
+        // With the deleted rows gone, the table has no key that the source lacks. So a count shows the reverse.
+        long rowsAfter = Arrays.stream(rows).sum() - outdated.count() + intake.rows() - unchanged.count();
+        return new Findings(
+                sampleRows,
+                sampleRows - confirmed,
+                rechecked == null ? 0 : rechecked.rejects.count(),
+                sourceKeys == null ? 0 : sourceKeys.fingerprints.rows() - rowsAfter);
+    }
+
+    /** Makes {@link #rowsLeftIn} known for these files too. */
+    void count(List<DataFile> files) throws IOException {
+        for (DataFile file : files) {
+            if (!storedRows.containsKey(file.location())) {
+                storedRows.put(file.location(), file.format(spec.table()).countRows(file.location()));
+            }
         }
     }
 
@@ -81,18 +105,21 @@ final class Delta {
         return outdated.of(segment == null ? -1 : segment.id());
     }
 
-    /** The rows of a stored file that stay. Known for every file once any row is outdated. */
+    /** The rows of a stored file that stay. Known for every merged file once any row is outdated. */
     long rowsLeftIn(DataFile file) {
-        return storedRows[requireNonNull(stored.get(file.location())).id()]
+        return requireNonNull(storedRows.get(file.location()))
                 - outdatedIn(file).cardinality();
     }
 
-    private void markSameKeys(List<Segment> incoming, List<Segment> segments) throws IOException {
+    private void markSameKeys(
+            List<Segment> sample, long sampleRows, List<Segment> segments, RowEquality equality, long[] rows)
+            throws IOException {
+        List<Segment> incoming = intake.delivered.isEmpty() ? Segment.staged(intake) : Segment.delivered(intake, null);
         int[] key = spec.positionsOf(spec.key());
         Join.Outcome outcome = new Join.Outcome() {
             @Override
             public void probed(long old, long staged) {
-                count(old);
+                count(old, rows);
                 if (staged != Join.NO_MATCH) {
                     outdated.add(old);
                 }
@@ -100,41 +127,67 @@ final class Delta {
 
             @Override
             public void repeated(long staged) {
-                throw ForagerException.invalid(
-                        "Two source rows for " + spec.table().name() + " have " + keyAt(incoming, staged, key)
-                                + ", so a merge cannot tell which one counts. Set `key` to columns that identify a row.");
+                // Without a snapshot, a row that changes meanwhile may be read as old and as new.
+                if (Fingerprints.owner(staged) < FIRST_RECHECKED) {
+                    throw ForagerException.invalid(
+                            "Two source rows for " + spec.table().name() + " have "
+                                    + keyAt(incoming, staged, key)
+                                    + (equality.collations().isEmpty() ? "" : ", as the source compares text")
+                                    + ", so a merge cannot tell which one counts. Set `key` to columns that identify a row.");
+                }
             }
         };
-        try (Join join = scanner.newJoin(intake.rows(), Join.Pairing.ANY, outcome)) {
-            scanner.fingerprint(incoming, key, place -> true, join::add);
-            scanner.fingerprint(segments, key, place -> true, join::probe);
+        Scanner collating = scanner.collating(equality.collations());
+        try (Join join = scanner.newJoin(intake.rows() + sampleRows, Join.Pairing.ANY, outcome)) {
+            collating.fingerprint(incoming, key, place -> true, join::add);
+            collating.fingerprint(sample, key, place -> true, join::add);
+            collating.fingerprint(segments, key, place -> true, join::probe);
             join.finish();
         }
     }
 
     /** A row that was read again but has not changed is no reason to rewrite its file. */
-    private void keepEqualRows(List<Segment> touched) throws IOException {
+    private void keepEqualRows(List<Segment> sample, long sampleRows, List<Segment> segments, RowEquality equality)
+            throws IOException {
+        List<Segment> touched = segments.stream()
+                .filter(segment -> !outdated.of(segment.id()).isEmpty())
+                .map(segment -> segment.upTo(outdated.of(segment.id()).length()))
+                .toList();
         if (touched.isEmpty()) {
             return;
         }
+        // A column that the source no longer gives says nothing about a row.
+        List<Column> all = spec.table().allColumns();
+        int[] compared = IntStream.range(0, all.size())
+                .filter(i -> i >= spec.table().columns().size()
+                        || (Column.indexOf(spec.input(), all.get(i).name()) >= 0
+                                && !equality.ignored().contains(all.get(i).name())))
+                .toArray();
         Marks equal = new Marks();
-        try (Join join = scanner.newJoin(intake.staging.rows(), Join.Pairing.ONE_TO_ONE, (old, staged) -> {
-            if (staged != Join.NO_MATCH) {
-                equal.add(old);
+        try (Join join = scanner.newJoin(intake.staging.rows() + sampleRows, Join.Pairing.ONE_TO_ONE, (old, staged) -> {
+            if (staged == Join.NO_MATCH) {
+                return;
+            }
+            equal.add(old);
+            if (Fingerprints.owner(staged) < FIRST_RECHECKED) {
                 unchanged.add(staged);
+            } else {
+                confirmed++;
             }
         })) {
-            scanner.fingerprint(Segment.staged(intake), scanner.allColumns(), place -> true, join::add);
-            scanner.fingerprint(touched, scanner.allColumns(), outdated::contains, join::probe);
+            scanner.fingerprint(Segment.staged(intake), compared, place -> true, join::add);
+            scanner.fingerprint(sample, compared, place -> true, join::add);
+            scanner.fingerprint(touched, compared, outdated::contains, join::probe);
             join.finish();
         }
         outdated.removeAll(equal);
     }
 
-    private void markDeleted(List<Segment> segments, StagingTable keys) throws IOException {
+    private void markDeleted(List<Segment> segments, StagingTable keys, long[] rows) throws IOException {
         try (Join join = scanner.newJoin(keys.rows(), Join.Pairing.ANY, (old, source) -> {
-                    count(old);
-                    if (source == Join.NO_MATCH) {
+                    count(old, rows);
+                    // A key that is only spelled differently now was updated, and not deleted.
+                    if (source == Join.NO_MATCH && !outdated.contains(old)) {
                         outdated.add(old);
                         deleted++;
                     }
@@ -148,9 +201,34 @@ final class Delta {
         }
     }
 
-    private void count(long place) {
+    private static void count(long place, long[] rows) {
         int file = Fingerprints.owner(place);
-        storedRows[file] = Math.max(storedRows[file], Fingerprints.row(place) + 1L);
+        rows[file] = Math.max(rows[file], Fingerprints.row(place) + 1L);
+    }
+
+    /** The rows of a table's files that have no staged row of their own with the same key. */
+    long rowsWithoutSuccessor(Table before, List<DataFile> files, List<String> key, RowEquality equality)
+            throws IOException {
+        LongAdder left = new LongAdder();
+        try (Join join = scanner.newJoin(intake.rows(), Join.Pairing.ONE_TO_ONE, (old, staged) -> {
+            if (staged == Join.NO_MATCH) {
+                left.increment();
+            }
+        })) {
+            Scanner collating = scanner.collating(equality.collations());
+            collating.fingerprint(Segment.staged(intake), spec.positionsOf(key), place -> true, join::add);
+            collating
+                    .of(before)
+                    .fingerprint(
+                            Segment.stored(before, files, null),
+                            key.stream()
+                                    .mapToInt(name -> Column.indexOf(before.allColumns(), name))
+                                    .toArray(),
+                            place -> true,
+                            join::probe);
+            join.finish();
+        }
+        return left.sum();
     }
 
     private String keyAt(List<Segment> incoming, long place, int[] key) {

@@ -51,8 +51,10 @@ final class FilePlanner {
     /**
      * @param existing the registered partitions under the static values
      * @param merged the files that {@link Delta#findChanges} went through
+     * @param rewritten partitions, under any static values, whose files are all written anew if their rows stay
      */
-    List<PartitionPlan> plan(List<Partition> existing, List<DataFile> merged) throws IOException {
+    List<PartitionPlan> plan(List<Partition> existing, List<DataFile> merged, List<Partition> rewritten)
+            throws IOException {
         Map<List<String>, Partition> known = new HashMap<>();
         existing.forEach(partition -> known.put(partition.values(), partition));
         Set<List<String>> touched = new LinkedHashSet<>(stagedPartitions.keySet());
@@ -66,15 +68,27 @@ final class FilePlanner {
                 .filter(file -> !delta.outdatedIn(file).isEmpty())
                 .forEach(file -> touched.add(file.partition().values()));
 
+        Set<List<String>> whole = rewritten.stream().map(Partition::values).collect(Collectors.toSet());
         List<PartitionPlan> plans = new ArrayList<>();
         for (List<String> values : touched) {
             Partition registered = known.get(values);
-            plans.add(plan(registered != null ? registered : Partition.in(table, values), registered != null));
+            plans.add(plan(
+                    registered != null ? registered : Partition.in(table, values),
+                    registered != null,
+                    whole.contains(values)));
+        }
+        for (Partition partition : rewritten) {
+            List<DataFile> files = touched.contains(partition.values()) ? List.of() : spec.filesOf(partition);
+            if (!files.isEmpty()) {
+                refuseUnfit(partition, /* registered= */ true, files);
+                delta.count(files);
+                plans.add(new PartitionPlan(partition, files, files, newFiles(partition, List.of(), files), false));
+            }
         }
         return plans;
     }
 
-    private PartitionPlan plan(Partition partition, boolean registered) throws IOException {
+    private PartitionPlan plan(Partition partition, boolean registered, boolean rewritten) throws IOException {
         List<DataFile> before = spec.filesOf(partition);
         boolean gotRows = stagedPartitions.containsKey(partition.values());
         if (spec.mode() == WriteMode.REPLACE || (spec.mode() == WriteMode.REPLACE_PARTITIONS && gotRows)) {
@@ -91,9 +105,12 @@ final class FilePlanner {
             return new PartitionPlan(partition, List.of(), List.of(), newFiles(partition, List.of(), before), false);
         }
         refuseUnfit(partition, registered, before);
+        if (rewritten) {
+            delta.count(before);
+        }
         Map<Boolean, List<DataFile>> byChange = before.stream()
                 .collect(Collectors.partitioningBy(
-                        file -> !delta.outdatedIn(file).isEmpty()));
+                        file -> rewritten || !delta.outdatedIn(file).isEmpty()));
         List<DataFile> changed = byChange.getOrDefault(true, List.of());
         if (!gotRows
                 && table.isPartitioned()
@@ -169,7 +186,7 @@ final class FilePlanner {
         int bucket = file.bucket().orElse(Integer.MAX_VALUE);
         if (bucket >= intake.targets.buckets()) {
             throw ForagerException.invalid(file.location() + " is not named as a bucket of " + table.name()
-                    + ", so a merge cannot rewrite it. Reload the table with --full.");
+                    + ", so it cannot be rewritten. Reload the table with --full.");
         }
         return bucket;
     }

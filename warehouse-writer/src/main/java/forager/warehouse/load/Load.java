@@ -9,20 +9,23 @@ import forager.catalog.state.StateStore;
 import forager.core.Cancellation;
 import forager.core.ForagerException;
 import forager.core.batch.BadRow;
+import forager.core.batch.BadRowLimit;
 import forager.core.batch.RowSink;
 import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.WriteMode;
-import forager.formats.FileFormat;
+import forager.core.type.Column;
 import forager.warehouse.layout.DataFile;
 import forager.warehouse.publish.Edit;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One load of one table. Feed {@link #sink}, then call {@link #fanOut}, {@link #check} and {@link #publish}. */
@@ -36,6 +39,9 @@ public final class Load implements AutoCloseable {
 
     private final LoadSpec spec;
     private final Table table;
+    private final StateStore state;
+    private final Cancellation cancellation;
+    private final Scanner scanner;
     private final Holdings holdings;
     private final Destination destination;
     private final Intake intake;
@@ -44,6 +50,10 @@ public final class Load implements AutoCloseable {
     private final Ownership ownership;
     private final Surroundings surroundings;
     private @Nullable SourceKeys sourceKeys;
+    private @Nullable Intake rechecked;
+    private @Nullable FileManifest manifest;
+    private @Nullable List<DataFile> merged;
+    private List<DataFile> strays = List.of();
     private volatile List<PartitionPlan> plans = List.of();
     private @Nullable Location workFolder;
     private boolean checked;
@@ -53,11 +63,14 @@ public final class Load implements AutoCloseable {
         this.table = spec.table();
         holdings = new Holdings(spec, state.catalog());
         this.destination = destination;
+        this.state = state;
+        this.cancellation = cancellation;
         ownership = new Ownership(spec, state);
         surroundings = new Surroundings(spec, state);
         surroundings.refuseUsed();
         intake = new Intake(spec, cancellation);
-        delta = new Delta(spec, new Scanner(spec, cancellation), intake);
+        scanner = new Scanner(spec, cancellation);
+        delta = new Delta(spec, scanner, intake);
         fanOut = new FanOut(spec, intake, delta, cancellation);
     }
 
@@ -95,6 +108,30 @@ public final class Load implements AutoCloseable {
         }
     }
 
+    /** For a merge: takes rows that the table should have already. {@link #match} says whether it does. */
+    public RowSink recheckSink() {
+        rechecked = rechecked != null ? rechecked : new Intake(spec.forComparing(), cancellation);
+        return rechecked;
+    }
+
+    /** Makes the publish note the table's new files in a cursor's manifest. */
+    public void track(FileManifest files) {
+        manifest = files;
+    }
+
+    /** Once the files are planned: what the user should know. */
+    public List<String> notices() {
+        return plans.stream()
+                .filter(plan -> plan.dropped() && !plan.kept().isEmpty())
+                .map(plan -> "The files in " + plan.partition().location()
+                        + " were kept, since the dropped partition lies outside the table's folder.")
+                .toList();
+    }
+
+    public long rowsRejected() {
+        return intake.rejects.count();
+    }
+
     /** So far, bad rows included. */
     public long rowsRead() {
         return intake.rowsRead();
@@ -110,6 +147,11 @@ public final class Load implements AutoCloseable {
         intake.rejects.refuseAll(refusal);
     }
 
+    /** Once all rows are in: stops the load if too large a part of them was bad. */
+    public void checkBadRows(BadRowLimit limit) {
+        intake.rejects.checkShare(limit, rowsRead());
+    }
+
     public int filesPlanned() {
         return plans.stream().mapToInt(plan -> plan.added().size()).sum();
     }
@@ -123,19 +165,36 @@ public final class Load implements AutoCloseable {
         return fanOut.written().size();
     }
 
-    /**
-     * Once all rows are in: leaves out those that the table has and keeps, also from other run dates.
-     *
-     * @param identity the columns in which two rows must agree to be the same
-     */
-    public void skipRepeats(List<String> identity, FileFormat.@Nullable Floor floor, Predicate<Location> among) {
+    public Repeats repeats() {
+        return new Repeats(spec, scanner, intake, holdings, delta.unchanged);
+    }
+
+    /** Once all rows of a merge are in: matches them with the stored ones. */
+    public Findings match(RowEquality equality) {
         try {
-            delta.findRepeats(
-                    holdings.filesOf(holdings.keptOfAnyRunDate()).stream()
-                            .filter(file -> among.test(file.location()))
-                            .toList(),
-                    identity,
-                    floor);
+            merged = holdings.filesOf(holdings.underStaticValues());
+            return delta.findChanges(merged, equality, sourceKeys, rechecked);
+        } catch (IOException e) {
+            throw ForagerException.io("read " + table.label(), e);
+        }
+    }
+
+    /** Once all rows are in: how many of the table's rows would be lost if these took their place. */
+    public long rowsWithoutSuccessor(List<String> key, RowEquality equality) {
+        try {
+            return delta.rowsWithoutSuccessor(
+                    holdings.before().orElseThrow(), holdings.filesOf(holdings.registered()), key, equality);
+        } catch (IOException e) {
+            throw ForagerException.io("read " + table.label(), e);
+        }
+    }
+
+    /** Whether a column has a value in any row that the load would keep, of any run date. */
+    public boolean keepsValuesOf(String column) {
+        try {
+            return scanner.findsValue(
+                    Segment.stored(table, holdings.filesOf(holdings.keptOfAnyRunDate()), null),
+                    Column.indexOf(table.columns(), column));
         } catch (IOException e) {
             throw ForagerException.io("read " + table.label(), e);
         }
@@ -143,17 +202,27 @@ public final class Load implements AutoCloseable {
 
     /** Writes the new files where no reader sees them. */
     public void fanOut() {
+        fanOut(Rewrite.NONE);
+    }
+
+    public void fanOut(Rewrite rewrite) {
         try {
             intake.finish();
-            List<Partition> existing = holdings.underStaticValues();
-            List<DataFile> merged = spec.mode() == WriteMode.MERGE ? holdings.filesOf(existing) : List.of();
-            if (spec.mode() == WriteMode.MERGE) {
-                delta.findChanges(merged, sourceKeys);
+            if (spec.mode() == WriteMode.MERGE && merged == null) {
+                match(RowEquality.EXACT);
             }
-            plans = new FilePlanner(spec, intake, delta).plan(existing, merged);
+            List<DataFile> matched = Objects.requireNonNullElse(merged, List.of());
+            plans = new FilePlanner(spec, intake, delta)
+                    .plan(holdings.underStaticValues(), matched, holdings.toRewrite(rewrite));
             plans.forEach(ownership::refuseForeign);
-            refuseEmptying(merged);
-            fanOut.write(plans.stream().flatMap(plan -> plan.added().stream()).toList(), workFolder());
+            strays = holdings.straysBeside(plans);
+            ownership.refuseForeign(strays);
+            refuseEmptying(matched);
+            List<PartitionPlan.NewFile> files =
+                    plans.stream().flatMap(plan -> plan.added().stream()).toList();
+            if (!files.isEmpty()) {
+                fanOut.write(files, rewrite.erased(), workFolder());
+            }
         } catch (IOException e) {
             throw ForagerException.io("write the files of " + table.label(), e);
         }
@@ -191,8 +260,8 @@ public final class Load implements AutoCloseable {
         if (!checked) {
             throw new IllegalStateException("the load was not checked");
         }
-        List<Edit.Folder> folders = new ArrayList<>();
-        List<Notes.Note> owners = new ArrayList<>();
+        List<Edit.Folder> folders = new ArrayList<>(leftovers());
+        List<Notes.Note> owners = new ArrayList<>(holdings.areAllReplaced() ? ownership.forgetAll() : List.of());
         for (PartitionPlan plan : plans) {
             folders.add(folderOf(plan));
             owners.add(ownership.noteAfter(plan, fanOut.written()));
@@ -210,7 +279,7 @@ public final class Load implements AutoCloseable {
         destination.publish(new Edit(
                 new TableChange(table.name(), definition, written, dropped),
                 surroundings.around(folders, this::workFolder),
-                notes.and(new Notes(owners))));
+                notes.and(new Notes(owners)).and(manifestNotes())));
 
         long unchanged = delta.unchanged.count();
         long bytes = fanOut.written().values().stream()
@@ -226,7 +295,39 @@ public final class Load implements AutoCloseable {
                 written.size(),
                 dropped.size(),
                 filesWritten(),
-                bytes);
+                bytes,
+                rechecked == null ? 0 : rechecked.rows());
+    }
+
+    private Notes manifestNotes() {
+        boolean replaces = spec.mode() == WriteMode.REPLACE || spec.mode() == WriteMode.REPLACE_PARTITIONS;
+        List<Partition> replaced = plans.stream()
+                .filter(plan -> replaces && plan.added().stream().allMatch(file -> file.old() == null))
+                .map(PartitionPlan::partition)
+                .toList();
+        Notes waived = FileManifest.waive(state, table, replaced);
+        return manifest == null
+                ? waived
+                : waived.and(manifest.after(plans, fanOut.written(), !replaces && delta.deleted() == 0));
+    }
+
+    /** Takes away the stray files, and the folders of an earlier layout. */
+    private List<Edit.Folder> leftovers() {
+        Map<Location, List<Location>> byFolder = new LinkedHashMap<>();
+        strays.forEach(file -> byFolder.computeIfAbsent(file.location().parent(), folder -> new ArrayList<>())
+                .add(file.location()));
+        if (holdings.isRepartitioned()) {
+            holdings.registered().stream()
+                    .filter(partition -> table.location().contains(partition.location()))
+                    .forEach(partition -> byFolder.putIfAbsent(partition.location(), List.of()));
+        }
+        return byFolder.entrySet().stream()
+                .map(entry -> new Edit.Folder(
+                        entry.getKey(),
+                        entry.getValue(),
+                        List.of(),
+                        !entry.getKey().equals(table.location())))
+                .toList();
     }
 
     private Edit.Folder folderOf(PartitionPlan plan) {
@@ -248,9 +349,12 @@ public final class Load implements AutoCloseable {
         }
         boolean emptied = delta.deleted() > 0 && merged.stream().allMatch(file -> delta.rowsLeftIn(file) == 0);
         if (spec.mode() == WriteMode.REPLACE) {
-            for (DataFile file :
-                    plans.stream().flatMap(plan -> plan.before().stream()).toList()) {
-                emptied = emptied || file.format(table).countRows(file.location()) > 0;
+            Stream<DataFile> replaced = plans.stream()
+                    .filter(plan -> holdings.isUnderStaticValues(plan.partition()))
+                    .flatMap(plan -> plan.before().stream());
+            for (DataFile file : Stream.concat(replaced, strays.stream()).toList()) {
+                emptied =
+                        emptied || file.format(holdings.before().orElse(table)).countRows(file.location()) > 0;
             }
         }
         if (emptied) {
@@ -261,7 +365,8 @@ public final class Load implements AutoCloseable {
 
     @Override
     public void close() {
-        try (intake) {
+        try (intake;
+                Intake unused = rechecked) {
             if (sourceKeys != null) {
                 sourceKeys.close();
             }

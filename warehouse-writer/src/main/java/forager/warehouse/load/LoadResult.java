@@ -5,6 +5,7 @@ package forager.warehouse.load;
  *
  * @param unchanged rows that the table had already
  * @param updated those of the written rows that took the place of an older one
+ * @param rechecked further rows that a merge read only to test its cursor
  */
 public record LoadResult(
         long read,
@@ -16,4 +17,7 @@ public record LoadResult(
         int partitions,
         int partitionsDropped,
         int files,
-        long bytes) {}
+        long bytes,
+        long rechecked) {
+    public static final LoadResult NOTHING = new LoadResult(0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+}

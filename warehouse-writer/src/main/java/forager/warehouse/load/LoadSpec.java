@@ -84,6 +84,12 @@ public record LoadSpec(
         return new LoadSpec(table, input, partitionBy, mode, format, sortBy, key, same, own, placement);
     }
 
+    /** For rows that are only compared with the table's, and so meet none of a load's limits. */
+    LoadSpec forComparing() {
+        Guards none = new Guards(Integer.MAX_VALUE, Long.MAX_VALUE, null, true, null, false);
+        return new LoadSpec(table, input, partitionBy, mode, format, sortBy, key, none, resources, placement);
+    }
+
     List<DataFile> filesOf(Partition partition) throws IOException {
         return placement.files(table.name(), partition);
     }

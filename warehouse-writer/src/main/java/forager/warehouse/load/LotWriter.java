@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The writing side of a load that several processes share: gathers parcels in any order, then writes each lot's file. */
 public final class LotWriter implements Closeable {
@@ -50,7 +51,7 @@ public final class LotWriter implements Closeable {
                             intake.staging.pieces(target, 1).get(0),
                             null));
         }
-        fanOut.write(List.copyOf(files.values()), folder);
+        fanOut.write(List.copyOf(files.values()), Set.of(), folder);
         Storage.of(folder).sync(folder);
         List<LotFile> done = new ArrayList<>();
         for (Map.Entry<Lot, PartitionPlan.NewFile> file : files.entrySet()) {

@@ -10,14 +10,16 @@ import forager.core.ForagerException;
 import forager.core.table.Location;
 import forager.core.table.PartitionNames;
 import forager.core.table.Table;
+import forager.core.table.TableName;
 import forager.warehouse.layout.DataFile;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Remembers which pipeline wrote each partition, and with which files, so that another's data is noticed. */
-final class Ownership {
+public final class Ownership {
     private static final String TOPIC = "owner";
 
     private final Table table;
@@ -32,15 +34,47 @@ final class Ownership {
 
     void refuseForeign(PartitionPlan plan) {
         if (guards.ownDataOnly() && !plan.before().isEmpty() && !isOwn(plan)) {
-            throw ForagerException.invalid(table.name() + " holds data that this pipeline did not write, in "
-                    + plan.partition().location()
-                    + ". Say what should happen to it: `mode: replace` deletes it, and `mode: append` keeps it.");
+            if (!table.location().contains(plan.partition().location())) {
+                throw foreign(plan.partition().location());
+            }
+            refuseForeign(plan.before());
         }
+    }
+
+    /** For files in the table's folder, which may lie there as an earlier layout had them. */
+    void refuseForeign(List<DataFile> files) {
+        if (guards.ownDataOnly()) {
+            files.stream()
+                    .collect(Collectors.groupingBy(file -> file.location().parent()))
+                    .forEach((folder, held) -> {
+                        if (!signature(held.stream()).equals(known.get(StrayFiles.below(table, folder)))) {
+                            throw foreign(folder);
+                        }
+                    });
+        }
+    }
+
+    private ForagerException foreign(Location folder) {
+        return ForagerException.invalid(table.name() + " holds data that this pipeline did not write, in " + folder
+                + ". Say what should happen to it: `mode: replace` deletes it, and `mode: append` keeps it.");
+    }
+
+    /** Whether a pipeline has written any of a table's partitions. */
+    public static boolean isWriter(String pipeline, TableName table, StateStore state) {
+        return state.notes(table, TOPIC).values().stream().anyMatch(entry -> entry.startsWith(pipeline + " "));
+    }
+
+    /** For a load that replaces the whole table, before the notes on what it wrote. */
+    List<Notes.Note> forgetAll() {
+        return known.keySet().stream()
+                .map(key -> new Notes.Note(TOPIC, key, null))
+                .toList();
     }
 
     Notes.Note noteAfter(PartitionPlan plan, Map<Location, FanOut.Written> written) {
         List<DataFile> kept = plan.kept();
-        if (guards.owner() == null || plan.dropped() || (!kept.isEmpty() && !isOwn(plan))) {
+        boolean keepsRows = !kept.isEmpty() || plan.added().stream().anyMatch(file -> file.old() != null);
+        if (guards.owner() == null || plan.dropped() || (keepsRows && !isOwn(plan))) {
             return new Notes.Note(TOPIC, key(plan), null);
         }
         Stream<DataFile> added = plan.added().stream()

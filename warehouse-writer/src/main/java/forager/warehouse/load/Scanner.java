@@ -4,8 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import forager.core.Cancellation;
 import forager.core.batch.Batch;
+import forager.core.batch.BytesVector;
 import forager.core.batch.Vector;
 import forager.core.table.PartitionNames;
+import forager.core.table.Table;
 import forager.core.type.Column;
 import forager.core.value.BadValue;
 import forager.core.value.Values;
@@ -16,7 +18,10 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongPredicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
 /** Reads segments as whole rows, with their partition values as cells. Columns count as in {@link Table#allColumns}. */
@@ -31,40 +36,80 @@ final class Scanner {
         void accept(Batch fingerprints) throws IOException;
     }
 
-    private final LoadSpec spec;
+    private final Table table;
+    private final Resources resources;
     private final Cancellation cancellation;
+    private final long seed;
+    private final Map<String, UnaryOperator<BytesVector>> collations;
 
     Scanner(LoadSpec spec, Cancellation cancellation) {
-        this.spec = spec;
-        this.cancellation = cancellation;
+        this(spec.table(), spec.resources(), cancellation, Fingerprints.OWN_SEED, Map.of());
     }
 
-    int[] allColumns() {
-        return IntStream.range(0, spec.table().allColumns().size()).toArray();
+    private Scanner(
+            Table table,
+            Resources resources,
+            Cancellation cancellation,
+            long seed,
+            Map<String, UnaryOperator<BytesVector>> collations) {
+        this.table = table;
+        this.resources = resources;
+        this.cancellation = cancellation;
+        this.seed = seed;
+        this.collations = collations;
+    }
+
+    /** For the files of another definition of the table. */
+    Scanner of(Table other) {
+        return new Scanner(other, resources, cancellation, seed, collations);
+    }
+
+    Scanner seeded(long other) {
+        return new Scanner(table, resources, cancellation, other, collations);
+    }
+
+    /** Makes fingerprints of these columns' weights, in place of their text. */
+    Scanner collating(Map<String, UnaryOperator<BytesVector>> byColumn) {
+        return new Scanner(table, resources, cancellation, seed, byColumn);
     }
 
     Join newJoin(long sourceRows, Join.Pairing pairing, Join.Outcome outcome) throws IOException {
-        return new Join(
-                sourceRows,
-                pairing,
-                spec.resources().memory() / 2,
-                spec.resources().scratch(),
-                outcome);
+        return new Join(sourceRows, pairing, resources.memory() / 2, resources.scratch(), outcome);
     }
 
     /** Fingerprints the rows whose place passes the filter, on several threads. */
     void fingerprint(List<Segment> segments, int[] columns, LongPredicate filter, Prints out) throws IOException {
-        Workers.forEach(segments, spec.resources().parallelism(), segment -> {
-            Fingerprints fingerprints = new Fingerprints();
-            scan(segment, columns, (batch, firstPlace) -> out.accept(fingerprints.of(batch, firstPlace, filter)));
+        Workers.forEach(segments, resources.parallelism(), segment -> {
+            Fingerprints fingerprints = new Fingerprints(seed);
+            scan(
+                    segment,
+                    columns,
+                    (batch, first) -> out.accept(fingerprints.of(collated(batch, columns), first, filter)));
         });
     }
 
+    private Batch collated(Batch batch, int[] columns) {
+        if (collations.isEmpty()) {
+            return batch;
+        }
+        List<Column> all = table.allColumns();
+        List<Vector> vectors = new ArrayList<>();
+        for (int i = 0; i < columns.length; i++) {
+            Column column = all.get(columns[i]);
+            UnaryOperator<BytesVector> collation = collations.get(column.name());
+            vectors.add(
+                    collation != null && column.type().isText()
+                            ? collation.apply((BytesVector) batch.vector(i))
+                            : batch.vector(i));
+        }
+        return new Batch(vectors);
+    }
+
     void scan(Segment segment, int[] columns, Rows out) throws IOException {
-        int dataWidth = spec.table().columns().size();
+        int dataWidth = table.columns().size();
         int[] wanted =
                 Arrays.stream(columns).filter(column -> column < dataWidth).toArray();
-        Batch constants = Batch.of(spec.table().partitionColumns());
+        Batch constants = Batch.of(table.partitionColumns());
         long place = Fingerprints.place(segment.id(), 0);
         try (FileFormat.Reader reader = segment.opener().open(wanted.length > 0 ? wanted : new int[] {0})) {
             for (Batch data = reader.next(); data != null; data = reader.next()) {
@@ -83,9 +128,23 @@ final class Scanner {
         }
     }
 
+    boolean findsValue(List<Segment> segments, int column) throws IOException {
+        AtomicBoolean found = new AtomicBoolean();
+        for (int i = 0; i < segments.size() && !found.get(); i++) {
+            scan(
+                    segments.get(i),
+                    new int[] {column},
+                    (batch, first) -> found.compareAndSet(
+                            false,
+                            IntStream.range(0, batch.size())
+                                    .anyMatch(row -> !batch.vector(0).isNull(row))));
+        }
+        return found.get();
+    }
+
     /** Spells one row's cells, as in {@code id=7, line=2}. */
     String describe(Batch batch, int[] columns, int row) {
-        List<Column> all = spec.table().allColumns();
+        List<Column> all = table.allColumns();
         return IntStream.range(0, columns.length)
                 .mapToObj(i -> all.get(columns[i]).name() + "="
                         + Values.describe(all.get(columns[i]).type(), batch.vector(i), row))
@@ -97,7 +156,7 @@ final class Scanner {
         if (vector.size() == 0) {
             try {
                 PartitionNames.addCell(
-                        spec.table().partitionColumns().get(level).type(),
+                        table.partitionColumns().get(level).type(),
                         segment.partition().get(level),
                         vector);
             } catch (BadValue e) {

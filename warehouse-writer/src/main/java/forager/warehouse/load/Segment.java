@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,29 +47,44 @@ record Segment(int id, List<String> partition, Opener opener) {
                 .map(target -> new Segment(
                         target,
                         partitions.get(target / intake.targets.buckets()),
-                        columns -> select(intake.staging.read(target), columns)))
+                        columns -> view(intake.staging.read(target), batch -> batch.select(columns), Long.MAX_VALUE)))
                 .toList();
     }
 
     /** One for each file that another process wrote, numbered by its position. */
-    static List<Segment> delivered(Intake intake) {
+    static List<Segment> delivered(Intake intake, FileFormat.@Nullable Floor floor) {
         List<Segment> segments = new ArrayList<>();
         for (LotFile file :
                 intake.delivered.values().stream().flatMap(List::stream).toList()) {
             segments.add(new Segment(
                     segments.size(),
                     file.lot().partition(),
-                    columns -> intake.format.open(file.location(), columns, null)));
+                    columns -> intake.format.open(file.location(), columns, floor)));
         }
         return segments;
     }
 
-    private static FileFormat.Reader select(FileFormat.Reader all, int[] columns) {
+    Segment numbered(int other) {
+        return new Segment(other, partition, opener);
+    }
+
+    /** Stops reading once it has given this many rows. */
+    Segment upTo(long rows) {
+        return new Segment(id, partition, columns -> view(opener.open(columns), batch -> batch, rows));
+    }
+
+    private static FileFormat.Reader view(FileFormat.Reader all, UnaryOperator<Batch> shown, long rows) {
         return new FileFormat.Reader() {
+            private long left = rows;
+
             @Override
             public @Nullable Batch next() throws IOException {
-                Batch batch = all.next();
-                return batch == null ? null : batch.select(columns);
+                Batch batch = left > 0 ? all.next() : null;
+                if (batch == null) {
+                    return null;
+                }
+                left -= batch.size();
+                return shown.apply(batch);
             }
 
             @Override

@@ -13,13 +13,14 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.List;
+import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
 
 /**
- * Turns rows into batches of (high, low, place): a 128-bit hash, and a number that says which row it was. The seeds
- * are random, so that no data can be made to collide. For one thread.
+ * Turns rows into batches of (high, low, place): a 128-bit hash, and a number that says which row it was. The seed
+ * is random, so that no data can be made to collide. For one thread.
  */
 public final class Fingerprints {
     public static final List<Column> COLUMNS = Stream.of("high", "low", "place")
@@ -27,13 +28,32 @@ public final class Fingerprints {
             .toList();
 
     private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final long[] SEEDS =
-            new SplittableRandom().longs(4).map(seed -> seed | 1).toArray();
+
     private static final long NULL = -1;
 
+    /** The same throughout a process, so that any two of its fingerprints can be compared. */
+    public static final long OWN_SEED = new SplittableRandom().nextLong();
+
+    private final long firstHigh;
+    private final long firstLow;
+    private final long highFactor;
+    private final long lowFactor;
     private final Batch result = Batch.of(COLUMNS);
     private long high;
     private long low;
+
+    public Fingerprints() {
+        this(OWN_SEED);
+    }
+
+    /** Fingerprints that are saved must come out the same in any later process, and {@link Random}'s numbers do. */
+    public Fingerprints(long seed) {
+        Random random = new Random(seed);
+        firstHigh = random.nextLong() | 1;
+        firstLow = random.nextLong() | 1;
+        highFactor = random.nextLong() | 1;
+        lowFactor = random.nextLong() | 1;
+    }
 
     /** The place of a row in the file or target with this number. */
     public static long place(int owner, long row) {
@@ -53,8 +73,8 @@ public final class Fingerprints {
         result.clear();
         for (int row = 0; row < rows.size(); row++) {
             if (filter.test(firstPlace + row)) {
-                high = SEEDS[0];
-                low = SEEDS[1];
+                high = firstHigh;
+                low = firstLow;
                 for (int column = 0; column < rows.width(); column++) {
                     mix(rows.vector(column), row);
                 }
@@ -101,8 +121,8 @@ public final class Fingerprints {
     }
 
     private void mix(long word) {
-        high = fold(high ^ word, SEEDS[2]);
-        low = fold(low + word, SEEDS[3]);
+        high = fold(high ^ word, highFactor);
+        low = fold(low + word, lowFactor);
     }
 
     private static long fold(long value, long factor) {

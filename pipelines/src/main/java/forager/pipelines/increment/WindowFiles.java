@@ -1,4 +1,4 @@
-package forager.pipelines;
+package forager.pipelines.increment;
 
 import forager.connectors.Reading;
 import forager.core.ForagerException;

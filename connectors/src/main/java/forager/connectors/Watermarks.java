@@ -1,0 +1,42 @@
+package forager.connectors;
+
+import java.math.BigInteger;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * Where a cursor stands in each shard. A position is the integer itself, or a time's seconds since 1970.
+ *
+ * @param low the next run reads from here; every row below is in the warehouse
+ * @param high the highest position that was read
+ */
+public record Watermarks(Map<String, BigInteger> low, Map<String, BigInteger> high) {
+    public static final Watermarks NONE = new Watermarks(Map.of(), Map.of());
+
+    private static final String LOW = "mark ";
+    private static final String HIGH = "high ";
+
+    /** Finds them in a {@link Reading#progress}. */
+    public static Watermarks in(Map<String, String> progress) {
+        return new Watermarks(positions(progress, LOW), positions(progress, HIGH));
+    }
+
+    private static Map<String, BigInteger> positions(Map<String, String> progress, String prefix) {
+        Map<String, BigInteger> byShard = new HashMap<>();
+        progress.forEach((key, value) -> {
+            if (key.startsWith(prefix)) {
+                byShard.put(key.substring(prefix.length()), new BigInteger(value));
+            }
+        });
+        return byShard;
+    }
+
+    /** A progress that has these watermarks in place of its own. */
+    public Map<String, String> into(Map<String, String> progress) {
+        Map<String, String> changed = new HashMap<>(progress);
+        changed.keySet().removeIf(key -> key.startsWith(LOW) || key.startsWith(HIGH));
+        low.forEach((shard, position) -> changed.put(LOW + shard, position.toString()));
+        high.forEach((shard, position) -> changed.put(HIGH + shard, position.toString()));
+        return changed;
+    }
+}

@@ -1,0 +1,109 @@
+package forager.connectors.mysql;
+
+import static java.util.stream.Collectors.joining;
+
+import forager.core.batch.BytesVector;
+import forager.core.value.ByteBuilder;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Turns text into bytes that are equal where the server takes the text for equal, as it may "pen", "Pen" and "pén ".
+ * The server gives each character's weight, so every collation works alike. Safe for many threads.
+ */
+final class Collation implements UnaryOperator<BytesVector> {
+    private static final int BLOCK = 256;
+
+    /** Follows each character that is weighed, since some servers drop a final space first. */
+    private static final String STOP = "x";
+
+    private final MySqlServer server;
+    private final String charset;
+    private final String name;
+    private final boolean ignoresTrailingSpaces;
+    private final Map<Integer, byte[][]> blocks = new ConcurrentHashMap<>();
+
+    Collation(Relation relation, MySqlColumn column) {
+        server = relation.server();
+        String action = "read the collation of " + relation.name() + "." + column.sqlName();
+        // An aggregate gives a row although it reads none.
+        String value = "MAX(" + column.quoted() + ")";
+        List<String> names = server.with(
+                action,
+                connection -> Sql.query(
+                                connection,
+                                relation.select("CHARSET(" + value + "), COLLATION(" + value + ")", List.of("FALSE")),
+                                row -> List.of(row.getString(1), row.getString(2)))
+                        .get(0));
+        charset = names.get(0);
+        name = names.get(1);
+        ignoresTrailingSpaces = server.with(
+                action, connection -> Sql.number(connection, "SELECT " + literal("a ") + " = " + literal("a")) == 1);
+    }
+
+    @Override
+    public BytesVector apply(BytesVector texts) {
+        byte[][] first = block(0);
+        byte[] space = first[' '];
+        BytesVector weights = new BytesVector();
+        ByteBuilder weight = new ByteBuilder();
+        for (int row = 0; row < texts.size(); row++) {
+            if (texts.isNull(row)) {
+                weights.addNull();
+                continue;
+            }
+            String text = texts.getString(row);
+            weight.truncate(0);
+            int end = 0;
+            for (int at = 0; at < text.length(); ) {
+                int character = text.codePointAt(at);
+                at += Character.charCount(character);
+                byte[] own = (character < BLOCK ? first : block(character / BLOCK))[character % BLOCK];
+                weight.add(own);
+                if (own.length > 0 && !(ignoresTrailingSpaces && Arrays.equals(own, space))) {
+                    end = weight.size();
+                }
+            }
+            weights.add(weight.array(), 0, end);
+        }
+        return weights;
+    }
+
+    private byte[][] block(int number) {
+        return blocks.computeIfAbsent(number, this::weigh);
+    }
+
+    private byte[][] weigh(int block) {
+        List<String> characters = IntStream.range(block * BLOCK, (block + 1) * BLOCK)
+                .mapToObj(Character::toString)
+                .toList();
+        String list = Stream.concat(characters.stream(), Stream.of(""))
+                .map(character -> "HEX(WEIGHT_STRING(" + literal(character + STOP) + "))")
+                .collect(joining(", "));
+        return server.with(
+                "read the collation " + name,
+                connection -> Sql.query(connection, "SELECT " + list, row -> {
+                            String stop = row.getString(BLOCK + 1);
+                            byte[][] weights = new byte[BLOCK][];
+                            for (int i = 0; i < BLOCK; i++) {
+                                // NULL stands for a character that the column cannot hold.
+                                String hex = Objects.requireNonNullElse(row.getString(i + 1), stop);
+                                weights[i] = HexFormat.of()
+                                        .parseHex(hex, 0, hex.length() - (hex.endsWith(stop) ? stop.length() : 0));
+                            }
+                            return weights;
+                        })
+                        .get(0));
+    }
+
+    private String literal(String text) {
+        return "CONVERT(" + Sql.text(text) + " USING " + Sql.name(charset) + ") COLLATE " + Sql.name(name);
+    }
+}

@@ -1,0 +1,100 @@
+package forager.connectors.mysql;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.LocalDate;
+import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The order of an index, in which a table is cut into ranges. A cut is a literal for each of the leading columns. */
+record KeyOrder(Relation relation, List<MySqlColumn> columns) {
+    private static final int MOST_STEPS = 64;
+
+    /** As many of the leading columns as can be compared with a literal, which may be none. */
+    static KeyOrder of(Relation relation, List<String> names) {
+        return new KeyOrder(
+                relation,
+                names.stream()
+                        .map(relation::column)
+                        .takeWhile(MySqlColumn::canSplit)
+                        .toList());
+    }
+
+    /**
+     * The cells of the row that comes so many rows into a range, or none if the range is shorter. If no cut can be made
+     * at that row, it goes on by as many rows again.
+     */
+    List<byte[]> step(Connection connection, List<String> range, long rows) throws SQLException {
+        String list = columns.stream().map(MySqlColumn::quoted).collect(joining(", "));
+        for (long distance = rows; distance <= MOST_STEPS * rows; distance += rows) {
+            RowStream found = new RowStream(
+                    connection,
+                    relation.select(list, range) + " ORDER BY " + list + " LIMIT 1 OFFSET " + (distance - 1));
+            List<byte[]> cells = new ArrayList<>();
+            while (found.next(1) > 0) {
+                IntStream.range(0, columns.size()).forEach(part -> cells.add(requireNonNull(found.cell(part, 0))));
+            }
+            if (cells.isEmpty() || canCut(connection, cells, range)) {
+                return cells;
+            }
+        }
+        return List.of();
+    }
+
+    /** Whether the literals of these cells are sure to lie in the range that they came from. */
+    private boolean canCut(Connection connection, List<byte[]> cells, List<String> range) throws SQLException {
+        List<String> sameKey = new ArrayList<>(range);
+        for (int i = 0; i < cells.size(); i++) {
+            MySqlColumn part = columns.get(i);
+            if (part.isTime() && !isRealDate(cells.get(i))) {
+                return false;
+            }
+            sameKey.add(part.quoted() + " = " + part.literal(cells.get(i)));
+        }
+        // Text that lost a character on its way here sorts elsewhere, and then ranges would overlap.
+        return columns.stream().noneMatch(MySqlColumn::holdsText)
+                || Sql.value(connection, relation.select("1", sameKey) + " LIMIT 1")
+                        .isPresent();
+    }
+
+    /** MySQL 8 refuses to compare with a date such as 0000-00-00 or 2023-02-31, although a column may hold it. */
+    private static boolean isRealDate(byte[] time) {
+        try {
+            return LocalDate.parse(new String(time, 0, "2000-01-01".length(), US_ASCII))
+                            .getYear()
+                    > 0;
+        } catch (DateTimeParseException e) {
+            return false;
+        }
+    }
+
+    List<String> cutAt(List<byte[]> cells) {
+        return IntStream.range(0, cells.size())
+                .mapToObj(i -> columns.get(i).literal(cells.get(i)))
+                .toList();
+    }
+
+    String upTo(List<String> cut) {
+        return compare(cut, 0, "<", "<=");
+    }
+
+    String above(List<String> cut) {
+        return compare(cut, 0, ">", ">");
+    }
+
+    /** Spelled out column by column, since a comparison of rows does not always use the index. */
+    private String compare(List<String> cut, int part, String strictly, String last) {
+        String column = columns.get(part).quoted();
+        if (part == cut.size() - 1) {
+            return column + " " + last + " " + cut.get(part);
+        }
+        return column + " " + strictly + " " + cut.get(part) + " OR " + column + " = " + cut.get(part) + " AND ("
+                + compare(cut, part + 1, strictly, last) + ")";
+    }
+}

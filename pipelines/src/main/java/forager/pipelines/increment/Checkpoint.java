@@ -1,0 +1,145 @@
+package forager.pipelines.increment;
+
+import forager.catalog.state.Notes;
+import forager.catalog.state.StateStore;
+import forager.config.Increment;
+import forager.config.Input;
+import forager.config.Pipeline;
+import forager.config.TableJob;
+import forager.connectors.Reading;
+import forager.connectors.Source;
+import forager.core.table.TableName;
+import forager.core.table.WriteMode;
+import forager.pipelines.plan.Precedent;
+import forager.pipelines.plan.TablePlanner;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What a job's earlier runs saved about how far they read, kept among the table's notes. */
+public final class Checkpoint {
+    private static final String TOPIC = "progress";
+
+    private final TableJob job;
+    private final Map<String, String> notes;
+    private final Map<String, @Nullable String> changes = new HashMap<>();
+    private String name;
+    private Map<String, String> saved;
+
+    /** @param mode the one that this run loads by */
+    private Checkpoint(Pipeline pipeline, TableJob job, WriteMode mode, Map<String, String> notes) {
+        this.job = job;
+        this.notes = notes;
+        // An append goes on from the earlier run dates. A merge sees only its own, which must get every row.
+        boolean acrossRunDates = job.mode() != WriteMode.MERGE || hasWindow();
+        // Loaded files stay loaded under any pipeline's name. Two pipelines may each follow a cursor into one table.
+        name = Precedent.keyOf(
+                job.input() instanceof Input.Files ? "" : pipeline.name(),
+                Precedent.staticFolders(job, fixed -> !(fixed.dated() && acrossRunDates)));
+        saved = entriesOf(name);
+        if (mode == WriteMode.REPLACE) {
+            startAnew();
+            // The replace also removes rows that other pipelines loaded, so reset their cursors.
+            List<String> replaced = Precedent.staticFolders(job, fixed -> true);
+            notes.keySet().stream()
+                    .filter(key -> List.of(nameIn(key).strip().split("/", -1)).containsAll(replaced))
+                    .forEach(key -> changes.put(key, null));
+        }
+    }
+
+    /** The checkpoint of a run that loads as its job says, or anew with {@code full}. */
+    public static Checkpoint read(
+            Pipeline pipeline, TableJob job, boolean full, TableName table, @Nullable StateStore state) {
+        Map<String, String> notes = state == null ? Map.of() : state.notes(table, TOPIC);
+        Increment increment = job.increment();
+        if (increment != null
+                && increment.window() != null
+                && !full
+                && job.mode() != WriteMode.APPEND
+                && job.mode() != WriteMode.MERGE) {
+            // Each run replaces the last one's rows with those of its own window, so none is read twice.
+            Checkpoint sliding = new Checkpoint(pipeline, job, WriteMode.APPEND, notes);
+            sliding.saved.remove(Reading.WINDOW_MARK);
+            return sliding;
+        }
+        return new Checkpoint(pipeline, job, TablePlanner.modeOf(job, full), notes);
+    }
+
+    private static String nameIn(String key) {
+        return key.substring(0, key.indexOf('\n') + 1);
+    }
+
+    private Map<String, String> entriesOf(String owner) {
+        Map<String, String> entries = new HashMap<>();
+        notes.forEach((key, value) -> {
+            if (key.startsWith(owner)) {
+                entries.put(key.substring(owner.length()), value);
+            }
+        });
+        return entries;
+    }
+
+    boolean hasWindow() {
+        Increment increment = job.increment();
+        return increment != null && increment.window() != null;
+    }
+
+    /** Tells it from the table's other checkpoints. It ends in a line break. */
+    String name() {
+        return name;
+    }
+
+    /** For a job with no checkpoint: that of another pipeline which reads the same rows into the same place. */
+    Optional<String> twin(Source source) {
+        String scope = name.replaceFirst("^[^/\n]*", "");
+        return notes.keySet().stream()
+                .map(Checkpoint::nameIn)
+                .distinct()
+                .filter(other -> saved.isEmpty()
+                        && !other.equals(name)
+                        && other.replaceFirst("^[^/\n]*", "").equals(scope)
+                        && source.continues(entriesOf(other)))
+                .findFirst();
+    }
+
+    void share(String twin) {
+        name = twin;
+        saved = entriesOf(twin);
+    }
+
+    void startAnew() {
+        saved.keySet().forEach(key -> changes.put(name + key, null));
+        saved = new HashMap<>();
+    }
+
+    /** For {@code ReadRequest.progress}. Null if the job's runs do not depend on each other. */
+    public @Nullable Map<String, String> progress() {
+        return TablePlanner.isIncremental(job) ? saved : null;
+    }
+
+    Map<String, String> saved() {
+        return saved;
+    }
+
+    /** An entry as the state store has it, also if this run starts anew. */
+    @Nullable
+    String committed(String key) {
+        return notes.get(name + key);
+    }
+
+    /** A null value removes the entry. */
+    void put(String key, @Nullable String value) {
+        changes.put(name + key, value);
+    }
+
+    /** What has changed, to publish with the rows. */
+    Notes notes() {
+        return new Notes(changes.entrySet().stream()
+                .filter(change -> !Objects.equals(change.getValue(), notes.get(change.getKey())))
+                .map(change -> new Notes.Note(TOPIC, change.getKey(), change.getValue()))
+                .toList());
+    }
+}

@@ -1,0 +1,60 @@
+package forager.pipelines.increment;
+
+import static java.util.Objects.requireNonNull;
+
+import forager.catalog.state.StateStore;
+import forager.config.Pipeline;
+import forager.config.TableJob;
+import forager.connectors.Source;
+import forager.pipelines.plan.Precedent;
+import forager.pipelines.plan.TablePlan;
+import forager.warehouse.Warehouse;
+import forager.warehouse.load.Holdings;
+import java.time.LocalDate;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of a load before it reads.
+ *
+ * @param source as the job names it, before any fitting to the target
+ */
+public record LoadContext(
+        Pipeline pipeline,
+        Source source,
+        TablePlan plan,
+        Precedent precedent,
+        Checkpoint checkpoint,
+        Holdings holdings,
+        Warehouse warehouse,
+        Occasion occasion) {
+
+    /**
+     * Why the run takes place.
+     *
+     * @param full whether to load anew what would otherwise be loaded in increments
+     * @param inRange whether it is one of several, for a range of dates
+     * @param reread why an increment was given up and everything is read, if that is so
+     */
+    public record Occasion(
+            boolean full, boolean inRange, @Nullable String reread) {
+        public static final Occasion USUAL = new Occasion(false, false, null);
+    }
+
+    StateStore state() {
+        return warehouse.state();
+    }
+
+    TableJob job() {
+        return plan.job();
+    }
+
+    /** In lower case, as the table names it. */
+    String cursor() {
+        return requireNonNull(job().increment()).cursor().toLowerCase(Locale.ROOT);
+    }
+
+    LocalDate today() {
+        return LocalDate.now(pipeline.zone());
+    }
+}

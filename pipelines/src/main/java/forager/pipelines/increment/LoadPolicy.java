@@ -1,0 +1,134 @@
+package forager.pipelines.increment;
+
+import forager.catalog.state.Notes;
+import forager.config.TableJob;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.connectors.Watermarks;
+import forager.core.ForagerException;
+import forager.core.batch.RowSink;
+import forager.core.table.WriteMode;
+import forager.pipelines.plan.Precedent;
+import forager.pipelines.plan.TablePlan;
+import forager.pipelines.plan.TablePlanner;
+import forager.warehouse.load.Load;
+import forager.warehouse.load.Rewrite;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a load goes on from the earlier ones. This class serves the loads that read the same rows whatever went before,
+ * and its subclasses the increments. Call its methods in the order in which they stand here.
+ */
+public class LoadPolicy {
+    /** Splits beside the reading's own, and where their rows go. */
+    public record Extra(List<Reading.Split> splits, RowSink sink) {}
+
+    final LoadContext context;
+    final Checkpoint checkpoint;
+    final TablePlan plan;
+    final List<String> notices = new ArrayList<>();
+
+    /** Null unless a partition follows the run date. */
+    final @Nullable RunDates dates;
+
+    LoadPolicy(LoadContext context, String datesOwner) {
+        this.context = context;
+        checkpoint = context.checkpoint();
+        plan = context.plan();
+        dates = TablePlanner.isDated(plan.job()) ? new RunDates(context, datesOwner) : null;
+    }
+
+    LoadPolicy(LoadContext context) {
+        this(context, Precedent.keyOf(context.pipeline(), context.job()));
+    }
+
+    public static LoadPolicy of(LoadContext context) {
+        TableJob job = context.job();
+        if (job.mode() == WriteMode.MERGE) {
+            return new MergePolicy(context);
+        }
+        if (job.mode() != WriteMode.APPEND || !TablePlanner.isIncremental(job)) {
+            return new LoadPolicy(context);
+        }
+        if (context.checkpoint().hasWindow()) {
+            return new WindowPolicy(context);
+        }
+        return job.increment() == null ? new FileAppendPolicy(context) : CursorAppendPolicy.create(context);
+    }
+
+    /** Compares the table with what was saved, and throws if the load cannot go on. Says why to skip it, if so. */
+    public Optional<String> begin() {
+        // The source has only today's rows, and the partition holds the only copy of that day's.
+        return dates == null
+                        || context.occasion().full()
+                        || context.job().datedInput()
+                        || !context.holdings().hasFilesToReplace()
+                ? Optional.empty()
+                : dates.later()
+                        .map(later -> context.holdings().runDateFolder() + " was left as it is: " + later
+                                + " is loaded already, and the source cannot give the rows of an earlier date."
+                                + " To put today's rows there, run with --full.");
+    }
+
+    public ReadRequest request() {
+        return request(checkpoint.progress(), ReadRequest.Extent.OPEN);
+    }
+
+    final ReadRequest request(@Nullable Map<String, String> progress, ReadRequest.Extent extent) {
+        return new ReadRequest(plan.input(), plan.key(), context.pipeline().parallelism(), progress, extent);
+    }
+
+    /** Once the reading's splits are cut. */
+    public List<Extra> extras(Reading reading, Load load) {
+        return List.of();
+    }
+
+    /** Once all rows are in: matches them with the stored ones. Says why all rows must be read after all, if so. */
+    public Optional<String> match(Reading reading, Load load) {
+        return Optional.empty();
+    }
+
+    /** The old files to write anew. Throws where that would destroy values which no run could bring back. */
+    public final Rewrite rewrite(Load load) {
+        Set<String> erased = plan.migration().takenOut().stream()
+                .filter(load::keepsValuesOf)
+                .collect(Collectors.toCollection(TreeSet::new));
+        if (!erased.isEmpty() && !context.occasion().full() && (plan.mode() != WriteMode.MERGE || dates != null)) {
+            throw ForagerException.invalid("The job no longer loads " + erased + ", but earlier rows of "
+                    + plan.table().name() + " still hold values there, which no run could bring back."
+                    + "\nTo keep them, load the column again. To remove them, overwrite them with NULL in `forager sql`, or run with --full"
+                    + (dates == null && TablePlanner.isIncremental(plan.job())
+                            ? ", which replaces the rows with those that the source has now."
+                            : "."));
+        }
+        erased.forEach(column -> notices.add("Removed the values of `" + column + "` from the stored rows."));
+        return new Rewrite(plan.migration().widened(), erased);
+    }
+
+    /** Once the files are written: what to publish with them. */
+    public final Notes notes(Reading reading, Load load) {
+        save(reading, load);
+        return dates == null ? checkpoint.notes() : checkpoint.notes().and(dates.notes());
+    }
+
+    void save(Reading reading, Load load) {
+        reading.progress().forEach(checkpoint::put);
+        if (dates != null) {
+            dates.record(
+                    new RunDates.Entry(context.pipeline().runDate(), load.rowsRead() > 0, Watermarks.NONE),
+                    dates.later().isEmpty());
+        }
+    }
+
+    /** What the user should know. */
+    public final List<String> notices() {
+        return notices;
+    }
+}

@@ -1,0 +1,211 @@
+package forager.pipelines.increment;
+
+import static java.util.Objects.requireNonNull;
+
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.connectors.Watermarks;
+import forager.core.ForagerException;
+import forager.core.batch.BytesVector;
+import forager.core.table.WriteMode;
+import forager.pipelines.plan.JobShape;
+import forager.pipelines.plan.Migration;
+import forager.warehouse.load.FileManifest;
+import forager.warehouse.load.Findings;
+import forager.warehouse.load.Load;
+import forager.warehouse.load.RowEquality;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** A merge can always read everything again, and does so whenever its cursor may have missed something. */
+final class MergePolicy extends LoadPolicy {
+    private static final String RECHECKED_AT = "rechecked at";
+    private static final String RECHECKED_ON = "rechecked on";
+
+    /** How many of the source's keys the table is known to lack, because their rows are bad. */
+    private static final String ABSENT = "absent keys";
+
+    private final Instant started = Instant.now();
+
+    /** False for a window, whose files may be moved on at any time, and with no cursor. */
+    private final boolean followsCursor;
+
+    private @Nullable FileManifest manifest;
+    private boolean readsAll = true;
+    private boolean readsKeys;
+    private RowEquality equality = RowEquality.EXACT;
+    private Findings findings = Findings.NONE;
+
+    MergePolicy(LoadContext context) {
+        super(context);
+        followsCursor = context.job().increment() != null && !checkpoint.hasWindow();
+    }
+
+    @Override
+    public Optional<String> begin() {
+        equality = equality();
+        Migration.Rebuild rebuild = plan.migration().rebuild();
+        if (rebuild != null) {
+            notices.add("Loaded the table anew, since " + rebuild.reason() + ".");
+        }
+        if (followsCursor) {
+            manifest = context.holdings().manifest(context.state(), checkpoint.name(), WriteMode.MERGE);
+            if (!context.holdings().hasFiles()) {
+                checkpoint.startAnew();
+            }
+            if (plan.mode() == WriteMode.MERGE
+                    && !Watermarks.in(checkpoint.saved()).low().isEmpty()) {
+                Optional<String> doubt = doubt(manifest);
+                doubt.ifPresent(reason -> notices.add("Read every row again, since " + reason + "."));
+                readsAll = doubt.isPresent();
+            }
+        }
+        return super.begin();
+    }
+
+    private Optional<String> doubt(FileManifest files) {
+        JobShape before = context.precedent().shape();
+        if (context.occasion().reread() != null) {
+            return Optional.of(context.occasion().reread());
+        }
+        if (before == null || before.mode() != WriteMode.MERGE) {
+            return Optional.of("the cursor was saved without a record of the table's files");
+        }
+        if (plan.shape().needsMoreThan(before)) {
+            return Optional.of("the columns have changed");
+        }
+        return files.changes().any()
+                ? Optional.of("the table's files are not those that the last run left")
+                : Optional.empty();
+    }
+
+    private RowEquality equality() {
+        Map<String, UnaryOperator<BytesVector>> collations = new HashMap<>();
+        Migration.Rebuild rebuild = plan.migration().rebuild();
+        for (String column : rebuild == null ? plan.key() : rebuild.keptBy()) {
+            plan.source().collation(column).ifPresent(collation -> collations.put(column, collation));
+        }
+        Set<String> stamps =
+                new HashSet<>(plan.source().clockColumns(plan.key()).stamps());
+        stamps.removeAll(plan.key());
+        if (followsCursor) {
+            refuseStampAsCursor(context, stamps);
+        }
+        return new RowEquality(stamps, collations);
+    }
+
+    static void refuseStampAsCursor(LoadContext context, Set<String> stamps) {
+        if (stamps.contains(context.cursor())) {
+            throw ForagerException.invalid("The cursor `" + context.cursor()
+                    + "` shows the time of the reading, so every row would look new in every run."
+                    + " Choose a column that is stored with the row.");
+        }
+    }
+
+    @Override
+    public ReadRequest request() {
+        if (!followsCursor) {
+            return super.request();
+        }
+        Map<String, String> saved = checkpoint.saved();
+        // A rebuild removes the rows that the old `where` or source gave, so those may have changed too.
+        return readsAll
+                ? request(
+                        plan.mode() == WriteMode.MERGE ? Watermarks.NONE.into(saved) : Map.of(),
+                        ReadRequest.Extent.OPEN)
+                : request(saved, new ReadRequest.Extent(null, Map.of(), recheckShare()));
+    }
+
+    /** The time since the last run, by the clock or by run dates, as a part of the time for one whole round. */
+    private double recheckShare() {
+        Duration round = requireNonNull(context.job().increment()).recheck();
+        String at = checkpoint.saved().get(RECHECKED_AT);
+        String on = checkpoint.saved().get(RECHECKED_ON);
+        if (round == null || at == null || on == null) {
+            return 0;
+        }
+        long days =
+                ChronoUnit.DAYS.between(LocalDate.parse(on), context.pipeline().runDate());
+        long millis = Math.max(
+                Duration.between(Instant.parse(at), started).toMillis(),
+                Duration.ofDays(days).toMillis());
+        return Math.min(1, (double) millis / Math.max(1, round.toMillis()));
+    }
+
+    @Override
+    public List<Extra> extras(Reading reading, Load load) {
+        List<Extra> extras = new ArrayList<>();
+        readsKeys = context.job().applyDeletes()
+                && plan.mode() == WriteMode.MERGE
+                && (plan.exists() || plan.table().name().isFolder());
+        if (readsKeys) {
+            extras.add(new Extra(reading.keySplits(), load.keySink()));
+        }
+        if (!readsAll && requireNonNull(context.job().increment()).recheck() != null) {
+            extras.add(new Extra(reading.recheckSplits(), load.recheckSink()));
+        }
+        return extras;
+    }
+
+    @Override
+    public Optional<String> match(Reading reading, Load load) {
+        Migration.Rebuild rebuild = plan.migration().rebuild();
+        if (rebuild != null && !rebuild.keptBy().isEmpty()) {
+            refuseLoss(rebuild, load.rowsWithoutSuccessor(rebuild.keptBy(), equality));
+        }
+        if (plan.mode() != WriteMode.MERGE) {
+            return Optional.empty();
+        }
+        if (!readsAll && reading.missed().isPresent()) {
+            return reading.missed();
+        }
+        findings = load.match(equality);
+        return readsAll ? Optional.empty() : missedIn(load);
+    }
+
+    private Optional<String> missedIn(Load load) {
+        // Where bad rows are allowed, the slice meets those that earlier runs set aside.
+        long changed = findings.differing() + (context.job().badRows().rows() == 0 ? findings.unfit() : 0);
+        if (changed > 0) {
+            return Optional.of("the cursor had missed a change in " + changed + " of the "
+                    + (findings.rechecked() + findings.unfit()) + " rows that were rechecked");
+        }
+        long absent = findings.absentKeys() - knownAbsent() - load.rowsRejected();
+        return absent > 0 ? Optional.of("the cursor had missed " + absent + " of the source's keys") : Optional.empty();
+    }
+
+    private long knownAbsent() {
+        return Long.parseLong(checkpoint.saved().getOrDefault(ABSENT, "0"));
+    }
+
+    private void refuseLoss(Migration.Rebuild rebuild, long rows) {
+        if (rows > 0) {
+            throw ForagerException.invalid(plan.table().name() + " must be loaded anew, since " + rebuild.reason()
+                    + ". That would lose " + rows + " of its rows, which the source no longer has."
+                    + " Run with --full to accept that, or load into another table with `to`.");
+        }
+    }
+
+    @Override
+    void save(Reading reading, Load load) {
+        super.save(reading, load);
+        if (manifest != null) {
+            load.track(manifest);
+            checkpoint.put(RECHECKED_AT, started.toString());
+            checkpoint.put(RECHECKED_ON, context.pipeline().runDate().toString());
+            long absent = readsKeys ? findings.absentKeys() : readsAll ? load.rowsRejected() : knownAbsent();
+            checkpoint.put(ABSENT, absent > 0 ? Long.toString(absent) : null);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+package forager.pipelines.increment;
+
+import static java.util.Objects.requireNonNull;
+
+import forager.catalog.state.Notes;
+import forager.catalog.state.TableRun;
+import forager.connectors.Watermarks;
+import forager.pipelines.plan.NoteFields;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** Which run dates a job has loaded into partitions of their own, and which stretch of its cursor each of them got. */
+final class RunDates {
+    private static final String TOPIC = "run-dates";
+
+    /** The key of the partition that was loaded last, backfills aside. No partition's key is empty. */
+    private static final String LATEST = "";
+
+    /** As many as the history keeps of a table. */
+    private static final int RUNS_KEPT = 1000;
+
+    /**
+     * @param date the last run date that went into the partition
+     * @param range from the low watermark that its first run began at, to the high one that its last run reached
+     */
+    record Entry(LocalDate date, boolean gotRows, Watermarks range) {
+        static Entry parse(String note) {
+            Map<String, String> fields = NoteFields.split(note);
+            return new Entry(
+                    LocalDate.parse(requireNonNull(fields.get("date"))),
+                    Boolean.parseBoolean(fields.get("rows")),
+                    Watermarks.in(fields));
+        }
+
+        String note() {
+            return NoteFields.join(
+                    new TreeMap<>(range.into(Map.of("date", date.toString(), "rows", Boolean.toString(gotRows)))));
+        }
+    }
+
+    private final LoadContext context;
+    private final String owner;
+    private final String own;
+    private final Map<String, String> notes = new HashMap<>();
+    private final List<Notes.Note> changes = new ArrayList<>();
+
+    RunDates(LoadContext context, String owner) {
+        this.context = context;
+        this.owner = owner;
+        own = context.holdings().runDateFolder();
+        context.state().notes(context.plan().table().name(), TOPIC).forEach((key, note) -> {
+            if (key.startsWith(owner)) {
+                notes.put(key.substring(owner.length()), note);
+            }
+        });
+    }
+
+    /** That of the partition which this run loads. */
+    Optional<Entry> own() {
+        return Optional.ofNullable(notes.get(own)).map(Entry::parse);
+    }
+
+    /** By partition. */
+    Map<String, Entry> all() {
+        return notes.entrySet().stream()
+                .filter(note -> !note.getKey().equals(LATEST))
+                .collect(Collectors.toMap(Map.Entry::getKey, note -> Entry.parse(note.getValue())));
+    }
+
+    /** The date of the newest run, if that is after this one's and went into another partition. */
+    Optional<LocalDate> later() {
+        return (own.equals(notes.get(LATEST)) ? Optional.<LocalDate>empty() : latest())
+                .filter(context.pipeline().runDate()::isBefore);
+    }
+
+    Optional<LocalDate> latest() {
+        if (notes.containsKey(LATEST)) {
+            return Optional.ofNullable(notes.get(notes.get(LATEST)))
+                    .map(note -> Entry.parse(note).date());
+        }
+        // State format 1 may have the dates only in its history.
+        return context
+                .state()
+                .history(
+                        context.pipeline().name(), context.plan().table().name().toString(), RUNS_KEPT)
+                .stream()
+                .filter(run -> run.status() == TableRun.Status.SUCCEEDED
+                        && context.precedent().shape() == null)
+                .map(TableRun::runDate)
+                .max(Comparator.naturalOrder());
+    }
+
+    void forgetAll() {
+        notes.keySet().forEach(key -> changes.add(new Notes.Note(TOPIC, owner + key, null)));
+        notes.clear();
+    }
+
+    void record(Entry entry, boolean isLatest) {
+        if (!entry.note().equals(notes.get(own))) {
+            changes.add(new Notes.Note(TOPIC, owner + own, entry.note()));
+        }
+        if (isLatest && !own.equals(notes.get(LATEST))) {
+            changes.add(new Notes.Note(TOPIC, owner + LATEST, own));
+        }
+    }
+
+    Notes notes() {
+        return new Notes(changes);
+    }
+}

@@ -1,0 +1,67 @@
+package forager.pipelines.increment;
+
+import static java.util.Objects.requireNonNull;
+
+import forager.config.Window;
+import forager.connectors.ReadRequest;
+import forager.connectors.Reading;
+import forager.core.ForagerException;
+import forager.core.table.WriteMode;
+import forager.warehouse.load.Load;
+import java.util.Optional;
+
+/** An append between two values of the cursor, whose files may be moved on to another system at any time. */
+final class WindowPolicy extends LoadPolicy {
+    private final WindowFiles files;
+
+    WindowPolicy(LoadContext context) {
+        super(context);
+        files = new WindowFiles(checkpoint.saved());
+    }
+
+    @Override
+    public Optional<String> begin() {
+        Window window = requireNonNull(requireNonNull(context.job().increment()).window());
+        if (window.resume() && window.lastValue() == null && plan.mode() == WriteMode.APPEND) {
+            checkpoint.twin(context.source()).ifPresent(twin -> {
+                String name = twin.replaceFirst("(?s)[/\n].*", "");
+                throw ForagerException.invalid("The pipeline `" + name + "` has appended these rows to "
+                        + plan.table().label() + " already, and `"
+                        + context.pipeline().name()
+                        + "` would add them all again. If it was renamed, set `name: " + name
+                        + "`. To replace the rows, run with --full.");
+            });
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    public ReadRequest request() {
+        return request(files.usable(), ReadRequest.Extent.OPEN);
+    }
+
+    @Override
+    public Optional<String> match(Reading reading, Load load) {
+        Optional<Reading.Overlap> overlap = reading.overlap();
+        if (plan.mode() == WriteMode.REPLACE) {
+            RowIdentity.skipEqualRows(context, load);
+        } else if (overlap.isPresent()) {
+            RowIdentity identity = new RowIdentity(context);
+            load.repeats()
+                    .skipStored(
+                            plan.storedKey().isEmpty()
+                                    ? identity.sinceFirstRun()
+                                    : identity.now().narrow(),
+                            identity.floorOf(overlap.get()),
+                            files::has);
+        }
+        return Optional.empty();
+    }
+
+    @Override
+    void save(Reading reading, Load load) {
+        super.save(reading, load);
+        files.changes(reading.progress(), load.newFiles(), reading.overlap().isPresent())
+                .forEach(checkpoint::put);
+    }
+}

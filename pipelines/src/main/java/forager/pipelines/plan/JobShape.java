@@ -1,0 +1,91 @@
+package forager.pipelines.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import forager.config.TableJob;
+import forager.core.table.PartitionRule;
+import forager.core.table.WriteMode;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What a job was when it last ran. The stored rows were keyed and laid out by this, whatever the pipeline says now.
+ *
+ * @param partitions for each partition column, where its values come from
+ * @param columns the type that each loaded column asks for, in order
+ */
+public record JobShape(WriteMode mode, List<String> key, Map<String, String> partitions, Map<String, String> columns) {
+    private static final String STATIC = "a value";
+
+    static JobShape of(TableJob job, List<String> key, List<PartitionRule> rules, Map<String, String> columns) {
+        Map<String, String> partitions = new LinkedHashMap<>();
+        for (PartitionRule rule : rules) {
+            partitions.put(
+                    rule.name(),
+                    rule instanceof PartitionRule.Dynamic dynamic
+                            ? "`" + dynamic.column().toLowerCase(Locale.ROOT) + "`"
+                                    + (dynamic.pattern() == null ? "" : " as " + dynamic.pattern())
+                            : STATIC);
+        }
+        return new JobShape(TablePlanner.modeOf(job, /* full= */ false), key, partitions, columns);
+    }
+
+    static JobShape parse(String note) {
+        Map<String, String> fields = NoteFields.split(note);
+        return new JobShape(
+                WriteMode.valueOf(requireNonNull(fields.get("mode"))),
+                Stream.of(fields.getOrDefault("key", "").split(",", -1))
+                        .filter(name -> !name.isEmpty())
+                        .toList(),
+                NoteFields.split(fields.getOrDefault("partitions", "")),
+                NoteFields.split(fields.getOrDefault("columns", "")));
+    }
+
+    String note() {
+        return NoteFields.join(new TreeMap<>(Map.of(
+                "mode", mode.name(),
+                "key", String.join(",", key),
+                "partitions", NoteFields.join(partitions),
+                "columns", NoteFields.join(columns))));
+    }
+
+    /** Whether the job wrote the whole table, and not just the part under some static values. */
+    boolean isWhole() {
+        return !partitions.containsValue(STATIC);
+    }
+
+    /** Why rows of this shape cannot join those of an earlier one. */
+    List<String> breaksWith(JobShape before) {
+        List<String> reasons = new ArrayList<>();
+        partitions.forEach((name, now) -> {
+            // A backfill may well take from the rows what the daily job states.
+            String then = before.partitions.getOrDefault(name, STATIC);
+            if (!now.equals(then) && !now.equals(STATIC) && !then.equals(STATIC)) {
+                reasons.add("the partition `" + name + "` came from " + then + " and now comes from " + now);
+            }
+        });
+        if (mode == WriteMode.MERGE && before.mode == WriteMode.APPEND) {
+            reasons.add("the mode was `append` and is now `merge`");
+        }
+        if (mode == WriteMode.MERGE
+                && before.mode == WriteMode.MERGE
+                && !Set.copyOf(key).equals(Set.copyOf(before.key))) {
+            reasons.add("the key was " + before.key + " and is now " + key);
+        }
+        return reasons;
+    }
+
+    /** Whether a column has come, moved or changed its type, so that stored rows may lack its values. */
+    public boolean needsMoreThan(JobShape before) {
+        return !List.copyOf(columns.entrySet())
+                .equals(before.columns.entrySet().stream()
+                        .filter(column -> columns.containsKey(column.getKey()))
+                        .toList());
+    }
+}

@@ -1,0 +1,84 @@
+package forager.pipelines.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import forager.catalog.state.Notes;
+import forager.catalog.state.StateStore;
+import forager.config.Pipeline;
+import forager.config.TableJob;
+import forager.core.table.PartitionNames;
+import forager.core.table.PartitionRule;
+import forager.core.table.TableName;
+import forager.warehouse.load.Ownership;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What earlier loads have noted about a table.
+ *
+ * @param types the type that each column asked for in the last load, by any pipeline; empty if there was none
+ * @param shape this job's, unless it has not saved one
+ * @param own whether this pipeline has loaded the table
+ */
+public record Precedent(Map<String, String> types, @Nullable JobShape shape, boolean own) {
+    public static final Precedent NONE = new Precedent(Map.of(), null, false);
+
+    private static final String TYPES = "source-types";
+    private static final String SHAPES = "job";
+
+    public static Precedent read(StateStore state, TableName table, Pipeline pipeline, TableJob job) {
+        String shape = state.notes(table, SHAPES).get(keyOf(pipeline, job));
+        return new Precedent(
+                state.notes(table, TYPES),
+                shape == null ? null : JobShape.parse(shape),
+                shape != null || Ownership.isWriter(pipeline.name(), table, state));
+    }
+
+    /** For a plan that only reads the table, and so may not change it. */
+    public static Precedent ofTable(StateStore state, TableName table) {
+        return new Precedent(state.notes(table, TYPES), null, false);
+    }
+
+    /** Names a job among those of one table, across run dates. */
+    public static String keyOf(Pipeline pipeline, TableJob job) {
+        return keyOf(pipeline.name(), staticFolders(job, fixed -> !fixed.dated()));
+    }
+
+    public static String keyOf(String pipeline, List<String> folders) {
+        return Stream.concat(Stream.of(pipeline), folders.stream()).collect(joining("/", "", "\n"));
+    }
+
+    public static List<String> staticFolders(TableJob job, Predicate<PartitionRule.Static> wanted) {
+        return job.layout().partitionBy().stream()
+                .flatMap(rule -> rule instanceof PartitionRule.Static fixed && wanted.test(fixed)
+                        ? Stream.of(PartitionNames.folder(fixed.name(), fixed.value()))
+                        : Stream.empty())
+                .toList();
+    }
+
+    /** The columns that this job loaded last time. */
+    Set<String> ownColumns() {
+        return shape != null ? shape.columns().keySet() : own ? types.keySet() : Set.of();
+    }
+
+    /** To publish with a load. */
+    public Notes after(Pipeline pipeline, TablePlan plan) {
+        Map<String, String> now = plan.sourceTypes();
+        List<Notes.Note> notes = new ArrayList<>();
+        Stream.concat(types.keySet().stream(), now.keySet().stream())
+                .distinct()
+                .filter(column -> !Objects.equals(types.get(column), now.get(column)))
+                .forEach(column -> notes.add(new Notes.Note(TYPES, column, now.get(column))));
+        if (shape == null || !shape.note().equals(plan.shape().note())) {
+            notes.add(new Notes.Note(
+                    SHAPES, keyOf(pipeline, plan.job()), plan.shape().note()));
+        }
+        return new Notes(notes);
+    }
+}

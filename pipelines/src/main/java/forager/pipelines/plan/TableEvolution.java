@@ -1,0 +1,227 @@
+package forager.pipelines.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import forager.config.Input;
+import forager.config.TableJob;
+import forager.connectors.Source;
+import forager.core.ForagerException;
+import forager.core.table.Bucketing;
+import forager.core.table.Ddl;
+import forager.core.table.Format;
+import forager.core.table.PartitionRule;
+import forager.core.table.Table;
+import forager.core.table.WriteMode;
+import forager.core.type.Column;
+import forager.formats.FileFormats;
+import forager.formats.FormatOptions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides how an existing table follows its source and its job, or refuses what would leave it wrong. */
+final class TableEvolution {
+    private final TableJob job;
+    private final Source source;
+    private final Table existing;
+    private final Precedent precedent;
+    private final JobShape shape;
+    private final boolean full;
+    private final List<String> notices;
+
+    /** Other tools' jobs and files have no schema of their own to follow. */
+    private final boolean followsSource;
+
+    /** The table after the load. */
+    record Outcome(Table table, WriteMode mode, Migration migration) {}
+
+    TableEvolution(
+            TableJob job,
+            Source source,
+            Table existing,
+            Precedent precedent,
+            JobShape shape,
+            boolean full,
+            List<String> notices) {
+        this.job = job;
+        this.source = source;
+        this.existing = existing;
+        this.precedent = precedent;
+        this.shape = shape;
+        this.full = full;
+        this.notices = notices;
+        followsSource =
+                job.folder() == null && job.conventions().like() == null && !(job.input() instanceof Input.Files);
+    }
+
+    /**
+     * @param loaded the columns that the job asks for, of which {@code data} go into the files
+     * @param firstLoad the table with the stated layout and the source's columns
+     */
+    Outcome decide(List<Column> loaded, List<Column> data, int hiveVersion, Supplier<Table> firstLoad) {
+        List<String> otherLayout = TableLayouts.differences(existing, job.layout(), hiveVersion);
+        JobShape before = precedent.shape();
+        List<String> breaks = before == null ? List.of() : shape.breaksWith(before);
+        Optional<String> swap = swappedColumn();
+
+        WriteMode mode = TablePlanner.modeOf(job, full);
+        Migration.Rebuild rebuild = null;
+        if (mode == WriteMode.MERGE && shape.isWhole() && precedent.own() && followsSource) {
+            rebuild = Stream.of(
+                            breaks.stream(), swap.stream(), otherLayout.stream().map(unused -> "its layout changed"))
+                    .flatMap(reasons -> reasons)
+                    .findFirst()
+                    .map(this::rebuild)
+                    .orElse(null);
+            mode = rebuild == null ? mode : WriteMode.REPLACE;
+        }
+        boolean replacesAll = mode == WriteMode.REPLACE && shape.isWhole();
+        boolean redefines =
+                (full || rebuild != null) && replacesAll && !precedent.types().isEmpty();
+
+        if (!otherLayout.isEmpty() && !(mode == WriteMode.REPLACE && mayTakeLayout(redefines))) {
+            throw TableLayouts.refusal(existing, otherLayout, precedent.own());
+        }
+        if (!breaks.isEmpty() && !(mode == WriteMode.REPLACE && (full || !TablePlanner.isDated(job)))) {
+            throw ForagerException.invalid("New rows would not agree with those in " + existing.name() + ", since "
+                    + breaks.get(0)
+                    + ". Change it back, load into another table with `to`, or load the table anew with "
+                    + (TablePlanner.modeOf(job, /* full= */ true) == WriteMode.REPLACE
+                            ? "--full."
+                            : "`mode: replace`."));
+        }
+        if (swap.isPresent() && !redefines) {
+            throw ForagerException.invalid("In " + source.name() + ", " + swap.get()
+                    + ". If it was renamed, whatever reads the old name would get NULL from now on."
+                    + (shape.isWhole()
+                            ? "\nTo take the source's columns as they are, replace the table with --full."
+                            : "")
+                    + "\nTo keep both columns, run: forager sql -e '" + addition(loaded) + "'");
+        }
+        if (!otherLayout.isEmpty()) {
+            notices.add("The table has the pipeline's new layout and the source's columns.");
+            return new Outcome(firstLoad.get(), mode, new Migration(false, List.of(), rebuild));
+        }
+        return followColumns(loaded, data, mode, redefines, rebuild, swap.isPresent());
+    }
+
+    /** A new layout removes every file, so the job must have been one that can make them all again. */
+    private boolean mayTakeLayout(boolean redefines) {
+        JobShape before = precedent.shape();
+        List<String> partitions = Column.names(existing.partitionColumns());
+        boolean wasReplacedWhole = before != null
+                ? before.mode() == WriteMode.REPLACE && before.isWhole()
+                : shape.isWhole() && precedent.types().keySet().containsAll(partitions);
+        boolean removesAll =
+                shape.isWhole() || !List.copyOf(shape.partitions().keySet()).equals(partitions);
+        return precedent.own() && job.folder() == null && removesAll && (redefines || wasReplacedWhole);
+    }
+
+    private Migration.Rebuild rebuild(String reason) {
+        JobShape before = precedent.shape();
+        if (job.applyDeletes() && before != null && before.mode() == WriteMode.MERGE && before.isWhole()) {
+            return new Migration.Rebuild(reason, List.of());
+        }
+        return Stream.of(before == null ? List.<String>of() : before.key(), shape.key())
+                .filter(key -> !key.isEmpty()
+                        && shape.columns().keySet().containsAll(key)
+                        && Column.names(existing.allColumns()).containsAll(key))
+                .findFirst()
+                .map(key -> new Migration.Rebuild(reason, key))
+                .orElseThrow(() -> ForagerException.invalid("The rows of " + existing.name()
+                        + " can no longer be matched with the source's, since " + reason
+                        + ". Run with --full to replace them."));
+    }
+
+    /** A column that goes while another comes has probably been renamed. */
+    private Optional<String> swappedColumn() {
+        List<String> gone = Column.names(existing.columns()).stream()
+                .filter(name -> precedent.ownColumns().contains(name) && Column.indexOf(source.columns(), name) < 0)
+                .toList();
+        List<String> come = shape.columns().keySet().stream()
+                .filter(name -> Column.indexOf(existing.allColumns(), name) < 0)
+                .toList();
+        return followsSource && !gone.isEmpty() && !come.isEmpty()
+                ? Optional.of("the column `" + gone.get(0) + "` has gone while `" + come.get(0) + "` has come")
+                : Optional.empty();
+    }
+
+    private String addition(List<Column> loaded) {
+        return "ALTER TABLE " + existing.name()
+                + loaded.stream()
+                        .filter(column -> Column.indexOf(existing.allColumns(), column.name()) < 0)
+                        .map(column -> Ddl.name(column.name()) + " " + Ddl.type(column.type()))
+                        .collect(joining(", ", " ADD COLUMNS (", ")"));
+    }
+
+    private Outcome followColumns(
+            List<Column> loaded,
+            List<Column> data,
+            WriteMode mode,
+            boolean redefines,
+            Migration.@Nullable Rebuild rebuild,
+            boolean swapped) {
+        // Another's table is not changed to suit its first load.
+        boolean tableDecides = precedent.types().isEmpty() || !followsSource;
+        SchemaDrift drift = new SchemaDrift(
+                existing,
+                loaded,
+                precedent.types(),
+                column -> tableDecides && !job.types().containsKey(column));
+        List<String> takenOut = takenOut();
+        List<String> conflicts = new ArrayList<>(drift.conflicts);
+        takenOut.stream()
+                .filter(this::placesRows)
+                .forEach(
+                        name -> conflicts.add(
+                                "  " + name
+                                        + ": no longer in `columns`, but the key or the layout needs it, so it would stay in the files."));
+        if (conflicts.isEmpty() && !swapped) {
+            notices.addAll(drift.notices);
+            return new Outcome(withColumns(drift.columns), mode, new Migration(drift.outdatesFiles, takenOut, rebuild));
+        }
+        if (redefines) {
+            notices.add("The table's columns are now the source's.");
+            return new Outcome(withColumns(data), mode, new Migration(false, List.of(), rebuild));
+        }
+        throw ForagerException.invalid(
+                source.name() + " does not fit " + existing.name() + ":\n" + String.join("\n", conflicts)
+                        + (precedent.types().isEmpty()
+                                ? ""
+                                : "\nA run with --full that replaces the whole table takes the source's columns as they are."));
+    }
+
+    private List<String> takenOut() {
+        // A query with a cursor cannot have been edited, so there a column has left the source.
+        boolean edited = job.input() instanceof Input.Query && job.increment() == null;
+        // With no shape saved, a merge cannot know when a column left its list.
+        boolean unknown = precedent.shape() == null && precedent.own() && shape.mode() == WriteMode.MERGE;
+        return Column.names(existing.columns()).stream()
+                .filter(name -> followsSource
+                        && !shape.columns().containsKey(name)
+                        && (edited || Column.indexOf(source.columns(), name) >= 0)
+                        && (unknown || precedent.ownColumns().contains(name)))
+                .toList();
+    }
+
+    private boolean placesRows(String column) {
+        Bucketing buckets = existing.bucketing();
+        return shape.key().contains(column)
+                || (buckets != null && buckets.columns().contains(column))
+                || job.layout().partitionBy().stream()
+                        .anyMatch(rule -> rule instanceof PartitionRule.Dynamic dynamic
+                                && dynamic.column().equalsIgnoreCase(column));
+    }
+
+    /** Hive needs a further property to read some column types from text. */
+    private Table withColumns(List<Column> columns) {
+        boolean changedText = !columns.equals(existing.columns())
+                && existing.storage().format().equals(Optional.of(Format.TEXT));
+        return changedText
+                ? FileFormats.declare(existing.withColumns(columns), FormatOptions.DEFAULT)
+                : existing.withColumns(columns);
+    }
+}

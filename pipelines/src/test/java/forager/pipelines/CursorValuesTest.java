@@ -1,0 +1,150 @@
+package forager.pipelines;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Cursors whose values do not simply count up, and rows that look new although they are not. */
+class CursorValuesTest extends WithRig {
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+            append                ; 1       ; UNIX_TIMESTAMP() * 1000
+            append, lookback: 60  ; 1       ; UNIX_TIMESTAMP() * 1000
+            merge, recheck: never ; 1       ; 4102444800
+            append                ; 1000    ; UNIX_TIMESTAMP() * 1000
+            append                ; 1000    ; UNIX_TIMESTAMP() * 1000000
+            merge, recheck: never ; 1000000 ; 0
+            """)
+    void integerClockMissesNoLateRowAndNoneAfterAStrayValue(String mode, long unit, String stray) {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, at BIGINT, KEY (at))");
+        rig.fill("t", 11_000, "n, UNIX_TIMESTAMP() * " + unit);
+        db.execute("INSERT INTO t VALUES (0, " + stray + ")");
+        String entry = "from: t, cursor: at, mode: " + mode;
+        rig.load(entry);
+        db.execute("INSERT INTO t VALUES (-1, (UNIX_TIMESTAMP() - 30) * " + unit + ")");
+        assertThat(rig.load(entry).result().written()).isEqualTo(1);
+        rig.assertEqualToSource(entry);
+    }
+
+    @Test
+    void oneHighIdHidesNoLaterRow() {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY)");
+        rig.fill("t", 30_000, "n");
+        db.execute("INSERT INTO t VALUES (99999999)");
+        String entry = "from: t, mode: append, cursor: id";
+        rig.load(entry);
+        db.execute("INSERT INTO t VALUES (30001)");
+        assertThat(rig.load(entry).counts()).containsEntry("rows-written", 1L).containsEntry("rows-read", 10_001L);
+    }
+
+    @Test
+    void idsThatPassThroughTheRangeOfTimesAreIds() {
+        db.execute("CREATE TABLE t (id BIGINT PRIMARY KEY)");
+        rig.fill("t", 40_000, "UNIX_TIMESTAMP() + 86400 - 5000 + n");
+        rig.load("from: t, mode: append, cursor: id");
+        assertThat(rig.load("from: t, mode: append, cursor: id").result().read())
+                .isEqualTo(10_001);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"15000, 16000, 0", "5000, 3000, 0", "5000, 1, 0", "12000, 3000, 9000", "5, 7, 0"})
+    void appendStopsWhenIdsAreUsedAgain(int before, int after, int purged) {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, kind TEXT, v TEXT)");
+        rig.fill("t", before, "n, 'click', CONCAT('old', n)");
+        db.execute("DELETE FROM t WHERE id <= " + purged);
+        String entry = "from: t, mode: append, cursor: id";
+        rig.load(entry);
+        db.execute("TRUNCATE t");
+        rig.load(entry);
+        rig.fill("t", after, "n, 'click', CONCAT('new', n)");
+        assertThat(rig.fail(entry)).hasMessageContainingAll("Other rows now have", "--full");
+        assertThat(rig.rows("t")).hasSize(before - purged);
+    }
+
+    @Test
+    void updatesAndPurgesAreNoRefill() {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, payload TEXT, sent INT)");
+        rig.fill("t", 100, "n, n, 0");
+        String entry = "from: t, mode: append, cursor: id";
+        rig.load(entry);
+        int id = 100;
+        for (String change : List.of("UPDATE t SET sent = 1", "DELETE FROM t WHERE id < 50", "DELETE FROM t")) {
+            db.execute(change, "INSERT INTO t VALUES (" + ++id + ", 'x', 0)");
+            assertThat(rig.load(entry).result().written()).isEqualTo(1);
+        }
+    }
+
+    @Test
+    void updateWithinTheSameSecondIsANewVersion() {
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, v INT, at DATETIME)", "INSERT INTO t VALUES (1, 1, '2025-01-01')");
+        String entry = "from: t, mode: append, cursor: at";
+        rig.load(entry);
+        db.execute("UPDATE t SET v = 2");
+        rig.load(entry);
+        db.execute("ALTER TABLE t ADD w INT DEFAULT 7");
+        rig.load(entry);
+        rig.load(entry);
+        db.execute("UPDATE t SET w = 8");
+        rig.load(entry);
+        assertThat(rig.rows("t"))
+                .extracting(row -> row.replace("2025-01-01 00:00:00|", ""))
+                .containsExactly("1|1|NULL", "1|2|NULL", "1|2|8");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+            now(6)                              ; append, cursor: id
+            DATE_FORMAT(now(), '%Y%m%d%H%i%s')  ; append, cursor: id
+            uuid()                              ; append, cursor: id
+            sysdate()                           ; append, cursor: id
+            now(6)                              ; merge, key: id, cursor: id
+            now(6)                              ; merge, key: id
+            """)
+    void timeOfReadingMakesNoNewRow(String expression, String mode) {
+        db.execute("CREATE TABLE t (id INT, v INT)", "INSERT INTO t VALUES (1, 1), (2, 2), (3, 3)");
+        String entry = "query: \"SELECT id, v, " + expression + " AS etl FROM t\", to: q, mode: " + mode;
+        rig.load(entry);
+        db.execute("INSERT INTO t VALUES (4, 4)", expression.contains("%s") ? "DO SLEEP(1)" : "DO 0");
+        assertThat(rig.load(entry).result().written()).isEqualTo(1);
+        rig.assertEqualToSource(entry);
+        assertThat(rig.rows("q")).hasSize(4);
+    }
+
+    @Test
+    void valueThatFollowsTheClockIsStillMerged() {
+        db.execute("CREATE TABLE t (id INT, at DATETIME(6))", "INSERT INTO t VALUES (1, '2020-01-01')");
+        String entry =
+                "query: 'SELECT id, TIMESTAMPDIFF(MICROSECOND, at, now(6)) AS age FROM t', to: q, mode: merge, key: id";
+        rig.load(entry);
+        assertThat(rig.load(entry).result().updated()).isEqualTo(1);
+    }
+
+    @Test
+    void timeOfReadingIsRefusedAsACursor() {
+        db.execute(
+                "CREATE TABLE t (id INT)",
+                "INSERT INTO t VALUES (1)",
+                "CREATE VIEW v AS SELECT id, now() AS at FROM t");
+        assertThat(rig.fail("from: v, mode: append, cursor: at")).hasMessageContaining("time of the reading");
+    }
+
+    @Test
+    void sqlIsSavedOnlyAsADigest() {
+        db.execute("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
+        rig.load("query: \"SELECT id, 'pepper' AS h FROM t\", to: q, mode: append, cursor: id");
+        rig.load("from: t, where: \"'salt' <> ''\", mode: append, cursor: id");
+        for (String table : List.of("q", "t")) {
+            assertThat(rig.<String>inWarehouse(open ->
+                            open.state().notes(rig.name(table), "progress").toString()))
+                    .contains("sha256:")
+                    .doesNotContain("pepper", "salt");
+        }
+        assertThat(rig.fail("query: \"SELECT id, 'pepper2' AS h FROM t\", to: q, mode: append, cursor: id"))
+                .hasMessageContaining("source changed")
+                .hasMessageNotContaining("pepper");
+    }
+}
