@@ -1,0 +1,95 @@
+package forager.pipelines;
+
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A pipeline entry that {@link RandomDaysTest} edits. */
+final class ModelJob {
+    enum Kind {
+        MERGE("mode: merge, cursor: at"),
+        APPEND_BY_ID("mode: append, cursor: id"),
+        APPEND_BY_TIME("mode: append, cursor: at"),
+        REPLACE("mode: replace");
+
+        private final String keys;
+
+        Kind(String keys) {
+            this.keys = keys;
+        }
+    }
+
+    Kind kind;
+    String format;
+
+    /** Whether there is a partition for each run date. */
+    final boolean dated;
+
+    /** That of a partition by {@code born}, or empty for none. */
+    String pattern;
+
+    final boolean appliesDeletes;
+
+    /** Without it, the model makes no change that only a recheck could find. */
+    final boolean rechecks;
+
+    final Set<String> leftOut = new HashSet<>();
+
+    ModelJob(Random random) {
+        kind = List.of(
+                        Kind.MERGE,
+                        Kind.MERGE,
+                        Kind.APPEND_BY_ID,
+                        Kind.APPEND_BY_TIME,
+                        Kind.APPEND_BY_TIME,
+                        Kind.REPLACE)
+                .get(random.nextInt(6));
+        format = List.of("parquet", "parquet", "text", "orc").get(random.nextInt(4));
+        dated = random.nextInt(kind == Kind.MERGE ? 6 : 2) == 0;
+        pattern = random.nextInt(dated ? 4 : 2) == 0 ? "yyyy-MM" : "";
+        appliesDeletes = random.nextBoolean();
+        rechecks = random.nextBoolean();
+    }
+
+    boolean appends() {
+        return kind == Kind.APPEND_BY_ID || kind == Kind.APPEND_BY_TIME;
+    }
+
+    List<String> loaded(List<String> columns) {
+        return columns.stream().filter(column -> !leftOut.contains(column)).toList();
+    }
+
+    String entry(List<String> columns) {
+        List<String> partitions = new ArrayList<>();
+        if (dated) {
+            partitions.add("{name: dt, value: '${run.date}'}");
+        }
+        if (!pattern.isEmpty()) {
+            partitions.add("{name: m, column: born, pattern: " + pattern + "}");
+        }
+        return "from: s, allow-empty: true, format: " + format + ", " + kind.keys
+                + (kind == Kind.MERGE
+                        ? ", apply-deletes: " + appliesDeletes + (rechecks ? "" : ", recheck: never")
+                        : "")
+                + (leftOut.isEmpty() ? "" : ", columns: " + loaded(columns))
+                + (partitions.isEmpty() ? "" : ", partition-by: " + partitions);
+    }
+
+    /** A source row as the table should hold it. */
+    Map<String, String> stored(Map<String, String> row, LocalDate date) {
+        Map<String, String> cells = new TreeMap<>(row);
+        cells.keySet().removeAll(leftOut);
+        if (dated) {
+            cells.put("dt", date.toString());
+        }
+        if (!pattern.isEmpty()) {
+            cells.put("m", row.get("born").substring(0, pattern.length()));
+        }
+        return cells;
+    }
+}
