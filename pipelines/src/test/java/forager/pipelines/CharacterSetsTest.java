@@ -14,18 +14,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 class CharacterSetsTest extends WithRig {
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            VARCHAR(9) CHARSET gbk     | cdf5fe50     | gbk bytes that MySQL cannot convert
-            TEXT CHARSET gbk           | 3fcdf5fe51   | gbk bytes that MySQL cannot convert
-            CHAR(9) CHARSET cp1250     | 4181         | cp1250 bytes that MySQL cannot convert
-            VARCHAR(9) CHARSET big5    | a15a         | big5 bytes that MySQL cannot convert
-            VARCHAR(9) CHARSET utf8mb3 | eda0bdedb880 | not UTF-8
-            VARCHAR(9) CHARSET utf8mb4 | 0aeda0bd     | not UTF-8
+            VARCHAR(9) CHARSET gbk     | cdf5fe50     |          | gbk bytes that MySQL cannot convert
+            TEXT CHARSET gbk           | 3fcdf5fe51   |          | gbk bytes that MySQL cannot convert
+            CHAR(9) CHARSET cp1250     | 4181         |          | cp1250 bytes that MySQL cannot convert
+            VARCHAR(9) CHARSET big5    | a15a         |          | big5 bytes that MySQL cannot convert
+            VARCHAR(9) CHARSET utf8mb3 | eda0bdedb880 | D83DDE00 | not UTF-8
+            VARCHAR(9) CHARSET utf8mb4 | 0aeda0bd     | 000AD83D | not UTF-8
             """)
-    void textThatIsNotUnicodeIsABadRow(String type, String stored, String reason) {
+    void textThatIsNotUnicodeIsABadRow(String type, String stored, String viaUcs2, String reason) {
         db.execute(
                 "SET sql_mode = ''",
                 "CREATE TABLE t (id INT PRIMARY KEY, s " + type + ")",
                 "INSERT INTO t VALUES (1, 'why?'), (2, X'" + stored + "'), (3, NULL), (4, '')",
+                "CREATE TABLE halves (s VARCHAR(9) CHARSET ucs2)",
+                "INSERT INTO halves VALUES (X'D83DDE00'), (X'000AD83D')",
+                // MySQL 8 takes surrogates only from a column that holds them already.
+                "UPDATE t, halves SET t.s = halves.s WHERE id = 2 AND HEX(halves.s) = '" + viaUcs2 + "'",
                 "CREATE VIEW v AS SELECT * FROM t");
         for (String entry : List.of(
                 "from: t",
@@ -81,7 +85,9 @@ class CharacterSetsTest extends WithRig {
     }
 
     private static boolean isWhole(String storedHex, String utf8Hex) {
-        return count(utf8Hex, "3F") <= count(storedHex, "3F")
+        // MySQL 8 converts a surrogate to NULL.
+        return utf8Hex != null
+                && count(utf8Hex, "3F") <= count(storedHex, "3F")
                 && !utf8Hex.matches("(..)*ED[AB].*")
                 && (!utf8Hex.contains("EFBFBD") || storedHex.matches(".*(FFFD|FDFF)"));
     }

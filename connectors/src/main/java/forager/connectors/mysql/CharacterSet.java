@@ -11,7 +11,8 @@ record CharacterSet(String name) {
     /** For columns that are not text. */
     static final CharacterSet NONE = new CharacterSet("binary");
 
-    private static final Set<String> SENT_AS_STORED = Set.of("binary", "utf8", "utf8mb3", "utf8mb4");
+    private static final Set<String> SENT_AS_STORED = Set.of("binary", "utf8mb4");
+    private static final Set<String> THREE_BYTE_UTF8 = Set.of("utf8", "utf8mb3");
     private static final Set<String> ALWAYS_CONVERTIBLE = Set.of("latin1", "ucs2", "utf16", "utf16le", "utf32");
 
     /** The server's tables for these give U+FFFD for a few characters, and {@code ?} for the rest. */
@@ -25,12 +26,17 @@ record CharacterSet(String name) {
         return SENT_AS_STORED.contains(name) ? column : storedBytesOf(column);
     }
 
+    /** SQL for the text in UTF-8. MySQL 8 would turn surrogates in utf8mb3 into question marks, so that is not converted. */
+    String text(String column) {
+        return THREE_BYTE_UTF8.contains(name) ? storedBytesOf(column) : column;
+    }
+
     /**
      * SQL that is NULL if the server converts the column's value without loss, and else its first stored bytes in hex.
      * Empty if no value can be lost.
      */
     Optional<String> lossCheck(String column) {
-        if (SENT_AS_STORED.contains(name) || ALWAYS_CONVERTIBLE.contains(name)) {
+        if (SENT_AS_STORED.contains(name) || THREE_BYTE_UTF8.contains(name) || ALWAYS_CONVERTIBLE.contains(name)) {
             return Optional.empty();
         }
         String unicode = "CONVERT(" + column + " USING utf8mb4)";

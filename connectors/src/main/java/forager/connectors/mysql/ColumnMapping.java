@@ -17,10 +17,10 @@ record ColumnMapping(String expression, ValueParser decoder, Optional<String> lo
             MySqlColumn source, HiveType wanted, SessionZone zone, LongAdder zeroDates, OldToolValues oldTool) {
         ValueParser decoder = Decoders.of(source, wanted, zone, zeroDates, oldTool);
         if (source.holdsText()) {
+            CharacterSet stored = source.characterSet();
             return wanted.equals(HiveType.BINARY)
-                    ? new ColumnMapping(source.characterSet().storedBytes(source.quoted()), decoder, Optional.empty())
-                    : new ColumnMapping(
-                            source.quoted(), decoder, source.characterSet().lossCheck(source.quoted()));
+                    ? new ColumnMapping(stored.storedBytes(source.quoted()), decoder, Optional.empty())
+                    : new ColumnMapping(stored.text(source.quoted()), decoder, stored.lossCheck(source.quoted()));
         }
         String expression = source.quirk() == MySqlColumn.Quirk.FIXED_SCALE
                 ? fixedScale(source, wanted, oldTool)
