@@ -1,5 +1,6 @@
 package forager.query.engine;
 
+import java.util.stream.IntStream;
 import forager.core.ForagerException;
 import forager.core.batch.Batch;
 import forager.core.type.Column;
@@ -25,6 +26,11 @@ import org.jspecify.annotations.Nullable;
 public final class FileScan implements DuckDBTableFunction<FileScan, AtomicInteger, FileScan.Cursor> {
     /** A guess, which only helps DuckDB choose the smaller side of a join. */
     private static final int BYTES_PER_ROW = 40;
+
+    /** The rows of the largest batch that is gathered with others. */
+    private static final int[] FIRST_ROWS = IntStream.range(0, 256).toArray();
+
+    private static final int GATHERED_BYTES = 1 << 20;
 
     /** A file, the means to read it, and the {@code file_index} of its rows. */
     public record Input(DataFile file, FileFormat format, int index) {}
@@ -99,30 +105,72 @@ public final class FileScan implements DuckDBTableFunction<FileScan, AtomicInteg
     public final class Cursor {
         private final List<VectorFeed> feeds =
                 columns.stream().map(column -> new VectorFeed(column.type())).toList();
+        private final Batch gathered = Batch.of(columns);
         private int file;
         private FileFormat.@Nullable Reader reader;
         private @Nullable Batch batch;
         private long remaining;
 
         private int fill(AtomicInteger nextFile, DuckDBDataChunkWriter out) throws IOException {
-            while (remaining == 0) {
-                if (!advance(nextFile)) {
-                    return 0;
-                }
+            if (!hasRows(nextFile)) {
+                return 0;
+            }
+            if (isSmall()) {
+                return fillFromSmallFiles(nextFile, out);
             }
             int rows = (int) Math.min(remaining, out.capacity());
             if (batch != null) {
-                for (int i = 0; i < feeds.size(); i++) {
-                    feeds.get(i).copy(batch.vector(i), batch.size() - (int) remaining, rows, out.vector(i));
-                }
+                copy(batch, batch.size() - (int) remaining, rows, out);
             }
-            DuckDBWritableVector index = out.vector(feeds.size());
-            int value = inputs.get(file).index();
-            for (int row = 0; row < rows; row++) {
-                index.setInt(row, value);
-            }
+            setIndex(0, rows, out);
             remaining -= rows;
             return rows;
+        }
+
+        /** Each chunk costs DuckDB far more than opening a file does, so one takes the rows of many. */
+        private int fillFromSmallFiles(AtomicInteger nextFile, DuckDBDataChunkWriter out) throws IOException {
+            gathered.clear();
+            int rows = 0;
+            do {
+                if (batch != null) {
+                    gathered.gather(batch, FIRST_ROWS, 0, batch.size());
+                }
+                setIndex(rows, rows + (int) remaining, out);
+                rows += (int) remaining;
+                remaining = 0;
+            } while (rows + FIRST_ROWS.length <= out.capacity()
+                    && gathered.bytes() < GATHERED_BYTES
+                    && hasRows(nextFile)
+                    && isSmall());
+            copy(gathered, 0, rows, out);
+            return rows;
+        }
+
+        private boolean isSmall() {
+            return (batch == null ? remaining : batch.size()) <= FIRST_ROWS.length;
+        }
+
+        private void copy(Batch source, int from, int rows, DuckDBDataChunkWriter out) {
+            for (int i = 0; i < feeds.size(); i++) {
+                feeds.get(i).copy(source.vector(i), from, rows, out.vector(i));
+            }
+        }
+
+        private void setIndex(int from, int to, DuckDBDataChunkWriter out) {
+            DuckDBWritableVector index = out.vector(feeds.size());
+            int value = inputs.get(file).index();
+            for (int row = from; row < to; row++) {
+                index.setInt(row, value);
+            }
+        }
+
+        private boolean hasRows(AtomicInteger nextFile) throws IOException {
+            while (remaining == 0) {
+                if (!advance(nextFile)) {
+                    return false;
+                }
+            }
+            return true;
         }
 
         private boolean advance(AtomicInteger nextFile) throws IOException {

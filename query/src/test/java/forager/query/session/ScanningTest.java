@@ -50,6 +50,7 @@ class ScanningTest extends WithConsole {
 
         assertThat(sql.run("select p, q, sum(id) from t group by p, q order by p, q"))
                 .containsExactly("1\ta\t600", "1\tb\t2", "2\ta\t1800");
+        assertThat(sql.run("select p, count(*) from t group by p order by p")).containsExactly("1\t601", "2\t600");
         assertThat(sql.run("select id, p from t where input__file__name like '%p=2%copy_599'"))
                 .containsExactly("3\t2");
     }
