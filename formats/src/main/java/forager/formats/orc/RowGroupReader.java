@@ -46,11 +46,12 @@ final class RowGroupReader implements Closeable {
     private final ReaderImpl file;
     private final boolean[] included;
     private final RecordReaderImpl.@Nullable SargApplier filter;
-    private final BatchReader decoders;
+    private final TreeReaderFactory.ReaderContext context;
     private final DataReader data;
     private final StripePlanner planner;
     private final Iterator<StripeInformation> stripes;
     private Iterator<Group> groups = List.<Group>of().iterator();
+    private BatchReader decoders;
     private long leftInGroup;
     private long step;
 
@@ -74,15 +75,14 @@ final class RowGroupReader implements Closeable {
                 ? null
                 : new RecordReaderImpl.SargApplier(
                         search, file.getRowIndexStride(), evolution, file.getWriterVersion(), true, proleptic, true);
-        decoders = TreeReaderFactory.createRootReader(
-                evolution.getReaderSchema(),
-                new TreeReaderFactory.ReaderContext()
-                        .setSchemaEvolution(evolution)
-                        .setFilterCallback(Set.of(), null)
-                        .fileFormat(file.getFileVersion())
-                        .useUTCTimestamp(true)
-                        .setProlepticGregorian(proleptic, true)
-                        .setEncryption(file.getEncryption()));
+        context = new TreeReaderFactory.ReaderContext()
+                .setSchemaEvolution(evolution)
+                .setFilterCallback(Set.of(), null)
+                .fileFormat(file.getFileVersion())
+                .useUTCTimestamp(true)
+                .setProlepticGregorian(proleptic, true)
+                .setEncryption(file.getEncryption());
+        decoders = newDecoders();
         data = RecordReaderUtils.createDefaultDataReader(DataReaderProperties.builder()
                 .withCompression(InStream.options()
                         .withCodec(OrcCodecPool.getCodec(file.getCompressionKind()))
@@ -106,6 +106,10 @@ final class RowGroupReader implements Closeable {
                     }
                 };
         stripes = file.getStripes().iterator();
+    }
+
+    private BatchReader newDecoders() throws IOException {
+        return TreeReaderFactory.createRootReader(context.getSchemaEvolution().getReaderSchema(), context);
     }
 
     /** Fills the batch with at most this many rows. False at the end of the file. */
@@ -140,6 +144,8 @@ final class RowGroupReader implements Closeable {
         if (rows < 0) {
             throw new IOException("a stripe has an impossible number of rows");
         }
+        // Decoders hold on to their stripe, which must go before the next is loaded.
+        decoders = newDecoders();
         planner.clearStreams();
         planner.parseStripe(stripe, included);
         OrcIndex index = planner.readRowIndex(new boolean[included.length], null);
