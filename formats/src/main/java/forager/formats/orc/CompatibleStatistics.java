@@ -17,8 +17,11 @@ final class CompatibleStatistics extends PhysicalFsWriter {
     /** More than any zone is away from UTC. */
     private static final long ANY_ZONE_MILLIS = Duration.ofDays(1).toMillis();
 
-    CompatibleStatistics(FSDataOutputStream out, OrcFile.WriterOptions options) throws IOException {
+    private final int hiveVersion;
+
+    CompatibleStatistics(FSDataOutputStream out, OrcFile.WriterOptions options, int hiveVersion) throws IOException {
         super(out, options, new WriterEncryptionVariant[0]);
+        this.hiveVersion = hiveVersion;
     }
 
     @Override
@@ -33,7 +36,7 @@ final class CompatibleStatistics extends PhysicalFsWriter {
         super.writeStatistics(name, statistics);
     }
 
-    private static void addOldBounds(OrcProto.ColumnStatistics.Builder statistics) {
+    private void addOldBounds(OrcProto.ColumnStatistics.Builder statistics) {
         if (statistics.hasStringStatistics()) {
             addOldBounds(statistics.getStringStatisticsBuilder());
         }
@@ -52,8 +55,14 @@ final class CompatibleStatistics extends PhysicalFsWriter {
         }
     }
 
-    /** Hive before 2.3 knows only these fields, and compares them with times in its own zone. */
-    private static void addOldBounds(OrcProto.TimestampStatistics.Builder times) {
+    /**
+     * Hive 2.1 knows only the older fields. It and Hive 3.1 compare the bounds with a time in their own zone, so for them the
+     * bounds must be wide enough for any.
+     */
+    private void addOldBounds(OrcProto.TimestampStatistics.Builder times) {
         times.setMinimum(times.getMinimumUtc() - ANY_ZONE_MILLIS).setMaximum(times.getMaximumUtc() + ANY_ZONE_MILLIS);
+        if (hiveVersion < 4) {
+            times.setMinimumUtc(times.getMinimum()).setMaximumUtc(times.getMaximum());
+        }
     }
 }

@@ -47,8 +47,8 @@ class OrcStatisticsTest {
             OrcProto.TimestampStatistics times = statistics.getTimestampStatistics();
             assertThat(times.getMinimum()).isPositive().isLessThan(millis(time, ZoneOffset.MAX));
             assertThat(times.getMaximum()).isGreaterThan(millis(time, ZoneOffset.MIN));
-            assertThat(times.getMinimumUtc()).isEqualTo(millis(time, ZoneOffset.UTC));
-            assertThat(times.getMaximumUtc()).isEqualTo(millis(time, ZoneOffset.UTC));
+            assertThat(times.getMinimumUtc()).isEqualTo(times.getMinimum());
+            assertThat(times.getMaximumUtc()).isEqualTo(times.getMaximum());
         });
     }
 
