@@ -41,7 +41,8 @@ final class OrcWriter implements FileFormat.Writer {
         rows = schema.createRowBatch(TypeDescription.RowBatchVersion.USE_DECIMAL64, STEP_ROWS);
         out = StorageFileSystem.create(file);
         try {
-            options.fileSystem(new StorageFileSystem()).physicalWriter(new CompatibleStatistics(out, options, hiveVersion));
+            options.fileSystem(new StorageFileSystem())
+                    .physicalWriter(new CompatibleStatistics(out, options, hiveVersion));
             writer = OrcFile.createWriter(StorageFileSystem.path(file), options);
         } catch (IllegalArgumentException e) {
             out.close();

@@ -1,6 +1,5 @@
 package forager.query.engine;
 
-import java.util.stream.IntStream;
 import forager.core.ForagerException;
 import forager.core.batch.Batch;
 import forager.core.type.Column;
@@ -11,6 +10,7 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBDataChunkWriter;
 import org.duckdb.DuckDBFunctions;

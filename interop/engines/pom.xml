@@ -1,0 +1,54 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>interop</groupId>
+  <artifactId>engines</artifactId>
+  <version>1</version>
+  <!-- Only resolves class paths, one for each profile. The versions are given with -D. -->
+  <profiles>
+    <profile>
+      <id>hive</id>
+      <dependencies>
+        <!-- Hive's own release has no native library for ARM64. -->
+        <dependency><groupId>org.xerial.snappy</groupId><artifactId>snappy-java</artifactId><version>1.1.10.7</version></dependency>
+        <dependency>
+          <groupId>org.apache.hive</groupId><artifactId>hive-exec</artifactId><version>${engine.version}</version>
+          <exclusions>
+            <exclusion><groupId>org.pentaho</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.codehaus.groovy</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.apache.hbase</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>jdk.tools</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hive</groupId><artifactId>hive-metastore</artifactId><version>${engine.version}</version>
+          <exclusions>
+            <exclusion><groupId>org.apache.hadoop</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>org.apache.hbase</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>co.cask.tephra</groupId><artifactId>*</artifactId></exclusion>
+            <exclusion><groupId>jdk.tools</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.hadoop</groupId><artifactId>hadoop-client</artifactId><version>${hadoop.version}</version>
+          <exclusions>
+            <exclusion><groupId>jdk.tools</groupId><artifactId>*</artifactId></exclusion>
+          </exclusions>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>spark</id>
+      <dependencies>
+        <dependency><groupId>org.apache.spark</groupId><artifactId>spark-sql_2.12</artifactId><version>${engine.version}</version></dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>trino</id>
+      <dependencies>
+        <dependency><groupId>io.trino</groupId><artifactId>trino-jdbc</artifactId><version>${engine.version}</version></dependency>
+      </dependencies>
+    </profile>
+  </profiles>
+</project>
