@@ -1,6 +1,5 @@
 package forager.formats.orc;
 
-import java.io.EOFException;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.apache.hadoop.hive.common.io.DiskRangeList;
@@ -28,7 +27,7 @@ final class StrictStream extends InStream {
     public int read(byte[] target, int from, int count) throws IOException {
         int read = stream.read(target, from, count);
         if (read <= 0 && count > 0) {
-            throw new EOFException("a column ends before its last value");
+            throw new IOException("a column ends before its last value");
         }
         return read;
     }
