@@ -10,6 +10,7 @@ import forager.formats.storage.Storage;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -108,12 +109,13 @@ class ChangedJobTest extends WithRig {
     @ValueSource(strings = {APPEND, "from: t"})
     void historyLosesAColumnOnlyOnRequest(String job) {
         String entry = job + ", partition-by: [{name: dt, value: '${run.date}'}]";
+        rig.date = LocalDate.of(2025, 3, 1);
         rig.load(entry);
-        rig.date = rig.date.plusMonths(1);
+        rig.date = rig.date.plusDays(1);
         assertThat(rig.fail(entry + ", columns: [id, at]")).hasMessageContainingAll("[city, price]", "--full");
         rig.loadFull(entry + ", columns: [id, at]");
         assertThat(values("city")).containsOnly("NULL");
-        assertThat(values("dt")).filteredOn("2025-01-31"::equals).hasSize(3);
+        assertThat(values("dt")).filteredOn("2025-03-01"::equals).hasSize(3);
         rig.load(entry + ", columns: [id, at]");
     }
 
