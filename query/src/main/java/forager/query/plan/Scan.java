@@ -101,13 +101,11 @@ public final class Scan implements Plan {
     private String select(List<Part> parts, int[] used, Demand demand, Rendering rendering) {
         Database database = rendering.database;
         List<Column> read = IntStream.of(used).mapToObj(table.columns()::get).toList();
-        // Before DuckDB reads files, all their pages are verified, which a query for the first few rows should not wait
-        // for.
+        // Before DuckDB reads files, all their pages are verified. A query for a few rows should not wait for that.
         boolean direct = !rendering.previewed.contains(this)
                 && DirectParquet.isWorthwhile(parts, rendering.context.memory())
                 && DirectParquet.canRead(database, table, parts, read);
-        // The SQL lists constants for each file_index. Where it can, a partition's files share one, to keep the lists
-        // short.
+        // The SQL lists constants for each file_index. A partition's files share one where they can, to keep it short.
         boolean perFile = direct || demand.fields().contains(fileName);
         List<Part> indexed = new ArrayList<>();
         int[] indexes = new int[parts.size()];
