@@ -51,7 +51,7 @@ class RandomDaysTest extends WithRig {
         int first = Integer.getInteger("forager.seed", 0);
         int rounds = Integer.getInteger("forager.rounds", 20);
         List<AssertionError> failures = new ArrayList<>();
-        for (int seed = first; seed < first + rounds && failures.size() < 3; seed++) {
+        for (int seed = first; seed < first + rounds && failures.size() < 5; seed++) {
             try {
                 play(seed);
             } catch (AssertionError | RuntimeException e) {

@@ -148,6 +148,23 @@ class RunDatesTest extends WithRig {
     }
 
     @Test
+    void severalLostDatesAreLoadedAgainOnceTheLossIsAccepted() {
+        loadDays(BY_ID, 1, 2, 3);
+        rig.delete("ev/dt=2025-01-01");
+        rig.delete("ev/dt=2025-01-02");
+        on(1);
+        assertThat(rig.fail(BY_ID)).hasMessageContainingAll("dt=2025-01-02 holds 0 rows", "truncate them first");
+        for (int day = 2; day >= 1; day--) {
+            rig.sql("TRUNCATE TABLE ev PARTITION (dt = '2025-01-0" + day + "') FORCE");
+        }
+        for (int day = 1; day <= 3; day++) {
+            on(day);
+            Rig.succeeded(rig.runInRange(BY_ID));
+        }
+        assertThat(rowsByDay()).isEqualTo(Map.of(1, 1L, 2, 2L, 3, 3L));
+    }
+
+    @Test
     void earlierDateTakesNoNewRows() {
         loadDays(BY_ID, 2, 2);
         write(3, 2);

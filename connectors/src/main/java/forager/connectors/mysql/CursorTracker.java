@@ -175,13 +175,7 @@ final class CursorTracker {
         ids.addAll(before.checksums().keySet());
         WitnessRows now = WitnessRows.read(connection, relation, cursor.column(), cells, filter, ids);
         if (mark != null && !before.checksums().isEmpty()) {
-            boolean allGone = Collections.disjoint(
-                    before.checksums().keySet(), now.checksums().keySet());
-            if (before.wereReplacedBy(now)
-                    || (allGone
-                            && Collections.min(ends)
-                                            .compareTo(before.checksums().firstKey())
-                                    < 0)) {
+            if (before.wereReplacedBy(now) || before.wereUndercutBy(now, mark)) {
                 cannotGoOn("Other rows now have the values of `"
                         + cursor.column().sqlName() + "` that were loaded from " + relation.name());
             }

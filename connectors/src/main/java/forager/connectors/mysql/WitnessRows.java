@@ -1,5 +1,7 @@
 package forager.connectors.mysql;
 
+import java.util.Collections;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -115,6 +117,16 @@ record WitnessRows(List<String> columns, NavigableMap<BigInteger, List<String>> 
         }
         boolean shrank = !ids.isEmpty() && now.checksums.lastKey().compareTo(checksums.lastKey()) < 0;
         return (shrank || ids.size() >= FEWEST_TO_JUDGE) && changed.size() >= 0.9 * ids.size();
+    }
+
+    /**
+     * Whether these rows are all gone, and the ids have begun again below them. One or two such ids may just be late,
+     * unless they lie where the cursor no longer looks.
+     */
+    boolean wereUndercutBy(WitnessRows now, BigInteger mark) {
+        Set<BigInteger> lower = now.checksums.headMap(checksums.firstKey()).keySet();
+        return Collections.disjoint(checksums.keySet(), now.checksums.keySet())
+                && (lower.size() >= FEWEST_TO_JUDGE || lower.stream().anyMatch(id -> id.compareTo(mark) < 0));
     }
 
     private String cell(BigInteger id, String column) {

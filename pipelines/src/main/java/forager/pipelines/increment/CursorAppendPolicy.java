@@ -79,13 +79,8 @@ final class CursorAppendPolicy extends LoadPolicy {
             checkpoint.put(REMOVED, "true");
         }
         Optional<String> skip = dates == null ? Optional.empty() : placeAmong(dates, fresh);
-        List<FileManifest.Loss> lost = manifest.changes().lost();
-        if (replay == null) {
-            LostRows.refuse(context, lost);
-        } else if (!lost.isEmpty()) {
-            notices.add(LostRows.describe(plan.table(), lost) + " Run for that date too.");
-        }
-        return skip;
+        LostRows.refuse(context, manifest.changes().lost());
+ return skip;
     }
 
     private Optional<String> placeAmong(RunDates loaded, boolean fresh) {

@@ -19,7 +19,7 @@ final class LostRows {
         throw ForagerException.invalid(describe(table, losses) + " An append cannot read its history again."
                 + "\nPut the files back"
                 + (dated && context.job().increment() != null
-                        ? ", or run with --date for that day to load what the source still has of it."
+                        ? ", or run with --date for that day to load its rows again. If several days are damaged, truncate them first."
                         : ".")
                 + (table.isPartitioned()
                         ? " To accept the loss, drop, truncate or overwrite the partition in `forager sql`."

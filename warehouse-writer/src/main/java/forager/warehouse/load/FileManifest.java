@@ -149,7 +149,7 @@ public final class FileManifest {
                 .toList();
     }
 
-    /** Takes these partitions as they are. Any other loss stays on record. */
+    /** Takes these partitions as they are. */
     public void accept(Predicate<Partition> among) {
         lost.values().removeIf(loss -> among.test(loss.partition()));
     }
@@ -170,14 +170,12 @@ public final class FileManifest {
     Notes after(List<PartitionPlan> plans, Map<Location, FanOut.Written> written, boolean keepsRows) {
         Map<String, @Nullable String> entries = new HashMap<>();
         ownKeys().forEach(key -> entries.put(key, null));
-        found.forEach((key, entry) -> entries.put(key, lost.containsKey(key) ? notes.get(key) : entry.entry()));
+        found.forEach((key, entry) -> entries.put(key, entry.entry()));
         Map<String, String> successors = new HashMap<>();
         for (PartitionPlan plan : plans) {
             Found before = found.get(keyOf(plan.partition()));
             String after = plan.dropped() ? null : after(plan, before, written).entry();
-            if (!lost.containsKey(keyOf(plan.partition()))) {
-                entries.put(keyOf(plan.partition()), after);
-            }
+            entries.put(keyOf(plan.partition()), after);
             if (keepsRows && before != null && after != null) {
                 successors.put(pathOf(table, plan.partition()) + " " + before.entry(), after);
             }
