@@ -70,5 +70,10 @@ public interface FileFormat {
         /** The next rows, at least one and a few megabytes at most, or null at the end. Valid until the next call. */
         @Nullable
         Batch next() throws IOException;
+
+        /** Passes over up to this many rows, as far as that is cheaper than reading them, and says how many. */
+        default long skip(long rows) throws IOException {
+            return 0;
+        }
     }
 }

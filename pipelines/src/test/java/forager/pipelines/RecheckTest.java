@@ -14,7 +14,7 @@ class RecheckTest extends WithRig {
     private static final String MERGE = "from: t, mode: merge, cursor: at";
 
     private void createSource(String key, int rows, String value) {
-        db.execute("CREATE TABLE t (k " + key + ", v INT, at DATETIME)");
+        db.execute("CREATE TABLE t (k " + key + ", v INT, at DATETIME, KEY (at))");
         rig.fill("t", rows, value + ", 0, '2025-01-01' + INTERVAL n MINUTE");
     }
 
@@ -37,23 +37,25 @@ class RecheckTest extends WithRig {
 
     @ParameterizedTest
     @CsvSource(delimiter = ';', textBlock = """
-            INT PRIMARY KEY          ; n
-            VARCHAR(64) PRIMARY KEY  ; SHA2(n, 256)
-            DOUBLE PRIMARY KEY       ; n / 8
+            INT PRIMARY KEY         ; n            ; ''
+            VARCHAR(64) PRIMARY KEY ; SHA2(n, 256) ; ''
+            DOUBLE PRIMARY KEY      ; n / 8        ; ''
+            INT PRIMARY KEY         ; -n           ; ', partition-by: [{name: d, column: at, pattern: MM-dd}]'
             """)
-    void slicesGoRoundTheWholeTable(String key, String value) {
+    void slicesGoRoundTheWholeTable(String key, String value, String layout) {
         createSource(key, 25_000, value);
-        rig.load(MERGE);
+        String entry = MERGE + layout;
+        rig.load(entry);
         for (int minute : List.of(1, 12_345, 24_000)) {
             db.execute("UPDATE t SET v = 1 WHERE at = '2025-01-01' + INTERVAL " + minute + " MINUTE");
-            LoadResult result = rig.load(MERGE).result();
+            LoadResult result = rig.load(entry).result();
             for (int runs = 1; result.updated() == 0; runs++) {
                 assertThat(result.rechecked()).isBetween(9_500L, 10_500L);
                 assertThat(runs).isLessThan(3);
-                result = rig.load(MERGE).result();
+                result = rig.load(entry).result();
             }
         }
-        rig.assertEqualToSource(MERGE);
+        rig.assertEqualToSource(entry);
     }
 
     @Test

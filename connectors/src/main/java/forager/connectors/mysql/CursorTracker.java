@@ -4,19 +4,20 @@ import forager.config.TableJob;
 import forager.connectors.ReadRequest;
 import forager.connectors.Watermarks;
 import forager.core.ForagerException;
+import forager.core.table.PartitionRule;
 import forager.core.table.WriteMode;
 import java.math.BigInteger;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,7 @@ final class CursorTracker {
     private final Relation relation;
     private final Cursor cursor;
     private final boolean merges;
+    private final boolean partitionedByTime;
     private final List<String> filter;
     private final ReadRequest.Extent extent;
     private final Map<String, String> saved;
@@ -49,6 +51,11 @@ final class CursorTracker {
         this.saved = saved;
         this.extent = extent;
         merges = job.mode() == WriteMode.MERGE;
+        partitionedByTime = relation.columns().stream()
+                .filter(MySqlColumn::isTime)
+                .anyMatch(column -> job.layout().partitionBy().stream()
+                        .anyMatch(rule -> rule instanceof PartitionRule.Dynamic dynamic
+                                && dynamic.column().equalsIgnoreCase(column.sqlName())));
         mark = Watermarks.in(saved).low().get(relation.name());
     }
 
@@ -192,20 +199,51 @@ final class CursorTracker {
         missed = reason;
     }
 
-    /** The conditions of the rows to read again: this run's slice of keys, without the rows that are new. */
+    /** The conditions of the rows to read again: this run's slice, without the rows that are new. */
     List<List<String>> recheckRanges(Snapshot snapshot, List<MySqlColumn> key) {
         if (mark == null) {
             return List.of();
         }
-        String start = saved.getOrDefault(SLICE + relation.name(), "");
-        KeySlice slice = snapshot.with(
-                "recheck " + relation.name(),
-                connection -> KeySlice.after(start, connection, relation, key, extent.recheckShare()));
+        String unchanged = "NOT (" + cursor.rowsFrom(mark) + ")";
+        RecheckSlice slice =
+                snapshot.with("recheck " + relation.name(), connection -> nextSlice(connection, key, unchanged));
         progress.put(SLICE + relation.name(), slice.end());
-        List<String> old = Sql.and(filter, "NOT (" + cursor.rowsFrom(mark) + ")");
+        List<String> old = Sql.and(filter, unchanged);
         return slice.ranges().stream()
                 .map(range -> Stream.concat(old.stream(), range.stream()).toList())
                 .toList();
+    }
+
+    /**
+     * Each file that holds a row of the slice must be read, so the slice follows the order in which the rows are
+     * stored. That is the key's, unless the table is partitioned by time: then rows of like cursors lie together.
+     */
+    private RecheckSlice nextSlice(Connection connection, List<MySqlColumn> key, String unchanged) throws SQLException {
+        String start = saved.getOrDefault(SLICE + relation.name(), "");
+        double share = extent.recheckShare();
+        KeyOrder byKey = KeyOrder.of(relation, relation.key());
+        if (byKey.columns().isEmpty()) {
+            return RecheckSlice.byHash(start, connection, relation, key, share);
+        }
+        if (!partitionedByTime || !hasIndex(connection)) {
+            return RecheckSlice.inOrder(start, connection, byKey, List.of(), share);
+        }
+        List<MySqlColumn> columns = Stream.concat(Stream.of(cursor.column()), byKey.columns().stream())
+                .distinct()
+                .toList();
+        return RecheckSlice.inOrder(start, connection, new KeyOrder(relation, columns), List.of(unchanged), share);
+    }
+
+    /** Whether an index has the cursor alone, and so is in the order of cursor and key. */
+    private boolean hasIndex(Connection connection) throws SQLException {
+        return Sql.query(
+                        connection,
+                        "SHOW INDEX FROM " + relation.sql(),
+                        row -> Map.entry(row.getString("Key_name"), String.valueOf(row.getString("Column_name"))))
+                .stream()
+                .collect(Collectors.groupingBy(
+                        Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())))
+                .containsValue(List.of(cursor.column().sqlName()));
     }
 
     /** Why the cursor cannot be trusted, if that is so. */

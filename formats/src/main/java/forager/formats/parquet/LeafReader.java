@@ -76,6 +76,27 @@ final class LeafReader {
         entry++;
     }
 
+    /** Passes over entries. A page that holds no others is not decompressed. */
+    void skip(long count) throws IOException {
+        for (long left = count; left > 0; ) {
+            if (entry < entries) {
+                skip();
+                left--;
+                continue;
+            }
+            PageHeader header = nextPage();
+            int held = header.isSetData_page_header()
+                    ? header.getData_page_header().getNum_values()
+                    : 0;
+            if (held > 0 && held <= left) {
+                leftInChunk -= held;
+                left -= held;
+            } else {
+                load(header);
+            }
+        }
+    }
+
     /** How many entries, at least one, can be read without passing the end of the page or about this many bytes. */
     int entriesWithin(int bytes) throws IOException {
         load();
@@ -105,20 +126,26 @@ final class LeafReader {
 
     private void load() throws IOException {
         while (entry == entries) {
-            if (leftInChunk == 0) {
-                throw new IOException("a column ends before its row group does");
-            }
-            PageHeader header = pages.next();
-            switch (header.getType()) {
-                case DICTIONARY_PAGE ->
-                    dictionary.decode(
-                            Encoding.PLAIN,
-                            0,
-                            header.getDictionary_page_header().getNum_values());
-                case DATA_PAGE -> loadVersion1(header.getData_page_header());
-                case DATA_PAGE_V2 -> loadVersion2(header.getData_page_header_v2());
-                case INDEX_PAGE -> {}
-            }
+            load(nextPage());
+        }
+    }
+
+    private PageHeader nextPage() throws IOException {
+        if (leftInChunk <= 0) {
+            throw new IOException("a column ends before its row group does");
+        }
+        return pages.next();
+    }
+
+    private void load(PageHeader header) throws IOException {
+        pages.restore(header);
+        switch (header.getType()) {
+            case DICTIONARY_PAGE ->
+                dictionary.decode(
+                        Encoding.PLAIN, 0, header.getDictionary_page_header().getNum_values());
+            case DATA_PAGE -> loadVersion1(header.getData_page_header());
+            case DATA_PAGE_V2 -> loadVersion2(header.getData_page_header_v2());
+            case INDEX_PAGE -> {}
         }
     }
 

@@ -82,7 +82,7 @@ final class Pages {
         seek(chunk);
         boolean hasChecksums = true;
         while (hasChecksums && (ahead.hasRemaining() || position < end)) {
-            hasChecksums = nextPacked().isSetCrc();
+            hasChecksums = next().isSetCrc();
         }
     }
 
@@ -97,13 +97,8 @@ final class Pages {
         return body;
     }
 
+    /** Reads and checks a page, which {@link #restore} then decompresses. */
     PageHeader next() throws IOException {
-        PageHeader header = nextPacked();
-        restore(header);
-        return header;
-    }
-
-    private PageHeader nextPacked() throws IOException {
         PageHeader header = Util.readPageHeader(new HeaderStream());
         int size = header.getCompressed_page_size();
         int fullSize = header.getUncompressed_page_size();
@@ -126,7 +121,7 @@ final class Pages {
         return header;
     }
 
-    private void restore(PageHeader header) throws IOException {
+    void restore(PageHeader header) throws IOException {
         int fullSize = header.getUncompressed_page_size();
         int stored = 0;
         if (header.isSetData_page_header_v2()) {

@@ -97,6 +97,26 @@ final class ParquetReader implements FileFormat.Reader {
         return batch.size() == 0 ? null : batch;
     }
 
+    @Override
+    public long skip(long rows) throws IOException {
+        boolean flat = assemblers.stream()
+                .allMatch(column -> column instanceof Assembler.Scalar || column instanceof Assembler.Missing);
+        long left = rows;
+        try {
+            while (left > 0 && hasRows() && (flat || left >= leftInGroup)) {
+                long step = Math.min(left, leftInGroup);
+                for (LeafReader leaf : step < leftInGroup ? leaves : List.<LeafReader>of()) {
+                    leaf.skip(step);
+                }
+                leftInGroup -= step;
+                left -= step;
+            }
+        } catch (IOException | RuntimeException e) {
+            throw Damage.in(file, e);
+        }
+        return rows - left;
+    }
+
     private boolean hasRows() {
         if (leftInGroup == 0 && !groups.isEmpty()) {
             RowGroup group = groups.remove();

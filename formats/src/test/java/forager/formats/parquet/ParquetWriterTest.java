@@ -7,6 +7,7 @@ import forager.core.table.Compression;
 import forager.core.table.Location;
 import forager.core.type.Column;
 import forager.core.value.Values;
+import forager.formats.FileFormat;
 import forager.formats.Trial;
 import forager.testing.RandomBatches;
 import java.io.IOException;
@@ -15,6 +16,8 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Collections;
 import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.parquet.column.statistics.Statistics;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -55,6 +58,38 @@ class ParquetWriterTest {
         Path file = trial.write(folder, batch);
         assertThat(trial.read(file)).isEqualTo(trial.rows(batch));
         assertThat(trial.read(ParquetJava.copy(file, settings -> settings))).isEqualTo(trial.rows(batch));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+            a:int,b:string,c:boolean ; 100000000
+            a:int,b:string,c:boolean ; 300000
+            a:int,b:array<smallint>  ; 300000
+            """)
+    void readingGoesOnAtTheRightRowAfterASkip(String columns, long memory) throws IOException {
+        Trial trial = Trial.parquet(columns);
+        Batch batch = trial.random(7, 90_000);
+        Path file = trial.write(folder, memory, batch);
+        List<List<Object>> rows = trial.rows(batch);
+        Random random = new Random(memory);
+        long skipped = 0;
+        for (int round = 0; round < 6; round++) {
+            int[] all = IntStream.range(0, batch.width()).toArray();
+            try (FileFormat.Reader reader = trial.format().open(Location.of(file), all, null)) {
+                for (int row = 0; row < rows.size(); ) {
+                    int wanted = random.nextInt(60_000);
+                    int passed = (int) reader.skip(wanted);
+                    assertThat(passed).isBetween(0, wanted);
+                    skipped += passed;
+                    row += passed;
+                    Batch next = reader.next();
+                    List<List<Object>> read = next == null ? List.of() : trial.rows(next);
+                    assertThat(read).isEqualTo(rows.subList(row, next == null ? rows.size() : row + read.size()));
+                    row += read.size();
+                }
+            }
+        }
+        assertThat(skipped).isGreaterThan(90_000);
     }
 
     @ParameterizedTest

@@ -80,7 +80,7 @@ final class CursorAppendPolicy extends LoadPolicy {
         }
         Optional<String> skip = dates == null ? Optional.empty() : placeAmong(dates, fresh);
         LostRows.refuse(context, manifest.changes().lost());
- return skip;
+        return skip;
     }
 
     private Optional<String> placeAmong(RunDates loaded, boolean fresh) {

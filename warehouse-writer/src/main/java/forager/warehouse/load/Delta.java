@@ -149,11 +149,7 @@ final class Delta {
     /** A row that was read again but has not changed is no reason to rewrite its file. */
     private void keepEqualRows(List<Segment> sample, long sampleRows, List<Segment> segments, RowEquality equality)
             throws IOException {
-        List<Segment> touched = segments.stream()
-                .filter(segment -> !outdated.of(segment.id()).isEmpty())
-                .map(segment -> segment.upTo(outdated.of(segment.id()).length()))
-                .toList();
-        if (touched.isEmpty()) {
+        if (outdated.count() == 0) {
             return;
         }
         // A column that the source no longer gives says nothing about a row.
@@ -177,7 +173,7 @@ final class Delta {
         })) {
             scanner.fingerprint(Segment.staged(intake), compared, place -> true, join::add);
             scanner.fingerprint(sample, compared, place -> true, join::add);
-            scanner.fingerprint(touched, compared, outdated::contains, join::probe);
+            scanner.fingerprint(segments, compared, outdated, join::probe);
             join.finish();
         }
         outdated.removeAll(equal);

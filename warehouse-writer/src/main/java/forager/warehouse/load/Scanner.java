@@ -14,12 +14,15 @@ import forager.core.value.Values;
 import forager.formats.FileFormat;
 import forager.warehouse.match.Fingerprints;
 import forager.warehouse.match.Join;
+import forager.warehouse.match.Marks;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntUnaryOperator;
 import java.util.function.LongPredicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -88,6 +91,22 @@ final class Scanner {
         });
     }
 
+    /** Fingerprints the marked rows, and reads as few others as the format allows. */
+    void fingerprint(List<Segment> segments, int[] columns, Marks marked, Prints out) throws IOException {
+        Workers.forEach(segments, resources.parallelism(), segment -> {
+            BitSet wanted = marked.of(segment.id());
+            Fingerprints fingerprints = new Fingerprints(seed);
+            if (!wanted.isEmpty()) {
+                scan(
+                        segment,
+                        columns,
+                        wanted::nextSetBit,
+                        (batch, first) -> out.accept(
+                                fingerprints.of(batch, first, place -> wanted.get(Fingerprints.row(place)))));
+            }
+        });
+    }
+
     private Batch collated(Batch batch, int[] columns) {
         if (collations.isEmpty()) {
             return batch;
@@ -106,13 +125,23 @@ final class Scanner {
     }
 
     void scan(Segment segment, int[] columns, Rows out) throws IOException {
+        scan(segment, columns, row -> row, out);
+    }
+
+    /** @param nextWanted gives the first row from a given one on that must be read, or -1 */
+    private void scan(Segment segment, int[] columns, IntUnaryOperator nextWanted, Rows out) throws IOException {
         int dataWidth = table.columns().size();
         int[] wanted =
                 Arrays.stream(columns).filter(column -> column < dataWidth).toArray();
         Batch constants = Batch.of(table.partitionColumns());
         long place = Fingerprints.place(segment.id(), 0);
         try (FileFormat.Reader reader = segment.opener().open(wanted.length > 0 ? wanted : new int[] {0})) {
-            for (Batch data = reader.next(); data != null; data = reader.next()) {
+            for (int row = nextWanted.applyAsInt(0); row >= 0; row = nextWanted.applyAsInt(Fingerprints.row(place))) {
+                place += reader.skip(row - (long) Fingerprints.row(place));
+                Batch data = reader.next();
+                if (data == null) {
+                    break;
+                }
                 cancellation.check();
                 List<Vector> vectors = new ArrayList<>();
                 int next = 0;

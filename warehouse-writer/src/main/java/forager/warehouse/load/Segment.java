@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +46,7 @@ record Segment(int id, List<String> partition, Opener opener) {
                 .map(target -> new Segment(
                         target,
                         partitions.get(target / intake.targets.buckets()),
-                        columns -> view(intake.staging.read(target), batch -> batch.select(columns), Long.MAX_VALUE)))
+                        columns -> select(intake.staging.read(target), columns)))
                 .toList();
     }
 
@@ -68,23 +67,13 @@ record Segment(int id, List<String> partition, Opener opener) {
         return new Segment(other, partition, opener);
     }
 
-    /** Stops reading once it has given this many rows. */
-    Segment upTo(long rows) {
-        return new Segment(id, partition, columns -> view(opener.open(columns), batch -> batch, rows));
-    }
-
-    private static FileFormat.Reader view(FileFormat.Reader all, UnaryOperator<Batch> shown, long rows) {
+    private static FileFormat.Reader select(FileFormat.Reader all, int[] columns) {
         return new FileFormat.Reader() {
-            private long left = rows;
 
             @Override
             public @Nullable Batch next() throws IOException {
-                Batch batch = left > 0 ? all.next() : null;
-                if (batch == null) {
-                    return null;
-                }
-                left -= batch.size();
-                return shown.apply(batch);
+                Batch batch = all.next();
+                return batch == null ? null : batch.select(columns);
             }
 
             @Override
