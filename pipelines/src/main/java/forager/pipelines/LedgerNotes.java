@@ -1,5 +1,6 @@
 package forager.pipelines;
 
+import forager.catalog.state.FileLedgers;
 import forager.catalog.state.Notes;
 import forager.catalog.state.StateStore;
 import forager.connectors.files.LedgerEntries;
@@ -17,13 +18,9 @@ import java.util.Optional;
 record LedgerNotes(StateStore state, TableName table) implements LedgerEntries.Store {
     private static final String PROGRESS = "progress";
 
-    private static String topic(String ledger) {
-        return "files:" + ledger;
-    }
-
     @Override
     public Map<String, String> find(String ledger, Collection<String> keys) {
-        return state.notes(table, topic(ledger), keys);
+        return state.notes(table, FileLedgers.topic(ledger), keys);
     }
 
     /** The notes of a commit, with the ledger's entries taken out of the progress. */
@@ -45,7 +42,7 @@ record LedgerNotes(StateStore state, TableName table) implements LedgerEntries.S
         String key = note.key().substring(job.length());
         Optional<LedgerEntries.Key> entry = LedgerEntries.parse(key);
         if (entry.isPresent()) {
-            changes.add(new Notes.Note(topic(entry.get().ledger()), entry.get().key(), note.value()));
+            changes.add(new Notes.Note(FileLedgers.topic(entry.get().ledger()), entry.get().key(), note.value()));
             // That is where version 0.1.0 kept it.
             changes.add(new Notes.Note(PROGRESS, job + entry.get().key(), null));
             return;
@@ -54,9 +51,7 @@ record LedgerNotes(StateStore state, TableName table) implements LedgerEntries.S
         if (key.equals(LedgerEntries.ID)) {
             String old = state.notes(table, PROGRESS, List.of(note.key())).get(note.key());
             if (old != null && !old.equals(note.value())) {
-                state.notes(table, topic(old))
-                        .keySet()
-                        .forEach(gone -> changes.add(new Notes.Note(topic(old), gone, null)));
+                changes.addAll(FileLedgers.forget(state, table, Map.of(note.key(), old)).changes());
             }
         }
     }

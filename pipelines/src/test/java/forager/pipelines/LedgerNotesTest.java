@@ -7,6 +7,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What every run reads of a table's notes does not grow with the files that were appended. */
 class LedgerNotesTest extends WithRig {
@@ -42,5 +44,19 @@ class LedgerNotesTest extends WithRig {
         rig.loadFull(ENTRY);
         assertThat(rig.rows("t")).containsExactlyInAnyOrder("1", "2", "3");
         assertThat(notes(ledger)).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"TRUNCATE TABLE %s FORCE", "INSERT OVERWRITE TABLE %1$s SELECT * FROM %1$s WHERE false"})
+    void aStatementThatStartsTheTableAnewRemovesItsLedger(String statement) throws IOException {
+        write("a.csv", "1\n");
+        rig.load(ENTRY);
+        String ledger = "files:" + notes("progress").get("\nledger");
+        assertThat(notes(ledger)).isNotEmpty();
+
+        rig.sql(statement.formatted(rig.name("t")));
+        assertThat(notes(ledger)).isEmpty();
+        rig.load(ENTRY);
+        assertThat(rig.rows("t")).containsExactly("1");
     }
 }

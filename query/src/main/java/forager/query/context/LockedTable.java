@@ -2,6 +2,7 @@ package forager.query.context;
 
 import forager.catalog.CatalogRules;
 import forager.catalog.TableChange;
+import forager.catalog.state.FileLedgers;
 import forager.catalog.state.Notes;
 import forager.core.table.Partition;
 import forager.core.table.Table;
@@ -14,8 +15,10 @@ import java.util.List;
 
 /** A table that this statement alone may change. Each change is whole or not at all. */
 public record LockedTable(Warehouse home, TableName name, TableLock lock) implements AutoCloseable {
+    private static final String PROGRESS = "progress";
+
     /** The notes on cursors and loaded files, and on the layout of a plain folder's text. */
-    private static final List<String> TOPICS_OF_FILES = List.of("progress", "folder");
+    private static final List<String> TOPICS_OF_FILES = List.of(PROGRESS, "folder");
 
     public boolean exists() {
         return lock.table().isPresent();
@@ -40,7 +43,7 @@ public record LockedTable(Warehouse home, TableName name, TableLock lock) implem
         return new Notes(TOPICS_OF_FILES.stream()
                 .flatMap(topic ->
                         home.state().notes(name, topic).keySet().stream().map(key -> new Notes.Note(topic, key, null)))
-                .toList());
+                .toList()).and(FileLedgers.forget(home.state(), name, home.state().notes(name, PROGRESS)));
     }
 
     /** Tells pipelines that these partitions lose their rows on purpose. With no partitions, the table starts anew. */

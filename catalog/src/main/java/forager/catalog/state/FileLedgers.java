@@ -1,0 +1,25 @@
+package forager.catalog.state;
+
+import forager.core.table.TableName;
+import java.util.Map;
+
+/** The notes on which files a job has appended. Each ledger is a topic, which only its id in the job's progress leads to. */
+public final class FileLedgers {
+    /** How the key of a progress note ends that holds a ledger's id. */
+    private static final String ID_KEY = "\nledger";
+
+    private FileLedgers() {}
+
+    public static String topic(String ledger) {
+        return "files:" + ledger;
+    }
+
+    /** Removes the ledgers that these progress notes lead to, for a commit that removes or replaces the notes. */
+    public static Notes forget(StateStore state, TableName table, Map<String, String> progress) {
+        return new Notes(progress.entrySet().stream()
+                .filter(note -> note.getKey().endsWith(ID_KEY))
+                .map(note -> topic(note.getValue()))
+                .flatMap(topic -> state.notes(table, topic).keySet().stream().map(key -> new Notes.Note(topic, key, null)))
+                .toList());
+    }
+}
