@@ -32,7 +32,7 @@ final class Jobs {
         for (TableJob job : pipeline.tables()) {
             if (job.input() instanceof Input.Match match) {
                 List<String> tables = source.get().tables();
-                refuseExcludedColumns(job, match, tables, source.get());
+                refuseExcludedColumns(pipeline, job, match, tables, source.get());
                 List<String> found = tables.stream().filter(match::matches).toList();
                 if (found.isEmpty()) {
                     throw ForagerException.invalid(job.origin() + ": no table matches `" + match.glob() + "`.");
@@ -53,14 +53,22 @@ final class Jobs {
         return jobs;
     }
 
-    /** Whoever names a column in `exclude` wants it kept out, and it would be loaded. */
+    /**
+     * Whoever names a column in `exclude` wants it kept out, and it would be loaded. In `defaults`, it may be
+     * meant for a table that has an entry of its own.
+     */
     private static void refuseExcludedColumns(
-            TableJob job, Input.Match match, List<String> tables, MySqlServer server) {
+            Pipeline pipeline, TableJob job, Input.Match match, List<String> tables, MySqlServer server) {
+        Set<String> loadedWhole = pipeline.tables().stream()
+                .filter(other -> other.columns().isEmpty())
+                .flatMap(Jobs::sourceName)
+                .collect(Collectors.toSet());
         for (String exclude : match.excludes()) {
             Input.Match pattern = new Input.Match(exclude, List.of());
             if (tables.stream().noneMatch(pattern::matches)) {
                 server.columnNames().forEach((table, columns) -> {
-                    if (match.matches(table) && columns.stream().anyMatch(pattern::matches)) {
+                    if ((match.matches(table) && columns.stream().anyMatch(pattern::matches))
+                            || (loadedWhole.contains(table) && columns.stream().anyMatch(exclude::equalsIgnoreCase))) {
                         throw ForagerException.invalid(job.origin() + ": `exclude` leaves out tables, but `" + exclude
                                 + "` is a column of " + table + ". Give that table an entry with `columns`.");
                     }

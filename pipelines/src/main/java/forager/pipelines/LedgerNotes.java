@@ -42,7 +42,8 @@ record LedgerNotes(StateStore state, TableName table) implements LedgerEntries.S
         String key = note.key().substring(job.length());
         Optional<LedgerEntries.Key> entry = LedgerEntries.parse(key);
         if (entry.isPresent()) {
-            changes.add(new Notes.Note(FileLedgers.topic(entry.get().ledger()), entry.get().key(), note.value()));
+            changes.add(new Notes.Note(
+                    FileLedgers.topic(entry.get().ledger()), entry.get().key(), note.value()));
             // That is where version 0.1.0 kept it.
             changes.add(new Notes.Note(PROGRESS, job + entry.get().key(), null));
             return;
@@ -51,7 +52,8 @@ record LedgerNotes(StateStore state, TableName table) implements LedgerEntries.S
         if (key.equals(LedgerEntries.ID)) {
             String old = state.notes(table, PROGRESS, List.of(note.key())).get(note.key());
             if (old != null && !old.equals(note.value())) {
-                changes.addAll(FileLedgers.forget(state, table, Map.of(note.key(), old)).changes());
+                changes.addAll(FileLedgers.forget(state, table, Map.of(note.key(), old))
+                        .changes());
             }
         }
     }

@@ -26,6 +26,15 @@ class TableChoiceTest extends WithRig {
                 "INSERT INTO other VALUES (2)");
     }
 
+    @Test
+    void anExcludeThatNamesAColumnOfAnotherEntryIsRefused() {
+        db.execute("ALTER TABLE acct ADD phone TEXT");
+        String pattern = "match: 'oth*', exclude: [Phone]";
+
+        assertThatThrownBy(() -> rig.run("from: acct", pattern)).hasMessageContaining("`Phone` is a column of acct");
+        assertThat(rig.run("from: acct, columns: [id]", pattern).exitCode()).isZero();
+    }
+
     private RunReport full(String table, String... entries) {
         try (PipelineRunner runner = rig.runner(entries)) {
             return runner.run(List.of(table), true);

@@ -19,7 +19,8 @@ public final class FileLedgers {
         return new Notes(progress.entrySet().stream()
                 .filter(note -> note.getKey().endsWith(ID_KEY))
                 .map(note -> topic(note.getValue()))
-                .flatMap(topic -> state.notes(table, topic).keySet().stream().map(key -> new Notes.Note(topic, key, null)))
+                .flatMap(topic ->
+                        state.notes(table, topic).keySet().stream().map(key -> new Notes.Note(topic, key, null)))
                 .toList());
     }
 }

@@ -41,9 +41,10 @@ public record LockedTable(Warehouse home, TableName name, TableLock lock) implem
     /** Makes pipelines load the table anew. */
     public Notes forgetProgress() {
         return new Notes(TOPICS_OF_FILES.stream()
-                .flatMap(topic ->
-                        home.state().notes(name, topic).keySet().stream().map(key -> new Notes.Note(topic, key, null)))
-                .toList()).and(FileLedgers.forget(home.state(), name, home.state().notes(name, PROGRESS)));
+                        .flatMap(topic -> home.state().notes(name, topic).keySet().stream()
+                                .map(key -> new Notes.Note(topic, key, null)))
+                        .toList())
+                .and(FileLedgers.forget(home.state(), name, home.state().notes(name, PROGRESS)));
     }
 
     /** Tells pipelines that these partitions lose their rows on purpose. With no partitions, the table starts anew. */
