@@ -400,4 +400,32 @@ class DataxTest {
         assertThat(forager("plan", folder.resolve("job.yaml")).succeeded().out())
                 .contains("-> mysql:copy", "name, id", "export to 1 MySQL table");
     }
+
+    private Outcome salted(String select) throws IOException {
+        Path job = job(
+                mysql("mysqlreader", "querySql: [\"" + select + "\"]", "fetchSize: 1"),
+                files("txtfilewriter", "fileName: 'f', writeMode: 'truncate'"),
+                "");
+        return forager("datax", job, "-p", "-Dsalt=hunter2-pepper -Ddt=2025-01-31");
+    }
+
+    @Test
+    void aVariableInSqlIsNeitherShownNorStored() throws IOException {
+        salted("SELECT id, md5(concat('${salt}', id)) AS h FROM t").succeeded();
+
+        Outcome failed = salted("SELECT id FROM t WHERE id id '${salt}' '${dt}'");
+        assertThat(failed.err()).contains("'${salt}' '2025-01-31'").doesNotContain("pepper");
+        try (Stream<Path> files = Files.walk(folder.resolve("warehouse"))) {
+            assertThat(files.filter(Files::isRegularFile))
+                    .isNotEmpty()
+                    .allSatisfy(file -> assertThat(new String(Files.readAllBytes(file), UTF_8))
+                            .doesNotContain("pepper"));
+        }
+    }
+
+    @Test
+    void aColumnWithAVariableNeedsNoAlias() throws IOException {
+        salted("SELECT concat('${salt}', id) FROM t WHERE id = 1").succeeded();
+        assertThat(onlyFile()).hasContent("hunter2-pepper1");
+    }
 }

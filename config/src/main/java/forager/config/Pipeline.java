@@ -103,6 +103,25 @@ public record Pipeline(
                 List.of());
     }
 
+    public Pipeline withSqlSecrets(SqlSecrets secrets) {
+        return new Pipeline(
+                name,
+                runDate,
+                schedule,
+                onFailure,
+                source,
+                warehouse,
+                parallelism,
+                memory,
+                stagingDir,
+                jars,
+                tables,
+                exports,
+                after,
+                zone,
+                secrets);
+    }
+
     /** One for each core, but two even on one core since readers wait, and few enough to spare the source. */
     public static int defaultParallelism() {
         return Math.max(2, Math.min(8, Runtime.getRuntime().availableProcessors()));

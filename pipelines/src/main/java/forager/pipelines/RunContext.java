@@ -84,7 +84,8 @@ final class RunContext implements AutoCloseable {
     /** MySQL names a column that has no alias after its expression, and the catalog would keep that name. */
     private Source withoutSecretNames(Source source, TableJob job) {
         for (String name : job.input() instanceof Input.Query ? Column.names(source.columns()) : List.<String>of()) {
-            if (!name.matches("[\\p{L}\\p{N}_]+")
+            if (pipeline.sqlSecrets().keepsColumnNames()
+                    && !name.matches("[\\p{L}\\p{N}_]+")
                     && !pipeline.sqlSecrets().hide(name).equals(name)) {
                 throw ForagerException.invalid(
                         "The column `" + name + "` would keep a variable's value in its name. Give it a name with AS.");

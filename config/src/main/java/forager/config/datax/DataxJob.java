@@ -159,11 +159,12 @@ public final class DataxJob {
     public Pipeline pipeline(WarehouseConfig warehouse, @Nullable ZoneId sessionTimezone) {
         String stem = String.valueOf(file.path.getFileName()).replaceFirst("(?i)\\.json$", "");
         return Pipeline.translated(
-                "datax-" + stem,
-                source == null ? null : new SourceConfig(source, sessionTimezone),
-                warehouse.withHadoop(hadoop),
-                parallelism,
-                tables,
-                exports);
+                        "datax-" + stem,
+                        source == null ? null : new SourceConfig(source, sessionTimezone),
+                        warehouse.withHadoop(hadoop),
+                        parallelism,
+                        tables,
+                        exports)
+                .withSqlSecrets(file.parameters.secretsIn(file.sql));
     }
 }

@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 
 /** A job's JSON, and what the user should hear about it. No message quotes the text, since it holds passwords. */
 final class JobFile {
@@ -50,9 +51,14 @@ final class JobFile {
             Map.entry("colon", "A colon is missing after the key."),
             Map.entry("close marker", "This bracket or brace does not match the one that is open."));
 
+    private static final Set<String> SQL_KEYS = Set.of("querySql", "where", "column", "session", "preSql", "postSql");
+
     final Path path;
     final Parameters parameters;
     final List<String> notices = new ArrayList<>();
+
+    /** The texts that go to MySQL as SQL. */
+    final List<String> sql = new ArrayList<>();
 
     JobFile(Path path, Parameters parameters) {
         this.path = path;
@@ -90,6 +96,9 @@ final class JobFile {
         List<Node> items = new ArrayList<>();
         JsonToken token = json.currentToken();
         String text = token.isScalarValue() && token != JsonToken.VALUE_NULL ? json.getText() : null;
+        if (text != null && SQL_KEYS.contains(label)) {
+            sql.add(text);
+        }
         while (token == JsonToken.START_OBJECT && json.nextToken() == JsonToken.FIELD_NAME) {
             String key = json.currentName();
             JsonLocation start = json.currentTokenLocation();

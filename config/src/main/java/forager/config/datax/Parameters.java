@@ -1,7 +1,9 @@
 package forager.config.datax;
 
+import forager.config.yaml.SqlSecrets;
 import forager.core.ForagerException;
 import forager.core.Spelling;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -19,10 +21,13 @@ public final class Parameters {
     private static final Pattern QUOTED = Pattern.compile("'([^']*+)'|\"([^\"]*+)\"");
     private static final Pattern DEFINITION = Pattern.compile("(?s)[-\u2010-\u2015\u2212]D([\\w.]+)=(.*)");
     private static final Pattern BEFORE_PASSWORD = Pattern.compile("password[\"']?\\s*:\\s*([\"'])\\z");
+    /** A job's run date, such as 2025-01-31 or 20250131, perhaps with a time. Messages need it, and it is no secret. */
+    private static final Pattern DATE = Pattern.compile("(19|20)\\d\\d([-/]?\\d\\d){0,2}([ T]?\\d\\d(:?\\d\\d){0,2})?");
 
     private final Map<String, String> values = new HashMap<>();
     private final Map<String, String> env;
     private final Set<String> unset = new LinkedHashSet<>();
+    private final Map<String, String> filledIn = new HashMap<>();
 
     /** @param options the values of {@code -p}, which are split and unquoted as by a shell */
     public Parameters(List<String> options, Map<String, String> env) {
@@ -52,6 +57,7 @@ public final class Parameters {
                 }
                 return Matcher.quoteReplacement(reference.group());
             }
+            filledIn.put(name, value);
             Matcher password =
                     BEFORE_PASSWORD.matcher(text).region(Math.max(0, reference.start() - 40), reference.start());
             return Matcher.quoteReplacement(
@@ -59,6 +65,19 @@ public final class Parameters {
                             ? value.replace("\\", "\\\\").replace(password.group(1), "\\" + password.group(1))
                             : value);
         });
+    }
+
+    /** Where the values lie in the job's SQL. They were filled in before the JSON was parsed, so they are searched for. */
+    SqlSecrets secretsIn(List<String> statements) {
+        List<SqlSecrets.Use> uses = new ArrayList<>();
+        filledIn.forEach((name, value) -> {
+            for (String sql : DATE.matcher(value).matches() ? List.<String>of() : statements) {
+                for (int at = sql.indexOf(value); at >= 0; at = sql.indexOf(value, at + value.length())) {
+                    uses.add(SqlSecrets.Use.in(sql, at, at + value.length(), name, value, /* isLiteral= */ true));
+                }
+            }
+        });
+        return uses.isEmpty() ? SqlSecrets.NONE : new SqlSecrets(uses, /* keepsColumnNames= */ false);
     }
 
     /** DataX would go on with the name in place of the value, and so read no rows or write to the wrong folder. */

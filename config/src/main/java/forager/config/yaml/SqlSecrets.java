@@ -13,12 +13,14 @@ import org.jspecify.annotations.Nullable;
  * The values that variables put into a pipeline's SQL, such as a salt, so that they can be kept out of messages. Servers
  * and parsers quote SQL in their errors, escaped, in another letter case or cut off at any point. So a value is known
  * again not only whole, but also by a long piece of it, and by any piece next to the SQL that surrounds it.
+ *
+ * @param keepsColumnNames whether the names of a query's columns reach the target. DataX goes by position.
  */
-public record SqlSecrets(List<Use> uses) {
-    public static final SqlSecrets NONE = new SqlSecrets(List.of());
+public record SqlSecrets(List<Use> uses, boolean keepsColumnNames) {
+    public static final SqlSecrets NONE = new SqlSecrets(List.of(), true);
 
     /** How much of the SQL on each side of a value is kept. */
-    static final int CONTEXT = 7;
+    private static final int CONTEXT = 7;
 
     /** A piece of this length is no accident, even with nothing around it. */
     private static final int LONG_PIECE = 12;
@@ -32,7 +34,23 @@ public record SqlSecrets(List<Use> uses) {
      * @param inSql the value as it stands in the SQL, between {@code before} and {@code after}
      * @param isLiteral whether it is (part of) a string or a number there, and not a name
      */
-    public record Use(String name, Secret value, Secret before, Secret inSql, Secret after, boolean isLiteral) {}
+    public record Use(String name, Secret value, Secret before, Secret inSql, Secret after, boolean isLiteral) {
+        /** Of a value that stands in the SQL from {@code start} to {@code end}. */
+        public static Use in(CharSequence sql, int start, int end, String name, String value, boolean isLiteral) {
+            return new Use(
+                    name,
+                    new Secret(value),
+                    piece(sql, start - CONTEXT, start),
+                    piece(sql, start, end),
+                    piece(sql, end, end + CONTEXT),
+                    isLiteral);
+        }
+
+        private static Secret piece(CharSequence sql, int from, int to) {
+            return new Secret(sql.subSequence(Math.max(0, from), Math.min(sql.length(), to))
+                    .toString());
+        }
+    }
 
     public SqlSecrets {
         uses = List.copyOf(uses);

@@ -1,7 +1,6 @@
 package forager.config.yaml;
 
 import forager.core.ForagerException;
-import forager.core.Secret;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -52,18 +51,9 @@ final class SqlTemplate {
                 copy(1);
             }
         }
-        spans.forEach(span -> variables.noteInSql(new SqlSecrets.Use(
-                span.name(),
-                new Secret(span.value()),
-                piece(span.start() - SqlSecrets.CONTEXT, span.start()),
-                piece(span.start(), span.end()),
-                piece(span.end(), span.end() + SqlSecrets.CONTEXT),
-                span.isLiteral())));
+        spans.forEach(span -> variables.noteInSql(
+                SqlSecrets.Use.in(sql, span.start(), span.end(), span.name(), span.value(), span.isLiteral())));
         return sql.toString();
-    }
-
-    private Secret piece(int from, int to) {
-        return new Secret(sql.substring(Math.max(0, from), Math.min(sql.length(), to)));
     }
 
     /** Digits that go on from a name, as in {@code orders_${YEAR}}, are part of that name. */

@@ -52,7 +52,7 @@ public final class Variables {
 
     /** What has been filled into SQL so far. */
     public SqlSecrets sqlSecrets() {
-        return new SqlSecrets(List.copyOf(inSql));
+        return new SqlSecrets(List.copyOf(inSql), /* keepsColumnNames= */ true);
     }
 
     String fill(String template) {
