@@ -74,6 +74,23 @@ class CommandsTest {
     }
 
     @Test
+    void cursorIsKeptOnRequestWhenTheSourceLooksLikeAnother() throws IOException {
+        database.execute("INSERT INTO orders VALUES (3, 'Oslo', '2025-03-01', '2025-03-01')");
+        Path file = pipeline("from: orders, mode: append, cursor: id, lookback: 1");
+        forager("cursor", file).failedWith(2, "No table has a saved cursor");
+        forager("run", file).succeeded();
+        assertThat(forager("cursor", file).succeeded().out()).contains(".orders from 2.");
+
+        database.execute("RENAME TABLE orders TO moved", "UPDATE moved SET city = id, placed = NULL, updated_at = NULL");
+        database.execute("INSERT INTO moved (id) VALUES (4)");
+        pipeline("from: moved, to: orders, mode: append, cursor: id, lookback: 1");
+        forager("run", file).failedWith(2, "--keep");
+        forager("cursor", file, "--keep").failedWith(2, "needs --table");
+        forager("cursor", file, "--table", "orders", "--keep").succeeded();
+        assertThat(forager("run", file).succeeded().out()).contains("Wrote 1 row");
+    }
+
+    @Test
     void whatInitPrintsPlansRunsAndVerifies() throws IOException {
         database.execute(
                 "CREATE TABLE `a.b: ${c}` (n INT)",

@@ -82,6 +82,17 @@ class UpgradeTest {
         forager("verify", home.resolve("shop.yaml"), "--table", "orders");
     }
 
+    @Test
+    void rowsThatAreDroppedBeforeTheFirstRunStayAway() throws IOException {
+        forager("sql", "-e", "ALTER TABLE clicks DROP PARTITION (dt < '2025-01-03') PURGE");
+        changeSource(4);
+        for (int day = 4; day <= 5; day++) {
+            forager("run", home.resolve("shop.yaml"), "--date", "2025-01-0" + day, "--table", "clicks");
+        }
+        assertThat(forager("sql", "--format", "tsv", "--no-header", "-e", "SELECT min(id), count(*) FROM clicks").out())
+                .isEqualTo("10001\t10000\n");
+    }
+
     private void assertHolds(int days) throws IOException {
         List<String> expected = new ArrayList<>(
                 rows("SELECT region, status, count(*), sum(id), max(updated_at) FROM orders GROUP BY region, status"));

@@ -13,8 +13,19 @@ import java.util.Map;
 public record Watermarks(Map<String, BigInteger> low, Map<String, BigInteger> high) {
     public static final Watermarks NONE = new Watermarks(Map.of(), Map.of());
 
+    /** In a progress: the server and tables that the watermarks lie in. */
+    public static final String SOURCE = "source";
+
+    /** In a progress, before a shard's name: what some of its rows looked like. */
+    public static final String WITNESSES = "witnesses ";
+
     private static final String LOW = "mark ";
     private static final String HIGH = "high ";
+
+    /** Whether an entry of a progress serves only to notice that the source has become another. */
+    public static boolean tiesToSource(String key) {
+        return key.equals(SOURCE) || key.startsWith(WITNESSES) || key.startsWith(HIGH);
+    }
 
     /** Finds them in a {@link Reading#progress}. */
     public static Watermarks in(Map<String, String> progress) {

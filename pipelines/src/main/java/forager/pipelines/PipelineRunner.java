@@ -1,5 +1,8 @@
 package forager.pipelines;
 
+import forager.connectors.Watermarks;
+import java.util.Map;
+
 import forager.config.ExportJob;
 import forager.config.Pipeline;
 import forager.config.TableJob;
@@ -204,6 +207,15 @@ public final class PipelineRunner implements AutoCloseable {
                 return jobs.stream().map(previewer::preview).toList();
             }
         });
+    }
+
+    /**
+     * The saved cursor of each table that has one.
+     *
+     * @param keep whether to go on from it although the source's address has changed, or its rows look like others
+     */
+    public Map<String, Watermarks> cursors(Collection<String> only, boolean keep) {
+        return SavedCursors.of(run, jobs(only), keep);
     }
 
     public List<ExportPreview> previewExports(Collection<String> only) {

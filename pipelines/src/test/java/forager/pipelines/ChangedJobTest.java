@@ -1,5 +1,9 @@
 package forager.pipelines;
 
+import forager.core.table.Format;
+import forager.core.table.Location;
+import forager.core.type.HiveType;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -98,7 +102,8 @@ class ChangedJobTest extends WithRig {
         String entry = MERGE + BY_MONTH + ", format: " + format;
         rig.load(entry);
         db.execute("DELETE FROM t WHERE id = 1");
-        rig.load(entry + ", columns: [id, price, at]");
+ rig.name = format.equals("text") ? "renamed" : rig.name;
+ rig.load(entry + ", columns: [id, price, at]");
         assertThat(values("city")).containsExactly("NULL", "NULL", "NULL");
         assertThat(values("price")).containsExactlyInAnyOrder("1.50", "2.50", "3.50");
         assertThat(rig.load(entry + ", columns: [id, price, at]").result().files())
@@ -117,6 +122,28 @@ class ChangedJobTest extends WithRig {
         assertThat(values("city")).containsOnly("NULL");
         assertThat(values("dt")).filteredOn("2025-03-01"::equals).hasSize(3);
         rig.load(entry + ", columns: [id, at]");
+    }
+
+    @Test
+    void columnThatLeavesBothTheSourceAndTheListLeavesAMergedTable() {
+        rig.load(MERGE + ", columns: [id, city, at]");
+        db.execute("ALTER TABLE t DROP city");
+        rig.load(MERGE + ", columns: [id, at]");
+        assertThat(values("city")).containsOnly("NULL");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"id", "at", "at, where: id > 0"})
+    void fullDoublesNoRowThatLacksANewColumn(String cursor) {
+        String entry = "from: t, partition-by: [{name: dt, value: '${run.date}'}], mode: append, cursor: ";
+        rig.date = LocalDate.of(2025, 3, 1);
+        rig.load(entry + cursor.substring(0, 2));
+        db.execute("ALTER TABLE t ADD cur INT DEFAULT 1");
+        rig.date = rig.date.plusDays(1);
+        rig.loadFull(entry + cursor);
+        rig.loadFull(entry + cursor);
+        rig.load(entry + cursor);
+        assertThat(rig.rows("t")).hasSize(3);
     }
 
     @Test
@@ -153,6 +180,21 @@ class ChangedJobTest extends WithRig {
         int rows = rig.rows("t").size();
         rig.load(entry);
         assertThat(rig.rows("t")).hasSize(rows);
+    }
+
+    @Test
+    void filesThatAnEarlierReleaseLeftNarrowAreRewritten() throws IOException {
+        rig.load(APPEND);
+        Path file = rig.warehouse.resolve("t/000000_0").toPath();
+        byte[] narrow = Files.readAllBytes(file);
+        db.execute("ALTER TABLE t MODIFY price DECIMAL(20,4)");
+        rig.load(APPEND);
+        Files.write(file, narrow);
+        rig.forgetNotes("t", "job", "files");
+        assertThat(rig.load(APPEND).result().files()).isEqualTo(1);
+        assertThat(FileSchemas.tableOf(Location.of(file), Format.PARQUET).columns())
+                .extracting(Column::type)
+                .contains(HiveType.decimal(20, 4));
     }
 
     @Test

@@ -50,16 +50,16 @@ class CursorValuesTest extends WithRig {
     }
 
     @ParameterizedTest
-    @CsvSource({"15000, 16000, 0", "5000, 3000, 0", "5000, 1, 0", "12000, 3000, 9000", "5, 7, 0"})
+    @CsvSource({"15000, 16000, 0", "5000, 3000, 0", "5000, 1, 0", "12000, 3000, 9000", "2, 3, 0"})
     void appendStopsWhenIdsAreUsedAgain(int before, int after, int purged) {
-        db.execute("CREATE TABLE t (id INT PRIMARY KEY, kind TEXT, v TEXT)");
-        rig.fill("t", before, "n, 'click', CONCAT('old', n)");
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, kind TEXT, v TEXT, deleted_at DATETIME)");
+        rig.fill("t", before, "n, 'click', CONCAT('old', n), NULL");
         db.execute("DELETE FROM t WHERE id <= " + purged);
         String entry = "from: t, mode: append, cursor: id";
         rig.load(entry);
         db.execute("TRUNCATE t");
         rig.load(entry);
-        rig.fill("t", after, "n, 'click', CONCAT('new', n)");
+        rig.fill("t", after, "n, 'click', CONCAT('new', n), NULL");
         assertThat(rig.fail(entry)).hasMessageContainingAll("Other rows now have", "--full");
         assertThat(rig.rows("t")).hasSize(before - purged);
     }
@@ -102,6 +102,7 @@ class CursorValuesTest extends WithRig {
             uuid()                              ; append, cursor: id
             sysdate()                           ; append, cursor: id
             now(6)                              ; merge, key: id, cursor: id
+            now(6) + INTERVAL 8 HOUR            ; merge, key: id, cursor: id
             now(6)                              ; merge, key: id
             """)
     void timeOfReadingMakesNoNewRow(String expression, String mode) {

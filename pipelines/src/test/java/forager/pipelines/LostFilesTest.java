@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import java.util.Arrays;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -73,6 +75,7 @@ class LostFilesTest extends WithRig {
                 assertThat(rig.load(MERGE + ", where: " + half).result().read()).isEqualTo(round == 0 ? 150 : 1);
             }
         }
+        assertThat(rig.fail(MERGE + ", where: id > 150, apply-deletes: true")).hasMessageContaining("would delete its rows");
         rig.assertEqualToSource(MERGE);
     }
 
@@ -95,6 +98,32 @@ class LostFilesTest extends WithRig {
         Files.copy(away, path("t/restored"));
         assertThat(rig.load(entry).result().written()).isEqualTo(1);
         rig.assertEqualToSource(entry);
+    }
+
+    @Test
+    void damagedFileIsALossWithAWayOn() throws IOException {
+        rig.load(APPEND + ", to: h");
+        rig.load(MERGE);
+        for (Path file : List.of(path("h/000000_0"), path("t/p=1/000000_0"))) {
+            Files.write(file, Arrays.copyOf(Files.readAllBytes(file), 100));
+        }
+        assertThat(rig.fail(APPEND + ", to: h")).hasMessageContainingAll("holds 0 rows", "--full");
+        rig.loadFull(APPEND + ", to: h");
+        rig.assertEqualToSource(APPEND + ", to: h");
+        assertThat(rig.fail(MERGE)).hasMessageContainingAll("p=1/000000_0", "delete it");
+    }
+
+    @Test
+    void twoSourcesWithTheSameIdsAreBothAppended() {
+        db.execute("CREATE TABLE u LIKE t", "INSERT INTO u SELECT id, p, -v FROM t");
+        for (int round = 1; round <= 2; round++) {
+            for (String source : List.of("t", "u")) {
+                db.execute("INSERT INTO " + source + " VALUES (" + (300 + round) + ", 0, ASCII('" + source + "'))", "UPDATE " + source + " SET p = p + 1");
+                rig.name = source;
+                rig.load("from: " + source + ", to: t, mode: append, cursor: id");
+            }
+        }
+        assertThat(rig.rows("t")).hasSize(604);
     }
 
     @Test

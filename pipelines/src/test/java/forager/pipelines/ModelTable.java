@@ -51,9 +51,10 @@ final class ModelTable {
         } else {
             return rows;
         }
-        latest = earlier && !(full && job.appends()) ? latest : date;
+        latest = earlier ? latest : date;
         if (!(job.appends() && earlier && !full)) {
-            rows.forEach(row -> row.keySet().removeAll(job.leftOut));
+            // A column that the source has dropped was not taken out.
+ rows.forEach(row -> row.keySet().removeIf(column -> job.leftOut.contains(column) && source.extras.contains(column)));
         }
         return rows;
     }
@@ -86,7 +87,7 @@ final class ModelTable {
                 .toList();
         if (full) {
             rows.removeIf(inScope);
-            delivered.values().removeIf(day -> !job.dated || day.equals(date));
+            delivered.values().removeIf(day -> !job.dated);
         } else if (dateLostRows) {
             // The files' rows may come back with the values that the source has now, but all of them must come.
             assertThat(found.stream().filter(inScope)).hasSizeGreaterThanOrEqualTo((int)
@@ -104,7 +105,13 @@ final class ModelTable {
                     .contains(identityOf(row));
             boolean wanted;
             if (full) {
-                wanted = rows.stream().noneMatch(old -> sameCells(old, row));
+                boolean free = job.dated && (late || (home != null && !home.equals(date)));
+                boolean dropped = home != null
+                        && home.isBefore(date)
+                        && rows.stream().noneMatch(old -> home.toString().equals(old.get("dt")));
+                // Whether a row of another date comes again, because it has changed, depends on where its cursor lies.
+                wanted = rows.stream().noneMatch(old -> sameCells(old, row))
+                        && (free ? (late || !dropped) && foundHere.contains(identityOf(row)) : home != null || !earlier);
             } else if (held.contains(identityOf(row))) {
                 wanted = false;
             } else if (replays && earlier && late) {

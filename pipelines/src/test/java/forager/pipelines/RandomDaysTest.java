@@ -127,7 +127,7 @@ class RandomDaysTest extends WithRig {
                 }
                 causes.addAll(List.of("no longer loads", "has gone while"));
             }
-            case 5 -> rig.name = job.leftOut.isEmpty() && causes.isEmpty() && job.appends() ? rig.name + "2" : rig.name;
+            case 5 -> rig.name += "2";
             case 6 -> editLayout();
             default -> damage();
         }
@@ -187,6 +187,10 @@ class RandomDaysTest extends WithRig {
                     Files.copy(file.getValue(), file.getKey());
                 }
                 lostFiles.clear();
+            } else if (failure.contains("--keep")) {
+                try (PipelineRunner runner = rig.runner(job.entry(source.columns()))) {
+                    assertThat(runner.cursors(List.of(), /* keep= */ true)).hasSize(1);
+                }
             } else if (failure.contains("ADD COLUMNS") && (job.dated || random.nextBoolean())) {
                 sql(failure.replaceFirst("(?s).*-e '(.*)'.*", "$1"));
             } else {
@@ -215,7 +219,9 @@ class RandomDaysTest extends WithRig {
             log.add("  stopped: " + message);
             assertThat(report.failure().kind()).isEqualTo(ForagerException.Kind.INVALID);
             assertThat(causes.stream().anyMatch(message::contains)
-                            || (inRange && job.dated && job.kind == ModelJob.Kind.APPEND_BY_ID))
+                            || (inRange && job.dated && job.kind == ModelJob.Kind.APPEND_BY_ID)
+                            // Chance alone can change every row of a very small table, as a refill would.
+                            || (message.contains("Other rows now have") && source.rows().size() <= 8))
                     .as("The run stopped for no reason")
                     .isTrue();
             assertThat(state()).as("what a stopped run leaves").isEqualTo(before);

@@ -1,5 +1,10 @@
 package forager.pipelines;
 
+import forager.catalog.TableChange;
+import forager.catalog.state.Notes;
+import forager.warehouse.TableLock;
+import forager.warehouse.publish.Edit;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -147,6 +152,20 @@ final class Rig implements AutoCloseable {
                 Script.split(script, "test")
                         .forEach(statement -> session.execute(statement).close());
                 return script;
+            }
+        });
+    }
+
+    /** Leaves a table as a release would that did not keep these notes. */
+    void forgetNotes(String table, String... topics) {
+        inWarehouse(open -> {
+            try (TableLock lock = open.lock(name(table), new Cancellation())) {
+                List<Notes.Note> gone = Stream.of(topics)
+                        .flatMap(topic -> open.state().notes(name(table), topic).keySet().stream()
+                                .map(key -> new Notes.Note(topic, key, null)))
+                        .toList();
+                lock.publish(new Edit(TableChange.define(lock.table().orElseThrow()), List.of(), new Notes(gone)));
+                return gone;
             }
         });
     }

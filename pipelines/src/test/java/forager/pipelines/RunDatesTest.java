@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import java.time.ZoneOffset;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.LocalDate;
@@ -57,7 +59,8 @@ class RunDatesTest extends WithRig {
     void snapshotOfAnEarlierDateIsReplacedOnlyOnRequest(String mode) {
         loadDays(DAILY + mode, 1, 1, 1);
         on(1);
-        assertThat(rig.load(DAILY + mode).notices()).singleElement().asString().contains("2025-01-03", "--full");
+ rig.name = mode.isEmpty() ? rig.name : "renamed";
+ assertThat(rig.load(DAILY + mode).notices()).singleElement().asString().contains("2025-01-03", "--full");
         write(4, 1);
         on(3);
         rig.load(DAILY + mode);
@@ -67,6 +70,22 @@ class RunDatesTest extends WithRig {
         on(2);
         rig.load(DAILY + mode);
         assertThat(rowsByDay()).isEqualTo(Map.of(1, 4L, 2, 2L, 3, 4L));
+    }
+
+    @Test
+    void datesThatOnlyTheHistoryKnowsStayProtectedThroughABackfill() {
+        write(1, 1);
+        for (int day = 2; day <= 3; day++) {
+            on(day);
+            rig.load(DAILY);
+        }
+        rig.forgetNotes("ev", "job", "run-dates");
+        write(4, 1);
+        for (int day = 1; day <= 2; day++) {
+            on(day);
+            Rig.succeeded(rig.runInRange(DAILY));
+        }
+        assertThat(rowsByDay()).isEqualTo(Map.of(1, 2L, 2, 1L, 3, 1L));
     }
 
     @Test
@@ -162,6 +181,63 @@ class RunDatesTest extends WithRig {
             Rig.succeeded(rig.runInRange(BY_ID));
         }
         assertThat(rowsByDay()).isEqualTo(Map.of(1, 1L, 2, 2L, 3, 3L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void fullReloadsOneDateAndNoneThatWasDropped(boolean byTime) {
+        String entry = byTime ? BY_TIME : BY_ID;
+        loadDays(entry, 300, 300, 300, 300);
+        rig.sql("ALTER TABLE ev DROP PARTITION (dt = '2025-01-01'), PARTITION (dt = '2025-01-03') PURGE");
+        write(5, 5);
+        on(2);
+        rig.loadFull(entry);
+        assertThat(rowsByDay()).isEqualTo(Map.of(2, 300L, 4, 300L));
+        on(5);
+        rig.load(entry);
+        rig.loadFull(entry);
+        on(6);
+        rig.load(entry);
+        assertThat(rowsByDay()).isEqualTo(Map.of(2, 300L, 4, 300L, 5, 5L));
+    }
+
+    @Test
+    void fullTakesEveryRowOfASourceThatWasRefilled() {
+        String entry = BY_ID.replace("[id]", "[id, at]");
+        loadDays(entry, 30, 30);
+        rig.sql("ALTER TABLE ev DROP PARTITION (dt = '2025-01-01') PURGE");
+        db.execute("UPDATE ev SET at = at + INTERVAL 1 YEAR");
+        on(3);
+        assertThat(rig.fail(entry)).hasMessageContaining("Other rows now have");
+        rig.loadFull(entry);
+        assertThat(rowsByDay()).isEqualTo(Map.of(2, 30L, 3, 60L));
+    }
+
+    @Test
+    void dateGetsBackTheRowsThatItsLiveRunReadPastMidnight() {
+        ZoneOffset behind = ZoneOffset.ofHours(-18);
+        rig.top = "timezone: '" + behind + "'";
+        rig.sourceKeys = ", session-timezone: '+12:00'";
+        db.execute("INSERT INTO ev VALUES (1, UTC_TIMESTAMP() + INTERVAL 11 HOUR), (2, NULL)");
+        LocalDate today = LocalDate.now(behind);
+        for (int day = 0; day < 2; day++) {
+            rig.date = today.plusDays(day);
+            rig.load(BY_TIME);
+        }
+        rig.sql("TRUNCATE TABLE ev PARTITION (dt = '" + today + "') FORCE");
+        rig.top = "timezone: '+14:00'";
+        rig.date = today;
+        assertThat(rig.load(BY_TIME).notices()).singleElement().asString().contains("It had 2, and 2 were added");
+    }
+
+    @Test
+    void droppedRowWithNoCursorDoesNotJoinAnotherDate() {
+        db.execute("INSERT INTO ev VALUES (1, NULL)");
+        loadDays(BY_TIME, 1, 1, 1);
+        rig.sql("ALTER TABLE ev DROP PARTITION (dt < '2025-01-03') PURGE");
+        on(2);
+        rig.load(BY_TIME);
+        assertThat(rowsByDay()).isEqualTo(Map.of(2, 1L, 3, 1L));
     }
 
     @Test

@@ -1,5 +1,10 @@
 package forager.connectors.mysql;
 
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.function.LongFunction;
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -30,8 +35,17 @@ final class ClockProbe {
     private static final Pattern CLOCK_FUNCTION =
             Pattern.compile("(?i)\\b(now|sysdate|cur(date|time|rent_)|localtime|utc_|unix_timestamp|uuid|rand)");
 
-    /** @param clocks the digits of the reading's time: local, in UTC, and as seconds since 1970 */
-    private record Sample(List<String> clocks, List<List<String>> rows) {}
+    /** @param clocks ranges around the reading's time, as the digits of a date and as seconds since 1970 */
+    private record Sample(List<Range> clocks, List<List<String>> rows) {}
+
+    private record Range(String first, String last) {
+        /** Digits may spell a time down to any unit. */
+        boolean holds(String digits) {
+            int length = Math.min(digits.length(), first.length());
+            String start = digits.substring(0, length);
+            return start.compareTo(first.substring(0, length)) >= 0 && start.compareTo(last.substring(0, length)) <= 0;
+        }
+    }
 
     private final Relation relation;
     private final List<MySqlColumn> columns;
@@ -103,15 +117,14 @@ final class ClockProbe {
 
     private Sample sampleAt(Connection connection, long second) throws SQLException {
         // SYSDATE() takes no notice of the session's clock, so real time has to pass.
-        String clock = relation.sql().toLowerCase(Locale.ROOT).contains("sysdate") ? "SYSDATE()" : "NOW()";
-        if (!clock.equals("NOW()") || !setClock(connection, second)) {
+        if (relation.sql().toLowerCase(Locale.ROOT).contains("sysdate") || !setClock(connection, second)) {
             Sql.execute(connection, "DO SLEEP(1)");
         }
-        List<String> clocks = Sql.query(
-                        connection,
-                        "SELECT " + clock + " + 0, UTC_TIMESTAMP() + 0, UNIX_TIMESTAMP()",
-                        row -> List.of(row.getString(1), row.getString(2), row.getString(3)))
-                .get(0);
+        // Two days cover any zone, and "yesterday".
+        long now = Sql.number(connection, "SELECT UNIX_TIMESTAMP()");
+        List<Range> clocks = Stream.<LongFunction<String>>of(ClockProbe::digitsOf, Long::toString)
+                .map(spelling -> new Range(spelling.apply(now - 2 * 86_400), spelling.apply(now + 2 * 86_400)))
+                .toList();
         String list = columns.stream()
                 .map(column -> "LEFT(CAST(" + column.quoted() + " AS BINARY), 256)")
                 .collect(joining(", "));
@@ -123,6 +136,10 @@ final class ClockProbe {
             }
             return cells;
         }));
+    }
+
+    private static String digitsOf(long second) {
+        return Sql.SECONDS.format(LocalDateTime.ofEpochSecond(second, 0, ZoneOffset.UTC)).replaceAll("\\D", "");
     }
 
     private static boolean setClock(Connection connection, long second) {
@@ -145,11 +162,11 @@ final class ClockProbe {
         return rows.stream().map(row -> row.get(column)).sorted().toList();
     }
 
-    /** Whether every row holds one value, and that value spells the clock down to some unit. */
+    /** Whether every row holds one value, and that value is about the time of the reading. */
     private static boolean showsClock(Sample sample, int column) {
         List<String> values = cells(sample.rows(), column).stream().distinct().toList();
         String digits = values.size() == 1 ? values.get(0).replaceAll("\\D", "") : "";
         return digits.length() >= 4
-                && sample.clocks().stream().anyMatch(clock -> clock.startsWith(digits) || digits.startsWith(clock));
+                && sample.clocks().stream().anyMatch(clock -> clock.holds(digits));
     }
 }

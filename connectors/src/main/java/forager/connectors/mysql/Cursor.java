@@ -72,14 +72,15 @@ final class Cursor {
 
     /** The rows that a run which reached this position could see. */
     String rowsUpTo(BigInteger high) {
-        return positionOf(column.quoted()) + " <= " + high + orUnplaced();
+        return positionOf(column.quoted()) + " <= " + high;
     }
 
     String rowsUntil(LocalDate lastDay) {
-        return column.quoted() + " < '" + lastDay.plusDays(1) + "'" + orUnplaced();
+        return column.quoted() + " < '" + lastDay.plusDays(1) + "'";
     }
 
-    private String orUnplaced() {
+    /** Continues a condition on the cursor, to take in the rows that have no position. */
+    String orUnplaced() {
         String name = column.quoted();
         String zero = column.isTime() ? " OR " + name + (isInstant() ? " <= 0" : " < '0001-01-01'") : "";
         return (column.nullable() ? " OR " + name + " IS NULL" : "") + zero;

@@ -1,5 +1,7 @@
 package forager.connectors.mysql;
 
+import forager.connectors.Watermarks;
+
 import static java.util.stream.Collectors.joining;
 
 import forager.config.Increment;
@@ -32,7 +34,7 @@ final class CursorScope {
                 .collect(joining(", "));
         String where = Objects.toString(job.where(), "").strip();
         parts = Map.of(
-                "source", job.input() instanceof Input.Query ? digest(sources) : sources,
+                Watermarks.SOURCE, job.input() instanceof Input.Query ? digest(sources) : sources,
                 "where", where.isEmpty() ? "" : digest(where),
                 "cursor", cursor.column().name() + " " + cursor.family().name().toLowerCase(Locale.ROOT));
     }
@@ -65,7 +67,8 @@ final class CursorScope {
                 throw ForagerException.invalid("The " + part + " changed since the last run"
                         + (mayHoldSql ? "" : ", from `" + before + "` to `" + now + "`")
                         + ", so the saved cursor no longer says which rows are loaded."
-                        + " Change it back, or run with --full to load the table anew.");
+                        + " Change it back, or run with --full to load the table anew."
+ + (part.equals(Watermarks.SOURCE) ? " If the same rows have only moved, run `forager cursor` with --keep." : ""));
             }
         });
     }

@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 final class CursorTracker {
     private static final String CREATED = "created ";
     private static final String SLICE = "slice ";
-    private static final String WITNESSES = "witnesses ";
 
     private final Relation relation;
     private final Cursor cursor;
@@ -69,13 +68,17 @@ final class CursorTracker {
         if (mark != null) {
             conditions.add(cursor.rowsFrom(mark));
         }
+        List<String> ends = new ArrayList<>();
         LocalDate lastDay = extent.lastDay();
         if (lastDay != null && cursor.column().isTime()) {
-            conditions.add(cursor.rowsUntil(lastDay));
+            ends.add(cursor.rowsUntil(lastDay));
         }
-        BigInteger upTo = extent.upTo().get(relation.name());
-        if (upTo != null) {
-            conditions.add(cursor.rowsUpTo(upTo));
+        Optional.ofNullable(extent.upTo().get(relation.name())).map(cursor::rowsUpTo).ifPresent(ends::add);
+        if (!ends.isEmpty()) {
+            conditions.add(String.join(" OR ", ends) + cursor.orUnplaced());
+        }
+        if (!extent.withUnplaced()) {
+            conditions.add("NOT (FALSE" + cursor.orUnplaced() + ")");
         }
         return conditions;
     }
@@ -112,7 +115,7 @@ final class CursorTracker {
         }
         if (!witnessed.isEmpty()) {
             progress.put(
-                    WITNESSES + relation.name(),
+                    Watermarks.WITNESSES + relation.name(),
                     snapshot.with(action, connection -> checkWitnesses(connection, witnessed)));
         }
         // The rows that `where` leaves out may be far ahead, as with a range of ids for each tenant.
@@ -172,7 +175,7 @@ final class CursorTracker {
 
     /** Returns the witnesses for the next run. */
     private String checkWitnesses(Connection connection, List<MySqlColumn> cells) throws SQLException {
-        String text = saved.getOrDefault(WITNESSES + relation.name(), "");
+        String text = saved.getOrDefault(Watermarks.WITNESSES + relation.name(), "");
         Set<BigInteger> ends = WitnessRows.ends(connection, relation, cursor.column(), filter);
         if (ends.isEmpty()) {
             return text;
@@ -181,7 +184,7 @@ final class CursorTracker {
         Set<BigInteger> ids = new HashSet<>(ends);
         ids.addAll(before.checksums().keySet());
         WitnessRows now = WitnessRows.read(connection, relation, cursor.column(), cells, filter, ids);
-        if (mark != null && !before.checksums().isEmpty()) {
+        if (!before.checksums().isEmpty()) {
             if (before.wereReplacedBy(now) || before.wereUndercutBy(now, mark)) {
                 cannotGoOn("Other rows now have the values of `"
                         + cursor.column().sqlName() + "` that were loaded from " + relation.name());
@@ -192,9 +195,10 @@ final class CursorTracker {
 
     /** A merge can read everything again. An append could not tell which of those rows it has. */
     private void cannotGoOn(String reason) {
-        if (!merges) {
-            throw ForagerException.invalid(reason + ", so new rows would be missed. Was the table emptied or restored?"
-                    + " Load it into another table with `to`, or run with --full to load it anew.");
+        if (!merges && !extent.mayStartAnew()) {
+ throw ForagerException.invalid(reason + ", so new rows would be missed. Was the table emptied or restored?"
+                    + " Load it into another table with `to`, or run with --full to load it anew."
+ + " If its rows were only updated or deleted, run `forager cursor` with --keep.");
         }
         missed = reason;
     }

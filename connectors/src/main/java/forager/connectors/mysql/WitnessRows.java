@@ -1,5 +1,7 @@
 package forager.connectors.mysql;
 
+import org.jspecify.annotations.Nullable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -28,8 +30,8 @@ import java.util.stream.Stream;
 record WitnessRows(List<String> columns, NavigableMap<BigInteger, List<String>> checksums) {
     private static final int AT_EACH_END = 16;
 
-    /** Fewer rows may well be all updated between two runs, unless the newest have gone too. */
-    private static final int FEWEST_TO_JUDGE = 3;
+    /** A single row may well be updated between two runs, unless newer ones have gone too. */
+    private static final int FEWEST_TO_JUDGE = 2;
 
     static WitnessRows parse(String text) {
         List<List<String>> lines =
@@ -107,8 +109,7 @@ record WitnessRows(List<String> columns, NavigableMap<BigInteger, List<String>> 
             List<BigInteger> differing = ids.stream()
                     .filter(id -> !cell(id, column).equals(now.cell(id, column)))
                     .toList();
-            boolean telling = column.endsWith(":timestamp")
-                    || ids.stream().map(id -> cell(id, column)).distinct().count() > 1;
+            boolean telling = ids.stream().map(id -> cell(id, column)).distinct().count() > 1;
             if (differing.isEmpty() && telling) {
                 return false;
             }
@@ -122,10 +123,10 @@ record WitnessRows(List<String> columns, NavigableMap<BigInteger, List<String>> 
      * Whether these rows are all gone, and the ids have begun again below them. One or two such ids may just be late,
      * unless they lie where the cursor no longer looks.
      */
-    boolean wereUndercutBy(WitnessRows now, BigInteger mark) {
+    boolean wereUndercutBy(WitnessRows now, @Nullable BigInteger mark) {
         Set<BigInteger> lower = now.checksums.headMap(checksums.firstKey()).keySet();
         return Collections.disjoint(checksums.keySet(), now.checksums.keySet())
-                && (lower.size() >= FEWEST_TO_JUDGE || lower.stream().anyMatch(id -> id.compareTo(mark) < 0));
+                && (lower.size() > FEWEST_TO_JUDGE || lower.stream().anyMatch(id -> mark != null && id.compareTo(mark) < 0));
     }
 
     private String cell(BigInteger id, String column) {

@@ -1,5 +1,8 @@
 package forager.pipelines.increment;
 
+import forager.connectors.Watermarks;
+import java.util.stream.Stream;
+
 import forager.catalog.state.Notes;
 import forager.catalog.state.StateStore;
 import forager.config.Increment;
@@ -26,7 +29,8 @@ public final class Checkpoint {
     private final TableJob job;
     private final Map<String, String> notes;
     private final Map<String, @Nullable String> changes = new HashMap<>();
-    private String name;
+    private final boolean replaces;
+ private String name;
     private Map<String, String> saved;
 
     /** @param mode the one that this run loads by */
@@ -40,7 +44,8 @@ public final class Checkpoint {
                 job.input() instanceof Input.Files ? "" : pipeline.name(),
                 Precedent.staticFolders(job, fixed -> !(fixed.dated() && acrossRunDates)));
         saved = entriesOf(name);
-        if (mode == WriteMode.REPLACE) {
+        replaces = mode == WriteMode.REPLACE;
+ if (replaces) {
             startAnew();
             // The replace also removes rows that other pipelines loaded, so reset their cursors.
             List<String> replaced = Precedent.staticFolders(job, fixed -> true);
@@ -94,20 +99,49 @@ public final class Checkpoint {
 
     /** For a job with no checkpoint: that of another pipeline which reads the same rows into the same place. */
     Optional<String> twin(Source source) {
-        String scope = name.replaceFirst("^[^/\n]*", "");
-        return notes.keySet().stream()
-                .map(Checkpoint::nameIn)
-                .distinct()
-                .filter(other -> saved.isEmpty()
-                        && !other.equals(name)
-                        && other.replaceFirst("^[^/\n]*", "").equals(scope)
-                        && source.continues(entriesOf(other)))
+        return neighbours()
+                .filter(other -> committed().isEmpty() && source.continues(entriesOf(other)))
                 .findFirst();
     }
 
-    void share(String twin) {
-        name = twin;
-        saved = entriesOf(twin);
+    /** Whether another pipeline follows a cursor of its own into the same place. */
+    boolean isShared(Source source) {
+        return neighbours().anyMatch(other -> !source.continues(entriesOf(other)));
+    }
+
+    private Stream<String> neighbours() {
+        return notes.keySet().stream()
+                .map(Checkpoint::nameIn)
+                .distinct()
+                .filter(other -> Precedent.areNeighbours(name, other));
+    }
+
+    /** What the state store has, also if this run starts anew. */
+    Map<String, String> committed() {
+        return entriesOf(name);
+    }
+
+    /** Takes back {@link #startAnew}. */
+    void resume() {
+        saved = committed();
+        changes.keySet().removeIf(key -> key.startsWith(name));
+    }
+
+    /** Makes the next run go on from the cursor, whatever has become of the source's address or of its ids. */
+    public Notes keep() {
+        saved.keySet().stream().filter(Watermarks::tiesToSource).forEach(key -> put(key, null));
+        return notes();
+    }
+
+    /** A pipeline that was renamed goes on from the checkpoint under its old name. */
+    public void followTwin(Source source) {
+        twin(source).ifPresent(other -> {
+            name = other;
+            saved = entriesOf(other);
+            if (replaces) {
+                startAnew();
+            }
+        });
     }
 
     void startAnew() {
@@ -120,15 +154,11 @@ public final class Checkpoint {
         return TablePlanner.isIncremental(job) ? saved : null;
     }
 
-    Map<String, String> saved() {
+    public Map<String, String> saved() {
         return saved;
     }
 
-    /** An entry as the state store has it, also if this run starts anew. */
-    @Nullable
-    String committed(String key) {
-        return notes.get(name + key);
-    }
+    
 
     /** A null value removes the entry. */
     void put(String key, @Nullable String value) {

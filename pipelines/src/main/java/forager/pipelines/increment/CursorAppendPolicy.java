@@ -1,5 +1,8 @@
 package forager.pipelines.increment;
 
+import forager.formats.FileFormat;
+import static java.util.Objects.requireNonNull;
+
 import forager.connectors.ReadRequest;
 import forager.connectors.Reading;
 import forager.connectors.Watermarks;
@@ -42,7 +45,11 @@ final class CursorAppendPolicy extends LoadPolicy {
     /** Whether the cursor has gone on to a later date, and stays there. */
     private boolean behind;
 
-    private boolean overlapIsCurrent;
+    private RunDates.@Nullable Entry lostDate;
+ private boolean overlapIsCurrent;
+
+    /** For {@code --full}: the fingerprints of rows that earlier dates got, if some of those were dropped. */
+    private Repeats.@Nullable Saved beforeReload;
 
     private CursorAppendPolicy(LoadContext context) {
         super(context, context.checkpoint().name());
@@ -51,11 +58,9 @@ final class CursorAppendPolicy extends LoadPolicy {
         overlaps = new OverlapFiles(context);
     }
 
-    /** A pipeline that was renamed goes on from the cursor under its old name. */
+    
     static CursorAppendPolicy create(LoadContext context) {
-        if (!context.occasion().full()) {
-            context.checkpoint().twin(context.source()).ifPresent(context.checkpoint()::share);
-        }
+        context.checkpoint().followTwin(context.source());
         return new CursorAppendPolicy(context);
     }
 
@@ -72,6 +77,14 @@ final class CursorAppendPolicy extends LoadPolicy {
             // The cursor was saved with no record of the files, so nothing says what an empty table should hold.
             checkpoint.startAnew();
         }
+        if (dates != null
+                && context.occasion().full()
+                && context.occasion().reread() == null
+                && context.source().continues(checkpoint.committed())) {
+            manifest.accept(partition -> true);
+            reloadAmong(dates);
+            return Optional.empty();
+        }
         boolean fresh = checkpoint.saved().isEmpty();
         if (fresh) {
             manifest.accept(partition -> true);
@@ -81,6 +94,23 @@ final class CursorAppendPolicy extends LoadPolicy {
         Optional<String> skip = dates == null ? Optional.empty() : placeAmong(dates, fresh);
         LostRows.refuse(context, manifest.changes().lost());
         return skip;
+    }
+
+    /** {@code --full} reloads one date. It takes no rows of dates that were dropped, and sets no later date's cursor back. */
+    private void reloadAmong(RunDates loaded) {
+        RunDates.Entry own = loaded.own().orElse(null);
+        Map<String, BigInteger> low = aboveRemovedDates(Map.of(), loaded);
+        behind = loaded.later().filter(date -> !date.isAfter(context.today())).isPresent();
+        
+        checkpoint.resume();
+        Watermarks saved = Watermarks.in(checkpoint.saved());
+        if (!behind && !low.isEmpty()) {
+ // Within the lookback, the fingerprints can tell a late row from a dropped one.
+            Map<String, BigInteger> start = own == null ? saved.low() : own.range().low();
+            low.replaceAll((shard, position) -> position.min(start.getOrDefault(shard, position)));
+            beforeReload = own == null ? overlaps.current() : overlaps.beforeLatestDate();
+        }
+        replay = new Watermarks(low, own == null ? saved.high() : own.range().high());
     }
 
     private Optional<String> placeAmong(RunDates loaded, boolean fresh) {
@@ -103,12 +133,11 @@ final class CursorAppendPolicy extends LoadPolicy {
                 .filter(loss -> holdings.isUnderStaticValues(loss.partition()))
                 .toList();
         if (own != null
-                && own.gotRows()
-                && (!ownLosses.isEmpty() || manifest.withRows().stream().noneMatch(holdings::isUnderStaticValues))) {
+                && own.rows() > 0 && (!ownLosses.isEmpty() || manifest.withRows().stream().noneMatch(holdings::isUnderStaticValues))) {
             repaired = ownLosses;
             manifest.accept(holdings::isUnderStaticValues);
-            replay = behind ? aboveRemovedDates(own, loaded) : own.range();
-            notices.add("Read the rows of " + holdings.runDateFolder() + " again, since it had lost them.");
+            replay = behind ? new Watermarks(aboveRemovedDates(own.range().low(), loaded), own.range().high()) : own.range();
+            lostDate = own;
             return Optional.empty();
         }
         if (own == null
@@ -134,19 +163,22 @@ final class CursorAppendPolicy extends LoadPolicy {
     }
 
     /** With no overlap file for it, a date's range must not reach back into dates that were dropped. */
-    private Watermarks aboveRemovedDates(RunDates.Entry own, RunDates loaded) {
-        Set<String> present = manifest.withRows().stream()
-                .map(context.holdings()::runDateFolder)
-                .collect(Collectors.toSet());
-        Map<String, BigInteger> low = new HashMap<>(own.range().low());
-        loaded.all().forEach((folder, earlier) -> {
-            if (earlier.gotRows() && earlier.date().isBefore(own.date()) && !present.contains(folder)) {
-                earlier.range()
+    private Map<String, BigInteger> aboveRemovedDates(Map<String, BigInteger> start, RunDates loaded) {
+        Map<String, BigInteger> low = new HashMap<>(start);
+        removedDates(loaded).stream()
+                .filter(removed -> removed.date().isBefore(context.pipeline().runDate()))
+                .forEach(removed -> removed.range()
                         .high()
-                        .forEach((shard, high) -> low.merge(shard, high.add(BigInteger.ONE), BigInteger::max));
-            }
-        });
-        return new Watermarks(low, own.range().high());
+                        .forEach((shard, high) -> low.merge(shard, high.add(BigInteger.ONE), BigInteger::max)));
+        return low;
+    }
+
+    /** The other dates that had rows and have none now. */
+    private List<RunDates.Entry> removedDates(RunDates loaded) {
+        Map<String, RunDates.Entry> entries = new HashMap<>(loaded.all());
+        entries.remove(context.holdings().runDateFolder());
+        manifest.withRows().forEach(partition -> entries.remove(context.holdings().runDateFolder(partition)));
+        return entries.values().stream().filter(entry -> entry.rows() > 0).toList();
     }
 
     @Override
@@ -154,25 +186,54 @@ final class CursorAppendPolicy extends LoadPolicy {
         LocalDate date = context.pipeline().runDate();
         boolean bounded = dates != null
                 && (date.isBefore(context.today()) || context.occasion().inRange());
+        Map<String, BigInteger> upTo = Map.of();
+        if (replay != null && dates != null) {
+            // The date's first run may have been a live one, which read past the end of the day.
+            boolean known = dates.own().isPresent();
+            upTo = (hasTimeCursor() ? known && (behind || bounded) : behind) ? replay.high() : upTo;
+            bounded &= !(behind && known);
+        }
+        // Nothing says which date a row with no cursor went to, so it may be one that was dropped.
+        boolean withUnplaced = !behind || dates == null || removedDates(dates).isEmpty();
         return request(
                 replay == null ? checkpoint.saved() : replay.into(checkpoint.saved()),
-                new ReadRequest.Extent(bounded ? date : null, replay != null && behind ? replay.high() : Map.of(), 0));
+                new ReadRequest.Extent(bounded ? date : null, upTo, withUnplaced, 0, context.occasion().full()));
     }
 
     @Override
     public Optional<String> match(Reading reading, Load load) {
+        if (reading.missed().isPresent()) {
+            return reading.missed();
+        }
         Repeats repeats = load.repeats();
-        List<String> fallback = identity.sinceFirstRun();
-        if (plan.mode() == WriteMode.REPLACE) {
-            RowIdentity.skipEqualRows(context, load);
+        boolean shared = checkpoint.isShared(context.source());
+        List<String> first = identity.sinceFirstRun();
+        List<String> fallback = shared ? RowIdentity.steadyColumns(context) : first;
+        FileFormat.Floor floor = reading.overlap().map(identity::floorOf).orElse(null);
+        if (plan.mode() == WriteMode.REPLACE && replay == null) {
+            // The source is another now, so an equal key proves nothing.
+            repeats.skipStored(identity.allSinceFirstRun(), null, file -> true);
+        } else if (plan.mode() == WriteMode.REPLACE && beforeReload == null) {
+            repeats.skipStored(fallback, floor, file -> true);
         } else {
-            overlapIsCurrent = repeats.skipDelivered(
-                            identity.now(),
-                            fallback,
-                            identity.floorOf(reading.overlap().orElseThrow()),
-                            replay == null ? overlaps.current() : behind ? null : overlaps.beforeLatestDate())
+            if (beforeReload != null) {
+                repeats.skipStored(fallback, floor, file -> true);
+            }
+            Repeats.Saved delivered = beforeReload != null
+                    ? beforeReload
+                    : replay == null ? overlaps.current() : behind ? null : overlaps.beforeLatestDate();
+            overlapIsCurrent = repeats.skipDelivered(identity.now(), fallback, floor, delivered, shared || beforeReload != null)
                     && replay == null
                     && repeats.newRows() == 0;
+        }
+        if (plan.table().isPartitioned() && overlaps.current() == null && replay == null && !checkpoint.saved().isEmpty()
+                && context.holdings().hasDroppedPartitions(context.state())) {
+            // With no fingerprints to go by, the dropped rows are taken to be the oldest, as retention has it.
+            repeats.skipOlderThanStored(context.cursor());
+        }
+        if (lostDate != null) {
+            notices.add("Read the rows of " + context.holdings().runDateFolder() + " again, since it had lost them. It had "
+                    + lostDate.rows() + ", and " + repeats.newRows() + " were added.");
         }
         long missing = repaired.stream()
                 .mapToLong(loss -> loss.rowsBefore() - loss.rowsNow())
@@ -185,10 +246,29 @@ final class CursorAppendPolicy extends LoadPolicy {
         return Optional.empty();
     }
 
+    /** As many as it had at most, so that an emptied date stays one to load again. */
+    private long rowsOfDate(Load load) {
+        long had = requireNonNull(dates).own().map(RunDates.Entry::rows).orElse(0L);
+        return replay != null || context.occasion().full()
+                ? Math.max(had, load.repeats().newRows())
+                : had + load.repeats().newRows();
+    }
+
+    private void recordEarlierDate(Load load) {
+        requireNonNull(dates)
+                .record(
+                        new RunDates.Entry(
+                                context.pipeline().runDate(),
+                                rowsOfDate(load),
+                                dates.own().map(RunDates.Entry::range).orElse(requireNonNull(replay))),
+                        /* isLatest= */ false);
+    }
+
     @Override
     void save(Reading reading, Load load) {
         load.track(manifest);
-        if (behind) {
+ if (behind) {
+ recordEarlierDate(load);
             return;
         }
         Map<String, String> progress = new HashMap<>(checkpoint.saved());
@@ -196,9 +276,7 @@ final class CursorAppendPolicy extends LoadPolicy {
         reading.progress().forEach(checkpoint::put);
         Watermarks reached = Watermarks.in(progress);
         Repeats.Identity columns = identity.now();
-        // By id, and with no partition to drop, the table itself can vouch for every row.
-        if (!overlapIsCurrent
-                && (plan.table().isPartitioned() || !columns.wide().equals(columns.narrow()))) {
+        if (!overlapIsCurrent) {
             overlaps.replaceCurrent(file -> load.repeats()
                     .remember(
                             columns,
@@ -207,7 +285,7 @@ final class CursorAppendPolicy extends LoadPolicy {
                             file));
         }
         if (dates != null) {
-            RunDates.Entry own = context.occasion().full() ? null : dates.own().orElse(null);
+            RunDates.Entry own = checkpoint.saved().isEmpty() ? null : dates.own().orElse(null);
             if (own == null) {
                 overlaps.beginDate();
             }
@@ -215,7 +293,7 @@ final class CursorAppendPolicy extends LoadPolicy {
             dates.record(
                     new RunDates.Entry(
                             context.pipeline().runDate(),
-                            load.repeats().newRows() > 0 || (own != null && own.gotRows()),
+                            rowsOfDate(load),
                             new Watermarks(start.low(), reached.high())),
                     /* isLatest= */ true);
         }

@@ -109,7 +109,12 @@ public class LoadPolicy {
                             : "."));
         }
         erased.forEach(column -> notices.add("Removed the values of `" + column + "` from the stored rows."));
-        return new Rewrite(plan.migration().widened(), erased);
+        // A job that has saved no shape may have widened a column and left the old files as they were.
+        boolean unknown = context.precedent().own()
+                && context.precedent().shape() == null
+                && (plan.mode() != WriteMode.REPLACE || dates != null)
+                && load.rowsAreLocal();
+        return new Rewrite(plan.migration().widened() || (unknown && context.holdings().hasNarrowerFiles()), erased);
     }
 
     /** Once the files are written: what to publish with them. */
@@ -122,7 +127,7 @@ public class LoadPolicy {
         reading.progress().forEach(checkpoint::put);
         if (dates != null) {
             dates.record(
-                    new RunDates.Entry(context.pipeline().runDate(), load.rowsRead() > 0, Watermarks.NONE),
+                    new RunDates.Entry(context.pipeline().runDate(), load.rowsRead(), Watermarks.NONE),
                     dates.later().isEmpty());
         }
     }

@@ -1,5 +1,7 @@
 package forager.pipelines.increment;
 
+import forager.pipelines.plan.TablePlanner;
+
 import forager.connectors.Reading;
 import forager.core.type.Column;
 import forager.formats.FileFormat;
@@ -17,10 +19,14 @@ final class RowIdentity {
 
     private final LoadContext context;
     private final Repeats.Identity now;
+ private final @Nullable String firstColumns;
 
     RowIdentity(LoadContext context) {
         this.context = context;
         TablePlan plan = context.plan();
+        // With --full, the rows of other run dates stay as they were loaded.
+        firstColumns = (TablePlanner.isDated(plan.job()) ? context.checkpoint().committed() : context.checkpoint().saved())
+                .get(FIRST_COLUMNS);
         List<String> narrow = Stream.concat(plan.storedKey().stream(), Stream.of(context.cursor()))
                 .distinct()
                 .toList();
@@ -34,7 +40,7 @@ final class RowIdentity {
                                 .toList());
     }
 
-    private static List<String> steadyColumns(LoadContext context) {
+    static List<String> steadyColumns(LoadContext context) {
         TablePlan plan = context.plan();
         Set<String> varying = context.job().increment() == null || !plan.stores(List.of(context.cursor()))
                 ? Set.of()
@@ -48,17 +54,24 @@ final class RowIdentity {
         return now;
     }
 
-    /** Without the columns that came later, since rows from before do not hold their values. Saves them for later runs. */
+    /** The columns of {@link #now} that every stored row has a value for. Saves what later runs need to tell. */
     List<String> sinceFirstRun() {
-        Checkpoint checkpoint = context.checkpoint();
-        String first = checkpoint.saved().get(FIRST_COLUMNS);
-        checkpoint.put(FIRST_COLUMNS, first != null ? first : String.join(",", now.wide()));
-        if (first == null) {
-            return context.plan().storedKey().isEmpty() ? now.wide() : now.narrow();
+        List<String> all = allSinceFirstRun();
+        context.checkpoint().put(FIRST_COLUMNS, String.join(",", all));
+        if (firstColumns == null && !context.plan().storedKey().isEmpty()) {
+            return now.narrow();
         }
-        List<String> known = List.of(first.split(",", -1));
         return now.wide().stream()
-                .filter(column -> known.contains(column) || now.narrow().contains(column))
+                .filter(column -> all.contains(column) || now.narrow().contains(column))
+                .toList();
+    }
+
+    /** The columns that every run has loaded, since a row from before a column came does not hold its value. */
+    List<String> allSinceFirstRun() {
+        return steadyColumns(context).stream()
+                .filter(column -> firstColumns == null
+                        || column.equals(context.cursor())
+                        || List.of(firstColumns.split(",", -1)).contains(column))
                 .toList();
     }
 
@@ -67,7 +80,7 @@ final class RowIdentity {
         return overlap.lowest() == null || column < 0 ? null : new FileFormat.Floor(column, overlap.lowest());
     }
 
-    /** Leaves out the rows that the table keeps unchanged. After {@code --full}, an equal key alone proves nothing. */
+    /** Leaves out the rows that the table keeps unchanged. */
     static void skipEqualRows(LoadContext context, Load load) {
         load.repeats().skipStored(steadyColumns(context), null, file -> true);
     }

@@ -1,5 +1,7 @@
 package forager.pipelines.increment;
 
+import java.util.Objects;
+
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.state.Notes;
@@ -20,7 +22,7 @@ import java.util.stream.Collectors;
 final class RunDates {
     private static final String TOPIC = "run-dates";
 
-    /** The key of the partition that was loaded last, backfills aside. No partition's key is empty. */
+    /** The key of the date and partition that were loaded last, backfills aside. No partition's key is empty. */
     private static final String LATEST = "";
 
     /** As many as the history keeps of a table. */
@@ -28,20 +30,21 @@ final class RunDates {
 
     /**
      * @param date the last run date that went into the partition
+ * @param rows how many it got
      * @param range from the low watermark that its first run began at, to the high one that its last run reached
      */
-    record Entry(LocalDate date, boolean gotRows, Watermarks range) {
+    record Entry(LocalDate date, long rows, Watermarks range) {
         static Entry parse(String note) {
             Map<String, String> fields = NoteFields.split(note);
             return new Entry(
                     LocalDate.parse(requireNonNull(fields.get("date"))),
-                    Boolean.parseBoolean(fields.get("rows")),
+                    Long.parseLong(requireNonNull(fields.get("rows"))),
                     Watermarks.in(fields));
         }
 
         String note() {
             return NoteFields.join(
-                    new TreeMap<>(range.into(Map.of("date", date.toString(), "rows", Boolean.toString(gotRows)))));
+                    new TreeMap<>(range.into(Map.of("date", date.toString(), "rows", Long.toString(rows)))));
         }
     }
 
@@ -55,9 +58,14 @@ final class RunDates {
         this.context = context;
         this.owner = owner;
         own = context.holdings().runDateFolder();
-        context.state().notes(context.plan().table().name(), TOPIC).forEach((key, note) -> {
+        Map<String, String> saved = context.state().notes(context.plan().table().name(), TOPIC);
+        String former = context.precedent().formerKey();
+        saved.forEach((key, note) -> {
             if (key.startsWith(owner)) {
                 notes.put(key.substring(owner.length()), note);
+            } else if (former != null && key.startsWith(former)) {
+                notes.put(key.substring(former.length()), note);
+                changes.add(new Notes.Note(TOPIC, owner + key.substring(former.length()), note));
             }
         });
     }
@@ -76,14 +84,13 @@ final class RunDates {
 
     /** The date of the newest run, if that is after this one's and went into another partition. */
     Optional<LocalDate> later() {
-        return (own.equals(notes.get(LATEST)) ? Optional.<LocalDate>empty() : latest())
+        return (notes.getOrDefault(LATEST, "").endsWith(" " + own) ? Optional.<LocalDate>empty() : latest())
                 .filter(context.pipeline().runDate()::isBefore);
     }
 
     Optional<LocalDate> latest() {
         if (notes.containsKey(LATEST)) {
-            return Optional.ofNullable(notes.get(notes.get(LATEST)))
-                    .map(note -> Entry.parse(note).date());
+            return Optional.of(LocalDate.parse(notes.get(LATEST).split(" ", 2)[0]));
         }
         // State format 1 may have the dates only in its history.
         return context
@@ -106,8 +113,11 @@ final class RunDates {
         if (!entry.note().equals(notes.get(own))) {
             changes.add(new Notes.Note(TOPIC, owner + own, entry.note()));
         }
-        if (isLatest && !own.equals(notes.get(LATEST))) {
-            changes.add(new Notes.Note(TOPIC, owner + LATEST, own));
+        String latest = isLatest
+                ? entry.date() + " " + own
+                : notes.getOrDefault(LATEST, latest().map(LocalDate::toString).orElse(null));
+        if (!Objects.equals(latest, notes.get(LATEST))) {
+            changes.add(new Notes.Note(TOPIC, owner + LATEST, latest));
         }
     }
 

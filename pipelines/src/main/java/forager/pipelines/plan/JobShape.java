@@ -1,5 +1,7 @@
 package forager.pipelines.plan;
 
+import forager.core.Sha256;
+
 import static java.util.Objects.requireNonNull;
 
 import forager.config.TableJob;
@@ -17,10 +19,11 @@ import java.util.stream.Stream;
 /**
  * What a job was when it last ran. The stored rows were keyed and laid out by this, whatever the pipeline says now.
  *
+ * @param input a digest of what it read, by which a job is known under another pipeline's name
  * @param partitions for each partition column, where its values come from
  * @param columns the type that each loaded column asks for, in order
  */
-public record JobShape(WriteMode mode, List<String> key, Map<String, String> partitions, Map<String, String> columns) {
+public record JobShape(WriteMode mode, String input, List<String> key, Map<String, String> partitions, Map<String, String> columns) {
     private static final String STATIC = "a value";
 
     static JobShape of(TableJob job, List<String> key, List<PartitionRule> rules, Map<String, String> columns) {
@@ -33,13 +36,18 @@ public record JobShape(WriteMode mode, List<String> key, Map<String, String> par
                                     + (dynamic.pattern() == null ? "" : " as " + dynamic.pattern())
                             : STATIC);
         }
-        return new JobShape(TablePlanner.modeOf(job, /* full= */ false), key, partitions, columns);
+        return new JobShape(TablePlanner.modeOf(job, /* full= */ false), inputOf(job), key, partitions, columns);
+    }
+
+    static String inputOf(TableJob job) {
+        return job.datedInput() ? "" : Sha256.hex(job.input() + "\n" + job.where());
     }
 
     static JobShape parse(String note) {
         Map<String, String> fields = NoteFields.split(note);
         return new JobShape(
                 WriteMode.valueOf(requireNonNull(fields.get("mode"))),
+ fields.getOrDefault("input", ""),
                 Stream.of(fields.getOrDefault("key", "").split(",", -1))
                         .filter(name -> !name.isEmpty())
                         .toList(),
@@ -50,7 +58,7 @@ public record JobShape(WriteMode mode, List<String> key, Map<String, String> par
     String note() {
         return NoteFields.join(new TreeMap<>(Map.of(
                 "mode", mode.name(),
-                "key", String.join(",", key),
+                "input", input, "key", String.join(",", key),
                 "partitions", NoteFields.join(partitions),
                 "columns", NoteFields.join(columns))));
     }

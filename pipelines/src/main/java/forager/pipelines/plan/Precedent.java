@@ -1,5 +1,7 @@
 package forager.pipelines.plan;
 
+import static java.util.Objects.requireNonNull;
+
 import static java.util.stream.Collectors.joining;
 
 import forager.catalog.state.Notes;
@@ -25,24 +27,35 @@ import org.jspecify.annotations.Nullable;
  * @param types the type that each column asked for in the last load, by any pipeline; empty if there was none
  * @param shape this job's, unless it has not saved one
  * @param own whether this pipeline has loaded the table
+ * @param formerKey the job's {@link #keyOf key} before its pipeline was renamed, if it has not run since
  */
-public record Precedent(Map<String, String> types, @Nullable JobShape shape, boolean own) {
-    public static final Precedent NONE = new Precedent(Map.of(), null, false);
+public record Precedent(Map<String, String> types, @Nullable JobShape shape, boolean own, @Nullable String formerKey) {
+    public static final Precedent NONE = new Precedent(Map.of(), null, false, null);
 
     private static final String TYPES = "source-types";
     private static final String SHAPES = "job";
 
     public static Precedent read(StateStore state, TableName table, Pipeline pipeline, TableJob job) {
-        String shape = state.notes(table, SHAPES).get(keyOf(pipeline, job));
+        Map<String, String> shapes = state.notes(table, SHAPES);
+        String key = keyOf(pipeline, job);
+        String input = JobShape.inputOf(job);
+        String formerKey = shapes.keySet().stream()
+                .filter(other -> !shapes.containsKey(key)
+                        && !input.isEmpty()
+                        && areNeighbours(key, other)
+                        && JobShape.parse(requireNonNull(shapes.get(other))).input().equals(input))
+                .findFirst()
+                .orElse(null);
+        String shape = shapes.get(formerKey != null ? formerKey : key);
         return new Precedent(
                 state.notes(table, TYPES),
                 shape == null ? null : JobShape.parse(shape),
-                shape != null || Ownership.isWriter(pipeline.name(), table, state));
+                shape != null || Ownership.isWriter(pipeline.name(), table, state), formerKey);
     }
 
     /** For a plan that only reads the table, and so may not change it. */
     public static Precedent ofTable(StateStore state, TableName table) {
-        return new Precedent(state.notes(table, TYPES), null, false);
+        return new Precedent(state.notes(table, TYPES), null, false, null);
     }
 
     /** Names a job among those of one table, across run dates. */
@@ -52,6 +65,11 @@ public record Precedent(Map<String, String> types, @Nullable JobShape shape, boo
 
     public static String keyOf(String pipeline, List<String> folders) {
         return Stream.concat(Stream.of(pipeline), folders.stream()).collect(joining("/", "", "\n"));
+    }
+
+    /** Whether two keys name the same place under different pipelines. */
+    public static boolean areNeighbours(String one, String other) {
+        return !one.equals(other) && one.replaceFirst("^[^/\n]*", "").equals(other.replaceFirst("^[^/\n]*", ""));
     }
 
     public static List<String> staticFolders(TableJob job, Predicate<PartitionRule.Static> wanted) {
@@ -75,7 +93,7 @@ public record Precedent(Map<String, String> types, @Nullable JobShape shape, boo
                 .distinct()
                 .filter(column -> !Objects.equals(types.get(column), now.get(column)))
                 .forEach(column -> notes.add(new Notes.Note(TYPES, column, now.get(column))));
-        if (shape == null || !shape.note().equals(plan.shape().note())) {
+        if (shape == null || formerKey != null || !shape.note().equals(plan.shape().note())) {
             notes.add(new Notes.Note(
                     SHAPES, keyOf(pipeline, plan.job()), plan.shape().note()));
         }

@@ -195,8 +195,10 @@ final class TableEvolution {
     }
 
     private List<String> takenOut() {
-        // A query with a cursor cannot have been edited, so there a column has left the source.
-        boolean edited = job.input() instanceof Input.Query && job.increment() == null;
+        // A query with a cursor cannot have been edited, so there a column has left the source. A list of columns must
+        // be edited when one leaves the source, which is no reason to stop a history.
+        boolean edited = (job.input() instanceof Input.Query && job.increment() == null)
+                || (!job.columns().isEmpty() && shape.mode() == WriteMode.MERGE && !TablePlanner.isDated(job));
         // With no shape saved, a merge cannot know when a column left its list.
         boolean unknown = precedent.shape() == null && precedent.own() && shape.mode() == WriteMode.MERGE;
         return Column.names(existing.columns()).stream()

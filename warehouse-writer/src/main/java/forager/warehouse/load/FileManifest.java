@@ -1,5 +1,7 @@
 package forager.warehouse.load;
 
+import forager.core.UnreadableFile;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -114,9 +116,11 @@ public final class FileManifest {
     private long count(Partition partition, List<Storage.Entry> files) throws IOException {
         long rows = 0;
         for (Storage.Entry file : files) {
-            rows += new DataFile(partition, file.location(), file.size())
-                    .format(table)
-                    .countRows(file.location());
+            try {
+                rows += new DataFile(partition, file.location(), file.size()).format(table).countRows(file.location());
+            } catch (UnreadableFile e) {
+                // Its rows are as lost as if it were gone.
+            }
         }
         return rows;
     }

@@ -1,5 +1,11 @@
 package forager.warehouse.load;
 
+import forager.core.table.Format;
+import forager.core.table.PartitionNames;
+import forager.core.type.HiveType;
+import forager.formats.FileSchemas;
+import java.util.HashSet;
+
 import forager.catalog.Catalog;
 import forager.catalog.state.StateStore;
 import forager.core.ForagerException;
@@ -64,6 +70,38 @@ public final class Holdings {
         } catch (IOException e) {
             throw ForagerException.io("read " + spec.table().label(), e);
         }
+    }
+
+    /** Whether a partition that a pipeline wrote has been dropped or emptied. */
+    public boolean hasDroppedPartitions(StateStore state) {
+        Set<String> written = new HashSet<>(Ownership.written(spec.table().name(), state));
+        all().stream()
+                .filter(partition -> hasFiles(List.of(partition)))
+                .forEach(partition -> written.remove(PartitionNames.path(spec.table().partitionColumns(), partition.values())));
+        return !written.isEmpty();
+    }
+
+    /** Whether a Parquet or ORC file holds a number in another type than the table has. It reads every footer. */
+    public boolean hasNarrowerFiles() {
+        Format format = spec.table().storage().format().orElse(Format.TEXT);
+        List<Partition> own = all().stream().filter(partition -> partition.storage() == null).toList();
+        try {
+            for (DataFile file : format == Format.PARQUET || format == Format.ORC ? filesOf(own) : List.<DataFile>of()) {
+                if (file.size() > 0 && FileSchemas.tableOf(file.location(), format).columns().stream().anyMatch(this::isNarrower)) {
+                    return true;
+                }
+            }
+            return false;
+        } catch (IOException e) {
+            throw ForagerException.io("read " + spec.table().label(), e);
+        }
+    }
+
+    private boolean isNarrower(Column stored) {
+        int index = Column.indexOf(spec.table().columns(), stored.name());
+        HiveType type = stored.type();
+        boolean number = type.isInteger() || type.kind() == HiveType.Kind.DECIMAL || type.equals(HiveType.FLOAT);
+        return number && index >= 0 && !spec.table().columns().get(index).type().equals(type);
     }
 
     /** The levels of this load's partitions that follow the run date, as in {@code dt=2025-01-31}. */

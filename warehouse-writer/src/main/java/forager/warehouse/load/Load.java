@@ -1,5 +1,7 @@
 package forager.warehouse.load;
 
+import forager.core.UnreadableFile;
+
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.TableChange;
@@ -128,6 +130,11 @@ public final class Load implements AutoCloseable {
                 .toList();
     }
 
+    /** False if other processes have written the new files, which then cannot take in old rows. */
+    public boolean rowsAreLocal() {
+        return intake.delivered.isEmpty();
+    }
+
     public long rowsRejected() {
         return intake.rejects.count();
     }
@@ -174,6 +181,11 @@ public final class Load implements AutoCloseable {
         try {
             merged = holdings.filesOf(holdings.underStaticValues());
             return delta.findChanges(merged, equality, sourceKeys, rechecked);
+        } catch (UnreadableFile e) {
+            throw new ForagerException(
+                    ForagerException.Kind.FAILED,
+                    e.getMessage() + ". Put a good copy back, or delete it: the next run then loads the source's rows again.",
+                    e);
         } catch (IOException e) {
             throw ForagerException.io("read " + table.label(), e);
         }

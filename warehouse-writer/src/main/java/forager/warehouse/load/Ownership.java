@@ -1,5 +1,7 @@
 package forager.warehouse.load;
 
+import java.util.Set;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -62,6 +64,11 @@ public final class Ownership {
     /** Whether a pipeline has written any of a table's partitions. */
     public static boolean isWriter(String pipeline, TableName table, StateStore state) {
         return state.notes(table, TOPIC).values().stream().anyMatch(entry -> entry.startsWith(pipeline + " "));
+    }
+
+    /** The paths of the partitions that pipelines have written, also of those that were dropped since. */
+    static Set<String> written(TableName table, StateStore state) {
+        return state.notes(table, TOPIC).keySet();
     }
 
     /** For a load that replaces the whole table, before the notes on what it wrote. */

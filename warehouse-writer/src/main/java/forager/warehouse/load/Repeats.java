@@ -1,5 +1,8 @@
 package forager.warehouse.load;
 
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+
 import forager.core.ForagerException;
 import forager.core.batch.Vector;
 import forager.core.table.Location;
@@ -63,17 +66,18 @@ public final class Repeats {
      * The same, and also the rows that were delivered and have been removed from the table since.
      *
      * @param fallback the columns to compare stored rows by, if the saved fingerprints no longer fit the source's
-     * @return whether they still fit
+     * @param shared whether the fingerprints alone decide, as where other sources' rows may have the same keys
+     * @return whether the fingerprints still fit
      */
     public boolean skipDelivered(
-            Identity identity, List<String> fallback, FileFormat.@Nullable Floor floor, @Nullable Saved saved) {
+            Identity identity, List<String> fallback, FileFormat.@Nullable Floor floor, @Nullable Saved saved, boolean shared) {
         try {
             OverlapFile file = saved == null
                     ? null
                     : OverlapFile.find(saved.file(), saved.seed()).orElse(null);
             List<String> wide = labels(identity.wide());
             if (file != null && wide.containsAll(file.wide()) && file.wide().containsAll(labels(identity.narrow()))) {
-                unchanged.addAll(stored(names(file.wide()), floor, any -> true));
+                unchanged.addAll(stored(names(file.wide()), floor, any -> !shared));
                 unchanged.addAll(delivered(file, file.wide()));
                 return file.wide().equals(wide);
             }
@@ -130,6 +134,41 @@ public final class Repeats {
             join.finish();
         }
         return paired;
+    }
+
+    /** Leaves out the rows whose cursor is lower than that of every stored row. */
+    public void skipOlderThanStored(String cursor) {
+        int[] position = spec.positionsOf(List.of(cursor));
+        HiveType type = spec.table().allColumns().get(position[0]).type();
+        AtomicReference<FileFormat.@Nullable Floor> lowest = new AtomicReference<>();
+        try {
+            for (Segment file : Segment.stored(spec.table(), holdings.filesOf(holdings.keptOfAnyRunDate()), null)) {
+                forEachValue(file, position, type, (place, value) -> lowest.updateAndGet(floor ->
+                        floor != null && floor.admits(value) ? floor : new FileFormat.Floor(position[0], value)));
+            }
+            FileFormat.Floor floor = lowest.get();
+            for (Segment target : Segment.staged(intake)) {
+                forEachValue(target, position, type, (place, value) -> {
+                    if (floor != null && !floor.admits(value)) {
+                        unchanged.add(place);
+                    }
+                });
+            }
+        } catch (IOException e) {
+            throw ForagerException.io("read " + spec.table().label(), e);
+        }
+    }
+
+    private void forEachValue(Segment segment, int[] position, HiveType type, BiConsumer<Long, Object> action)
+            throws IOException {
+        scanner.scan(segment, position, (batch, first) -> {
+            for (int row = 0; row < batch.size(); row++) {
+                Object value = type.isText() ? null : Values.get(type, batch.vector(0), row);
+                if (value != null) {
+                    action.accept(first + row, value);
+                }
+            }
+        });
     }
 
     /** The rows that are left to add. */
