@@ -411,7 +411,7 @@ class DataxTest {
 
     @Test
     void aVariableInSqlIsNeitherShownNorStored() throws IOException {
-        salted("SELECT id, md5(concat('${salt}', id)) AS h FROM t").succeeded();
+        salted("SELECT id, md5(concat('${salt}', id)) FROM t").succeeded();
 
         Outcome failed = salted("SELECT id FROM t WHERE id id '${salt}' '${dt}'");
         assertThat(failed.err()).contains("'${salt}' '2025-01-31'").doesNotContain("pepper");

@@ -6,6 +6,7 @@ import forager.config.FolderTarget;
 import forager.config.Increment;
 import forager.config.Layout;
 import forager.config.TableJob;
+import forager.config.yaml.SqlSecrets;
 import forager.connectors.Source;
 import forager.core.ForagerException;
 import forager.core.Spelling;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A job that writes to a folder or came from another tool, and its source, made to fit the target. */
 record Fitting(TableJob job, Source source, List<String> notices) {
-    static Fitting of(TableJob job, Source source, @Nullable Table existing) {
+    static Fitting of(TableJob job, Source source, @Nullable Table existing, SqlSecrets secrets) {
         FolderTarget folder = job.folder();
         if (existing != null && folder == null && job.conventions().mustBeNew()) {
             throw ForagerException.invalid(
@@ -37,7 +38,7 @@ record Fitting(TableJob job, Source source, List<String> notices) {
                             + " exists already. To load it all the same, leave out --create-hive-table or --create-hcatalog-table (in a pipeline, `must-be-new`).");
         }
         if (existing == null) {
-            return folder == null ? new Fitting(job, source, List.of()) : inFolder(job, source, folder);
+            return folder == null ? new Fitting(job, source, List.of()) : inFolder(job, source, folder, secrets);
         }
         List<String> notices = new ArrayList<>();
         TableJob obedient =
@@ -47,7 +48,7 @@ record Fitting(TableJob job, Source source, List<String> notices) {
                 : new Fitting(obedient, source, notices);
     }
 
-    private static Fitting inFolder(TableJob job, Source source, FolderTarget folder) {
+    private static Fitting inFolder(TableJob job, Source source, FolderTarget folder, SqlSecrets secrets) {
         List<Column> selected = new Selection(job, source).selected();
         List<FolderTarget.Field> fields = folder.columns();
         if (!fields.isEmpty() && fields.size() != selected.size()) {
@@ -60,7 +61,7 @@ record Fitting(TableJob job, Source source, List<String> notices) {
                         .map(column -> job.columns().stream()
                                 .filter(column.name()::equalsIgnoreCase)
                                 .findFirst()
-                                .orElseGet(() -> source.label(column.name())))
+                                .orElseGet(() -> withoutSecrets(source.label(column.name()), secrets)))
                 : fields.stream().map(FolderTarget.Field::name);
         // An expression makes a name that no file format takes.
         RenamedSource renamed = new RenamedSource(
@@ -77,6 +78,11 @@ record Fitting(TableJob job, Source source, List<String> notices) {
             }
         }
         return new Fitting(following(job, renamed).types(types).build(), renamed, List.of());
+    }
+
+    /** MySQL names a column that has no alias after its expression, and the folder's notes would keep that name. */
+    private static String withoutSecrets(String label, SqlSecrets secrets) {
+        return label.matches("[\\p{L}\\p{N}_]+") ? label : secrets.hide(label);
     }
 
     /** The old tools wrote their own format into any table, which then misread it. */

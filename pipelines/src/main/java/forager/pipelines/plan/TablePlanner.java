@@ -66,7 +66,7 @@ public final class TablePlanner {
     }
 
     public TablePlan plan(TableName name, @Nullable Table existing, Precedent precedent) {
-        Fitting fitting = Fitting.of(job, source, existing);
+        Fitting fitting = Fitting.of(job, source, existing, pipeline.sqlSecrets());
         TablePlanner fitted = new TablePlanner(pipeline, hiveVersion, fitting.job(), fitting.source(), full);
         fitted.notices.addAll(fitting.notices());
         return fitted.planFitted(name, existing, precedent);
