@@ -25,7 +25,8 @@ final class CursorCommand implements Callable<Integer> {
 
     @Option(
             names = "--keep",
-            description = "Go on from the cursor although the source has another address, or all its rows have changed.")
+            description =
+                    "Go on from the cursor although the source has another address, or all its rows have changed.")
     private boolean keep;
 
     CursorCommand(Terminal terminal) {
@@ -35,7 +36,8 @@ final class CursorCommand implements Callable<Integer> {
     @Override
     public Integer call() {
         if (keep && options.tables().isEmpty()) {
-            throw ForagerException.invalid("--keep needs --table, since it vouches that a source still holds the same rows.");
+            throw ForagerException.invalid(
+                    "--keep needs --table, since it vouches that a source still holds the same rows.");
         }
         Map<String, Watermarks> cursors =
                 Runs.watch(options.load(terminal.env()), terminal, runner -> runner.cursors(options.tables(), keep));

@@ -58,7 +58,7 @@ public final class Forager {
         commands.put("plan", () -> new PlanCommand(terminal));
         commands.put("run", () -> new RunCommand(terminal));
         commands.put("verify", () -> new VerifyCommand(terminal));
- commands.put("cursor", () -> new CursorCommand(terminal));
+        commands.put("cursor", () -> new CursorCommand(terminal));
         commands.put("sql", () -> new SqlCommand(terminal));
         commands.put("history", () -> new HistoryCommand(terminal));
         commands.put("serve", () -> new ServeCommand(terminal));

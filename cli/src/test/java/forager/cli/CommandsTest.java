@@ -81,7 +81,8 @@ class CommandsTest {
         forager("run", file).succeeded();
         assertThat(forager("cursor", file).succeeded().out()).contains(".orders from 2.");
 
-        database.execute("RENAME TABLE orders TO moved", "UPDATE moved SET city = id, placed = NULL, updated_at = NULL");
+        database.execute(
+                "RENAME TABLE orders TO moved", "UPDATE moved SET city = id, placed = NULL, updated_at = NULL");
         database.execute("INSERT INTO moved (id) VALUES (4)");
         pipeline("from: moved, to: orders, mode: append, cursor: id, lookback: 1");
         forager("run", file).failedWith(2, "--keep");

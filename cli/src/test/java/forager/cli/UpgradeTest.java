@@ -89,7 +89,8 @@ class UpgradeTest {
         for (int day = 4; day <= 5; day++) {
             forager("run", home.resolve("shop.yaml"), "--date", "2025-01-0" + day, "--table", "clicks");
         }
-        assertThat(forager("sql", "--format", "tsv", "--no-header", "-e", "SELECT min(id), count(*) FROM clicks").out())
+        assertThat(forager("sql", "--format", "tsv", "--no-header", "-e", "SELECT min(id), count(*) FROM clicks")
+                        .out())
                 .isEqualTo("10001\t10000\n");
     }
 

@@ -26,12 +26,17 @@ public record ReadRequest(
      *
      * @param lastDay a time cursor is read only to the end of this day
      * @param upTo the {@link Watermarks#high} of an earlier run, to read what that run could see and, but for {@code
- * lastDay}, no more
- * @param withUnplaced whether to read the rows whose cursor is NULL or all zero
+     * lastDay}, no more
+     * @param withUnplaced whether to read the rows whose cursor is NULL or all zero
      * @param recheckShare the part of the table, from 0 to 1, that {@link Reading#recheckSplits} should cover
- * @param mayStartAnew whether a source that was refilled is a case for {@link Reading#missed}, and no error
- */
-    public record Extent(@Nullable LocalDate lastDay, Map<String, BigInteger> upTo, boolean withUnplaced, double recheckShare, boolean mayStartAnew) {
+     * @param mayStartAnew whether a source that was refilled is a case for {@link Reading#missed}, and no error
+     */
+    public record Extent(
+            @Nullable LocalDate lastDay,
+            Map<String, BigInteger> upTo,
+            boolean withUnplaced,
+            double recheckShare,
+            boolean mayStartAnew) {
         public static final Extent OPEN = new Extent(null, Map.of(), true, 0, false);
     }
 

@@ -64,11 +64,11 @@ final class Jobs {
                 .flatMap(Jobs::sourceName)
                 .collect(Collectors.toSet());
         for (String exclude : match.excludes()) {
-            Input.Match pattern = new Input.Match(exclude, List.of());
-            if (tables.stream().noneMatch(pattern::matches)) {
+            // A pattern such as *_old is meant for tables even while none fits it.
+            if (!exclude.matches("(?s).*[*?].*") && tables.stream().noneMatch(exclude::equalsIgnoreCase)) {
                 server.columnNames().forEach((table, columns) -> {
-                    if ((match.matches(table) && columns.stream().anyMatch(pattern::matches))
-                            || (loadedWhole.contains(table) && columns.stream().anyMatch(exclude::equalsIgnoreCase))) {
+                    if ((match.matches(table) || loadedWhole.contains(table))
+                            && columns.stream().anyMatch(exclude::equalsIgnoreCase)) {
                         throw ForagerException.invalid(job.origin() + ": `exclude` leaves out tables, but `" + exclude
                                 + "` is a column of " + table + ". Give that table an entry with `columns`.");
                     }

@@ -1,11 +1,9 @@
 package forager.pipelines;
 
-import forager.connectors.Watermarks;
-import java.util.Map;
-
 import forager.config.ExportJob;
 import forager.config.Pipeline;
 import forager.config.TableJob;
+import forager.connectors.Watermarks;
 import forager.core.ForagerException;
 import forager.formats.UserJars;
 import forager.formats.storage.HadoopOverrides;
@@ -18,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;

@@ -1,11 +1,10 @@
 package forager.pipelines;
 
-import forager.core.table.WriteMode;
-
 import forager.catalog.TableChange;
 import forager.config.TableJob;
 import forager.connectors.Watermarks;
 import forager.core.table.TableName;
+import forager.core.table.WriteMode;
 import forager.pipelines.increment.Checkpoint;
 import forager.warehouse.TableLock;
 import forager.warehouse.Warehouse;
@@ -38,7 +37,8 @@ final class SavedCursors {
                 }
                 cursors.put(Jobs.describeTarget(run.pipeline, job), saved);
                 if (lock != null) {
-                    lock.publish(new Edit(TableChange.define(lock.table().orElseThrow()), List.of(), checkpoint.keep()));
+                    lock.publish(
+                            new Edit(TableChange.define(lock.table().orElseThrow()), List.of(), checkpoint.keep()));
                 }
             }
         }

@@ -1,14 +1,13 @@
 package forager.pipelines;
 
-import forager.core.table.Format;
-import forager.core.table.Location;
-import forager.core.type.HiveType;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import forager.core.table.Format;
+import forager.core.table.Location;
 import forager.core.table.Table;
 import forager.core.type.Column;
+import forager.core.type.HiveType;
 import forager.formats.FileSchemas;
 import forager.formats.storage.Storage;
 import java.io.IOException;
@@ -102,8 +101,8 @@ class ChangedJobTest extends WithRig {
         String entry = MERGE + BY_MONTH + ", format: " + format;
         rig.load(entry);
         db.execute("DELETE FROM t WHERE id = 1");
- rig.name = format.equals("text") ? "renamed" : rig.name;
- rig.load(entry + ", columns: [id, price, at]");
+        rig.name = format.equals("text") ? "renamed" : rig.name;
+        rig.load(entry + ", columns: [id, price, at]");
         assertThat(values("city")).containsExactly("NULL", "NULL", "NULL");
         assertThat(values("price")).containsExactlyInAnyOrder("1.50", "2.50", "3.50");
         assertThat(rig.load(entry + ", columns: [id, price, at]").result().files())
@@ -286,7 +285,7 @@ class ChangedJobTest extends WithRig {
     void columnInExcludeIsRefused() {
         assertThatThrownBy(() -> rig.run("match: '*', exclude: [CITY]"))
                 .hasMessageContaining("`CITY` is a column of t");
-        rig.load("match: '*', exclude: ['tmp_*']");
+        rig.load("match: '*', exclude: ['*ity']");
     }
 
     @Test

@@ -1,7 +1,5 @@
 package forager.pipelines;
 
-import java.util.Arrays;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +8,7 @@ import forager.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -75,7 +74,8 @@ class LostFilesTest extends WithRig {
                 assertThat(rig.load(MERGE + ", where: " + half).result().read()).isEqualTo(round == 0 ? 150 : 1);
             }
         }
-        assertThat(rig.fail(MERGE + ", where: id > 150, apply-deletes: true")).hasMessageContaining("would delete its rows");
+        assertThat(rig.fail(MERGE + ", where: id > 150, apply-deletes: true"))
+                .hasMessageContaining("would delete its rows");
         rig.assertEqualToSource(MERGE);
     }
 
@@ -118,7 +118,9 @@ class LostFilesTest extends WithRig {
         db.execute("CREATE TABLE u LIKE t", "INSERT INTO u SELECT id, p, -v FROM t");
         for (int round = 1; round <= 2; round++) {
             for (String source : List.of("t", "u")) {
-                db.execute("INSERT INTO " + source + " VALUES (" + (300 + round) + ", 0, ASCII('" + source + "'))", "UPDATE " + source + " SET p = p + 1");
+                db.execute(
+                        "INSERT INTO " + source + " VALUES (" + (300 + round) + ", 0, ASCII('" + source + "'))",
+                        "UPDATE " + source + " SET p = p + 1");
                 rig.name = source;
                 rig.load("from: " + source + ", to: t, mode: append, cursor: id");
             }

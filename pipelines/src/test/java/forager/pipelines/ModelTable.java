@@ -54,7 +54,8 @@ final class ModelTable {
         latest = earlier ? latest : date;
         if (!(job.appends() && earlier && !full)) {
             // A column that the source has dropped was not taken out.
- rows.forEach(row -> row.keySet().removeIf(column -> job.leftOut.contains(column) && source.extras.contains(column)));
+            rows.forEach(row ->
+                    row.keySet().removeIf(column -> job.leftOut.contains(column) && source.extras.contains(column)));
         }
         return rows;
     }
@@ -111,7 +112,9 @@ final class ModelTable {
                         && rows.stream().noneMatch(old -> home.toString().equals(old.get("dt")));
                 // Whether a row of another date comes again, because it has changed, depends on where its cursor lies.
                 wanted = rows.stream().noneMatch(old -> sameCells(old, row))
-                        && (free ? (late || !dropped) && foundHere.contains(identityOf(row)) : home != null || !earlier);
+                        && (free
+                                ? (late || !dropped) && foundHere.contains(identityOf(row))
+                                : home != null || !earlier);
             } else if (held.contains(identityOf(row))) {
                 wanted = false;
             } else if (replays && earlier && late) {

@@ -221,7 +221,8 @@ class RandomDaysTest extends WithRig {
             assertThat(causes.stream().anyMatch(message::contains)
                             || (inRange && job.dated && job.kind == ModelJob.Kind.APPEND_BY_ID)
                             // Chance alone can change every row of a very small table, as a refill would.
-                            || (message.contains("Other rows now have") && source.rows().size() <= 8))
+                            || (message.contains("Other rows now have")
+                                    && source.rows().size() <= 8))
                     .as("The run stopped for no reason")
                     .isTrue();
             assertThat(state()).as("what a stopped run leaves").isEqualTo(before);

@@ -1,13 +1,10 @@
 package forager.pipelines;
 
-import forager.catalog.TableChange;
-import forager.catalog.state.Notes;
-import forager.warehouse.TableLock;
-import forager.warehouse.publish.Edit;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import forager.catalog.TableChange;
+import forager.catalog.state.Notes;
 import forager.config.Pipeline;
 import forager.config.PipelineFile;
 import forager.config.WarehouseConfig;
@@ -27,9 +24,11 @@ import forager.query.context.SessionOptions;
 import forager.query.session.Script;
 import forager.query.session.Session;
 import forager.testing.TestDatabase;
+import forager.warehouse.TableLock;
 import forager.warehouse.TableSnapshot;
 import forager.warehouse.Warehouse;
 import forager.warehouse.layout.DataFile;
+import forager.warehouse.publish.Edit;
 import forager.warehouse.publish.PublishStep;
 import java.io.IOException;
 import java.io.UncheckedIOException;

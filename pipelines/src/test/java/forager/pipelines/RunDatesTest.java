@@ -1,10 +1,9 @@
 package forager.pipelines;
 
-import java.time.ZoneOffset;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -59,8 +58,8 @@ class RunDatesTest extends WithRig {
     void snapshotOfAnEarlierDateIsReplacedOnlyOnRequest(String mode) {
         loadDays(DAILY + mode, 1, 1, 1);
         on(1);
- rig.name = mode.isEmpty() ? rig.name : "renamed";
- assertThat(rig.load(DAILY + mode).notices()).singleElement().asString().contains("2025-01-03", "--full");
+        rig.name = mode.isEmpty() ? rig.name : "renamed";
+        assertThat(rig.load(DAILY + mode).notices()).singleElement().asString().contains("2025-01-03", "--full");
         write(4, 1);
         on(3);
         rig.load(DAILY + mode);

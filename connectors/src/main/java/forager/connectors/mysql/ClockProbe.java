@@ -1,10 +1,5 @@
 package forager.connectors.mysql;
 
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.util.function.LongFunction;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -12,6 +7,8 @@ import static java.util.stream.Collectors.joining;
 import forager.connectors.ClockColumns;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -19,8 +16,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Finds the columns that depend on the clock. It reads a few rows of one snapshot twice, with the session's clock set
@@ -139,7 +138,9 @@ final class ClockProbe {
     }
 
     private static String digitsOf(long second) {
-        return Sql.SECONDS.format(LocalDateTime.ofEpochSecond(second, 0, ZoneOffset.UTC)).replaceAll("\\D", "");
+        return Sql.SECONDS
+                .format(LocalDateTime.ofEpochSecond(second, 0, ZoneOffset.UTC))
+                .replaceAll("\\D", "");
     }
 
     private static boolean setClock(Connection connection, long second) {
@@ -166,7 +167,6 @@ final class ClockProbe {
     private static boolean showsClock(Sample sample, int column) {
         List<String> values = cells(sample.rows(), column).stream().distinct().toList();
         String digits = values.size() == 1 ? values.get(0).replaceAll("\\D", "") : "";
-        return digits.length() >= 4
-                && sample.clocks().stream().anyMatch(clock -> clock.holds(digits));
+        return digits.length() >= 4 && sample.clocks().stream().anyMatch(clock -> clock.holds(digits));
     }
 }

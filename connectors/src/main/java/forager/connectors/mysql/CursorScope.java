@@ -1,12 +1,11 @@
 package forager.connectors.mysql;
 
-import forager.connectors.Watermarks;
-
 import static java.util.stream.Collectors.joining;
 
 import forager.config.Increment;
 import forager.config.Input;
 import forager.config.TableJob;
+import forager.connectors.Watermarks;
 import forager.core.ForagerException;
 import forager.core.Sha256;
 import java.util.List;
@@ -34,9 +33,12 @@ final class CursorScope {
                 .collect(joining(", "));
         String where = Objects.toString(job.where(), "").strip();
         parts = Map.of(
-                Watermarks.SOURCE, job.input() instanceof Input.Query ? digest(sources) : sources,
-                "where", where.isEmpty() ? "" : digest(where),
-                "cursor", cursor.column().name() + " " + cursor.family().name().toLowerCase(Locale.ROOT));
+                Watermarks.SOURCE,
+                job.input() instanceof Input.Query ? digest(sources) : sources,
+                "where",
+                where.isEmpty() ? "" : digest(where),
+                "cursor",
+                cursor.column().name() + " " + cursor.family().name().toLowerCase(Locale.ROOT));
     }
 
     private static String digest(String text) {
@@ -68,7 +70,9 @@ final class CursorScope {
                         + (mayHoldSql ? "" : ", from `" + before + "` to `" + now + "`")
                         + ", so the saved cursor no longer says which rows are loaded."
                         + " Change it back, or run with --full to load the table anew."
- + (part.equals(Watermarks.SOURCE) ? " If the same rows have only moved, run `forager cursor` with --keep." : ""));
+                        + (part.equals(Watermarks.SOURCE)
+                                ? " If the same rows have only moved, run `forager cursor` with --keep."
+                                : ""));
             }
         });
     }

@@ -73,7 +73,9 @@ final class CursorTracker {
         if (lastDay != null && cursor.column().isTime()) {
             ends.add(cursor.rowsUntil(lastDay));
         }
-        Optional.ofNullable(extent.upTo().get(relation.name())).map(cursor::rowsUpTo).ifPresent(ends::add);
+        Optional.ofNullable(extent.upTo().get(relation.name()))
+                .map(cursor::rowsUpTo)
+                .ifPresent(ends::add);
         if (!ends.isEmpty()) {
             conditions.add(String.join(" OR ", ends) + cursor.orUnplaced());
         }
@@ -196,9 +198,9 @@ final class CursorTracker {
     /** A merge can read everything again. An append could not tell which of those rows it has. */
     private void cannotGoOn(String reason) {
         if (!merges && !extent.mayStartAnew()) {
- throw ForagerException.invalid(reason + ", so new rows would be missed. Was the table emptied or restored?"
+            throw ForagerException.invalid(reason + ", so new rows would be missed. Was the table emptied or restored?"
                     + " Load it into another table with `to`, or run with --full to load it anew."
- + " If its rows were only updated or deleted, run `forager cursor` with --keep.");
+                    + " If its rows were only updated or deleted, run `forager cursor` with --keep.");
         }
         missed = reason;
     }

@@ -1,7 +1,5 @@
 package forager.connectors.mysql;
 
-import org.jspecify.annotations.Nullable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -19,6 +17,7 @@ import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Short checksums of the cells of a table's first and last rows. A table that was emptied and filled again gives its
@@ -109,7 +108,8 @@ record WitnessRows(List<String> columns, NavigableMap<BigInteger, List<String>> 
             List<BigInteger> differing = ids.stream()
                     .filter(id -> !cell(id, column).equals(now.cell(id, column)))
                     .toList();
-            boolean telling = ids.stream().map(id -> cell(id, column)).distinct().count() > 1;
+            boolean telling =
+                    ids.stream().map(id -> cell(id, column)).distinct().count() > 1;
             if (differing.isEmpty() && telling) {
                 return false;
             }
@@ -126,7 +126,8 @@ record WitnessRows(List<String> columns, NavigableMap<BigInteger, List<String>> 
     boolean wereUndercutBy(WitnessRows now, @Nullable BigInteger mark) {
         Set<BigInteger> lower = now.checksums.headMap(checksums.firstKey()).keySet();
         return Collections.disjoint(checksums.keySet(), now.checksums.keySet())
-                && (lower.size() > FEWEST_TO_JUDGE || lower.stream().anyMatch(id -> mark != null && id.compareTo(mark) < 0));
+                && (lower.size() > FEWEST_TO_JUDGE
+                        || lower.stream().anyMatch(id -> mark != null && id.compareTo(mark) < 0));
     }
 
     private String cell(BigInteger id, String column) {

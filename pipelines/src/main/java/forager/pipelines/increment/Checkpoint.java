@@ -1,8 +1,5 @@
 package forager.pipelines.increment;
 
-import forager.connectors.Watermarks;
-import java.util.stream.Stream;
-
 import forager.catalog.state.Notes;
 import forager.catalog.state.StateStore;
 import forager.config.Increment;
@@ -11,6 +8,7 @@ import forager.config.Pipeline;
 import forager.config.TableJob;
 import forager.connectors.Reading;
 import forager.connectors.Source;
+import forager.connectors.Watermarks;
 import forager.core.table.TableName;
 import forager.core.table.WriteMode;
 import forager.pipelines.plan.Precedent;
@@ -20,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a job's earlier runs saved about how far they read, kept among the table's notes. */
@@ -30,7 +29,7 @@ public final class Checkpoint {
     private final Map<String, String> notes;
     private final Map<String, @Nullable String> changes = new HashMap<>();
     private final boolean replaces;
- private String name;
+    private String name;
     private Map<String, String> saved;
 
     /** @param mode the one that this run loads by */
@@ -45,7 +44,7 @@ public final class Checkpoint {
                 Precedent.staticFolders(job, fixed -> !(fixed.dated() && acrossRunDates)));
         saved = entriesOf(name);
         replaces = mode == WriteMode.REPLACE;
- if (replaces) {
+        if (replaces) {
             startAnew();
             // The replace also removes rows that other pipelines loaded, so reset their cursors.
             List<String> replaced = Precedent.staticFolders(job, fixed -> true);
@@ -157,8 +156,6 @@ public final class Checkpoint {
     public Map<String, String> saved() {
         return saved;
     }
-
-    
 
     /** A null value removes the entry. */
     void put(String key, @Nullable String value) {

@@ -1,6 +1,5 @@
 package forager.pipelines.increment;
 
-import forager.formats.FileFormat;
 import static java.util.Objects.requireNonNull;
 
 import forager.connectors.ReadRequest;
@@ -10,6 +9,7 @@ import forager.core.ForagerException;
 import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
+import forager.formats.FileFormat;
 import forager.warehouse.load.FileManifest;
 import forager.warehouse.load.Holdings;
 import forager.warehouse.load.Load;
@@ -20,8 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -46,7 +44,7 @@ final class CursorAppendPolicy extends LoadPolicy {
     private boolean behind;
 
     private RunDates.@Nullable Entry lostDate;
- private boolean overlapIsCurrent;
+    private boolean overlapIsCurrent;
 
     /** For {@code --full}: the fingerprints of rows that earlier dates got, if some of those were dropped. */
     private Repeats.@Nullable Saved beforeReload;
@@ -58,7 +56,6 @@ final class CursorAppendPolicy extends LoadPolicy {
         overlaps = new OverlapFiles(context);
     }
 
-    
     static CursorAppendPolicy create(LoadContext context) {
         context.checkpoint().followTwin(context.source());
         return new CursorAppendPolicy(context);
@@ -101,12 +98,13 @@ final class CursorAppendPolicy extends LoadPolicy {
         RunDates.Entry own = loaded.own().orElse(null);
         Map<String, BigInteger> low = aboveRemovedDates(Map.of(), loaded);
         behind = loaded.later().filter(date -> !date.isAfter(context.today())).isPresent();
-        
+
         checkpoint.resume();
         Watermarks saved = Watermarks.in(checkpoint.saved());
         if (!behind && !low.isEmpty()) {
- // Within the lookback, the fingerprints can tell a late row from a dropped one.
-            Map<String, BigInteger> start = own == null ? saved.low() : own.range().low();
+            // Within the lookback, the fingerprints can tell a late row from a dropped one.
+            Map<String, BigInteger> start =
+                    own == null ? saved.low() : own.range().low();
             low.replaceAll((shard, position) -> position.min(start.getOrDefault(shard, position)));
             beforeReload = own == null ? overlaps.current() : overlaps.beforeLatestDate();
         }
@@ -133,10 +131,15 @@ final class CursorAppendPolicy extends LoadPolicy {
                 .filter(loss -> holdings.isUnderStaticValues(loss.partition()))
                 .toList();
         if (own != null
-                && own.rows() > 0 && (!ownLosses.isEmpty() || manifest.withRows().stream().noneMatch(holdings::isUnderStaticValues))) {
+                && own.rows() > 0
+                && (!ownLosses.isEmpty() || manifest.withRows().stream().noneMatch(holdings::isUnderStaticValues))) {
             repaired = ownLosses;
             manifest.accept(holdings::isUnderStaticValues);
-            replay = behind ? new Watermarks(aboveRemovedDates(own.range().low(), loaded), own.range().high()) : own.range();
+            replay = behind
+                    ? new Watermarks(
+                            aboveRemovedDates(own.range().low(), loaded),
+                            own.range().high())
+                    : own.range();
             lostDate = own;
             return Optional.empty();
         }
@@ -177,7 +180,8 @@ final class CursorAppendPolicy extends LoadPolicy {
     private List<RunDates.Entry> removedDates(RunDates loaded) {
         Map<String, RunDates.Entry> entries = new HashMap<>(loaded.all());
         entries.remove(context.holdings().runDateFolder());
-        manifest.withRows().forEach(partition -> entries.remove(context.holdings().runDateFolder(partition)));
+        manifest.withRows()
+                .forEach(partition -> entries.remove(context.holdings().runDateFolder(partition)));
         return entries.values().stream().filter(entry -> entry.rows() > 0).toList();
     }
 
@@ -197,7 +201,12 @@ final class CursorAppendPolicy extends LoadPolicy {
         boolean withUnplaced = !behind || dates == null || removedDates(dates).isEmpty();
         return request(
                 replay == null ? checkpoint.saved() : replay.into(checkpoint.saved()),
-                new ReadRequest.Extent(bounded ? date : null, upTo, withUnplaced, 0, context.occasion().full()));
+                new ReadRequest.Extent(
+                        bounded ? date : null,
+                        upTo,
+                        withUnplaced,
+                        0,
+                        context.occasion().full()));
     }
 
     @Override
@@ -222,18 +231,23 @@ final class CursorAppendPolicy extends LoadPolicy {
             Repeats.Saved delivered = beforeReload != null
                     ? beforeReload
                     : replay == null ? overlaps.current() : behind ? null : overlaps.beforeLatestDate();
-            overlapIsCurrent = repeats.skipDelivered(identity.now(), fallback, floor, delivered, shared || beforeReload != null)
-                    && replay == null
-                    && repeats.newRows() == 0;
+            overlapIsCurrent =
+                    repeats.skipDelivered(identity.now(), fallback, floor, delivered, shared || beforeReload != null)
+                            && replay == null
+                            && repeats.newRows() == 0;
         }
-        if (plan.table().isPartitioned() && overlaps.current() == null && replay == null && !checkpoint.saved().isEmpty()
+        if (plan.table().isPartitioned()
+                && overlaps.current() == null
+                && replay == null
+                && !checkpoint.saved().isEmpty()
                 && context.holdings().hasDroppedPartitions(context.state())) {
             // With no fingerprints to go by, the dropped rows are taken to be the oldest, as retention has it.
             repeats.skipOlderThanStored(context.cursor());
         }
         if (lostDate != null) {
-            notices.add("Read the rows of " + context.holdings().runDateFolder() + " again, since it had lost them. It had "
-                    + lostDate.rows() + ", and " + repeats.newRows() + " were added.");
+            notices.add(
+                    "Read the rows of " + context.holdings().runDateFolder() + " again, since it had lost them. It had "
+                            + lostDate.rows() + ", and " + repeats.newRows() + " were added.");
         }
         long missing = repaired.stream()
                 .mapToLong(loss -> loss.rowsBefore() - loss.rowsNow())
@@ -267,8 +281,8 @@ final class CursorAppendPolicy extends LoadPolicy {
     @Override
     void save(Reading reading, Load load) {
         load.track(manifest);
- if (behind) {
- recordEarlierDate(load);
+        if (behind) {
+            recordEarlierDate(load);
             return;
         }
         Map<String, String> progress = new HashMap<>(checkpoint.saved());
@@ -285,7 +299,8 @@ final class CursorAppendPolicy extends LoadPolicy {
                             file));
         }
         if (dates != null) {
-            RunDates.Entry own = checkpoint.saved().isEmpty() ? null : dates.own().orElse(null);
+            RunDates.Entry own =
+                    checkpoint.saved().isEmpty() ? null : dates.own().orElse(null);
             if (own == null) {
                 overlaps.beginDate();
             }

@@ -114,7 +114,8 @@ public class LoadPolicy {
                 && context.precedent().shape() == null
                 && (plan.mode() != WriteMode.REPLACE || dates != null)
                 && load.rowsAreLocal();
-        return new Rewrite(plan.migration().widened() || (unknown && context.holdings().hasNarrowerFiles()), erased);
+        return new Rewrite(
+                plan.migration().widened() || (unknown && context.holdings().hasNarrowerFiles()), erased);
     }
 
     /** Once the files are written: what to publish with them. */

@@ -59,10 +59,14 @@ final class MergePolicy extends LoadPolicy {
         if (rebuild != null) {
             notices.add("Loaded the table anew, since " + rebuild.reason() + ".");
         }
-        if (followsCursor && context.job().applyDeletes() && plan.mode() == WriteMode.MERGE && checkpoint.isShared(context.source())) {
-            throw ForagerException.invalid("Another pipeline follows a cursor into " + plan.table().name()
-                    + ", and `apply-deletes` would delete its rows. Give each a table or a static partition value of its"
-                    + " own. If the other pipeline is gone, run with --full.");
+        if (followsCursor
+                && context.job().applyDeletes()
+                && plan.mode() == WriteMode.MERGE
+                && checkpoint.isShared(context.source())) {
+            throw ForagerException.invalid(
+                    "Another pipeline follows a cursor into " + plan.table().name()
+                            + ", and `apply-deletes` would delete its rows. Give each a table or a static partition value of its"
+                            + " own. If the other pipeline is gone, run with --full.");
         }
         if (followsCursor) {
             manifest = context.holdings().manifest(context.state(), checkpoint.name(), WriteMode.MERGE);
@@ -129,7 +133,10 @@ final class MergePolicy extends LoadPolicy {
                 ? request(
                         plan.mode() == WriteMode.MERGE ? Watermarks.NONE.into(saved) : Map.of(),
                         ReadRequest.Extent.OPEN)
-                : request(saved, new ReadRequest.Extent(null, Map.of(), /* withUnplaced= */ true, recheckShare(), /* mayStartAnew= */ true));
+                : request(
+                        saved,
+                        new ReadRequest.Extent(
+                                null, Map.of(), /* withUnplaced= */ true, recheckShare(), /* mayStartAnew= */ true));
     }
 
     /** The time since the last run, by the clock or by run dates, as a part of the time for one whole round. */

@@ -50,7 +50,8 @@ final class OverlapFiles {
     /** Three names take turns, so the committed files stay whole until another is committed. */
     void replaceCurrent(Function<Location, Repeats.Saved> write) {
         String stem = Sha256.hex(table + " " + checkpoint.name());
-        String inUse = checkpoint.committed().get(CURRENT) + " " + checkpoint.committed().get(BEFORE_DATE);
+        String inUse = checkpoint.committed().get(CURRENT) + " "
+                + checkpoint.committed().get(BEFORE_DATE);
         String spare = Stream.of("/0", "/1", "/2")
                 .map(stem::concat)
                 .filter(name -> !inUse.contains(name))

@@ -1,11 +1,10 @@
 package forager.pipelines.increment;
 
-import forager.pipelines.plan.TablePlanner;
-
 import forager.connectors.Reading;
 import forager.core.type.Column;
 import forager.formats.FileFormat;
 import forager.pipelines.plan.TablePlan;
+import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.load.Load;
 import forager.warehouse.load.Repeats;
 import java.util.List;
@@ -19,13 +18,15 @@ final class RowIdentity {
 
     private final LoadContext context;
     private final Repeats.Identity now;
- private final @Nullable String firstColumns;
+    private final @Nullable String firstColumns;
 
     RowIdentity(LoadContext context) {
         this.context = context;
         TablePlan plan = context.plan();
         // With --full, the rows of other run dates stay as they were loaded.
-        firstColumns = (TablePlanner.isDated(plan.job()) ? context.checkpoint().committed() : context.checkpoint().saved())
+        firstColumns = (TablePlanner.isDated(plan.job())
+                        ? context.checkpoint().committed()
+                        : context.checkpoint().saved())
                 .get(FIRST_COLUMNS);
         List<String> narrow = Stream.concat(plan.storedKey().stream(), Stream.of(context.cursor()))
                 .distinct()

@@ -1,7 +1,5 @@
 package forager.pipelines.increment;
 
-import java.util.Objects;
-
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.state.Notes;
@@ -14,6 +12,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -30,7 +29,7 @@ final class RunDates {
 
     /**
      * @param date the last run date that went into the partition
- * @param rows how many it got
+     * @param rows how many it got
      * @param range from the low watermark that its first run began at, to the high one that its last run reached
      */
     record Entry(LocalDate date, long rows, Watermarks range) {

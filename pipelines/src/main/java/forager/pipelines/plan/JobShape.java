@@ -1,10 +1,9 @@
 package forager.pipelines.plan;
 
-import forager.core.Sha256;
-
 import static java.util.Objects.requireNonNull;
 
 import forager.config.TableJob;
+import forager.core.Sha256;
 import forager.core.table.PartitionRule;
 import forager.core.table.WriteMode;
 import java.util.ArrayList;
@@ -23,7 +22,8 @@ import java.util.stream.Stream;
  * @param partitions for each partition column, where its values come from
  * @param columns the type that each loaded column asks for, in order
  */
-public record JobShape(WriteMode mode, String input, List<String> key, Map<String, String> partitions, Map<String, String> columns) {
+public record JobShape(
+        WriteMode mode, String input, List<String> key, Map<String, String> partitions, Map<String, String> columns) {
     private static final String STATIC = "a value";
 
     static JobShape of(TableJob job, List<String> key, List<PartitionRule> rules, Map<String, String> columns) {
@@ -47,7 +47,7 @@ public record JobShape(WriteMode mode, String input, List<String> key, Map<Strin
         Map<String, String> fields = NoteFields.split(note);
         return new JobShape(
                 WriteMode.valueOf(requireNonNull(fields.get("mode"))),
- fields.getOrDefault("input", ""),
+                fields.getOrDefault("input", ""),
                 Stream.of(fields.getOrDefault("key", "").split(",", -1))
                         .filter(name -> !name.isEmpty())
                         .toList(),
@@ -57,10 +57,16 @@ public record JobShape(WriteMode mode, String input, List<String> key, Map<Strin
 
     String note() {
         return NoteFields.join(new TreeMap<>(Map.of(
-                "mode", mode.name(),
-                "input", input, "key", String.join(",", key),
-                "partitions", NoteFields.join(partitions),
-                "columns", NoteFields.join(columns))));
+                "mode",
+                mode.name(),
+                "input",
+                input,
+                "key",
+                String.join(",", key),
+                "partitions",
+                NoteFields.join(partitions),
+                "columns",
+                NoteFields.join(columns))));
     }
 
     /** Whether the job wrote the whole table, and not just the part under some static values. */

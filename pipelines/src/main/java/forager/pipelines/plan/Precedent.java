@@ -1,7 +1,6 @@
 package forager.pipelines.plan;
 
 import static java.util.Objects.requireNonNull;
-
 import static java.util.stream.Collectors.joining;
 
 import forager.catalog.state.Notes;
@@ -29,7 +28,11 @@ import org.jspecify.annotations.Nullable;
  * @param own whether this pipeline has loaded the table
  * @param formerKey the job's {@link #keyOf key} before its pipeline was renamed, if it has not run since
  */
-public record Precedent(Map<String, String> types, @Nullable JobShape shape, boolean own, @Nullable String formerKey) {
+public record Precedent(
+        Map<String, String> types,
+        @Nullable JobShape shape,
+        boolean own,
+        @Nullable String formerKey) {
     public static final Precedent NONE = new Precedent(Map.of(), null, false, null);
 
     private static final String TYPES = "source-types";
@@ -43,14 +46,17 @@ public record Precedent(Map<String, String> types, @Nullable JobShape shape, boo
                 .filter(other -> !shapes.containsKey(key)
                         && !input.isEmpty()
                         && areNeighbours(key, other)
-                        && JobShape.parse(requireNonNull(shapes.get(other))).input().equals(input))
+                        && JobShape.parse(requireNonNull(shapes.get(other)))
+                                .input()
+                                .equals(input))
                 .findFirst()
                 .orElse(null);
         String shape = shapes.get(formerKey != null ? formerKey : key);
         return new Precedent(
                 state.notes(table, TYPES),
                 shape == null ? null : JobShape.parse(shape),
-                shape != null || Ownership.isWriter(pipeline.name(), table, state), formerKey);
+                shape != null || Ownership.isWriter(pipeline.name(), table, state),
+                formerKey);
     }
 
     /** For a plan that only reads the table, and so may not change it. */
@@ -93,7 +99,9 @@ public record Precedent(Map<String, String> types, @Nullable JobShape shape, boo
                 .distinct()
                 .filter(column -> !Objects.equals(types.get(column), now.get(column)))
                 .forEach(column -> notes.add(new Notes.Note(TYPES, column, now.get(column))));
-        if (shape == null || formerKey != null || !shape.note().equals(plan.shape().note())) {
+        if (shape == null
+                || formerKey != null
+                || !shape.note().equals(plan.shape().note())) {
             notes.add(new Notes.Note(
                     SHAPES, keyOf(pipeline, plan.job()), plan.shape().note()));
         }

@@ -113,7 +113,9 @@ public final class Removal {
                 .ifPresent(place -> run.notice("The files of "
                         + table.name() + " in " + place + (places.size() > 1 ? " and elsewhere" : "")
                         + " were kept, since the table is external. To have a DROP delete them, "
-                        + (target.isLoaded() ? "add PURGE." : "first set its property " + Table.PURGE + " to true.")));
+                        + (target.isLoaded()
+                                ? "drop the table or partition with PURGE."
+                                : "first set its property " + Table.PURGE + " to true.")));
         return false;
     }
 

@@ -1,13 +1,12 @@
 package forager.warehouse.load;
 
-import forager.core.UnreadableFile;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import forager.catalog.state.Notes;
 import forager.catalog.state.StateStore;
+import forager.core.UnreadableFile;
 import forager.core.table.Location;
 import forager.core.table.Partition;
 import forager.core.table.PartitionNames;
@@ -117,7 +116,9 @@ public final class FileManifest {
         long rows = 0;
         for (Storage.Entry file : files) {
             try {
-                rows += new DataFile(partition, file.location(), file.size()).format(table).countRows(file.location());
+                rows += new DataFile(partition, file.location(), file.size())
+                        .format(table)
+                        .countRows(file.location());
             } catch (UnreadableFile e) {
                 // Its rows are as lost as if it were gone.
             }

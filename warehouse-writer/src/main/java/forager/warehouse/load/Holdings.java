@@ -1,24 +1,23 @@
 package forager.warehouse.load;
 
-import forager.core.table.Format;
-import forager.core.table.PartitionNames;
-import forager.core.type.HiveType;
-import forager.formats.FileSchemas;
-import java.util.HashSet;
-
 import forager.catalog.Catalog;
 import forager.catalog.state.StateStore;
 import forager.core.ForagerException;
+import forager.core.table.Format;
 import forager.core.table.Partition;
+import forager.core.table.PartitionNames;
 import forager.core.table.PartitionRule;
 import forager.core.table.Table;
 import forager.core.table.WriteMode;
 import forager.core.type.Column;
+import forager.core.type.HiveType;
+import forager.formats.FileSchemas;
 import forager.warehouse.layout.DataFile;
 import forager.warehouse.layout.Targets;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -77,17 +76,22 @@ public final class Holdings {
         Set<String> written = new HashSet<>(Ownership.written(spec.table().name(), state));
         all().stream()
                 .filter(partition -> hasFiles(List.of(partition)))
-                .forEach(partition -> written.remove(PartitionNames.path(spec.table().partitionColumns(), partition.values())));
+                .forEach(partition ->
+                        written.remove(PartitionNames.path(spec.table().partitionColumns(), partition.values())));
         return !written.isEmpty();
     }
 
     /** Whether a Parquet or ORC file holds a number in another type than the table has. It reads every footer. */
     public boolean hasNarrowerFiles() {
         Format format = spec.table().storage().format().orElse(Format.TEXT);
-        List<Partition> own = all().stream().filter(partition -> partition.storage() == null).toList();
+        List<Partition> own =
+                all().stream().filter(partition -> partition.storage() == null).toList();
         try {
-            for (DataFile file : format == Format.PARQUET || format == Format.ORC ? filesOf(own) : List.<DataFile>of()) {
-                if (file.size() > 0 && FileSchemas.tableOf(file.location(), format).columns().stream().anyMatch(this::isNarrower)) {
+            for (DataFile file :
+                    format == Format.PARQUET || format == Format.ORC ? filesOf(own) : List.<DataFile>of()) {
+                if (file.size() > 0
+                        && FileSchemas.tableOf(file.location(), format).columns().stream()
+                                .anyMatch(this::isNarrower)) {
                     return true;
                 }
             }

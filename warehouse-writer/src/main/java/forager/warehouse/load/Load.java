@@ -1,7 +1,5 @@
 package forager.warehouse.load;
 
-import forager.core.UnreadableFile;
-
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.TableChange;
@@ -10,6 +8,7 @@ import forager.catalog.state.Notes;
 import forager.catalog.state.StateStore;
 import forager.core.Cancellation;
 import forager.core.ForagerException;
+import forager.core.UnreadableFile;
 import forager.core.batch.BadRow;
 import forager.core.batch.BadRowLimit;
 import forager.core.batch.RowSink;
@@ -184,7 +183,8 @@ public final class Load implements AutoCloseable {
         } catch (UnreadableFile e) {
             throw new ForagerException(
                     ForagerException.Kind.FAILED,
-                    e.getMessage() + ". Put a good copy back, or delete it: the next run then loads the source's rows again.",
+                    e.getMessage()
+                            + ". Put a good copy back, or delete it: the next run then loads the source's rows again.",
                     e);
         } catch (IOException e) {
             throw ForagerException.io("read " + table.label(), e);

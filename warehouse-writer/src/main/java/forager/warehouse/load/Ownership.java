@@ -1,7 +1,5 @@
 package forager.warehouse.load;
 
-import java.util.Set;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -16,6 +14,7 @@ import forager.core.table.TableName;
 import forager.warehouse.layout.DataFile;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;

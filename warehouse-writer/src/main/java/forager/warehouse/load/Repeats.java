@@ -1,8 +1,5 @@
 package forager.warehouse.load;
 
-import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BiConsumer;
-
 import forager.core.ForagerException;
 import forager.core.batch.Vector;
 import forager.core.table.Location;
@@ -18,6 +15,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.function.LongPredicate;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -70,7 +69,11 @@ public final class Repeats {
      * @return whether the fingerprints still fit
      */
     public boolean skipDelivered(
-            Identity identity, List<String> fallback, FileFormat.@Nullable Floor floor, @Nullable Saved saved, boolean shared) {
+            Identity identity,
+            List<String> fallback,
+            FileFormat.@Nullable Floor floor,
+            @Nullable Saved saved,
+            boolean shared) {
         try {
             OverlapFile file = saved == null
                     ? null
@@ -143,8 +146,13 @@ public final class Repeats {
         AtomicReference<FileFormat.@Nullable Floor> lowest = new AtomicReference<>();
         try {
             for (Segment file : Segment.stored(spec.table(), holdings.filesOf(holdings.keptOfAnyRunDate()), null)) {
-                forEachValue(file, position, type, (place, value) -> lowest.updateAndGet(floor ->
-                        floor != null && floor.admits(value) ? floor : new FileFormat.Floor(position[0], value)));
+                forEachValue(
+                        file,
+                        position,
+                        type,
+                        (place, value) -> lowest.updateAndGet(floor -> floor != null && floor.admits(value)
+                                ? floor
+                                : new FileFormat.Floor(position[0], value)));
             }
             FileFormat.Floor floor = lowest.get();
             for (Segment target : Segment.staged(intake)) {
