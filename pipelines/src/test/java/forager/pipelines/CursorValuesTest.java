@@ -65,6 +65,21 @@ class CursorValuesTest extends WithRig {
     }
 
     @Test
+    void cursorThatIsKeptGoesOnAlsoUnderANewName() {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, status TEXT)", "INSERT INTO t VALUES (1, 'new'), (2, 'new')");
+        String entry = "from: t, mode: append, cursor: id";
+        rig.load(entry);
+        db.execute("UPDATE t SET status = 'done'", "INSERT INTO t VALUES (3, 'new')");
+        rig.name = "renamed";
+        assertThat(rig.fail(entry)).hasMessageContaining("--keep");
+        try (PipelineRunner runner = rig.runner(entry)) {
+            runner.cursors(List.of(), /* keep= */ true);
+        }
+        rig.load(entry);
+        assertThat(rig.rows("t")).containsExactly("1|new", "2|new", "3|new");
+    }
+
+    @Test
     void updatesAndPurgesAreNoRefill() {
         db.execute("CREATE TABLE t (id INT PRIMARY KEY, payload TEXT, sent INT)");
         rig.fill("t", 100, "n, n, 0");

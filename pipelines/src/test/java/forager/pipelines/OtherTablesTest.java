@@ -132,7 +132,7 @@ class OtherTablesTest extends WithRig {
         assertThat(sql("alter table orders drop partition (p = 2)"))
                 .singleElement()
                 .asString()
-                .contains("were kept", "add PURGE");
+                .contains("were kept", "with PURGE");
         assertThat(sql("alter table orders drop partition (p = 3) purge"))
                 .singleElement()
                 .asString()

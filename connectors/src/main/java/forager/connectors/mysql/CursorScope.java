@@ -50,8 +50,12 @@ final class CursorScope {
         return parts;
     }
 
+    /** A cursor that the user has vouched for names no source, and suits any. */
     boolean matches(Map<String, String> saved) {
-        return !parts.isEmpty() && parts.keySet().stream().allMatch(part -> matches(saved, part));
+        return !parts.isEmpty()
+                && parts.keySet().stream()
+                        .allMatch(part ->
+                                matches(saved, part) || (part.equals(Watermarks.SOURCE) && !saved.containsKey(part)));
     }
 
     /** State format 1 may hold the text in place of its digest. */
