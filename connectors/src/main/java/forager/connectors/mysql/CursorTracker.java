@@ -197,7 +197,7 @@ final class CursorTracker {
 
     /** A merge can read everything again. An append could not tell which of those rows it has. */
     private void cannotGoOn(String reason) {
-        if (!merges && !extent.mayStartAnew()) {
+        if (!extent.mayStartAnew() && !merges) {
             throw ForagerException.invalid(reason + ", so new rows would be missed. Was the table emptied or restored?"
                     + " Load it into another table with `to`, or run with --full to load it anew."
                     + " If its rows were only updated or deleted, run `forager cursor` with --keep.");

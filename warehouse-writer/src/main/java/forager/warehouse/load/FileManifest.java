@@ -43,9 +43,8 @@ public final class FileManifest {
      * How the partitions differ from the manifest.
      *
      * @param lost those that hold fewer rows, although nobody asked for that
-     * @param removed whether rows were taken away on purpose
      */
-    public record Changes(boolean any, List<Loss> lost, boolean removed) {}
+    public record Changes(boolean any, List<Loss> lost) {}
 
     public record Loss(Partition partition, long rowsBefore, long rowsNow) {}
 
@@ -75,7 +74,6 @@ public final class FileManifest {
     private final Map<String, Found> found = new HashMap<>();
     private final Map<String, Loss> lost = new TreeMap<>();
     private boolean changed;
-    private boolean removed;
 
     /**
      * @param owner names the cursor, and ends in a line break
@@ -90,8 +88,7 @@ public final class FileManifest {
         for (Partition partition : partitions) {
             look(partition);
         }
-        removed |= ownKeys().anyMatch(key -> !found.containsKey(key));
-        changed |= removed;
+        changed |= ownKeys().anyMatch(key -> !found.containsKey(key));
     }
 
     private void look(Partition partition) throws IOException {
@@ -106,7 +103,7 @@ public final class FileManifest {
         long rows = !countsRows ? UNCOUNTED : same && before != UNCOUNTED ? before : count(partition, files);
         found.put(key, new Found(partition, content, signature, rows));
         changed |= !same;
-        removed |= saved.equals(WAIVED);
+
         if (countsRows && rows < before) {
             lost.put(key, new Loss(partition, before, rows));
         }
@@ -143,7 +140,7 @@ public final class FileManifest {
     }
 
     public Changes changes() {
-        return new Changes(changed, List.copyOf(lost.values()), removed);
+        return new Changes(changed, List.copyOf(lost.values()));
     }
 
     /** The partitions that hold a row, if rows are counted. */
