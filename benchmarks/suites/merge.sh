@@ -13,10 +13,16 @@ prepare() {
   sql -e "SELECT COUNT(l_comment) FROM changing.lineitem" >/dev/null
 }
 
-round() {
-  DB_NAME=changing measure_anew "Merge: the first, full load" bin/forager run benchmarks/pipelines/merge.yaml
+change() {
   sql -e "UPDATE changing.lineitem SET l_quantity = l_quantity + 1, updated_at = NOW()
           WHERE l_shipdate BETWEEN '1995-06-01' AND '1995-06-30' LIMIT 6001"
-  DB_NAME=changing measure "Merge: 6,001 changed rows" bin/forager run benchmarks/pipelines/merge.yaml
+}
+
+round() {
+  DB_NAME=changing measure_anew "Merge: the first, full load" bin/forager run benchmarks/pipelines/merge.yaml --date 2025-01-01
+  change
+  DB_NAME=changing measure "Merge: 6,001 changed rows" bin/forager run benchmarks/pipelines/merge.yaml --date 2025-01-01
+  change
+  DB_NAME=changing measure "Merge: the same, with a day's recheck" bin/forager run benchmarks/pipelines/merge.yaml --date 2025-01-02
   DB_NAME=changing measure "Merge: verify the result" bin/forager verify benchmarks/pipelines/merge.yaml
 }
