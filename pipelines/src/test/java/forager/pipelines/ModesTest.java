@@ -102,7 +102,8 @@ class ModesTest extends WithRig {
         rig.load("from: t");
         assertThat(rig.tree("t")).hasSize(4);
         rig.name = "another";
-        assertThat(rig.fail("from: t, format: parquet, bucket-by: {columns: [id], count: 4}"))
+        assertThat(rig.fail(
+                        "from: t, where: id > 0, mode: replace, format: parquet, bucket-by: {columns: [id], count: 4}"))
                 .hasMessageContainingAll(
                         "format: text in the table, parquet in the pipeline", "[id] into 2 in the table, [id] into 4");
     }
