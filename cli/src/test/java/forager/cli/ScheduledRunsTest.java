@@ -57,7 +57,10 @@ class ScheduledRunsTest {
                 {from: t, where: "day = '${run.date}'", partition-by: [{name: dt, value: "${run.date}"}]},
                 {from: t, to: log, mode: append, cursor: id, lookback: 0, partition-by: [{name: dt, value: "${run.date}"}]}""".replace("\n", " "));
         Outcome.of(env, "run", file, "--date=2025-01-04").succeeded();
-        Outcome.of(env, "run", file, "--from=2025-01-01", "--to=2025-01-02").succeeded();
+        Outcome.of(env, "run", file, "--from=2025-01-01", "--to=2025-01-02").failedWith(2, "gone on to 2025-01-04");
+        Outcome.of(env, "run", file, "--from=2025-01-01", "--to=2025-01-02", "--table=t")
+                .succeeded();
+        Outcome.of(env, "run", file, "--date=2025-01-01").succeeded();
         assertThat(folder.resolve("w/t/dt=2025-01-01/000000_0")).hasContent("1\u00012025-01-01");
         assertThat(folder.resolve("w/t/dt=2025-01-02/000000_0")).hasContent("2\u00012025-01-02");
 
