@@ -6,6 +6,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
 
 /** A Trino server's catalog {@code hive}. Arguments: a label, the server's port, databases. */
 public record TrinoEngine(Connection connection) implements Engine {
@@ -20,8 +21,22 @@ public record TrinoEngine(Connection connection) implements Engine {
         return Optional.of(database + "." + table.name());
     }
 
+    /** A server says that it has started some seconds before its own node takes work. */
     @Override
     public List<List<Object>> query(String sql) throws SQLException {
+        for (int tries = 1; ; tries++) {
+            try {
+                return run(sql);
+            } catch (SQLException e) {
+                if (tries == 60 || !String.valueOf(e.getMessage()).contains("No nodes available")) {
+                    throw e;
+                }
+                LockSupport.parkNanos(1_000_000_000);
+            }
+        }
+    }
+
+    private List<List<Object>> run(String sql) throws SQLException {
         try (Statement statement = connection.createStatement();
                 ResultSet result = statement.executeQuery(sql)) {
             List<List<Object>> rows = new ArrayList<>();
