@@ -18,13 +18,19 @@ import org.junit.jupiter.api.Test;
 /** Keeps the manual's links and quoted messages true. {@link RecipesTest} runs its commands. */
 class ManualTest {
     private static final Path ROOT = Project.path("").normalize();
+    /** The only page that is not packed into the archive. */
+    private static final Path README = ROOT.resolve("README.md");
+
     private static final Path ARCHIVE_README = ROOT.resolve("cli/src/dist/README.md");
 
     @Test
-    void everyLinkLeadsToAFileAndAHeading() throws IOException {
+    void everyLinkLeadsToAFileAndAHeadingInTheCheckoutAndTheArchive() throws IOException {
         List<Path> pages = new ArrayList<>(files(ROOT.resolve("docs"), ".md"));
         pages.addAll(files(ROOT.resolve("examples"), ".md"));
-        pages.addAll(List.of(ROOT.resolve("README.md"), ROOT.resolve("CHANGELOG.md"), ARCHIVE_README));
+        pages.addAll(List.of(README, ROOT.resolve("CHANGELOG.md"), ARCHIVE_README));
+        List<Path> archived = matches("<include>([^<*]+)(?:\\*\\*)?</include>", read(ROOT.resolve("cli/assembly.xml")))
+                .map(ROOT::resolve)
+                .toList();
         List<String> broken = new ArrayList<>();
         for (Path page : pages) {
             // The archive has its README at the top.
@@ -35,6 +41,8 @@ class ManualTest {
                 if (!Files.exists(target)
                         || (parts.length == 2 && anchors(target).noneMatch(parts[1]::equals))) {
                     broken.add(ROOT.relativize(page) + ": " + link);
+                } else if (!page.equals(README) && archived.stream().noneMatch(target.normalize()::startsWith)) {
+                    broken.add(ROOT.relativize(page) + ": " + link + " is not in the archive");
                 }
             });
         }
@@ -43,7 +51,7 @@ class ManualTest {
 
     @Test
     void theReadmeListsEveryPage() throws IOException {
-        assertThat(read(ROOT.resolve("README.md")))
+        assertThat(read(README))
                 .contains(files(ROOT.resolve("docs"), ".md").stream()
                         .map(page -> "(" + ROOT.relativize(page) + ")")
                         .toList());

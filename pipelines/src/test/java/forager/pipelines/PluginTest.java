@@ -39,7 +39,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** A connector and two transforms, from a jar that is not on the class path. */
 class PluginTest {
-    private static final Path SOURCES = Project.path("pipelines/src/test/resources/forager/pipelines/plugin");
+    private static final Path SOURCES = Project.path("examples/plugin");
     private static final String RESHAPE =
             "{reshape: {join: [id, name, secret], drop: secret, rename: {id: number, at: changed}}}";
 

@@ -12,7 +12,7 @@ import javax.tools.ToolProvider;
 
 /** Builds a jar that is on no class path, with a connector for {@code numbers:} and the transforms {@code upper} and {@code reshape}. */
 public final class PluginJar {
-    private static final Path SOURCES = Project.path("pipelines/src/test/resources/forager/pipelines/plugin");
+    private static final Path SOURCES = Project.path("examples/plugin");
 
     private PluginJar() {}
 

@@ -126,7 +126,7 @@ class SchemaTest extends WithPipelines {
 
     /** The pages that list keys. */
     private static String reference() {
-        return Stream.of("pipelines", "files", "folders", "exports", "migration")
+        return Stream.of("pipelines", "shards", "files", "folders", "exports", "migration")
                 .map(page -> read(ROOT.resolve("docs/" + page + ".md")))
                 .collect(joining());
     }
