@@ -415,6 +415,20 @@ class IcebergSharingTest extends WithIceberg {
     }
 
     @Test
+    void aFileThatWasAddedFromAnotherOfForagersTablesStaysThere() {
+        rig.load(MERGE);
+        rig.load(MERGE + ", to: twin");
+        var theirs = OtherEngine.look(rig, "twin", OtherEngine::scan).get(0).file();
+        other(engine -> engine.table
+                .newOverwrite()
+                .deleteFile(engine.scan().get(0).file())
+                .addFile(theirs)
+                .commit());
+        rig.load(MERGE + ", mask: {name: redact}");
+        assertThat(rig.rows("twin")).hasSize(12);
+    }
+
+    @Test
     void aTableOfAnotherCatalogKeepsItsFiles() {
         Path lake = rig.folder.resolve("lake");
         rig.sql("CREATE TABLE far (id int) STORED BY ICEBERG LOCATION '" + lake + "/far'; INSERT INTO far VALUES (1)");

@@ -239,7 +239,7 @@ public final class IcebergFormat implements TableFormat, Closeable {
     @Override
     public TableLock lock(TableName name, Cancellation cancellation, Consumer<String> notices) {
         WarmUp.start();
-        return new IcebergLock(warehouse, catalog, name, warehouse.lock(name, cancellation), cancellation);
+        return new IcebergLock(warehouse, catalog, name, warehouse.lock(name, cancellation), cancellation, notices);
     }
 
     @Override
@@ -252,7 +252,8 @@ public final class IcebergFormat implements TableFormat, Closeable {
         for (TableName name : new IntentJournal(warehouse, catalog).tables()) {
             warehouse
                     .tryLock(name)
-                    .ifPresent(held -> new IcebergLock(warehouse, catalog, name, held, cancellation).close());
+                    .ifPresent(held ->
+                            new IcebergLock(warehouse, catalog, name, held, cancellation, notice -> {}).close());
         }
     }
 }

@@ -32,6 +32,7 @@ import forager.warehouse.WarehouseContext;
 import forager.warehouse.WriteSpec;
 import forager.warehouse.iceberg.catalog.IcebergCatalog;
 import forager.warehouse.iceberg.catalog.PointerCatalog;
+import forager.warehouse.iceberg.catalog.StorageFileIO;
 import forager.warehouse.iceberg.commit.IntentJournal;
 import forager.warehouse.write.BatchWriter;
 import forager.warehouse.write.Rewrite;
@@ -40,11 +41,14 @@ import java.io.UncheckedIOException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
@@ -82,7 +86,20 @@ class UnknownOutcomeTest {
         @Override
         public Optional<TableMetadata> commit(
                 TableName name, TableMetadata base, TableMetadata updated, FileIO io, String id) {
-            return delivery.apply(() -> real.commit(name, base, updated, io, id));
+            if (meanwhile == null) {
+                return delivery.apply(() -> real.commit(name, base, updated, io, id));
+            }
+            // As a REST catalog does, which applies the changes to the metadata that it has by then.
+            TableMetadata met = real.commit(
+                            name,
+                            base,
+                            meanwhile.apply(TableMetadata.buildFrom(base)).build(),
+                            io,
+                            "theirs")
+                    .orElseThrow();
+            TableMetadata.Builder both = TableMetadata.buildFrom(met);
+            updated.changes().forEach(change -> change.applyTo(both));
+            return real.commit(name, met, both.build(), io, id);
         }
 
         @Override
@@ -102,7 +119,9 @@ class UnknownOutcomeTest {
     private Warehouse warehouse;
     private WarehouseContext context;
     private TableFormat format;
+    private final List<String> notices = new ArrayList<>();
     private boolean down;
+    private UnaryOperator<TableMetadata.Builder> meanwhile;
     private Function<Supplier<Optional<TableMetadata>>, Optional<TableMetadata>> delivery = Supplier::get;
     private Supplier<Optional<TableMetadata>> delayed;
 
@@ -143,7 +162,7 @@ class UnknownOutcomeTest {
     }
 
     private TableLock lock() {
-        return format.lock(NAME, new Cancellation(), notice -> {});
+        return format.lock(NAME, new Cancellation(), notices::add);
     }
 
     private void write(WriteMode mode, long value) {
@@ -240,6 +259,26 @@ class UnknownOutcomeTest {
         write(WriteMode.APPEND, 3);
         assertThat(delayed.get()).isEmpty();
         assertHoldsOnly(2, "1", "3");
+    }
+
+    @Test
+    void aTagThatIsSetAsItsSnapshotExpiresKeepsItsFiles() throws IOException {
+        meanwhile = table -> table.setProperties(Map.of("owner", "them"));
+        write(WriteMode.REPLACE, 2);
+        assertHoldsOnly(1, "1", "2");
+        assertThat(notices).isEmpty();
+
+        long tagged = new Network()
+                .load(NAME, new StorageFileIO(Storage.local()))
+                .orElseThrow()
+                .currentSnapshot()
+                .snapshotId();
+        meanwhile =
+                table -> table.setRef("audit", SnapshotRef.tagBuilder(tagged).build());
+        write(WriteMode.REPLACE, 3);
+        format.recover(new Cancellation());
+        assertThat(onDisk()).hasSize(2);
+        assertThat(notices).singleElement().asString().contains("[audit]", "theirs.metadata.json");
     }
 
     @Test

@@ -25,6 +25,7 @@ import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 
@@ -34,6 +35,7 @@ public final class IcebergLock implements TableLock {
     final WarehouseContext warehouse;
     final IcebergCatalog catalog;
     final Cancellation cancellation;
+    final Consumer<String> notices;
     final FileIO io;
     final NoteFiles noteFiles;
     final Leftovers leftovers;
@@ -51,12 +53,14 @@ public final class IcebergLock implements TableLock {
             IcebergCatalog catalog,
             TableName name,
             StateStore.Lock lock,
-            Cancellation cancellation) {
+            Cancellation cancellation,
+            Consumer<String> notices) {
         this.name = name;
         this.warehouse = warehouse;
         this.catalog = catalog;
         this.lock = lock;
         this.cancellation = cancellation;
+        this.notices = notices;
         io = new StorageFileIO(warehouse.storage());
         noteFiles = new NoteFiles(warehouse.storage());
         leftovers = new Leftovers(

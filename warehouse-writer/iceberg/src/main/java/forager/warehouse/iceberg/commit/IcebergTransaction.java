@@ -136,7 +136,7 @@ final class IcebergTransaction implements AutoCloseable {
             if (current != null && (stored.isPresent() || StateKeys.hasCommit(current, id))) {
                 lock.committed(current);
                 lock.warehouse.observer().accept(PublishStep.COMMITTED);
-                lock.leftovers.finish(intent);
+                finish(from, current);
                 sweepAfterCommit();
                 return;
             }
@@ -152,6 +152,14 @@ final class IcebergTransaction implements AutoCloseable {
         }
     }
 
+    private void finish(@Nullable TableMetadata from, TableMetadata now) {
+        Optional<String> doubt =
+                from == null || intent.unneeded().isEmpty() ? Optional.empty() : LateRefs.between(from, now, lock.io);
+        doubt.ifPresent(reason -> lock.notices.accept("The files of the snapshots that have just expired from " + name
+                + " were kept, since " + reason + "."));
+        lock.leftovers.finish(doubt.isEmpty() ? intent : intent.sending(intent.base(), List.of()));
+    }
+
     private void sweepAfterCommit() {
         try {
             lock.leftovers.sweep(lock::isOpen);
@@ -164,7 +172,7 @@ final class IcebergTransaction implements AutoCloseable {
             throws IOException {
         Draft draft = new Draft(from != null ? from : initial.get(), lock.io, id);
         Set<String> unneeded = new HashSet<>(change.applyTo(draft));
-        keepOwn(unneeded, draft.current());
+        keepOwn(unneeded, from != null ? from : draft.current());
         draft.change(builder -> builder.setProperties(Map.of(StateKeys.COMMIT, id)));
         if (from != null) {
             Set<String> notes = new HashSet<>(SavedNotes.filesIn(from));
@@ -180,7 +188,10 @@ final class IcebergTransaction implements AutoCloseable {
         return draft.current();
     }
 
-    /** A file that was added from elsewhere, as Spark's {@code add_files} does, may still be another table's. */
+    /**
+     * A file that was added from elsewhere, as Spark's {@code add_files} does, may still be another table's. One under an earlier
+     * {@code write.data.path} counts as this table's only while the commit that wrote it is known.
+     */
     private void keepOwn(Set<String> files, TableMetadata table) {
         if (!files.isEmpty()) {
             List<Location> folders = Lists.map(
@@ -192,7 +203,8 @@ final class IcebergTransaction implements AutoCloseable {
                     this::plain);
             files.removeIf(path -> {
                 Location file = plain(Location.parse(path));
-                return !isDataFolder(file.parent()) && folders.stream().noneMatch(folder -> folder.contains(file));
+                return folders.stream().noneMatch(folder -> folder.contains(file))
+                        && !StateKeys.hasCommit(table, file.parent().name());
             });
         }
     }
