@@ -58,7 +58,7 @@ public abstract class JdbcClientTable extends TransformedTable {
             return Optional.of(new Conversion(
                     own, (in, row, out) -> next.parse(withoutTrailingZeros(Values.describe(own, in, row)), out)));
         }
-        return isTime(own) && wanted.type().isText()
+        return own.isTime() && wanted.type().isText()
                 ? Optional.of(Conversion.ofText(wanted.type(), this::withoutTrailingZeros))
                 : Optional.ofNullable(conversion(column(wanted.name()), own, wanted.type()));
     }
@@ -101,10 +101,6 @@ public abstract class JdbcClientTable extends TransformedTable {
             end--;
         }
         return time.substring(0, end) + (end == SECONDS_LENGTH ? noFraction : "");
-    }
-
-    protected static boolean isTime(HiveType type) {
-        return type.isTime();
     }
 
     protected static String shortestDigits(Vector floats, int row) {

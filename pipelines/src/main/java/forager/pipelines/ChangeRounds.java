@@ -13,8 +13,6 @@ import java.util.function.Function;
 
 /** Loads the changes of captured tables again and again, over connections that stay open. For one thread. */
 public final class ChangeRounds {
-    private static final LoadContext.Occasion CHANGES_ONLY = new LoadContext.Occasion(false, false, null, true);
-
     private final PipelineRunner runner;
     private final Collection<String> only;
     private List<TableJob> jobs = List.of();
@@ -60,7 +58,8 @@ public final class ChangeRounds {
 
     /** A table that needs a snapshot is left as it is, and its report has neither a failure nor changes. */
     public List<TableReport> load(List<TableJob> due, RunChanges changes, Function<TableJob, HistoryLine> lines) {
-        TableQueue queue = new TableQueue(run(), due, CHANGES_ONLY, (position, job) -> lines.apply(job), changes);
+        TableQueue queue = new TableQueue(
+                run(), due, LoadContext.Occasion.CHANGES_ONLY, (position, job) -> lines.apply(job), changes);
         runner.routes().load(queue);
         return queue.reports();
     }

@@ -131,7 +131,7 @@ public final class PipelineRunner implements AutoCloseable {
             TableQueue queue = new TableQueue(
                     run,
                     jobs,
-                    new LoadContext.Occasion(full, inRange, null),
+                    new LoadContext.Occasion(full, inRange, null, /* changesOnly= */ false),
                     (position, job) -> history.new Entry(position + 1, Jobs.describeTarget(pipeline, job)),
                     changes);
             routes().load(queue);

@@ -173,7 +173,9 @@ final class BusyServer implements AutoCloseable {
                 Map.of("rows-read", 0L),
                 null,
                 false,
-                List.of());
+                List.of(),
+                null,
+                null);
     }
 
     private void write(String name, String top, String warehouse, String tables) throws IOException {

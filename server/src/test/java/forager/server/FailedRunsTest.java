@@ -76,7 +76,9 @@ class FailedRunsTest {
                 Map.of(),
                 null,
                 partial,
-                List.of());
+                List.of(),
+                null,
+                null);
     }
 
     private String attention() throws IOException {
@@ -251,7 +253,9 @@ class FailedRunsTest {
                     Map.of(),
                     null,
                     false,
-                    List.of()));
+                    List.of(),
+                    null,
+                    null));
         }
         assertThat(state()).isEqualTo("failed [default.b]");
         assertThat(metrics()).contains("forager_failures_total{pipeline=\"p\",table=\"default.b\"} 1");

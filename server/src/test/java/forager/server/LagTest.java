@@ -43,7 +43,9 @@ class LagTest {
                 Map.of("rows-written", rows, "inserts", rows, CaptureReport.LAG, lagMillis),
                 error,
                 id.startsWith("side"),
-                List.of());
+                List.of(),
+                null,
+                null);
     }
 
     static Served serveFollowed(Path folder) throws IOException {

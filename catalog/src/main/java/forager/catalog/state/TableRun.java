@@ -56,22 +56,6 @@ public record TableRun(
         checks = List.copyOf(checks);
     }
 
-    /** A line with neither source nor progress. */
-    public TableRun(
-            String id,
-            String pipeline,
-            String table,
-            LocalDate runDate,
-            Instant started,
-            @Nullable Instant finished,
-            Status status,
-            Map<String, Long> counts,
-            @Nullable String error,
-            boolean partial,
-            List<CheckResult> checks) {
-        this(id, pipeline, table, runDate, started, finished, status, counts, error, partial, checks, null, null);
-    }
-
     /** A line's id is its run's, with a position after it. */
     public String runId() {
         return id.substring(0, Math.max(0, id.lastIndexOf('-')));

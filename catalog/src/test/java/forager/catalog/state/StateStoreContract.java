@@ -106,7 +106,9 @@ abstract class StateStoreContract extends CatalogContract {
                 Map.of(),
                 null,
                 false,
-                List.of());
+                List.of(),
+                null,
+                null);
     }
 
     static TableRun failed(TableRun run, String error, CheckResult... checks) {
@@ -121,7 +123,9 @@ abstract class StateStoreContract extends CatalogContract {
                 Map.of("rows-read", Long.MAX_VALUE),
                 error,
                 false,
-                List.of(checks));
+                List.of(checks),
+                null,
+                null);
     }
 
     @Test

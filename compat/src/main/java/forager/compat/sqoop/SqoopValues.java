@@ -97,7 +97,7 @@ record SqoopValues(
                     return HiveType.BOOLEAN;
                 }
                 if (output != Output.AVRO_RECORDS) {
-                    return isTime(type) && output != Output.PLAIN_TEXT ? HiveType.STRING : type;
+                    return type.isTime() && output != Output.PLAIN_TEXT ? HiveType.STRING : type;
                 }
                 return switch (type.kind()) {
                     case DATE, TIMESTAMP -> HiveType.BIGINT;
@@ -117,7 +117,7 @@ record SqoopValues(
                             (in, row, out) -> next.parse(
                                     millis(Values.describe(own, in, row), source, own, ZoneOffset.UTC), out));
                 }
-                if (wanted.equals(HiveType.BIGINT) && (isTime(own) || source.is(Trait.TIME_OF_DAY))) {
+                if (wanted.equals(HiveType.BIGINT) && (own.isTime() || source.is(Trait.TIME_OF_DAY))) {
                     ZoneId inZone = zoneOf(zone);
                     return Conversion.ofText(wanted, text -> millis(text, source, own, inZone));
                 }

@@ -11,10 +11,10 @@ import forager.core.table.Partition;
 import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import forager.pipelines.increment.LoadContext;
+import forager.pipelines.plan.JobModes;
 import forager.pipelines.plan.JobShape;
 import forager.pipelines.plan.Precedent;
 import forager.pipelines.plan.TablePlan;
-import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.BaseSnapshot;
 import forager.warehouse.check.FileRows;
 import forager.warehouse.check.PendingRows;
@@ -178,7 +178,7 @@ final class RowChecks {
     private Baseline baseline() {
         if (baseline == null) {
             Baseline own = new Baseline(rows.countBefore(known.rows()), null, "before");
-            baseline = own.rows() > 0 || !TablePlanner.isDated(context.plan().job())
+            baseline = own.rows() > 0 || !JobModes.isDated(context.plan().job())
                     ? own
                     : earlierDate().orElse(own);
         }

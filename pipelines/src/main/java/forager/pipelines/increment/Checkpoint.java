@@ -10,9 +10,9 @@ import forager.core.source.SourceTable;
 import forager.core.source.Watermarks;
 import forager.core.source.WindowProgress;
 import forager.core.table.WriteMode;
+import forager.pipelines.plan.JobModes;
 import forager.pipelines.plan.NoteFields;
 import forager.pipelines.plan.Precedent;
-import forager.pipelines.plan.TablePlanner;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +56,7 @@ public final class Checkpoint {
                 job.source().input().hasLedger() ? "" : pipeline.name(),
                 Precedent.staticFolders(job, fixed -> !(fixed.dated() && acrossRunDates)));
         slides = hasWindow() && !full && stated != WriteMode.APPEND && stated != WriteMode.MERGE;
-        replaces = !slides && TablePlanner.modeOf(job, full) == WriteMode.REPLACE;
+        replaces = !slides && JobModes.modeOf(job, full) == WriteMode.REPLACE;
         startsAnew = replaces
                 || (!job.source().isCaptured() && committed().containsKey(LogCursor.CAPTURED))
                 || job.target().has(TargetSpec.Option.NEW_CURSOR);
@@ -129,7 +129,7 @@ public final class Checkpoint {
 
     /** For {@link ScanRequest#progress}. Null if the job's runs do not depend on each other. */
     public @Nullable Map<String, String> progress() {
-        return TablePlanner.isIncremental(job) ? saved() : null;
+        return JobModes.isIncremental(job) ? saved() : null;
     }
 
     void startAnew() {

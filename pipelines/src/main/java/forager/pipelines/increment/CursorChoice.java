@@ -14,7 +14,7 @@ import forager.core.table.TableName;
 import forager.core.table.WriteMode;
 import forager.core.transform.ColumnRules;
 import forager.core.type.Column;
-import forager.pipelines.plan.TablePlanner;
+import forager.pipelines.plan.JobModes;
 import forager.pipelines.run.Jobs;
 import forager.pipelines.run.RunContext;
 import forager.warehouse.FormatRegistry;
@@ -71,7 +71,7 @@ public final class CursorChoice {
         TableName table = Jobs.targetOf(run.pipeline, job);
         boolean appends = job.target().mode() == WriteMode.APPEND;
         // With --full, an append keeps the rows of other run dates.
-        String before = full && !(appends && TablePlanner.isDated(job))
+        String before = full && !(appends && JobModes.isDated(job))
                 ? null
                 : new Checkpoint(
                                 run.pipeline,

@@ -13,9 +13,9 @@ import forager.core.source.Watermarks;
 import forager.core.table.PartitionNames;
 import forager.core.table.PartitionRule;
 import forager.core.table.WriteMode;
+import forager.pipelines.plan.JobModes;
 import forager.pipelines.plan.RetentionMark;
 import forager.pipelines.plan.TablePlan;
-import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.BaseSnapshot;
 import forager.warehouse.WriteSpec;
 import forager.warehouse.layout.Expiry;
@@ -36,8 +36,8 @@ public final class ExpiredRunDates {
     private static boolean applies(TableJob job) {
         return job.target().layout().retain() != null
                 && job.target().mode() == WriteMode.APPEND
-                && TablePlanner.isIncremental(job)
-                && TablePlanner.isDated(job)
+                && JobModes.isIncremental(job)
+                && JobModes.isDated(job)
                 && !job.source().dated();
     }
 

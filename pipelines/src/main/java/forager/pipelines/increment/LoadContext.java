@@ -40,11 +40,13 @@ public record LoadContext(
      */
     public record Occasion(
             boolean full, boolean inRange, @Nullable String reread, boolean changesOnly) {
-        public Occasion(boolean full, boolean inRange, @Nullable String reread) {
-            this(full, inRange, reread, false);
-        }
+        public static final Occasion USUAL = new Occasion(false, false, null, false);
+        public static final Occasion CHANGES_ONLY = new Occasion(false, false, null, true);
 
-        public static final Occasion USUAL = new Occasion(false, false, null);
+        /** The same, once an increment was given up. */
+        public Occasion rereading(String reason) {
+            return new Occasion(full, inRange, reason, changesOnly);
+        }
     }
 
     FileManifest manifest(WriteMode mode) {

@@ -9,9 +9,9 @@ import forager.core.source.ScanRequest;
 import forager.core.source.SourceScan;
 import forager.core.source.Watermarks;
 import forager.core.table.WriteMode;
+import forager.pipelines.plan.JobModes;
 import forager.pipelines.plan.Precedent;
 import forager.pipelines.plan.TablePlan;
-import forager.pipelines.plan.TablePlanner;
 import forager.pipelines.run.TableTask;
 import forager.warehouse.check.FileManifest;
 import forager.warehouse.write.BatchWriter;
@@ -52,7 +52,7 @@ public class LoadPolicy {
         this.context = context;
         checkpoint = context.checkpoint();
         plan = context.plan();
-        dates = TablePlanner.isDated(plan.job()) ? new RunDates(context, datesOwner) : null;
+        dates = JobModes.isDated(plan.job()) ? new RunDates(context, datesOwner) : null;
     }
 
     LoadPolicy(LoadContext context, @Nullable FileManifest manifest) {
@@ -78,7 +78,7 @@ public class LoadPolicy {
         if (job.target().mode() == WriteMode.MERGE) {
             return new MergePolicy(context);
         }
-        if (job.target().mode() != WriteMode.APPEND || !TablePlanner.isIncremental(job)) {
+        if (job.target().mode() != WriteMode.APPEND || !JobModes.isIncremental(job)) {
             return new LoadPolicy(context, null);
         }
         if (context.checkpoint().hasWindow()) {
@@ -147,7 +147,7 @@ public class LoadPolicy {
             throw ForagerException.invalid("The job no longer loads " + erased + ", but earlier rows of "
                     + plan.table().name() + " still hold values there, which no run could bring back."
                     + "\nTo keep them, load the column again. To remove them, overwrite them with NULL in `forager sql`, or run with --full"
-                    + (dates == null && TablePlanner.isIncremental(plan.job()) && plan.mode() != WriteMode.MERGE
+                    + (dates == null && JobModes.isIncremental(plan.job()) && plan.mode() != WriteMode.MERGE
                             ? ", which replaces the rows with those that the source has now."
                             : "."));
         }

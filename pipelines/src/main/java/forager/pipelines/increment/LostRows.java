@@ -3,7 +3,7 @@ package forager.pipelines.increment;
 import forager.core.ForagerException;
 import forager.core.table.Table;
 import forager.core.table.TableName;
-import forager.pipelines.plan.TablePlanner;
+import forager.pipelines.plan.JobModes;
 import forager.warehouse.check.FileManifest;
 import java.util.List;
 
@@ -20,7 +20,7 @@ final class LostRows {
             return;
         }
         Table table = context.plan().table();
-        boolean dated = TablePlanner.isDated(context.job());
+        boolean dated = JobModes.isDated(context.job());
         throw ForagerException.invalid(describe(table, losses) + " An append cannot read its history again."
                 + "\n" + wayBack(table)
                 + (dated && context.job().source().increment() != null

@@ -4,8 +4,8 @@ import forager.core.source.SourceScan;
 import forager.core.transform.AuditColumns;
 import forager.core.type.Column;
 import forager.formats.FileFormat;
+import forager.pipelines.plan.JobModes;
 import forager.pipelines.plan.TablePlan;
-import forager.pipelines.plan.TablePlanner;
 import forager.warehouse.match.Repeats;
 import forager.warehouse.write.StagedRows;
 import java.util.List;
@@ -25,7 +25,7 @@ final class RowIdentity {
         this.context = context;
         TablePlan plan = context.plan();
         // With --full, the rows of other run dates stay as they were loaded.
-        firstColumns = (TablePlanner.isDated(plan.job())
+        firstColumns = (JobModes.isDated(plan.job())
                         ? context.checkpoint().committed()
                         : context.checkpoint().saved())
                 .get(FIRST_COLUMNS);

@@ -7,8 +7,8 @@ import forager.core.source.Increment;
 import forager.core.source.Input;
 import forager.core.source.Watermarks;
 import forager.core.table.WriteMode;
+import forager.pipelines.plan.JobModes;
 import forager.pipelines.plan.Precedent;
-import forager.pipelines.plan.TablePlanner;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -28,7 +28,7 @@ final class ShardServers {
 
     static void refuseRenamed(LoadContext context) {
         TableJob job = context.job();
-        boolean keepsOtherDates = job.target().mode() == WriteMode.APPEND && TablePlanner.isDated(job);
+        boolean keepsOtherDates = job.target().mode() == WriteMode.APPEND && JobModes.isDated(job);
         if (!recognisesRowsByShard(job)
                 || (!keepsOtherDates
                         && (context.occasion().full() || !context.base().hasFiles()))) {
@@ -58,7 +58,7 @@ final class ShardServers {
         Increment increment = job.source().increment();
         WriteMode mode = job.target().mode();
         boolean matches = mode == WriteMode.APPEND
-                ? TablePlanner.isIncremental(job)
+                ? JobModes.isIncremental(job)
                 : mode != null && mode != WriteMode.REPLACE && mode != WriteMode.REPLACE_PARTITIONS;
         return matches && (job.source().shardColumn() != null || (increment != null && increment.window() == null));
     }

@@ -19,6 +19,7 @@ import forager.pipelines.increment.LoadContext;
 import forager.pipelines.increment.LoadPolicy;
 import forager.pipelines.increment.LogCursor;
 import forager.pipelines.plan.EarlierColumns;
+import forager.pipelines.plan.JobModes;
 import forager.pipelines.plan.Precedent;
 import forager.pipelines.plan.TablePlan;
 import forager.pipelines.plan.TablePlanner;
@@ -179,7 +180,7 @@ public final class Import {
             boolean matches = plan.mode() == WriteMode.MERGE
                     || (job.target().mode() == WriteMode.APPEND
                             && increment != null
-                            && (!context.occasion().full() || TablePlanner.isDated(job)));
+                            && (!context.occasion().full() || JobModes.isDated(job)));
             String reason;
             if (job.target().folder() != null
                     || !Set.of(TargetSpec.Option.KEEP_HISTORY)
@@ -213,10 +214,8 @@ public final class Import {
             rows.checkBadRows(attempt.job().checks().badRows());
             attempt.enter(TableProgress.Phase.WRITING);
             Optional<String> missed = load.policy().match(scan, rows);
-            LoadContext.Occasion occasion = load.context().occasion();
             if (missed.isPresent()) {
-                return new Request(
-                        attempt.task(), new LoadContext.Occasion(occasion.full(), occasion.inRange(), missed.get()));
+                return new Request(attempt.task(), load.context().occasion().rereading(missed.get()));
             }
             if (!load.precedesSnapshot()) {
                 attempt.task().leaveSnapshot();

@@ -1,16 +1,20 @@
 package forager.pipelines.load;
 
+import forager.config.TableJob;
 import forager.core.ForagerException;
 import forager.core.source.SourceScan;
 import forager.core.source.WindowProgress;
 import forager.core.table.Location;
+import forager.core.table.WriteMode;
+import forager.pipelines.increment.LoadContext;
 import forager.pipelines.increment.LogCursor;
+import forager.pipelines.plan.JobModes;
 import forager.pipelines.plan.TablePlan;
-import forager.pipelines.plan.TablePlanner;
 import forager.pipelines.report.CaptureReport;
 import forager.pipelines.report.TableProgress;
 import forager.pipelines.report.TableReport;
 import forager.pipelines.run.Attempt;
+import forager.pipelines.run.TableTask;
 import forager.warehouse.Warehouse;
 import forager.warehouse.write.WriteResult;
 import java.util.List;
@@ -30,22 +34,11 @@ public final class ImportReports {
         SourceScan scan = read.scan();
         Attempt attempt = load.attempt();
         TablePlan plan = load.context().plan();
-        List<String> later = capture != null
-                ? List.of()
-                : attempt.task().hasLaterSnapshot()
-                        ? List.of("It was tried again, so it has a later snapshot than the pipeline's other tables.")
-                        : attempt.task().wouldOvertakeLog()
-                                ? List.of(
-                                        "Until the next run, it is from a later moment than the pipeline's other tables.")
-                                : List.of();
         return new TableReport(
                 attempt.sourceName(),
                 attempt.table(),
                 attempt.target(),
-                attempt.job()
-                        .target()
-                        .shown(TablePlanner.modeOf(
-                                attempt.job(), load.context().occasion().full())),
+                shownMode(attempt.job(), load.context().occasion()),
                 result,
                 null,
                 tableBytes,
@@ -53,7 +46,7 @@ public final class ImportReports {
                 scan.zeroDates(),
                 result.rejected() > 0 ? rejectFile(attempt) : null,
                 Stream.of(
-                                later,
+                                capture == null ? laterMoment(attempt.task()) : List.<String>of(),
                                 plan.notices(),
                                 load.policy().notices(),
                                 scan.notices(),
@@ -65,6 +58,19 @@ public final class ImportReports {
                 capture,
                 attempt.task().attempts(),
                 attempt.task().history().elapsed());
+    }
+
+    private static List<String> laterMoment(TableTask task) {
+        if (task.hasLaterSnapshot()) {
+            return List.of("It was tried again, so it has a later snapshot than the pipeline's other tables.");
+        }
+        return task.wouldOvertakeLog()
+                ? List.of("Until the next run, it is from a later moment than the pipeline's other tables.")
+                : List.of();
+    }
+
+    private static WriteMode shownMode(TableJob job, LoadContext.Occasion occasion) {
+        return job.target().shown(JobModes.modeOf(job, occasion.full()));
     }
 
     /** The report of a table whose last attempt has failed. */
@@ -102,10 +108,7 @@ public final class ImportReports {
                 attempt.sourceName(),
                 attempt.table(),
                 attempt.target(),
-                attempt.job()
-                        .target()
-                        .shown(TablePlanner.modeOf(
-                                attempt.job(), request.occasion().full())),
+                shownMode(attempt.job(), request.occasion()),
                 result,
                 failure,
                 OptionalLong.empty(),

@@ -19,6 +19,7 @@ import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import forager.pipelines.increment.ExpiredRunDates;
 import forager.pipelines.increment.LogCursor;
+import forager.pipelines.plan.JobModes;
 import forager.pipelines.plan.Precedent;
 import forager.pipelines.plan.TablePlan;
 import forager.pipelines.plan.TablePlanner;
@@ -154,7 +155,7 @@ public record Verify(
                         "The columns of " + table + " changed while its source was read.",
                         null);
             }
-            boolean acrossRunDates = job.target().mode() == WriteMode.APPEND && TablePlanner.isIncremental(job);
+            boolean acrossRunDates = job.target().mode() == WriteMode.APPEND && JobModes.isIncremental(job);
             leaveOutChanged();
             List<Difference> found = unexcused(comparison.compare(snapshot, acrossRunDates, surplus(job)));
             return new Verification(

@@ -89,7 +89,7 @@ final class HistoryRules {
                         + "` must be a timestamp, and not " + column.type() + ".");
             }
         }
-        if (TablePlanner.isDated(plan.job())) {
+        if (JobModes.isDated(plan.job())) {
             throw ForagerException.invalid(
                     "With `mode: scd2`, a partition cannot follow the run date, since each date would begin"
                             + " a history of its own. Take that partition out.");

@@ -63,7 +63,7 @@ public record JobShape(
                             : STATIC);
         }
         return new JobShape(
-                TablePlanner.modeOf(job, /* full= */ false),
+                JobModes.modeOf(job, /* full= */ false),
                 inputOf(job),
                 key,
                 partitions,

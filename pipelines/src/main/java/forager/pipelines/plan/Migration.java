@@ -13,11 +13,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Migration(
         boolean widened, List<String> takenOut, @Nullable Rebuild rebuild, boolean evolves) {
-    Migration(boolean widened, List<String> takenOut, @Nullable Rebuild rebuild) {
-        this(widened, takenOut, rebuild, false);
-    }
+    static final Migration NONE = only(null);
 
-    static final Migration NONE = new Migration(false, List.of(), null);
+    /** Nothing but the rebuild, if there is one. */
+    static Migration only(@Nullable Rebuild rebuild) {
+        return new Migration(false, List.of(), rebuild, false);
+    }
 
     /**
      * @param reason completes "since …"

@@ -70,7 +70,7 @@ record RuleDecision(
         }
         String anew = !fixed.isEmpty()
                 ? "drop its old partitions"
-                : TablePlanner.modeOf(job, /* full= */ true) == WriteMode.REPLACE
+                : JobModes.modeOf(job, /* full= */ true) == WriteMode.REPLACE
                         ? "replace its rows with the source's by --full"
                         : "replace its rows with `mode: replace`";
         throw ForagerException.invalid(

@@ -89,7 +89,7 @@ final class TableEvolution {
                 TableLayouts.differences(existing, job.target().layout(), hiveVersion);
         JobShape before = precedent.shape();
         boolean evolves = !differences.isEmpty()
-                && !(TablePlanner.modeOf(job, full, existing, precedent) == WriteMode.REPLACE && shape.isWhole())
+                && !(JobModes.modeOf(job, full, existing, precedent) == WriteMode.REPLACE && shape.isWhole())
                 && HiddenLayouts.evolves(existing, job.target().layout(), shape, before);
         List<String> otherLayout = evolves ? List.of() : differences;
         List<String> breaks = new ArrayList<>(
@@ -121,7 +121,7 @@ final class TableEvolution {
         Optional<String> lostKey =
                 replaced.stream().filter(shape.key()::contains).findFirst();
 
-        WriteMode mode = TablePlanner.modeOf(job, full, existing, precedent);
+        WriteMode mode = JobModes.modeOf(job, full, existing, precedent);
         Migration.Rebuild rebuild = null;
         if (mode == WriteMode.MERGE && shape.isWhole() && precedent.own() && followsSource && !hasHistory) {
             rebuild = Stream.of(
@@ -156,13 +156,11 @@ final class TableEvolution {
         if (!breaks.isEmpty() && keepsRows) {
             throw HistoryRules.cannotRebuild(existing, breaks.get(0));
         }
-        if (!breaks.isEmpty() && !(mode == WriteMode.REPLACE && (full || !TablePlanner.isDated(job)))) {
+        if (!breaks.isEmpty() && !(mode == WriteMode.REPLACE && (full || !JobModes.isDated(job)))) {
             throw ForagerException.invalid("New rows would not agree with those in " + existing.name() + ", since "
                     + breaks.get(0)
                     + ". Change it back, load into another table with `to`, or load the table anew with "
-                    + (TablePlanner.modeOf(job, /* full= */ true) == WriteMode.REPLACE
-                            ? "--full."
-                            : "`mode: replace`."));
+                    + (JobModes.modeOf(job, /* full= */ true) == WriteMode.REPLACE ? "--full." : "`mode: replace`."));
         }
         if (swap.isPresent() && !redefines) {
             throw ForagerException.invalid("In " + source.name() + ", " + swap.get()
@@ -176,7 +174,7 @@ final class TableEvolution {
         }
         if (!otherLayout.isEmpty()) {
             notices.add("The table has the pipeline's new layout and the source's columns.");
-            return new Outcome(firstLoad.get(), mode, new Migration(false, List.of(), rebuild));
+            return new Outcome(firstLoad.get(), mode, Migration.only(rebuild));
         }
         if (evolves) {
             notices.add("The table has the pipeline's new layout from now on.");
@@ -224,8 +222,7 @@ final class TableEvolution {
 
     private String waysAnew() {
         return "load into another table with `to`"
-                + (shape.isWhole()
-                                && TablePlanner.modeOf(job, /* full= */ true, existing, precedent) == WriteMode.REPLACE
+                + (shape.isWhole() && JobModes.modeOf(job, /* full= */ true, existing, precedent) == WriteMode.REPLACE
                         ? ", or replace this one with --full."
                         : ".");
     }
@@ -321,7 +318,7 @@ final class TableEvolution {
         }
         if (redefines) {
             notices.add("The table's columns are now the source's.");
-            return new Outcome(withColumns(data), mode, new Migration(false, List.of(), rebuild));
+            return new Outcome(withColumns(data), mode, Migration.only(rebuild));
         }
         throw ForagerException.invalid(
                 source.name() + " does not fit " + existing.name() + ":\n" + String.join("\n", conflicts)
@@ -336,7 +333,7 @@ final class TableEvolution {
         // A column is taken out of the files only if the user removed it. That shows if the source still has it, if a
         // query without a cursor no longer gives it, or if a merge no longer lists it. Other jobs keep their history.
         boolean edited = (job.source().input().isQuery() && job.source().increment() == null)
-                || (!job.source().columns().isEmpty() && shape.mode() == WriteMode.MERGE && !TablePlanner.isDated(job));
+                || (!job.source().columns().isEmpty() && shape.mode() == WriteMode.MERGE && !JobModes.isDated(job));
         // A merge that has saved no JobShape does not know its former columns, so any of the table's may be one.
         boolean unknown = precedent.shape() == null && precedent.own() && shape.mode() == WriteMode.MERGE;
         return Column.names(existing.columns()).stream()

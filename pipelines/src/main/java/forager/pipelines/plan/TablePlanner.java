@@ -2,313 +2,58 @@ package forager.pipelines.plan;
 
 import forager.config.Pipeline;
 import forager.config.TableJob;
-import forager.config.TargetSpec;
-import forager.core.ForagerException;
 import forager.core.Lists;
 import forager.core.commit.TableFormat;
-import forager.core.commit.WriteRequest;
 import forager.core.source.SourceTable;
 import forager.core.storage.Storage;
-import forager.core.table.MergeStyle;
-import forager.core.table.PartitionRule;
 import forager.core.table.Table;
 import forager.core.table.TableName;
-import forager.core.table.WriteMode;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
-import forager.formats.FileFormats;
-import forager.formats.FormatOptions;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Plans one job. It reads no rows and writes nothing. */
-public final class TablePlanner {
-    private final Storage storage;
-    private final Pipeline pipeline;
-    private final int hiveVersion;
-    private final TableJob job;
-    private final SourceTable source;
-    private final boolean full;
-    private final Selection selection;
-    private final List<String> notices = new ArrayList<>();
-
-    /** @param full whether to load anew what would otherwise be loaded in increments */
-    public TablePlanner(
-            Storage storage, Pipeline pipeline, int hiveVersion, TableJob job, SourceTable source, boolean full) {
-        this(storage, pipeline, hiveVersion, job, source, full, null);
-    }
-
-    private TablePlanner(
-            Storage storage,
-            Pipeline pipeline,
-            int hiveVersion,
-            TableJob job,
-            SourceTable source,
-            boolean full,
-            @Nullable TableFormat format) {
-        this.storage = storage;
-        this.pipeline = pipeline;
-        this.hiveVersion = hiveVersion;
-        this.job = job;
-        this.source = source;
-        this.full = full;
-        selection = new Selection(job, source, format);
-    }
-
-    /** Whether runs of the job depend on what earlier ones loaded. */
-    public static boolean isIncremental(TableJob job) {
-        return job.source().increment() != null
-                || job.source().isCaptured()
-                || (job.target().mode() == WriteMode.APPEND
-                        && (job.source().input().hasLedger() || job.target().has(TargetSpec.Option.NEW_ROWS_ONLY)));
-    }
-
-    /** Whether each run date has partitions of its own. */
-    public static boolean isDated(TableJob job) {
-        return !Precedent.staticFolders(job, PartitionRule.Static::dated).isEmpty();
-    }
-
-    public static WriteMode modeOf(TableJob job, boolean full) {
-        WriteMode stated = job.target().mode();
-        // No run could read the changes again, so --full adds a snapshot to them.
-        if (stated == WriteMode.APPEND && job.source().isCaptured()) {
-            return stated;
-        }
-        return stated == null || (full && (isIncremental(job) || stated == WriteMode.MERGE))
-                ? WriteMode.REPLACE
-                : stated;
-    }
-
-    /** The same, but {@code --full} never replaces a history. */
-    static WriteMode modeOf(TableJob job, boolean full, @Nullable Table existing, Precedent precedent) {
-        return HistoryRules.continues(job, existing, precedent) ? WriteMode.MERGE : modeOf(job, full);
-    }
-
+/**
+ * Plans one job: restates it in the table's terms, and holds its column rules against the stored rows. A {@link
+ * DefinitionPlanner} does the rest. It reads no rows and writes nothing.
+ *
+ * @param full whether to load anew what would otherwise be loaded in increments
+ */
+public record TablePlanner(
+        Storage storage, Pipeline pipeline, int hiveVersion, TableJob job, SourceTable source, boolean full) {
     public TablePlan plan(TableFormat format, TableName name, @Nullable Table existing, Precedent precedent) {
-        AlignedJob fitting = AlignedJob.of(job, source, existing, pipeline.sqlSecrets());
-        TablePlanner fitted =
-                new TablePlanner(storage, pipeline, hiveVersion, fitting.job(), fitting.source(), full, format);
-        fitted.notices.addAll(fitting.notices());
-        Table stored = existing != null ? existing : fitted.folderAsLoaded(name, precedent);
-        RuleChange change = new RuleChange(pipeline, format, fitting.job(), fitting.source(), stored, precedent);
-        RuleGuards.refuseRenamedSecret(fitting.source(), change, precedent);
+        AlignedJob aligned = AlignedJob.of(job, source, existing, pipeline.sqlSecrets());
+        Table stored = existing != null ? existing : folderAsLoaded(format, name, aligned, precedent);
+        RuleChange change = new RuleChange(pipeline, format, aligned.job(), aligned.source(), stored, precedent);
+        RuleGuards.refuseRenamedSecret(aligned.source(), change, precedent);
         RuleGuards.refuseDisagreement(change, precedent);
         RuleDecision decision = RuleDecision.of(
-                change, fitting.job(), modeOf(job, full, existing, precedent), stored, precedent, format::peek);
-        if (!change.changes().isEmpty() && !precedent.types().isEmpty()) {
-            fitted.notices.add("The table follows its new column rules: " + String.join(", ", change.changes()) + ".");
-        }
-        return fitted.planFitted(
-                format,
-                name,
-                existing,
-                existing == null ? null : decision.definition(),
-                precedent.restated(change),
                 change,
-                decision);
+                aligned.job(),
+                JobModes.modeOf(job, full, existing, precedent),
+                stored,
+                precedent,
+                format::peek);
+        List<String> notices = new ArrayList<>(aligned.notices());
+        if (!change.changes().isEmpty() && !precedent.types().isEmpty()) {
+            notices.add("The table follows its new column rules: " + String.join(", ", change.changes()) + ".");
+        }
+        return new DefinitionPlanner(
+                        format, storage.qualified(pipeline.warehouse().path()), hiveVersion, aligned, full, notices)
+                .plan(name, existing, precedent.restated(change), change, decision);
     }
 
     /** A plain folder has no definition, but its notes say which columns the last load wrote. */
-    private @Nullable Table folderAsLoaded(TableName name, Precedent precedent) {
-        if (job.target().folder() == null || precedent.types().isEmpty()) {
+    private static @Nullable Table folderAsLoaded(
+            TableFormat format, TableName name, AlignedJob aligned, Precedent precedent) {
+        if (aligned.job().target().folder() == null || precedent.types().isEmpty()) {
             return null;
         }
-        return FolderLayouts.table(name, job, source, selection.loaded())
+        List<Column> loaded = new Selection(aligned.job(), aligned.source(), format).loaded();
+        return FolderLayouts.table(name, aligned.job(), aligned.source(), loaded)
                 .withColumns(Lists.map(
                         precedent.types().entrySet(),
                         column -> new Column(column.getKey(), HiveType.parse(column.getValue()))));
-    }
-
-    /** @param existing the {@code stored} table under the job's column rules */
-    private TablePlan planFitted(
-            TableFormat format,
-            TableName name,
-            @Nullable Table stored,
-            @Nullable Table existing,
-            Precedent precedent,
-            RuleChange change,
-            RuleDecision decision) {
-        List<Column> loaded = selection.loaded();
-        List<PartitionRule> rules = job.target().layout().partitionBy();
-        if (existing != null) {
-            format.check(new WriteRequest(existing, modeOf(job, full), rules, FolderLayouts.output(job)));
-
-            rules = rules.isEmpty() ? rulesOf(existing) : rules;
-        }
-        List<Column> partitionColumns =
-                rules.stream().map(selection::partitionColumn).toList();
-        boolean hidden = format.partitioning().isHidden();
-        List<Column> data = dataColumns(loaded, rules, hidden);
-        UnaryOperator<Table> arranged = arranger(format, rules, partitionColumns);
-        refuseUnstatedMode(rules);
-        List<String> key = selection.key();
-        JobShape shape = JobShape.of(job, key, rules, sourceTypes(loaded, rules));
-        Supplier<Table> stated = () -> withProperties(
-                TableLayouts.create(
-                        name,
-                        job.target().layout(),
-                        storage.qualified(pipeline.warehouse().path()),
-                        hiveVersion,
-                        data,
-                        partitionColumns),
-                source.comment().map(comment -> Map.of("comment", comment)).orElse(Map.of()),
-                /* replacesAll= */ true);
-        FormatOptions options = new FormatOptions(job.target().layout().compression(), hiveVersion);
-        TableEvolution.Outcome outcome = existing == null
-                ? new TableEvolution.Outcome(
-                        defined(
-                                format,
-                                job.target().folder() != null
-                                        ? FolderLayouts.table(name, job, source, data)
-                                        : arranged.apply(stated.get())),
-                        modeOf(job, full),
-                        Migration.NONE)
-                : new TableEvolution(format, job, source, existing, precedent, shape, full, notices)
-                        .decide(
-                                decision.rebuild(),
-                                change,
-                                loaded,
-                                data,
-                                hiveVersion,
-                                () -> FileFormats.declare(
-                                        TableLayouts.changed(
-                                                existing,
-                                                stated.get(),
-                                                job.target().layout()),
-                                        options));
-        Table defined = stored == null ? outcome.table() : format.redefine(stored, arranged.apply(outcome.table()));
-        List<Column> input = inputOf(defined, loaded, rules, key);
-        Table table = withProperties(
-                defined, source.properties(input), outcome.mode() == WriteMode.REPLACE && shape.isWhole());
-        TablePlan plan = new TablePlan(
-                job,
-                source,
-                format,
-                table,
-                options,
-                existing != null || format.peek(table).isPresent(),
-                outcome.mode(),
-                input,
-                key,
-                rules,
-                shape,
-                outcome.migration(),
-                change,
-                decision.rewritesFirst(),
-                notices);
-        new PlanValidation(job, source, selection, notices).check(plan);
-        return plan;
-    }
-
-    private UnaryOperator<Table> arranger(TableFormat format, List<PartitionRule> rules, List<Column> levels) {
-        if (format.partitioning().isHidden()) {
-            return table -> HiddenLayouts.arrange(table, job, rules, levels, format.partitioning());
-        }
-        if (job.target().mergeStyle() == MergeStyle.MERGE_ON_READ) {
-            notices.add(
-                    "`merge-style` was passed over, since only a table of `table-format: iceberg` has delete files.");
-        }
-        return table -> table;
-    }
-
-    private Table defined(TableFormat format, Table proposed) {
-        Table table = format.define(proposed);
-        if (!table.location().equals(proposed.location())) {
-            notices.add("The table goes in " + table.location() + ", since another table has " + proposed.location()
-                    + (format.partitioning().isHidden() ? " or the catalog chose so." : "."));
-        }
-        return table;
-    }
-
-    /** With no `partition-by`, an existing table's partition columns come from the source columns of the same names. */
-    private List<PartitionRule> rulesOf(Table existing) {
-        for (PartitionRule.Dynamic rule : existing.partitionRules()) {
-            if (Column.indexOf(source.columns(), rule.column()) < 0) {
-                throw ForagerException.invalid(existing.name() + " is partitioned by "
-                        + Column.names(existing.partitionColumns()) + ", and " + source.name() + " has no `"
-                        + rule.column() + "`. Say in `partition-by` where the values come from.");
-            }
-        }
-        return List.copyOf(existing.partitionRules());
-    }
-
-    private List<Column> dataColumns(List<Column> loaded, List<PartitionRule> rules, boolean hidden) {
-        List<Column> data = new ArrayList<>(loaded);
-        for (PartitionRule rule : rules) {
-            if (data.removeIf(column -> column.name().equals(rule.name())) && !Selection.movesColumn(rule)) {
-                throw ForagerException.invalid("The partition `" + rule.name() + "` has the name of a column of "
-                        + source.name() + ", whose values would be lost. Give the partition another name.");
-            }
-        }
-        if (hidden) {
-            return loaded;
-        }
-        if (data.isEmpty()) {
-            throw ForagerException.invalid("Every column is a partition column, and Hive needs at least one other.");
-        }
-        return data;
-    }
-
-    private void refuseUnstatedMode(List<PartitionRule> rules) {
-        if (job.target().mode() == null
-                && (job.source().where() != null || job.source().input().isQuery())
-                && rules.stream().anyMatch(PartitionRule.Dynamic.class::isInstance)) {
-            throw ForagerException.invalid(
-                    "With dynamic partitions and `" + (job.source().where() != null ? "where" : "query")
-                            + "`, `mode` must be stated:"
-                            + " `replace-partitions` keeps the partitions that get no rows, and `replace` drops them.");
-        }
-    }
-
-    private Map<String, String> sourceTypes(List<Column> loaded, List<PartitionRule> rules) {
-        Map<String, String> types = new LinkedHashMap<>();
-        loaded.forEach(column -> types.put(column.name(), column.type().toString()));
-        rules.stream()
-                .filter(Selection::movesColumn)
-                .forEach(rule -> types.put(
-                        rule.name(), selection.partitionColumn(rule).type().toString()));
-        return types;
-    }
-
-    /** The loaded columns, and those that only name a row or its partition. */
-    private List<Column> inputOf(Table table, List<Column> loaded, List<PartitionRule> rules, List<String> key) {
-        Set<String> names = new LinkedHashSet<>(Column.names(loaded));
-        for (PartitionRule rule : rules) {
-            if (rule instanceof PartitionRule.Dynamic dynamic) {
-                names.add(selection.column(dynamic.column(), "partition-by").name());
-            }
-        }
-        names.addAll(key);
-        List<Column> stored = new ArrayList<>(table.columns());
-        IntStream.range(0, rules.size())
-                .filter(i -> Selection.movesColumn(rules.get(i)))
-                .forEach(i -> stored.add(table.partitionColumns().get(i)));
-        return names.stream()
-                .map(name -> Column.indexOf(stored, name) >= 0
-                        ? stored.get(Column.indexOf(stored, name))
-                        : selection.column(name, "key"))
-                .toList();
-    }
-
-    private static Table withProperties(Table table, Map<String, String> recorded, boolean replacesAll) {
-        Map<String, String> properties = new HashMap<>(table.properties());
-        recorded.forEach((name, value) -> {
-            String before = properties.put(name, value);
-            if (before != null && !before.equals(value) && !replacesAll) {
-                throw ForagerException.invalid(
-                        table.name() + " was loaded with " + name + " " + before + ", and now it is " + value
-                                + ", so old and new rows would not agree. Set it as it was, or replace the whole table with --full.");
-            }
-        });
-        return table.withProperties(properties);
     }
 }

@@ -42,20 +42,29 @@ final class Runners {
     }
 
     RunReport run(ServedRun run, RunListener listener, Function<PipelineRunner, RunReport> work) {
+        String error = null;
+        try {
+            // This refuses a `memory` above the heap, which would otherwise wait for every other run to end.
+            runnerOf(run.pipeline(), listener).close();
+            return inTurn(run, listener, work);
+        } catch (RuntimeException e) {
+            error = ForagerException.explained(e).getMessage();
+            throw e;
+        } finally {
+            run.end(error);
+        }
+    }
+
+    private RunReport inTurn(ServedRun run, RunListener listener, Function<PipelineRunner, RunReport> work) {
         Pipeline pipeline = run.pipeline();
         int share = (int) Math.min(megabytes, pipeline.memory() >> 20);
-        String error = null;
         synchronized (turns.computeIfAbsent(pipeline.name(), unused -> new Object())) {
             memory.acquireUninterruptibly(share);
             try (PipelineRunner runner = runnerOf(pipeline, listener)) {
                 stopping.check();
                 return run.runOn(runner, work);
-            } catch (RuntimeException e) {
-                error = ForagerException.explained(e).getMessage();
-                throw e;
             } finally {
                 memory.release(share);
-                run.end(error);
             }
         }
     }

@@ -128,7 +128,9 @@ public record Undo(Warehouse warehouse, TableName name, String label) {
                             Map.of(),
                             null,
                             false,
-                            List.of()));
+                            List.of(),
+                            null,
+                            null));
         } catch (ForagerException e) {
             notices.accept("The history of " + label + " was not saved. " + e.getMessage());
         }

@@ -15,6 +15,7 @@ import org.apache.iceberg.types.Types.NestedField;
 
 /** Makes one commit in memory while the source is read, since loading the library's classes would otherwise delay the real one. */
 public final class WarmUp {
+    /** Static, since classes are loaded once for a whole process, however many runs it makes. */
     private static final AtomicBoolean STARTED = new AtomicBoolean();
 
     private WarmUp() {}
