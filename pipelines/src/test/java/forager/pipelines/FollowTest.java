@@ -119,17 +119,23 @@ class FollowTest extends WithCapture {
                                     login.password().reveal());
             rig.load("from: t, capture: binlog");
             rig.load(far);
-            proxy.refuse();
-            follow("from: t, capture: binlog", far);
+            Runnable greet = proxy.holdAnswers();
+            try {
+                follow("from: t, capture: binlog", far);
+                db.execute("UPDATE t SET v = '1'");
+                await("default.t committed", 1);
+                proxy.refuse();
+                proxy.dropAll();
+            } finally {
+                greet.run();
+            }
             await("failed: ", 1);
             Runnable answer = proxy.holdAnswers();
             try {
                 proxy.reset();
                 db.execute("INSERT INTO far VALUES (1, 'late')");
-                for (int commits = 1; commits <= 2; commits++) {
-                    db.execute("UPDATE t SET v = '" + commits + "'");
-                    await("default.t committed", commits);
-                }
+                db.execute("UPDATE t SET v = '2'");
+                await("default.t committed", 2);
             } finally {
                 answer.run();
             }

@@ -260,6 +260,29 @@ class PostgresCursorsTest extends WithPostgres {
     }
 
     @Test
+    void aClockThatOnlyTheValuesShowIsNoChangeButAStoredValueIs() {
+        db.execute(
+                "ALTER TABLE t ADD note text DEFAULT 'a'",
+                insert(1),
+                insert(2),
+                "CREATE FUNCTION declared() RETURNS text LANGUAGE plpgsql AS $$ BEGIN RETURN CAST('now' AS time)::text; END $$",
+                "CREATE FUNCTION sourceless() RETURNS text LANGUAGE internal AS 'timeofday'",
+                "CREATE VIEW v AS SELECT t.*, s FROM t, (VALUES (now()::text), (NULL)) AS x(s) WHERE s > ''");
+        String[] entries = Stream.of(
+                        "to: q0, query: 'SELECT * FROM v'",
+                        "to: q1, query: 'SELECT *, sourceless() FROM t'",
+                        "to: q2, query: \"SELECT *, declared(), ('now'::timestamptz - at)::text AS age, 'now'::time::text AS s FROM t\"",
+                        "to: q3, query: 'SELECT id, at, note, to_jsonb(x)::text AS doc FROM (SELECT *, now() FROM t OFFSET 0) x'")
+                .map(entry -> entry + ", mode: append, cursor: at, lookback: 7d")
+                .toArray(String[]::new);
+        Rig.succeeded(rig.run(entries));
+        db.execute("UPDATE t SET note = 'b' WHERE id = 2");
+        Rig.succeeded(rig.run(entries));
+        assertThat(IntStream.range(0, entries.length).mapToObj(i -> ids("q" + i)))
+                .containsOnly(List.of(1, 2, 2));
+    }
+
+    @Test
     void aHiddenClockIsNoCursor() {
         db.execute(
                 insert(1),

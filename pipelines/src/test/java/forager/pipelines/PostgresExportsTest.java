@@ -35,6 +35,24 @@ class PostgresExportsTest extends WithPostgres {
     }
 
     @Test
+    void aSequenceThatIsLeftBehindIsNamedWithTheStatementThatMovesIt() throws IOException {
+        db.execute("CREATE TABLE t (id serial PRIMARY KEY, name text)");
+        assertThat(export(text("a") + "to: t, columns: [name], mode: append").notices())
+                .isEmpty();
+        String move = "SELECT setval('t_id_seq', max(\"id\")) FROM \"public\".\"t\"";
+        assertThat(export(text("7|b") + "to: t, columns: [id, name], mode: append")
+                        .notices())
+                .singleElement()
+                .matches(notice -> notice.endsWith(move));
+        assertThat(export(text("8|c")
+                                + "to: t, columns: [id, name], mode: append, post-sql: '%s'"
+                                        .formatted(move.replace("'", "''")))
+                        .notices())
+                .isEmpty();
+        assertThat(rows("SELECT nextval('t_id_seq')")).containsExactly("9");
+    }
+
+    @Test
     void aValueThatWouldChangeIsABadRowOrIsRounded() throws IOException {
         // The type, a value, and what `round` makes of it.
         List<List<String>> cases =

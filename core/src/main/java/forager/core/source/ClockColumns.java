@@ -1,6 +1,8 @@
 package forager.core.source;
 
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * The columns of a query or view whose values depend on when it is read.
@@ -10,4 +12,12 @@ import java.util.Set;
  */
 public record ClockColumns(Set<String> varying, Set<String> stamps) {
     public static final ClockColumns NONE = new ClockColumns(Set.of(), Set.of());
+
+    public ClockColumns and(ClockColumns other) {
+        return new ClockColumns(union(varying, other.varying), union(stamps, other.stamps));
+    }
+
+    private static Set<String> union(Set<String> one, Set<String> other) {
+        return Stream.concat(one.stream(), other.stream()).collect(Collectors.toSet());
+    }
 }

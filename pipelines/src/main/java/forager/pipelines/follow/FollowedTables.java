@@ -18,7 +18,9 @@ import forager.pipelines.run.RunRecorder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +42,9 @@ final class FollowedTables {
     /** How often it saves how far it has come, which a run that needs it may be waiting for. */
     private static final Duration SAVE_STANDING = Duration.ofSeconds(10);
 
+    /** A round waits this long for a server's first answer, or for a fifth of the interval. */
+    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(1);
+
     private record Key(String target, SourceSpec source) {}
 
     private final SideRuns aside;
@@ -48,6 +53,7 @@ final class FollowedTables {
     private final Map<Key, Instant> loaded = new HashMap<>();
     private final Map<String, SummedLine> lines = new HashMap<>();
     private final Outages outages = new Outages();
+    private Map<String, ForagerException> lastFailures = Map.of();
     private @Nullable RunRecorder linesOf;
     private @Nullable Set<String> behind;
     private Instant stood = Instant.MIN;
@@ -60,12 +66,20 @@ final class FollowedTables {
     /** After an edit, every table is loaded once, so that new rules reach the quiet ones too. */
     void loadAllAgain() {
         loaded.clear();
-        outages.clear();
     }
 
     /** Whether some tables wait for their server while the others go on. */
-    boolean hasOutage() {
+    boolean hasOutage(ChangeRounds rounds) {
+        if (outages.isEmpty()) {
+            askServers(rounds);
+        }
         return !outages.isEmpty();
+    }
+
+    private void askServers(ChangeRounds rounds) {
+        Duration interval = requireNonNull(rounds.run().pipeline.follow());
+        outages.review(
+                rounds.run(), rounds.lastJobs(), Collections.max(List.of(LEAST_PATIENCE, interval.dividedBy(5))));
     }
 
     /** Says what has failed for a passing reason, if anything. The next round tries that again. */
@@ -73,25 +87,34 @@ final class FollowedTables {
         if (!history.equals(linesOf)) {
             lines.clear();
             behind = null;
+            outages.askAnew();
             linesOf = history;
         }
         RunContext run = rounds.run();
         Instant begun = Instant.now();
         AuditColumns audit = new AuditColumns(history.runId, begun);
         Map<TableJob, Key> keys = new LinkedHashMap<>();
-        outages.review(run.pipeline);
+        askServers(rounds);
         // Matching patterns would ask the server that is down.
-        (hasOutage() ? rounds.lastJobs() : rounds.jobs())
+        (outages.isEmpty() ? rounds.jobs() : rounds.lastJobs())
                 .forEach(job ->
                         keys.put(job.stampedBy(audit), new Key(Jobs.describeTarget(run.pipeline, job), job.source())));
         Set<String> targets = keys.values().stream().map(Key::target).collect(Collectors.toSet());
         lookUpPositions(run, keys);
         Map<TableJob, RunChanges.Position> starts = new LinkedHashMap<>();
         Map<TableJob, ForagerException> unread = new HashMap<>();
-        keys.forEach((job, key) -> outages.of(job)
-                .ifPresentOrElse(
-                        failure -> unread.put(job, failure),
-                        () -> starts.put(job, requireNonNull(positions.get(key)))));
+        Set<String> waiting = new HashSet<>();
+        keys.forEach((job, key) -> {
+            if (outages.holdsUp(job)) {
+                waiting.add(key.target());
+                // A table that has failed goes on failing until its server answers.
+                outages.failureOf(job)
+                        .or(() -> Optional.ofNullable(lastFailures.get(key.target())))
+                        .ifPresent(failure -> unread.put(job, failure));
+            } else {
+                starts.put(job, requireNonNull(positions.get(key)));
+            }
+        });
         Function<String, SummedLine> lineOf =
                 target -> lines.computeIfAbsent(target, unused -> new SummedLine(history.next(target)));
         Map<String, ForagerException> failures = new HashMap<>();
@@ -109,8 +132,6 @@ final class FollowedTables {
             List<TableJob> due = due(keys, changes, lineOf, unread);
             unread.forEach(
                     (job, failure) -> fail.accept(requireNonNull(keys.get(job)).target(), failure));
-            unread.values().removeIf(failure -> failure.kind() != ForagerException.Kind.TRANSIENT);
-            outages.note(run.pipeline, keys.keySet(), unread);
             Map<TableJob, SummedLine> own = due.stream()
                     .collect(Collectors.toMap(
                             job -> job,
@@ -138,8 +159,9 @@ final class FollowedTables {
         stand(
                 begun,
                 targets.stream()
-                        .filter(target -> aside.has(target) || failures.containsKey(target))
+                        .filter(target -> aside.has(target) || waiting.contains(target) || failures.containsKey(target))
                         .collect(Collectors.toSet()));
+        lastFailures = failures;
         return failures.values().stream().findFirst();
     }
 
@@ -169,7 +191,7 @@ final class FollowedTables {
         lines.keySet().removeIf(aside::has);
     }
 
-    /** @param unread the tables to leave out. It gets those whose changes cannot be read */
+    /** @param unread gets the tables whose changes cannot be read */
     private List<TableJob> due(
             Map<TableJob, Key> keys,
             RunChanges changes,
@@ -178,7 +200,7 @@ final class FollowedTables {
         List<TableJob> due = new ArrayList<>();
         int quiet = 0;
         for (Map.Entry<TableJob, Key> table : keys.entrySet()) {
-            if (unread.containsKey(table.getKey())) {
+            if (!changes.follows(table.getKey())) {
                 continue;
             }
             Key key = table.getValue();

@@ -108,7 +108,7 @@ public final class Follower {
                 for (Instant end = Instant.now().plus(ONE_RUN);
                         lock != null
                                 && isCurrent(served)
-                                && (Instant.now().isBefore(end) || outlastsOutage(served)); ) {
+                                && (Instant.now().isBefore(end) || outlastsOutage(rounds, served)); ) {
                     Instant next = Instant.now().plus(interval());
                     lock.ensureHeld();
                     tell(tables.round(rounds, history));
@@ -122,8 +122,8 @@ public final class Follower {
     }
 
     /** A new run would ask every server, so it is put off while one is down, but not into another day. */
-    private boolean outlastsOutage(Supplier<Pipeline> served) {
-        return tables.hasOutage() && served.get().runDate().equals(pipeline.runDate());
+    private boolean outlastsOutage(ChangeRounds rounds, Supplier<Pipeline> served) {
+        return tables.hasOutage(rounds) && served.get().runDate().equals(pipeline.runDate());
     }
 
     /** Null if it is stopped or edited first. */

@@ -1,98 +1,113 @@
 package forager.pipelines.follow;
 
-import forager.config.Pipeline;
+import static java.util.Objects.requireNonNull;
+
 import forager.config.TableJob;
 import forager.core.ForagerException;
 import forager.core.Login;
-import forager.pipelines.report.RunListener;
+import forager.core.source.Input;
 import forager.pipelines.run.RunContext;
-import java.util.Collection;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /**
- * The source servers that a follower cannot reach. Another thread waits for them, so that a round does not, and the tables of
- * the other servers go on. For one thread.
+ * The source servers that do not answer a follower. Before a round, each is asked on a thread of its own, and only that thread
+ * waits for one that is down or hangs. So the tables of the others go on. For one thread.
  */
 final class Outages {
-    /** @param logins of a table's shards. An empty one stands for the pipeline's source */
-    private record Servers(Set<Optional<Login>> logins) {
-        static Servers of(TableJob job) {
-            return new Servers(job.source().input().tables().stream()
-                    .flatMap(tables -> tables.shards().stream())
-                    .map(shard -> Optional.ofNullable(shard.login()))
-                    .collect(Collectors.toSet()));
+    /** @param login empty for the pipeline's source */
+    private record Server(Optional<Login> login) {
+        static Server of(Input.Shard shard) {
+            return new Server(Optional.ofNullable(shard.login()));
         }
     }
 
-    /** @param probe ends with whether the servers have answered */
-    private record Outage(ForagerException failure, TableJob job, CompletableFuture<Boolean> probe) {}
+    /** Those whose answer is still to come, as it always is for one that is down. Each ends with why its server cannot be reached, if that is so. */
+    private final Map<Server, CompletableFuture<Optional<ForagerException>>> probes = new HashMap<>();
 
-    private final Map<Servers, Outage> outages = new HashMap<>();
+    private final Map<Server, ForagerException> down = new HashMap<>();
 
     boolean isEmpty() {
-        return outages.isEmpty();
+        return probes.isEmpty();
     }
 
-    /** Why the job's table must sit this round out, if it must. */
-    Optional<ForagerException> of(TableJob job) {
-        return Optional.ofNullable(outages.get(Servers.of(job))).map(Outage::failure);
+    /** Whether the job's table must sit this round out. */
+    boolean holdsUp(TableJob job) {
+        return shardsOf(job).map(Server::of).anyMatch(probes::containsKey);
     }
 
-    /**
-     * Takes the failures of a round's reading. If no table could be read, none is kept waiting, and the next round tries all.
-     *
-     * @param jobs all that are followed
-     */
-    void note(Pipeline pipeline, Collection<TableJob> jobs, Map<TableJob, ForagerException> unread) {
-        Set<Servers> answering = jobs.stream()
-                .filter(job -> !unread.containsKey(job))
-                .map(Servers::of)
-                .collect(Collectors.toSet());
-        if (answering.isEmpty()) {
-            outages.clear();
-            return;
+    /** Empty while its servers are only slow to answer. */
+    Optional<ForagerException> failureOf(TableJob job) {
+        return shardsOf(job)
+                .flatMap(shard -> Stream.ofNullable(down.get(Server.of(shard))))
+                .findFirst();
+    }
+
+    /** @param patience for the servers that answered last time. One that takes longer joins a later round */
+    void review(RunContext run, List<TableJob> jobs, Duration patience) {
+        Map<Server, Input.Shard> servers = new HashMap<>();
+        jobs.stream().flatMap(Outages::shardsOf).forEach(shard -> servers.putIfAbsent(Server.of(shard), shard));
+        if (servers.size() == 1) {
+            // It can keep no other waiting.
+            servers.clear();
         }
-        outages.keySet().retainAll(unread.keySet().stream().map(Servers::of).collect(Collectors.toSet()));
-        unread.forEach((job, failure) -> {
-            if (!answering.contains(Servers.of(job))) {
-                outages.computeIfAbsent(Servers.of(job), unused -> new Outage(failure, job, probe(pipeline, job)));
+        probes.keySet().retainAll(servers.keySet());
+        down.keySet().retainAll(servers.keySet());
+
+        List<CompletableFuture<?>> asked = new ArrayList<>();
+        servers.forEach((server, shard) -> {
+            if (!probes.containsKey(server)) {
+                probes.put(server, probe(run, shard));
+                asked.add(probes.get(server));
+            }
+        });
+        CompletableFuture.allOf(asked.toArray(CompletableFuture<?>[]::new))
+                .completeOnTimeout(null, patience.toMillis(), TimeUnit.MILLISECONDS)
+                .join();
+
+        servers.forEach((server, shard) -> {
+            if (requireNonNull(probes.get(server)).isDone()) {
+                Optional<ForagerException> failure =
+                        requireNonNull(probes.remove(server)).join();
+                down.compute(server, (unused, before) -> failure.orElse(null));
+                if (failure.isPresent()) {
+                    probes.put(server, probe(run, shard));
+                }
             }
         });
     }
 
-    /** Before a round: lets the servers that have answered back in, and asks the others again. */
-    void review(Pipeline pipeline) {
-        outages.values().removeIf(outage -> outage.probe().getNow(false));
-        outages.replaceAll(
-                (servers, outage) -> outage.probe().isDone() && !outage.probe().join()
-                        ? new Outage(outage.failure(), outage.job(), probe(pipeline, outage.job()))
-                        : outage);
+    /** For a new run, since the probes used the connections of the last. */
+    void askAnew() {
+        probes.clear();
     }
 
-    void clear() {
-        outages.clear();
+    private static Stream<Input.Shard> shardsOf(TableJob job) {
+        return job.source().input().tables().stream().flatMap(tables -> tables.shards().stream());
     }
 
-    /** It has connections of its own, since it may outlast the run, and a daemon thread, since nobody waits for it. */
-    private static CompletableFuture<Boolean> probe(Pipeline pipeline, TableJob job) {
-        return CompletableFuture.supplyAsync(() -> answers(pipeline, job), work -> {
-                    Thread thread = new Thread(work, "forager-probe");
-                    thread.setDaemon(true);
-                    thread.start();
-                })
-                // A lasting failure is an answer too, and the table's next load tells of it.
-                .exceptionally(e -> ForagerException.explained(e).kind() != ForagerException.Kind.TRANSIENT);
+    private static CompletableFuture<Optional<ForagerException>> probe(RunContext run, Input.Shard shard) {
+        return CompletableFuture.runAsync(
+                        () -> run.sources
+                                .describe(new Input.Tables(List.of(shard)))
+                                .release(),
+                        Outages::inBackground)
+                .handle((unused, failure) -> Optional.ofNullable(failure)
+                        .map(ForagerException::explained)
+                        // A lasting failure is an answer too, and the table's next load tells of it.
+                        .filter(explained -> explained.kind() == ForagerException.Kind.TRANSIENT));
     }
 
-    private static boolean answers(Pipeline pipeline, TableJob job) {
-        try (RunContext own = new RunContext(pipeline, RunListener.NONE, step -> {})) {
-            own.sources.describe(job, () -> null).release();
-            return true;
-        }
+    private static void inBackground(Runnable work) {
+        Thread thread = new Thread(work, "forager-probe");
+        thread.setDaemon(true);
+        thread.start();
     }
 }

@@ -33,9 +33,27 @@ final class ClockExpressions {
                 SELECT string_agg(to_char(near, 'YYYY') || '|^' || left(extract(epoch FROM near)::text, 4), '|')
                 FROM unnest(ARRAY[now() - interval '2 days', now() + interval '2 days']) AS near)""";
 
+    /** The plan does not show their expressions. */
+    private static final Set<String> SILENT_STEPS = Set.of("Values Scan", "Foreign Scan");
+
+    /** Those that may be called in a text, and need not always give the same value. */
+    private static final String USERS_FUNCTIONS = """
+            SELECT FROM pg_proc WHERE pronamespace <> 'pg_catalog'::regnamespace AND provolatile <> 'i'
+            AND strpos(%s, quote_ident(proname) || '(') > 0 LIMIT 1""";
+
+    private record Traced(ClockColumns shown, boolean mayHideMore) {}
+
     private ClockExpressions() {}
 
-    static ClockColumns find(Connection connection, JdbcRelation relation) throws SQLException {
+    /** @param anchor the columns by which a row is known */
+    static ClockColumns find(JdbcRelation relation, List<String> anchor) {
+        Traced traced = relation.server().with("read " + relation.name(), connection -> trace(connection, relation));
+        return traced.mayHideMore()
+                ? traced.shown().and(TwoReadings.compare(relation, anchor, SAMPLE))
+                : traced.shown();
+    }
+
+    private static Traced trace(Connection connection, JdbcRelation relation) throws SQLException {
         List<JdbcColumn> columns = relation.columns();
         PlanNode plan = PlanNode.of(connection, relation.select(listOf(columns), List.of()));
         ClockTracer tracer = new ClockTracer(relation.sql(), plan, name -> definitions(connection, relation, name));
@@ -66,7 +84,16 @@ final class ClockExpressions {
                 "bool_and(extract(microseconds FROM %s) = extract(microseconds FROM now()))"));
         varying.addAll(passing(connection, relation, possible, ONE_RECENT_VALUE));
         varying.addAll(stamps);
-        return new ClockColumns(varying, stamps);
+        return new Traced(new ClockColumns(varying, stamps), mayHideClock(connection, relation, plan));
+    }
+
+    /** A reading may cost as much as the whole query, so one that has nothing to do with the clock is spared two more. */
+    private static boolean mayHideClock(Connection connection, JdbcRelation relation, PlanNode plan)
+            throws SQLException {
+        String text = relation.sql() + " " + plan.element().getTextContent();
+        return ClockTracer.mentionsClock(text)
+                || plan.all().anyMatch(step -> SILENT_STEPS.contains(step.get("Node-Type")))
+                || Statements.hasRows(connection, USERS_FUNCTIONS.formatted(PostgresSql.text(text)));
     }
 
     private static List<String> definitions(Connection connection, JdbcRelation relation, String function) {

@@ -32,8 +32,9 @@ final class ClockTracer {
     private static final String NAME = "(\"(?:[^\"]|\"\")+\"|[\\p{L}_][\\p{L}\\w$]*)";
     private static final String WORD_FOR_NOW = "'(?:now|today|yesterday|tomorrow)'";
 
+    private static final Pattern CLOCK_WORD = Pattern.compile("(?i)" + WORD_FOR_NOW);
     private static final Pattern CLOCK = Pattern.compile(
-            "(?i)(?<![\\w.\"])((now|timeofday|(clock|statement|transaction)_timestamp)\\(\\)|(current_(date|time|timestamp)|localtime|localtimestamp)\\b)");
+            "(?i)(?<![\\w.\"])((now|timeofday|(clock|statement|transaction)_timestamp)\\s*\\(\\s*\\)|(current_(date|time|timestamp)|localtime|localtimestamp)\\b)");
 
     /** A time that is spelled as text, in a plan or in a function's source. */
     private static final Pattern SPELLED_CLOCK =
@@ -65,7 +66,11 @@ final class ClockTracer {
     ClockTracer(String query, PlanNode plan, Function<String, List<String>> sourcesOfFunction) {
         this.sourcesOfFunction = sourcesOfFunction;
         steps = plan.all().toList();
-        spellsClock = Pattern.compile("(?i)" + WORD_FOR_NOW).matcher(query).find();
+        spellsClock = CLOCK_WORD.matcher(query).find();
+    }
+
+    static boolean mentionsClock(String sql) {
+        return CLOCK.matcher(sql).find() || CLOCK_WORD.matcher(sql).find();
     }
 
     /** @param alternatives of which a value is one, as with the branches of a {@code UNION ALL} */
@@ -77,8 +82,8 @@ final class ClockTracer {
     private Dependence of(String expression) {
         List<Dependence> parts = new ArrayList<>();
         // The parser turns 'today'::date into a constant.
-        if (spellsClock && expression.matches("'\\d{4}-[^']*'::[a-z ]+")) {
-            return Dependence.POSSIBLE;
+        if (spellsClock && expression.matches("(?s).*'\\d{4}-[^']*'::.*")) {
+            parts.add(Dependence.POSSIBLE);
         }
         String rest = SPELLED_CLOCK.matcher(expression).replaceAll("now()").replaceAll("'[^']*'", "");
         rest = trace(rest, CLOCK, parts, unused -> Dependence.STAMP);
@@ -180,6 +185,11 @@ final class ClockTracer {
         trace(SPELLED_CLOCK.matcher(code).replaceAll("now()"), CLOCK, parts, unused -> Dependence.STAMP);
         trace(code, CHANCE, parts, unused -> Dependence.VARYING);
         trace(code, CALL, parts, call -> ofFunction(unquoted(call.group(2))));
+        // It may become a time, as in CAST('today' AS date), or stay a word.
+        if (parts.stream().allMatch(Dependence.NONE::equals)
+                && CLOCK_WORD.matcher(code).find()) {
+            return Dependence.POSSIBLE;
+        }
         boolean mayDiffer = READS_TABLE.matcher(code).find() || parts.contains(Dependence.VARYING);
         return atMost(mayDiffer ? Dependence.VARYING : Dependence.STAMP, parts);
     }

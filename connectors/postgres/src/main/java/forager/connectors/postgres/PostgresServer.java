@@ -211,7 +211,7 @@ final class PostgresServer extends JdbcServer {
 
     @Override
     public ClockColumns clockColumns(JdbcRelation derived, SourceSpec spec, List<String> anchor) {
-        return with("read " + derived.name(), connection -> ClockExpressions.find(connection, derived));
+        return ClockExpressions.find(derived, anchor);
     }
 
     @Override

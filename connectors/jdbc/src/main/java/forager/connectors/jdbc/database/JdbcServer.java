@@ -277,7 +277,7 @@ public abstract class JdbcServer implements AutoCloseable {
     }
 
     /** Returns a connection to the pool, without its transaction and its frozen clock. */
-    void release(Connection connection) {
+    public void release(Connection connection) {
         try {
             dialect.end(connection);
             connection.close();

@@ -3,6 +3,7 @@ package forager.connectors.postgres.catalog;
 import forager.connectors.jdbc.database.Statements;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Optional;
 
 /** Finds the sequences from which a table's ids come. */
@@ -30,5 +31,19 @@ public final class Sequences {
                 "SELECT seqrelid::regclass::text FROM " + USES
                         + " JOIN pg_attribute ON attrelid = used_by AND attnum = column_number WHERE seqcache > 1 AND used_by IN "
                         + PostgresSql.familyOf(table) + " AND attname = " + PostgresSql.text(column));
+    }
+
+    /** A column, and the last value that its ascending sequence has handed out. */
+    public record Drawn(String column, String sequence, long last) {}
+
+    /** Leaves out the sequences that this user may not look at. */
+    public static List<Drawn> drawn(Connection connection, String table) throws SQLException {
+        return Statements.query(
+                connection,
+                "SELECT attname, seqrelid::regclass::text, coalesce(pg_sequence_last_value(seqrelid), seqstart - 1) FROM "
+                        + USES + " JOIN pg_attribute ON attrelid = used_by AND attnum = column_number WHERE used_by = "
+                        + PostgresSql.oidOf(table)
+                        + " AND seqincrement > 0 AND has_sequence_privilege(seqrelid, 'SELECT, USAGE')",
+                row -> new Drawn(row.getString(1), row.getString(2), row.getLong(3)));
     }
 }

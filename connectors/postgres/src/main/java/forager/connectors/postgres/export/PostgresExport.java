@@ -2,10 +2,13 @@ package forager.connectors.postgres.export;
 
 import static java.util.Objects.requireNonNull;
 
+import forager.connectors.jdbc.database.JdbcColumn;
 import forager.connectors.jdbc.database.Statements;
 import forager.connectors.jdbc.export.ExportErrors;
 import forager.connectors.jdbc.export.JdbcExport;
 import forager.connectors.jdbc.export.RowSender;
+import forager.connectors.postgres.catalog.PostgresSql;
+import forager.connectors.postgres.catalog.Sequences;
 import forager.connectors.postgres.catalog.SessionSettings;
 import forager.core.ForagerException;
 import forager.core.Lists;
@@ -22,6 +25,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Parser;
 import org.postgresql.util.PSQLException;
@@ -45,6 +50,7 @@ final class PostgresExport extends JdbcExport<FilledColumn> {
     private final List<String> before;
     private final List<String> after;
     private final int afterInside;
+    private final List<String> sequenceNotices = new ArrayList<>();
     private @Nullable CopySender sender;
     private long deleted;
 
@@ -130,6 +136,31 @@ final class PostgresExport extends JdbcExport<FilledColumn> {
         run(after.subList(0, afterInside));
         // A deferred constraint would otherwise fail the commit.
         Statements.execute(connection(), "SET CONSTRAINTS ALL IMMEDIATE");
+        for (Sequences.Drawn drawn : Sequences.drawn(connection(), table.sql)) {
+            noteIfBehind(drawn);
+        }
+    }
+
+    /** The sequence is left alone, as COPY leaves it: no rollback would take a move back, and other tables may draw from it. */
+    private void noteIfBehind(Sequences.Drawn drawn) throws SQLException {
+        boolean exported = IntStream.range(0, columns.size())
+                .mapToObj(i -> columns.get(i).base())
+                .anyMatch(column ->
+                        column.sqlName().equals(drawn.column()) && column.family() == JdbcColumn.Family.INTEGER);
+        String highest = "max(" + PostgresSql.name(drawn.column()) + ")";
+        if (exported
+                && mode() != ExportMode.UPDATE
+                && Statements.hasRows(
+                        connection(), "SELECT FROM " + table.sql + " HAVING " + highest + " > " + drawn.last())) {
+            sequenceNotices.add("The sequence of `" + drawn.column()
+                    + "` is behind the table's values, so others' inserts may fail. To move it, add to `post-sql`: SELECT setval("
+                    + PostgresSql.text(drawn.sequence()) + ", " + highest + ") FROM " + table.sql);
+        }
+    }
+
+    @Override
+    public List<String> notices() {
+        return Stream.concat(super.notices().stream(), sequenceNotices.stream()).toList();
     }
 
     @Override
