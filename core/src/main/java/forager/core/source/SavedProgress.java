@@ -46,4 +46,9 @@ public interface SavedProgress {
 
     /** Those of the keys that a ledger has. It is called from many threads. */
     Map<String, String> find(String ledger, Collection<String> keys);
+
+    /** Whether the columns may be guessed, which an earlier attempt of this run may have ruled out. */
+    default ColumnGuess columnGuess() {
+        return ColumnGuess.forbidden();
+    }
 }

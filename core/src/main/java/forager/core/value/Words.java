@@ -77,6 +77,12 @@ public final class Words {
         return ~(((difference & lowBits) + lowBits) | difference | lowBits);
     }
 
+    /** Marks each byte that is not the character of a digit. */
+    public static long allButDigits(long word) {
+        long values = word ^ ZEROS;
+        return (((values & (ONES * 0x7F)) + ONES * 0x76) | values) & (ONES << 7);
+    }
+
     /** A mask for so many of a word's first bytes, or for all. */
     public static long firstBytes(int count) {
         return count >= Long.BYTES ? -1 : (1L << (count * Byte.SIZE)) - 1;

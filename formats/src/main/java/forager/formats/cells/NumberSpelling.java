@@ -1,5 +1,6 @@
 package forager.formats.cells;
 
+import forager.core.value.Words;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import forager.core.type.HiveType;
@@ -70,9 +71,10 @@ final class NumberSpelling {
 
     /** Whether the text needs no rewriting. */
     boolean isPlain(byte[] text, int from, int to) {
-        for (int i = from; i < to; i++) {
-            byte next = text[i];
-            if ((next < '0' || next > '9') && !(next == '.' && pointIsCertain) && !(next == '-' && i == from)) {
+        for (int at = from < to && text[from] == '-' ? from + 1 : from; at < to; at += Long.BYTES) {
+            long word = Words.getPadded(text, at);
+            long points = pointIsCertain ? Words.allEqualTo(word, (byte) '.') : 0;
+            if ((Words.allButDigits(word) & ~points & Words.firstBytes(to - at)) != 0) {
                 return false;
             }
         }

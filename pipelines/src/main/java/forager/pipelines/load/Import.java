@@ -1,5 +1,6 @@
 package forager.pipelines.load;
 
+import forager.core.ForagerException;
 import forager.config.TableJob;
 import forager.config.TargetSpec;
 import forager.core.batch.RowSink;
@@ -77,7 +78,7 @@ public final class Import {
                         run.existingWarehouse()
                                 .map(found -> found.metadata(table))
                                 .orElse(TableMetadata.NONE))
-                .progress());
+                .progress(), request.task().columnGuess());
         Warehouse warehouse = run.warehouse();
         FormatRegistry.Locked locked =
                 warehouse.formats().lock(table, job.target().tableFormat(), run.cancellation, run::notice);
@@ -100,6 +101,10 @@ public final class Import {
         boolean full = occasion.full();
         TablePlanner planner = new TablePlanner(run.storage, run.pipeline, run.hiveVersion(), job, source, full);
         TablePlan plan = planner.plan(format, table, lock.table().orElse(null), precedent);
+        if (request.task().columnGuess().isMade() && new StoredRows(attempt, plan, lock).mustChange()) {
+            // Those commits could not be taken back if the guess proved wrong.
+            throw ForagerException.invalid("The stored rows of " + table + " cannot follow columns that are a guess.");
+        }
         if (new StoredRows(attempt, plan, lock).follow()) {
             precedent = Precedent.read(lock.metadata(), run.pipeline, job);
             plan = planner.plan(format, table, lock.table().orElse(null), precedent);

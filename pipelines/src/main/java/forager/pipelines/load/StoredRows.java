@@ -69,6 +69,13 @@ final class StoredRows {
         change = plan.ruleChange();
     }
 
+    /** Whether {@link #follow} or {@link #relayOut} has anything to do. */
+    boolean mustChange() {
+        return plan.rewritesFirst()
+                || change.hidesMore()
+                || lock.table().filter(plan::needsRelayout).isPresent();
+    }
+
     /** Says whether it has changed the table, so that the load must be planned again. */
     boolean follow() {
         Set<Location> fingerprints = plan.rewritesFirst()

@@ -1,5 +1,6 @@
 package forager.pipelines.load;
 
+import forager.core.source.ColumnGuess;
 import forager.config.TableJob;
 import forager.core.ForagerException;
 import forager.core.Lists;
@@ -63,7 +64,7 @@ public record Verify(
         RunContext run = attempt.run();
         TableJob job = attempt.job();
         TableName table = attempt.table();
-        SourceTable source = attempt.describeSource(() -> null);
+        SourceTable source = attempt.describeSource(() -> null, ColumnGuess.forbidden());
         Warehouse warehouse = run.existingWarehouse().orElseThrow(() -> notLoaded(table));
         Map<String, String> position =
                 job.source().isCaptured() ? LogCursor.position(run.pipeline, job, warehouse.metadata(table)) : Map.of();

@@ -1,5 +1,6 @@
 package forager.pipelines.run;
 
+import forager.core.source.ColumnGuess;
 import forager.catalog.state.CheckResult;
 import forager.config.TableJob;
 import forager.core.source.SourceScan;
@@ -68,11 +69,11 @@ public final class Attempt implements TableProgress, AutoCloseable {
     }
 
     /** Looks the source up, in the pipeline's snapshot if this is the first try. */
-    public SourceTable describeSource(Supplier<@Nullable Map<String, String>> progress) {
+    public SourceTable describeSource(Supplier<@Nullable Map<String, String>> progress, ColumnGuess guess) {
         run.cancellation.check();
         SourceTable table = task.snapshot()
-                .map(snapshot -> run.sources.describe(job(), snapshot, progress))
-                .orElseGet(() -> run.sources.describe(job(), progress));
+                .map(snapshot -> run.sources.describe(job(), snapshot, progress, guess))
+                .orElseGet(() -> run.sources.describe(job(), progress, guess));
         source.add(table::release);
         sourceName = table.name();
         return table;

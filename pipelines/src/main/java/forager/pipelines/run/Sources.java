@@ -1,5 +1,6 @@
 package forager.pipelines.run;
 
+import forager.core.source.ColumnGuess;
 import forager.catalog.state.FileLedgers;
 import forager.config.FolderTarget;
 import forager.config.Pipeline;
@@ -117,12 +118,16 @@ public final class Sources implements AutoCloseable {
 
     /** Looks a job's source up by itself, and applies the job's transforms. */
     public SourceTable describe(TableJob job, Supplier<@Nullable Map<String, String>> progress) {
-        return describe(withShards(job), (spec, saved) -> of(spec).describe(spec, saved), progress);
+        return describe(job, progress, ColumnGuess.forbidden());
+    }
+
+    SourceTable describe(TableJob job, Supplier<@Nullable Map<String, String>> progress, ColumnGuess guess) {
+        return describe(withShards(job), (spec, saved) -> of(spec).describe(spec, saved), progress, guess);
     }
 
     /** @param progress what the job's earlier runs saved. It is asked for only if the connector needs it. */
-    public SourceTable describe(
-            TableJob job, SourceSnapshot snapshot, Supplier<@Nullable Map<String, String>> progress) {
+    SourceTable describe(
+            TableJob job, SourceSnapshot snapshot, Supplier<@Nullable Map<String, String>> progress, ColumnGuess guess) {
         job.checkSupportedBy(of(job.source()));
         FolderTarget folder = job.target().folder();
         SourceSpec spec = job.source();
@@ -144,6 +149,11 @@ public final class Sources implements AutoCloseable {
                         .orElseThrow()
                         .metadata(Jobs.targetOf(pipeline, job))
                         .find(FileLedgers.topic(ledger), keys);
+            }
+
+            @Override
+            public ColumnGuess columnGuess() {
+                return guess;
             }
         });
         try {

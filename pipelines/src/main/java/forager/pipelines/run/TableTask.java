@@ -1,5 +1,8 @@
 package forager.pipelines.run;
 
+import forager.core.source.ColumnGuess;
+import forager.pipelines.report.TableProgress;
+import forager.core.ForagerException;
 import static java.util.Objects.requireNonNull;
 
 import forager.config.TableJob;
@@ -26,6 +29,7 @@ public final class TableTask {
     private final SharedSnapshot.@Nullable Member member;
 
     private final RunChanges changes;
+    private final ColumnGuess columnGuess = ColumnGuess.allowed();
 
     /** For a history with no part in a shared snapshot: lets its changes end just where its snapshot begins. */
     private SharedSnapshot.@Nullable Member own;
@@ -59,6 +63,17 @@ public final class TableTask {
 
     public Budget.Share share() {
         return share;
+    }
+
+    public ColumnGuess columnGuess() {
+        return columnGuess;
+    }
+
+    /** Whether to try again with all of the source's columns, since a guess at them may have caused this failure. */
+    public boolean withdrawsGuess(ForagerException failure) {
+        return failure.kind() == ForagerException.Kind.INVALID
+                && latest().phase().compareTo(TableProgress.Phase.READING) <= 0
+                && columnGuess.withdraw();
     }
 
     public HistoryLine history() {

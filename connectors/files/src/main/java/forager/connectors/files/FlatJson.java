@@ -38,17 +38,42 @@ final class FlatJson {
         }
     }
 
-    /** A key with its quotes, and the key that came after it last time. */
+    /** A key with the signs around it, such as {@code , "id":}. A line mostly has the same as the line before. */
     private static final class Key {
         final byte[] written;
         final Slot slot;
 
+        /** Its first, second and last eight bytes, which hold all of a short key. The mask leaves out what follows a very short one. */
+        final long first;
+
+        final long firstMask;
+        final long second;
+        final long last;
+
+        /** The key that came after this one last time. */
         @Nullable
         Key next;
 
         Key(byte[] written, Slot slot) {
             this.written = written;
             this.slot = slot;
+            first = Words.getPadded(written, 0);
+            firstMask = Words.firstBytes(written.length);
+            second = written.length > 2 * Long.BYTES ? Words.get(written, Long.BYTES) : 0;
+            last = Words.getPadded(written, Math.max(0, written.length - Long.BYTES));
+        }
+
+        boolean isAt(byte[] text, int at, int to) {
+            int length = written.length;
+            if (length > to - at || (Words.get(text, at) & firstMask) != first) {
+                return false;
+            }
+            if (length > 3 * Long.BYTES) {
+                return Arrays.equals(text, at, at + length, written, 0, length);
+            }
+            return length <= Long.BYTES
+                    || (Words.get(text, at + length - Long.BYTES) == last
+                            && (length <= 2 * Long.BYTES || Words.get(text, at + Long.BYTES) == second));
         }
     }
 
@@ -59,36 +84,34 @@ final class FlatJson {
     private final List<Slot> unreported = new ArrayList<>();
     private long scans;
 
+    /** Whether the strings of the line so far need no check of their encoding. */
+    private boolean isAscii;
+
     FlatJson(List<String> columnNames) {
         columns = columnNames.stream()
                 .map(name -> slots.computeIfAbsent(name, Slot::new))
                 .toArray(Slot[]::new);
-        slots.values().forEach(slot -> slot.reported = true);
     }
 
     /** False if the line is of another kind. It must be one of {@link LineReader.Lines}, whose end stops every loop. */
     boolean scan(byte[] text, int from, int to) {
         scans++;
         unreported.clear();
-        int at = skipSpaces(text, from);
-        if (text[at] != '{') {
-            return false;
-        }
+        isAscii = true;
+        int at = from;
         Key key = lineStart;
         do {
-            at = skipSpaces(text, at + 1);
             key = keyAt(text, at, to, key);
             if (key == null || key.slot.scan == scans) {
                 return false;
             }
-            at = skipSpaces(text, at + key.written.length);
-            at = text[at] == ':' ? readValue(text, skipSpaces(text, at + 1), to, key.slot) : -1;
+            at = readValue(text, skipSpaces(text, at + key.written.length), to, key.slot);
             if (at < 0) {
                 return false;
             }
             at = skipSpaces(text, at);
         } while (text[at] == ',');
-        return text[at] == '}' && skipSpaces(text, at + 1) == to && Utf8Text.isValid(text, from, to);
+        return text[at] == '}' && skipSpaces(text, at + 1) == to && (isAscii || Utf8Text.isValid(text, from, to));
     }
 
     /** Adds the line that was scanned last. */
@@ -108,7 +131,7 @@ final class FlatJson {
         return !unreported.isEmpty();
     }
 
-    /** The names in the line that was scanned last, but for those of the columns and those that were taken before. */
+    /** The names in the line that was scanned last, but for those that were taken before. */
     List<String> takeNewNames() {
         unreported.forEach(slot -> slot.reported = true);
         return unreported.stream().map(slot -> slot.name).toList();
@@ -116,25 +139,31 @@ final class FlatJson {
 
     private @Nullable Key keyAt(byte[] text, int at, int to, Key before) {
         Key key = before.next;
-        if (key == null || !isAt(key.written, text, at, to)) {
-            key = lookUp(text, at);
+        if (key == null || !key.isAt(text, at, to)) {
+            key = lookUp(text, at, before == lineStart ? '{' : ',');
             before.next = key;
         }
         return key;
     }
 
-    private @Nullable Key lookUp(byte[] text, int at) {
-        int end = text[at] == '"' ? closingQuote(text, at + 1) : -1;
-        if (end < 0 || end - at > LONGEST_KEY || !Utf8Text.isValid(text, at, end)) {
+    private @Nullable Key lookUp(byte[] text, int from, char opener) {
+        int at = skipSpaces(text, from);
+        if (text[at] != opener) {
             return null;
         }
-        String spelled = new String(text, at + 1, end - at - 1, UTF_8);
-        Key key = keys.get(spelled);
+        int quote = skipSpaces(text, at + 1);
+        int end = text[quote] == '"' ? closingQuote(text, quote + 1) : -1;
+        int colon = end < 0 ? -1 : skipSpaces(text, end + 1);
+        if (end < 0 || text[colon] != ':' || colon - from > LONGEST_KEY || !Utf8Text.isValid(text, quote, end)) {
+            return null;
+        }
+        String written = new String(text, from, colon + 1 - from, UTF_8);
+        Key key = keys.get(written);
         if (key == null && keys.size() < MOST_KEYS) {
-            String name = ColumnNames.of(spelled);
+            String name = ColumnNames.of(new String(text, quote + 1, end - quote - 1, UTF_8));
             if (!name.isEmpty()) {
-                key = new Key(Arrays.copyOfRange(text, at, end + 1), slots.computeIfAbsent(name, Slot::new));
-                keys.put(spelled, key);
+                key = new Key(Arrays.copyOfRange(text, from, colon + 1), slots.computeIfAbsent(name, Slot::new));
+                keys.put(written, key);
             }
         }
         return key;
@@ -163,9 +192,10 @@ final class FlatJson {
     }
 
     /** -1 if an escape or a control character comes first. */
-    private static int closingQuote(byte[] text, int from) {
+    private int closingQuote(byte[] text, int from) {
         for (int at = from; ; at += Long.BYTES) {
             long word = Words.get(text, at);
+            isAscii &= Words.isAscii(word);
             long marks = Words.equalTo(word, '"') | Words.equalTo(word, '\\') | Words.below(word, ' ');
             if (marks != 0) {
                 int end = at + Words.first(marks);
@@ -188,27 +218,18 @@ final class FlatJson {
 
     /** -1 if there is no digit. */
     private static int digitsEnd(byte[] text, int from) {
-        int at = from;
-        while (text[at] >= '0' && text[at] <= '9') {
-            at++;
+        for (int at = from; ; at += Long.BYTES) {
+            long marks = Words.allButDigits(Words.get(text, at));
+            if (marks != 0) {
+                int end = at + Words.first(marks);
+                return end > from ? end : -1;
+            }
         }
-        return at > from ? at : -1;
     }
 
     private static int wordEnd(byte[] word, byte[] text, int at, int to) {
-        return isAt(word, text, at, to) ? at + word.length : -1;
-    }
-
-    private static boolean isAt(byte[] word, byte[] text, int at, int to) {
-        int length = word.length;
-        if (length > to - at) {
-            return false;
-        }
-        if (length < Long.BYTES || length > 2 * Long.BYTES) {
-            return Arrays.equals(text, at, at + length, word, 0, length);
-        }
-        int last = length - Long.BYTES;
-        return Words.get(text, at) == Words.get(word, 0) && Words.get(text, at + last) == Words.get(word, last);
+        int end = at + word.length;
+        return end <= to && Arrays.equals(text, at, end, word, 0, word.length) ? end : -1;
     }
 
     private static int skipSpaces(byte[] text, int from) {

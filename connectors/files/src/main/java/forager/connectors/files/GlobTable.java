@@ -38,6 +38,7 @@ final class GlobTable implements FileTable {
     private final SourceSpec spec;
     private final SavedProgress saved;
     private final List<SourceFile> files;
+    private final SampledKeys keys;
     private final List<Column> columns;
 
     /** Each look into a file takes requests on an object store. */
@@ -49,6 +50,7 @@ final class GlobTable implements FileTable {
         this.spec = spec;
         this.saved = saved;
         files = FileListing.of(storage, input);
+        keys = new SampledKeys(saved.columnGuess());
         columns = survey(new IngestedFiles(saved.entries(), saved, files), threads);
     }
 
@@ -72,6 +74,7 @@ final class GlobTable implements FileTable {
                                         .toList(),
                         found,
                         document);
+                keys.surveyed(document, found.keySet());
             });
         }
         VersionedFolders.refuse(storage, storage.qualified(input.locations().get(0)), typed);
@@ -114,7 +117,7 @@ final class GlobTable implements FileTable {
             return null;
         }
         return syntax == Input.Syntax.JSONL
-                ? JsonLineRows.open(document, input)
+                ? JsonLineRows.open(document, input, keys)
                 : new CsvFileRows(document, syntax, input, spec);
     }
 

@@ -28,14 +28,16 @@ final class JsonLineRows extends ChunkedRows {
     private static final Pattern SPANS_LINES = Pattern.compile("\\s*(\\[|\\{[ \\t]*[\\r\\n])");
 
     private final LineReader reader;
+    private final SampledKeys keys;
 
-    private JsonLineRows(InputDocument document, Input.Files input, InputStream utf8) {
+    private JsonLineRows(InputDocument document, Input.Files input, InputStream utf8, SampledKeys keys) {
         super(document, input);
+        this.keys = keys;
         reader = new LineReader(document.name(), utf8, input.encoding(), LONGEST_ROW_CHARACTERS);
     }
 
     /** The rows of a JSON document, however it is laid out. */
-    static NamedRows open(InputDocument document, Input.Files input) throws IOException {
+    static NamedRows open(InputDocument document, Input.Files input, SampledKeys keys) throws IOException {
         PushbackInputStream utf8 =
                 new PushbackInputStream(Records.asUtf8(document.bytes(), input.encoding()), PEEK_BYTES);
         byte[] start;
@@ -49,8 +51,8 @@ final class JsonLineRows extends ChunkedRows {
         return SPANS_LINES
                         .matcher(new String(start, from, start.length - from, UTF_8))
                         .lookingAt()
-                ? new JsonStreamRows(document, input, utf8)
-                : new JsonLineRows(document, input, utf8);
+                ? new JsonStreamRows(document, input, utf8, keys)
+                : new JsonLineRows(document, input, utf8, keys);
     }
 
     /** The survey comes before a table's splits, so it has threads of its own. They end with its last chunk. */
@@ -100,6 +102,7 @@ final class JsonLineRows extends ChunkedRows {
             }
             turn.await();
             all.add(own);
+            all.count(lines.size(), keys);
         }
     }
 
@@ -121,6 +124,9 @@ final class JsonLineRows extends ChunkedRows {
                 for (int i = 0; i < lines.size(); i++) {
                     boolean isFlat = flat.scan(lines.text(), lines.start(i), lines.end(i));
                     if (isFlat) {
+                        if (flat.hasNewNames()) {
+                            keys.check(document, flat.takeNewNames());
+                        }
                         flat.addTo(cells, lines.number(i));
                     }
                     if (!isFlat || cells.hasEnough() || i == lines.size() - 1) {
@@ -128,7 +134,7 @@ final class JsonLineRows extends ChunkedRows {
                         cells.truncate(0);
                     }
                     if (!isFlat && parse(lines, i, row)) {
-                        row.addTo(output, cells);
+                        row.addTo(output, cells, names -> keys.check(document, names));
                     }
                 }
             }

@@ -1,5 +1,6 @@
 package forager.connectors.files;
 
+import java.util.function.Consumer;
 import forager.core.batch.RowCollector;
 import forager.formats.cells.ColumnNames;
 import forager.formats.cells.Json;
@@ -62,12 +63,14 @@ final class JsonRow {
         }
     }
 
-    void addTo(RowCollector output, TextCells decoder) {
+    /** @param onNames gets the row's names, unless the row before had the same */
+    void addTo(RowCollector output, TextCells decoder, Consumer<List<String>> onNames) {
         if (flaw != null) {
             output.reject(line, text, flaw);
             return;
         }
         if (positions == null) {
+            onNames.accept(names);
             Map<String, Integer> byName = new HashMap<>();
             names.forEach(name -> byName.put(name, byName.size()));
             positions = output.columns().stream()

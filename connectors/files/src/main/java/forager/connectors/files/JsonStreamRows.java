@@ -24,12 +24,14 @@ final class JsonStreamRows extends NamedRows {
     private static final int BUFFER_CHARACTERS = 32 << 10;
 
     private final JsonParser parser;
+    private final SampledKeys keys;
     private final JsonRow row = new JsonRow();
     private long line = 1;
     private long rowCharacters;
 
-    JsonStreamRows(InputDocument document, Input.Files input, InputStream utf8) throws IOException {
+    JsonStreamRows(InputDocument document, Input.Files input, InputStream utf8, SampledKeys keys) throws IOException {
         super(document, input);
+        this.keys = keys;
         parser = Json.FACTORY.createParser(limited(utf8));
     }
 
@@ -57,6 +59,7 @@ final class JsonStreamRows extends NamedRows {
         JsonSurvey survey = new JsonSurvey(document, enough);
         while (!survey.hasEnough() && next()) {
             row.addTo(survey);
+            survey.count(1, keys);
         }
         return survey.names();
     }
@@ -66,7 +69,7 @@ final class JsonStreamRows extends NamedRows {
         TextCells decoder =
                 new TextCells(TextCells.Syntax.JSON, spellings(/* commaIsLikely= */ false), output.columns());
         while (next()) {
-            row.addTo(output, decoder);
+            row.addTo(output, decoder, names -> keys.check(document, names));
         }
     }
 

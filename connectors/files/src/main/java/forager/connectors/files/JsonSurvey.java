@@ -13,6 +13,7 @@ final class JsonSurvey {
     private final Set<String> found = new LinkedHashSet<>();
     private long flawedLine;
     private @Nullable String firstFlaw;
+    private long rows;
     private volatile boolean hasEnough;
 
     /** @param enough names at which to stop, or none */
@@ -30,6 +31,12 @@ final class JsonSurvey {
             ColumnNames.checkCount(found.size(), document.name());
             hasEnough = !enough.isEmpty() && found.containsAll(enough);
         }
+    }
+
+    /** Counts rows whose names were added. A survey that looks for certain names does not stop at a sample. */
+    void count(int more, SampledKeys keys) {
+        rows += more;
+        hasEnough = hasEnough || (enough.isEmpty() && !found.isEmpty() && keys.areEnough(rows));
     }
 
     void addFlaw(long line, String reason) {
