@@ -191,7 +191,9 @@ final class Routes implements AutoCloseable {
             report = (TableReport) send("direct:load", request, request.task());
         } catch (ForagerException e) {
             if (request.task().withdrawsGuess(e)) {
-                LOG.debug("{} starts again with a survey of all rows", request.task().latest().target());
+                LOG.debug(
+                        "{} starts again with a survey of all rows",
+                        request.task().latest().target());
                 return load(request);
             }
             report = ImportReports.failed(request, e);

@@ -148,4 +148,10 @@ public final class RowCollector implements RowSink.Origin {
     public String key(int row) {
         return unit + " " + numbers[row];
     }
+
+    @Override
+    public RowSink.Origin kept(int count) {
+        long[] copy = Arrays.copyOf(numbers, count);
+        return RowSink.Origin.of(source, row -> unit + " " + copy[row]);
+    }
 }

@@ -1,7 +1,9 @@
 package forager.core.batch;
 
+import forager.core.Lists;
 import forager.core.change.Change;
 import forager.core.source.Capability;
+import java.util.function.IntFunction;
 
 /** Where one reader thread delivers its rows. */
 public interface RowSink {
@@ -21,6 +23,31 @@ public interface RowSink {
         String source();
 
         String key(int row);
+
+        /** One that still names the first rows of the batch after the batch is reused. */
+        default Origin kept(int rows) {
+            return of(source(), Lists.generate(rows, this::key)::get);
+        }
+
+        /** For keys that do not change. */
+        static Origin of(String source, IntFunction<String> keys) {
+            return new Origin() {
+                @Override
+                public String source() {
+                    return source;
+                }
+
+                @Override
+                public String key(int row) {
+                    return keys.apply(row);
+                }
+
+                @Override
+                public Origin kept(int rows) {
+                    return this;
+                }
+            };
+        }
 
         /** Only for rows that come from a log. */
         default Change change(int row) {

@@ -39,6 +39,10 @@ public final class ByteBuilder {
         bytes[at] = (byte) value;
     }
 
+    public void add(String text) {
+        add(text.getBytes(UTF_8));
+    }
+
     public void add(byte[] source) {
         add(source, 0, source.length);
     }

@@ -1,7 +1,5 @@
 package forager.core.value;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import forager.core.batch.BytesVector;
 import forager.core.batch.LongVector;
 import forager.core.batch.TimestampVector;
@@ -30,15 +28,15 @@ public interface ValuePrinter {
     /** The printer for a type that is not nested. */
     static ValuePrinter of(HiveType type) {
         return switch (type.kind()) {
-            case BOOLEAN -> (vector, row, out) -> add(((LongVector) vector).get(row) != 0 ? "true" : "false", out);
+            case BOOLEAN -> (vector, row, out) -> out.add(((LongVector) vector).get(row) != 0 ? "true" : "false");
             case TINYINT, SMALLINT, INT, BIGINT ->
                 (vector, row, out) -> printNumber(((LongVector) vector).get(row), 0, out);
-            case FLOAT -> (vector, row, out) -> add(Float.toString((float) ((LongVector) vector).getDouble(row)), out);
-            case DOUBLE -> (vector, row, out) -> add(Double.toString(((LongVector) vector).getDouble(row)), out);
+            case FLOAT -> (vector, row, out) -> out.add(Float.toString((float) ((LongVector) vector).getDouble(row)));
+            case DOUBLE -> (vector, row, out) -> out.add(Double.toString(((LongVector) vector).getDouble(row)));
             case DECIMAL ->
                 type.isWideDecimal()
                         ? (vector, row, out) ->
-                                add(Decimals.get(type, vector, row).toPlainString(), out)
+                                out.add(Decimals.get(type, vector, row).toPlainString())
                         : (vector, row, out) -> printNumber(((LongVector) vector).get(row), type.scale(), out);
             case STRING, VARCHAR, BINARY -> ValuePrinter::printBytes;
             case CHAR ->
@@ -55,10 +53,6 @@ public interface ValuePrinter {
         };
     }
 
-    private static void add(String text, ByteBuilder out) {
-        out.add(text.getBytes(UTF_8));
-    }
-
     private static void printBytes(Vector vector, int row, ByteBuilder out) {
         BytesVector bytes = (BytesVector) vector;
         out.add(bytes.data(), bytes.start(row), bytes.end(row));
@@ -66,7 +60,7 @@ public interface ValuePrinter {
 
     private static void printNumber(long unscaled, int scale, ByteBuilder out) {
         if (unscaled == Long.MIN_VALUE) {
-            add(Long.toString(unscaled), out);
+            out.add(Long.toString(unscaled));
             return;
         }
         if (unscaled < 0) {
@@ -90,7 +84,7 @@ public interface ValuePrinter {
         // Counted from 1 March of the year 0, so that a leap day ends its year.
         long sinceMarch = epochDay + 719_468;
         if (sinceMarch < 0 || sinceMarch > 3_652_364) {
-            add(LocalDate.ofEpochDay(epochDay).toString(), out);
+            out.add(LocalDate.ofEpochDay(epochDay).toString());
             return;
         }
         // In quarters of a day, centuries and their years each have one length.

@@ -1,10 +1,10 @@
 package forager.formats.cells;
 
-import forager.core.value.Words;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import forager.core.type.HiveType;
 import forager.core.value.BadValue;
+import forager.core.value.Words;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

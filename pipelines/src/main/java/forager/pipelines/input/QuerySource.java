@@ -74,19 +74,13 @@ public final class QuerySource implements SourceTable, AutoCloseable {
         scan.add(sink -> {
             long rows = 0;
             for (Batch batch = result.next(); batch != null; batch = result.next()) {
-                sink.accept(batch.select(wanted), new Numbered(name(), rows));
+                long first = rows + 1;
+                sink.accept(batch.select(wanted), RowSink.Origin.of(name(), row -> "row " + (first + row)));
                 rows += batch.size();
             }
             return rows;
         });
         return scan;
-    }
-
-    private record Numbered(String source, long before) implements RowSink.Origin {
-        @Override
-        public String key(int row) {
-            return "row " + (before + row + 1);
-        }
     }
 
     @Override

@@ -28,9 +28,11 @@ import forager.formats.LiveRows;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.LongStream;
 
 /** The files of a warehouse table as a source, with a split for each. A scan must ask for the table's own types. */
 public record TableFiles(Storage storage, String name, Table table, List<DataFile> files) implements SourceTable {
+    private static final int ROWS_AT_ONCE = 1024;
 
     /** The table's columns and then its partition columns, in the partitions that have these values. */
     public static SourceTable of(Storage storage, TableSnapshot snapshot, Map<String, String> partition) {
@@ -122,8 +124,9 @@ public record TableFiles(Storage storage, String name, Table table, List<DataFil
                 read.stream().mapToInt(Integer::intValue).toArray(),
                 null)) {
             for (Batch batch = reader.next(); batch != null; batch = reader.next()) {
-                for (int row = 0; row < batch.size(); row++) {
-                    output.add(output.rows() + 1, new StoredRow(batch, row, slots, wanted, partitionValues));
+                for (int from = 0; from < batch.size(); from += ROWS_AT_ONCE) {
+                    int to = Math.min(batch.size(), from + ROWS_AT_ONCE);
+                    new RowRange(batch, from, to, slots, wanted, partitionValues).addTo(output);
                 }
             }
         } catch (IOException e) {
@@ -134,15 +137,26 @@ public record TableFiles(Storage storage, String name, Table table, List<DataFil
     }
 
     /** @param slots each column's place in the batch, or -1 for a partition column */
-    private record StoredRow(
-            Batch batch, int row, List<Integer> slots, List<Column> columns, List<String> partitionValues)
+    private record RowRange(
+            Batch batch, int from, int to, List<Integer> slots, List<Column> columns, List<String> partitionValues)
             implements RowCollector.Row {
+        void addTo(RowCollector output) {
+            long first = output.rows() + 1;
+            if (!output.addAll(LongStream.range(first, first + to - from).toArray(), 0, to - from, this::add)) {
+                for (int row = from; row < to; row++) {
+                    output.add(output.rows() + 1, new RowRange(batch, row, row + 1, slots, columns, partitionValues));
+                }
+            }
+        }
+
         @Override
         public void add(int column, Vector out) throws BadValue {
-            if (slots.get(column) < 0) {
+            if (slots.get(column) >= 0) {
+                out.addRange(batch.vector(slots.get(column)), from, to);
+                return;
+            }
+            for (int row = from; row < to; row++) {
                 PartitionNames.addCell(columns.get(column).type(), partitionValues.get(column), out);
-            } else {
-                out.add(batch.vector(slots.get(column)), row);
             }
         }
 

@@ -1,8 +1,8 @@
 package forager.pipelines.load;
 
-import forager.core.ForagerException;
 import forager.config.TableJob;
 import forager.config.TargetSpec;
+import forager.core.ForagerException;
 import forager.core.batch.RowSink;
 import forager.core.commit.CommitMetadata;
 import forager.core.commit.TableFormat;
@@ -71,14 +71,16 @@ public final class Import {
         RunContext run = attempt.run();
         TableJob job = attempt.job();
         TableName table = attempt.table();
-        SourceTable today = attempt.describeSource(() -> new Checkpoint(
-                        run.pipeline,
-                        job,
-                        request.occasion().full(),
-                        run.existingWarehouse()
-                                .map(found -> found.metadata(table))
-                                .orElse(TableMetadata.NONE))
-                .progress(), request.task().columnGuess());
+        SourceTable today = attempt.describeSource(
+                () -> new Checkpoint(
+                                run.pipeline,
+                                job,
+                                request.occasion().full(),
+                                run.existingWarehouse()
+                                        .map(found -> found.metadata(table))
+                                        .orElse(TableMetadata.NONE))
+                        .progress(),
+                request.task().columnGuess());
         Warehouse warehouse = run.warehouse();
         FormatRegistry.Locked locked =
                 warehouse.formats().lock(table, job.target().tableFormat(), run.cancellation, run::notice);

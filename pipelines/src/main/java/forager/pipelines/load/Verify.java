@@ -1,6 +1,5 @@
 package forager.pipelines.load;
 
-import forager.core.source.ColumnGuess;
 import forager.config.TableJob;
 import forager.core.ForagerException;
 import forager.core.Lists;
@@ -10,6 +9,7 @@ import forager.core.commit.DataFile;
 import forager.core.commit.TableFormat;
 import forager.core.commit.TableSnapshot;
 import forager.core.source.ClockColumns;
+import forager.core.source.ColumnGuess;
 import forager.core.source.Increment;
 import forager.core.source.ScanRequest;
 import forager.core.source.SourceScan;

@@ -1,8 +1,8 @@
 package forager.pipelines.run;
 
-import forager.core.source.ColumnGuess;
 import forager.catalog.state.CheckResult;
 import forager.config.TableJob;
+import forager.core.source.ColumnGuess;
 import forager.core.source.SourceScan;
 import forager.core.source.SourceTable;
 import forager.core.table.TableName;

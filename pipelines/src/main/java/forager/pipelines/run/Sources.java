@@ -1,6 +1,5 @@
 package forager.pipelines.run;
 
-import forager.core.source.ColumnGuess;
 import forager.catalog.state.FileLedgers;
 import forager.config.FolderTarget;
 import forager.config.Pipeline;
@@ -9,6 +8,7 @@ import forager.core.ForagerException;
 import forager.core.Lists;
 import forager.core.Plugins;
 import forager.core.change.ChangeLog;
+import forager.core.source.ColumnGuess;
 import forager.core.source.Connector;
 import forager.core.source.Folder;
 import forager.core.source.Input;
@@ -127,7 +127,10 @@ public final class Sources implements AutoCloseable {
 
     /** @param progress what the job's earlier runs saved. It is asked for only if the connector needs it. */
     SourceTable describe(
-            TableJob job, SourceSnapshot snapshot, Supplier<@Nullable Map<String, String>> progress, ColumnGuess guess) {
+            TableJob job,
+            SourceSnapshot snapshot,
+            Supplier<@Nullable Map<String, String>> progress,
+            ColumnGuess guess) {
         job.checkSupportedBy(of(job.source()));
         FolderTarget folder = job.target().folder();
         SourceSpec spec = job.source();

@@ -1,18 +1,18 @@
 package forager.pipelines.run;
 
-import forager.core.source.ColumnGuess;
-import forager.pipelines.report.TableProgress;
-import forager.core.ForagerException;
 import static java.util.Objects.requireNonNull;
 
 import forager.config.TableJob;
+import forager.core.ForagerException;
 import forager.core.change.Capture;
 import forager.core.change.ChangeLog;
 import forager.core.change.TableChanges;
 import forager.core.commit.CommitMetadata;
 import forager.core.commit.Versioning;
+import forager.core.source.ColumnGuess;
 import forager.core.source.SourceSnapshot;
 import forager.core.work.Budget;
+import forager.pipelines.report.TableProgress;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

@@ -1,6 +1,5 @@
 package forager.connectors.files;
 
-import java.util.function.Consumer;
 import forager.core.batch.RowCollector;
 import forager.formats.cells.ColumnNames;
 import forager.formats.cells.Json;
@@ -9,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The JSON value that a thread has parsed last, as a row. Most rows have the keys of the one before, whose names it keeps. */

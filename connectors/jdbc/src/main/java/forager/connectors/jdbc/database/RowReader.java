@@ -44,6 +44,13 @@ public interface RowReader {
                 public String key(int row) {
                     return new RowNamer(columns, key).name(batch, row);
                 }
+
+                @Override
+                public RowSink.Origin kept(int rows) {
+                    Batch copy = Batch.of(columns);
+                    copy.addRange(batch, 0, rows);
+                    return origin(relation, copy);
+                }
             };
         }
     }

@@ -1,5 +1,6 @@
 package forager.connectors.jdbc.export;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import forager.core.batch.BadRow;
@@ -9,9 +10,10 @@ import forager.core.type.Column;
 import forager.core.value.BadValue;
 import forager.core.value.Values;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
@@ -36,14 +38,21 @@ public abstract class RowSender {
 
     private final ExportedColumns<?> columns;
     private final List<Column> input;
-    private final List<? extends CellSpeller> spellers;
+    private final CellSpeller[] spellers;
+
+    /** For each column, whether rows are found by it. */
+    private final boolean[] findsRows;
+
     private final Consumer<BadRow> rejects;
-    private final char delimiter;
     private final long[] rounded;
     private Chunk open;
+
+    /** The chunk before, which takes the next rows once the server is done with it. */
+    private Chunk previous;
+
     private @Nullable InFlight inFlight;
 
-    /** @param delimiter what {@link SpelledRows#lines} has between cells */
+    /** @param delimiter what {@link SpelledRows#text} has between cells */
     protected RowSender(
             ExportedColumns<?> columns,
             List<Column> input,
@@ -52,15 +61,17 @@ public abstract class RowSender {
             Consumer<BadRow> rejects) {
         this.columns = columns;
         this.input = input;
-        this.spellers = spellers;
-        this.delimiter = delimiter;
+        this.spellers = spellers.toArray(CellSpeller[]::new);
+        findsRows = new boolean[columns.size()];
+        columns.key().forEach(column -> findsRows[column] = columns.changesRows());
         this.rejects = rejects;
         rounded = new long[columns.size()];
         open = new Chunk(input, delimiter);
+        previous = new Chunk(input, delimiter);
     }
 
-    /** Whether so many rows, with so many characters, are enough to send. */
-    protected abstract boolean isFull(int rows, long characters);
+    /** Whether so many rows, of so many bytes, are enough to send. */
+    protected abstract boolean isFull(int rows, long bytes);
 
     /** Runs beside the attempt before, so it must not use the connection. */
     protected abstract Attempt prepare(SpelledRows rows);
@@ -80,12 +91,23 @@ public abstract class RowSender {
 
     /** The rows may wait for later ones, until {@link #flush}. */
     void write(Batch batch, RowSink.Origin origin) throws SQLException {
+        RowSink.Origin kept = origin.kept(batch.size());
+        int from = 0;
         for (int row = 0; row < batch.size(); row++) {
-            add(batch, row, origin);
-            if (isFull(open.rows.size(), open.rows.characters())) {
+            Refusal refusal = spell(batch, row);
+            if (refusal != null) {
+                open.keep(batch, from, row, kept);
+                from = row + 1;
+                // A bad row in the statement before comes first.
+                settle();
+                reject(batch, row, new Place(kept, row), refusal);
+            } else if (isFull(open.rows.size(), open.rows.text().size())) {
+                open.keep(batch, from, row + 1, kept);
+                from = row + 1;
                 dispatch();
             }
         }
+        open.keep(batch, from, batch.size(), kept);
     }
 
     void flush() throws SQLException {
@@ -105,32 +127,27 @@ public abstract class RowSender {
         }
     }
 
-    private void add(Batch batch, int row, RowSink.Origin origin) throws SQLException {
-        String[] cells = new String[columns.size()];
-        for (int i = 0; i < cells.length; i++) {
+    /** Adds the row's line to the open chunk, unless it is refused. */
+    private @Nullable Refusal spell(Batch batch, int row) {
+        SpelledRows rows = open.rows;
+        int before = rows.size();
+        for (int i = 0; i < spellers.length; i++) {
             try {
-                if (batch.vector(i).isNull(row)
-                        && columns.changesRows()
-                        && columns.key().contains(i)) {
+                if (findsRows[i] && batch.vector(i).isNull(row)) {
                     throw new BadValue("a NULL key finds no row");
                 }
-                cells[i] = spellers.get(i).spell(batch.vector(i), row);
-                if (spellers.get(i).wasRounded()) {
-                    open.roundedCells.set(open.rows.size() * cells.length + i);
-                }
+                spellers[i].spell(batch.vector(i), row, rows.text());
             } catch (BadValue e) {
-                open.roundedCells.clear(open.rows.size() * cells.length, Integer.MAX_VALUE);
-                // A bad row in the statement before comes first.
-                settle();
-                reject(batch, row, new Place(origin.source(), origin.key(row)), new Refusal(i, e.getMessage()));
-                return;
+                rows.truncate(before);
+                open.roundedCells.clear(before * spellers.length, Integer.MAX_VALUE);
+                return new Refusal(i, e.getMessage());
+            }
+            rows.endCell(i);
+            if (spellers[i].wasRounded()) {
+                open.roundedCells.set(before * spellers.length + i);
             }
         }
-        for (int i = 0; i < cells.length; i++) {
-            open.values.vector(i).add(batch.vector(i), row);
-        }
-        open.places.add(new Place(origin.source(), origin.key(row)));
-        open.rows.add(cells);
+        return null;
     }
 
     private void dispatch() throws SQLException {
@@ -142,7 +159,9 @@ public abstract class RowSender {
         CompletableFuture<@Nullable Refusal> outcome = new CompletableFuture<>();
         new Thread(() -> run(attempt, outcome), "forager-export").start();
         inFlight = new InFlight(open, outcome);
-        open = new Chunk(input, delimiter);
+        open = previous;
+        open.clear();
+        previous = inFlight.chunk;
     }
 
     private static void run(Attempt attempt, CompletableFuture<@Nullable Refusal> outcome) {
@@ -179,7 +198,7 @@ public abstract class RowSender {
             chunk.roundedCells.get(from * rounded.length, to * rounded.length).stream()
                     .forEach(cell -> rounded[cell % rounded.length]++);
         } else if (to - from == 1) {
-            reject(chunk.values, from, chunk.places.get(from), refusal);
+            reject(chunk.values, from, chunk.placeOf(from), refusal);
         } else {
             resend(chunk, from, (from + to) / 2);
             resend(chunk, (from + to) / 2, to);
@@ -195,10 +214,11 @@ public abstract class RowSender {
         String key = columns.key().stream()
                 .map(i -> columns.get(i).name() + "=" + BadRow.shortened(cell.apply(i)))
                 .collect(joining(", "));
+        String where = place.origin.key(place.row);
         int column = refusal.column();
         rejects.accept(new BadRow(
-                place.source,
-                key.isEmpty() || key.equalsIgnoreCase(place.key) ? place.key : place.key + " (" + key + ")",
+                place.origin.source(),
+                key.isEmpty() || key.equalsIgnoreCase(where) ? where : where + " (" + key + ")",
                 column < 0 ? "" : columns.get(column).name(),
                 column < 0
                         ? IntStream.range(0, columns.size())
@@ -210,13 +230,15 @@ public abstract class RowSender {
     }
 
     /** Where a row is in the input. */
-    private record Place(String source, String key) {}
+    private record Place(RowSink.Origin origin, int row) {}
 
     /** The rows of one statement. It outlives their batches, so it keeps what a message about a bad row needs. */
     private static final class Chunk {
         final SpelledRows rows;
-        final List<Place> places = new ArrayList<>();
         final Batch values;
+
+        /** The places of the rows that begin a run of neighbours in one batch. */
+        final TreeMap<Integer, Place> runs = new TreeMap<>();
 
         /** A bit for each cell, row by row. */
         final BitSet roundedCells = new BitSet();
@@ -224,6 +246,23 @@ public abstract class RowSender {
         Chunk(List<Column> input, char delimiter) {
             rows = new SpelledRows(input.size(), delimiter);
             values = Batch.of(input);
+        }
+
+        void keep(Batch batch, int from, int to, RowSink.Origin origin) {
+            runs.put(values.size(), new Place(origin, from));
+            values.addRange(batch, from, to);
+        }
+
+        Place placeOf(int row) {
+            Map.Entry<Integer, Place> run = requireNonNull(runs.floorEntry(row));
+            return new Place(run.getValue().origin, run.getValue().row + row - run.getKey());
+        }
+
+        void clear() {
+            rows.truncate(0);
+            values.clear();
+            runs.clear();
+            roundedCells.clear();
         }
     }
 

@@ -13,6 +13,7 @@ import com.mysql.cj.protocol.a.NativeProtocol;
 import com.mysql.cj.protocol.a.result.OkPacket;
 import forager.connectors.jdbc.database.Statements;
 import forager.connectors.jdbc.export.ExportedColumns;
+import forager.core.value.ByteBuilder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -58,7 +59,7 @@ final class BulkLoader {
             // A proxy may refuse the statement. If a server commits around it, the savepoint is gone.
             Statements.execute(connection, "START TRANSACTION");
             Statements.execute(connection, "SAVEPOINT forager");
-            boolean works = loader.load(new byte[0], 0);
+            boolean works = loader.load(new ByteBuilder(), 0);
             Statements.execute(connection, "ROLLBACK TO SAVEPOINT forager");
             Statements.execute(connection, "ROLLBACK");
             return works ? loader : null;
@@ -91,7 +92,7 @@ final class BulkLoader {
     }
 
     /** False if the server has passed over a row or has warned, as it does here in place of most errors. Then roll back. */
-    boolean load(byte[] lines, int rows) throws SQLException {
+    boolean load(ByteBuilder lines, int rows) throws SQLException {
         NativeSession session =
                 (NativeSession) connection.unwrap(JdbcConnection.class).getSession();
         NativeProtocol protocol = session.getProtocol();
@@ -101,8 +102,8 @@ final class BulkLoader {
             if ((request.getByteBuffer()[0] & 0xFF) != NativePacketPayload.TYPE_ID_LOCAL_INFILE) {
                 return false;
             }
-            for (int at = 0; at < lines.length; at += PACKET_BYTES) {
-                send(protocol, Arrays.copyOfRange(lines, at, Math.min(lines.length, at + PACKET_BYTES)));
+            for (int at = 0; at < lines.size(); at += PACKET_BYTES) {
+                send(protocol, Arrays.copyOfRange(lines.array(), at, Math.min(lines.size(), at + PACKET_BYTES)));
             }
             send(protocol, new byte[0]);
             OkPacket answer = OkPacket.parse(protocol.checkErrorMessage(), protocol.getServerSession());

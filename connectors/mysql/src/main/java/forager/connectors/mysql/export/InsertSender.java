@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Sends rows in large statements. A warning refuses them as an error does. */
 final class InsertSender extends RowSender {
-    private static final int STATEMENT_CHARACTERS = 300_000;
+    private static final int STATEMENT_BYTES = 300_000;
 
     /** Fewer rows are mostly the search for a bad one, in which a load would only fail too. */
     private static final int FEWEST_LOADED = 50;
@@ -29,7 +29,7 @@ final class InsertSender extends RowSender {
     /** An older Galera cluster commits a load after every 10,000 rows. */
     private static final int MOST_LOADED = 9000;
 
-    private static final int LOAD_CHARACTERS = 1_200_000;
+    private static final int LOAD_BYTES = 1_200_000;
     private static final int OUT_OF_RANGE = 1690;
 
     /** Errors about a value that have no SQL state of that class: cut, misspelled, no geometry, and a failed CHECK. */
@@ -70,43 +70,39 @@ final class InsertSender extends RowSender {
     }
 
     @Override
-    protected boolean isFull(int rows, long characters) {
+    protected boolean isFull(int rows, long bytes) {
         return loader == null
-                ? characters >= STATEMENT_CHARACTERS || rows >= statements.mostRows()
-                : characters >= Math.min(LOAD_CHARACTERS, largestPacket / 4) || rows >= MOST_LOADED;
+                ? bytes >= STATEMENT_BYTES || rows >= statements.mostRows()
+                : bytes >= Math.min(LOAD_BYTES, largestPacket / 4) || rows >= MOST_LOADED;
     }
 
     @Override
     protected Attempt prepare(SpelledRows rows) {
         BulkLoader bulk = rows.size() < FEWEST_LOADED ? null : loader;
-        if (bulk == null) {
-            return asStatement(rows.cells());
-        }
-        byte[] lines = rows.lines().getBytes(UTF_8);
-        if (lines.length >= largestPacket) {
-            return asStatement(rows.cells());
+        if (bulk == null || rows.text().size() >= largestPacket) {
+            return asStatement(rows);
         }
         return () -> {
-            if (load(bulk, lines, rows.size())) {
+            if (load(bulk, rows)) {
                 return null;
             }
             // Only an INSERT tells what is wrong. If nothing is, the server would warn of the next load too.
-            Refusal refusal = asStatement(rows.cells()).run();
+            Refusal refusal = asStatement(rows).run();
             loader = refusal == null ? null : loader;
             return refusal;
         };
     }
 
-    private Attempt asStatement(List<String[]> rows) {
+    private Attempt asStatement(SpelledRows rows) {
         String sql = statements.write(rows);
         return () -> attempt(rows, sql);
     }
 
-    private boolean load(BulkLoader bulk, byte[] lines, int rows) throws SQLException {
+    private boolean load(BulkLoader bulk, SpelledRows rows) throws SQLException {
         Statements.execute(connection, "SAVEPOINT forager");
         try {
-            if (bulk.load(lines, rows)) {
-                written += rows;
+            if (bulk.load(rows.text(), rows.size())) {
+                written += rows.size();
                 return true;
             }
         } catch (SQLException e) {
@@ -123,7 +119,7 @@ final class InsertSender extends RowSender {
         }
     }
 
-    private @Nullable Refusal attempt(List<String[]> rows, String sql) throws SQLException {
+    private @Nullable Refusal attempt(SpelledRows rows, String sql) throws SQLException {
         if (3L * sql.length() >= largestPacket && sql.getBytes(UTF_8).length + 2L >= largestPacket) {
             return new Refusal(
                     -1, "it is too large for the server's max_allowed_packet of " + largestPacket + " bytes");
@@ -139,8 +135,9 @@ final class InsertSender extends RowSender {
             }
             refusal = refusal != null ? refusal : mismatch(rows);
             if (refusal == null) {
-                written +=
-                        statements.inserts() ? rows.size() : Statements.number(connection, statements.countFound(rows));
+                written += statements.inserts()
+                        ? rows.size()
+                        : Statements.number(connection, statements.countFound(rows.cells()));
                 return null;
             }
         } catch (SQLException e) {
@@ -151,9 +148,9 @@ final class InsertSender extends RowSender {
         return refusal;
     }
 
-    private @Nullable Refusal mismatch(List<String[]> rows) throws SQLException {
+    private @Nullable Refusal mismatch(SpelledRows rows) throws SQLException {
         for (int column : columns.generated()) {
-            if (Statements.hasRows(connection, statements.findMismatch(rows, column))) {
+            if (Statements.hasRows(connection, statements.findMismatch(rows.cells(), column))) {
                 return new Refusal(column, "the column is generated, and MySQL computes another value");
             }
         }

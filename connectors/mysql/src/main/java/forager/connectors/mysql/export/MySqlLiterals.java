@@ -1,5 +1,8 @@
 package forager.connectors.mysql.export;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import forager.connectors.jdbc.export.CellSpeller;
 import forager.connectors.jdbc.export.ExportErrors;
 import forager.connectors.mysql.MySqlColumn;
@@ -33,18 +36,21 @@ final class MySqlLiterals implements CellSpeller {
     private static final Pattern TIME = Pattern.compile("-?\\d{1,3}:[0-5]\\d:[0-5]\\d(?:\\.(?=\\d)(\\d*?)0*)?");
     private static final int WIDEST_DECIMAL = 65;
     private static final int FIRST_YEAR = 1901;
+    private static final byte[] NULL = "NULL".getBytes(UTF_8);
 
     @FunctionalInterface
     private interface Speller {
-        String spell(Vector vector, int row) throws BadValue;
+        void spell(Vector vector, int row, ByteBuilder out) throws BadValue;
     }
 
     private final TargetColumn column;
-    private final ExactCast cast;
+
+    /** Null if the input has the column's type. */
+    private final @Nullable ExactCast cast;
+
     private final Vector converted;
     private final Speller speller;
     private final @Nullable Rounding rounding;
-    private final ByteBuilder scratch = new ByteBuilder();
 
     /** The digits of the largest value, if the column is an AUTO_INCREMENT integer. */
     private final @Nullable String largestId;
@@ -57,22 +63,22 @@ final class MySqlLiterals implements CellSpeller {
             throw ExportErrors.nested(input, "MySQL");
         }
         this.column = column;
-        cast = ExactCast.of(input.type(), column.type());
+        cast = input.type().equals(column.type()) ? null : ExactCast.of(input.type(), column.type());
         rounding = round ? new Rounding(input.type(), column, shift) : null;
         converted = Vector.of(column.type());
         largestId = column.autoIncrement() && column.base().family() == MySqlColumn.Family.INTEGER
                 ? column.largestValue().toString()
                 : null;
         speller = switch (column.base().family()) {
-            case INTEGER -> column.kind().equals("year") ? MySqlLiterals::year : printed("");
+            case INTEGER -> column.kind().equals("year") ? MySqlLiterals::year : printed();
             case BITS ->
                 column.type().equals(HiveType.BOOLEAN)
-                        ? (vector, row) -> Long.toString(((LongVector) vector).get(row))
-                        : unsigned(printed(""));
-            case DECIMAL -> column.type().isText() ? this::longDecimal : printed("");
+                        ? (vector, row, out) -> out.add(Long.toString(((LongVector) vector).get(row)))
+                        : this::unsigned;
+            case DECIMAL -> column.type().isText() ? this::longDecimal : printed();
             case FLOATING -> floating();
             case BINARY -> binary();
-            case DATE -> printed("'");
+            case DATE -> quoted(printed());
             case DATETIME -> time(null);
             case TIMESTAMP -> time(shift);
             case TEXT, OTHER_TEXT -> text();
@@ -80,37 +86,45 @@ final class MySqlLiterals implements CellSpeller {
     }
 
     @Override
-    public String spell(Vector vector, int row) throws BadValue {
+    public void spell(Vector vector, int row, ByteBuilder out) throws BadValue {
         wasRounded = false;
         if (vector.isNull(row)) {
             // The server would put the time, or the next id, in its place.
             if (!column.nullable()) {
                 throw new BadValue("the column is NOT NULL");
             }
-            return "NULL";
+            out.add(NULL);
+            return;
         }
-        String literal = exactOrRounded(vector, row);
-        // LOAD DATA would store the largest id in its place. No rollback resets the counter, so the table would have no
-        // ids left.
+        int start = out.size();
+        exactOrRounded(vector, row, out);
+        // LOAD DATA would store the largest id in its place.
+        // No rollback resets the counter, so the table would have no ids left.
+        int length = out.size() - start;
         if (largestId != null
-                && literal.length() >= largestId.length()
-                && new BigInteger(literal).compareTo(new BigInteger(largestId)) > 0) {
+                && length >= largestId.length()
+                && new BigInteger(new String(out.array(), start, length, UTF_8)).compareTo(new BigInteger(largestId))
+                        > 0) {
             throw outOfRange();
         }
-        return literal;
     }
 
-    private String exactOrRounded(Vector vector, int row) throws BadValue {
+    /** Each speller makes its checks before it adds anything. */
+    private void exactOrRounded(Vector vector, int row, ByteBuilder out) throws BadValue {
         try {
-            converted.truncate(0);
-            cast.add(vector, row, converted);
-            return speller.spell(converted, 0);
+            if (cast == null) {
+                speller.spell(vector, row, out);
+            } else {
+                converted.truncate(0);
+                cast.add(vector, row, converted);
+                speller.spell(converted, 0, out);
+            }
         } catch (BadValue inexact) {
             if (rounding == null) {
                 throw inexact;
             }
             wasRounded = true;
-            return rounding.literal(vector, row).orElseThrow(() -> inexact);
+            out.add(rounding.literal(vector, row).orElseThrow(() -> inexact));
         }
     }
 
@@ -119,34 +133,35 @@ final class MySqlLiterals implements CellSpeller {
         return wasRounded;
     }
 
-    private Speller printed(String quote) {
-        ValuePrinter printer = ValuePrinter.of(column.type());
-        return (vector, row) -> {
-            scratch.truncate(0);
-            printer.print(vector, row, scratch);
-            return quote.isEmpty() ? scratch.toString() : quote + scratch + quote;
+    private Speller printed() {
+        return ValuePrinter.of(column.type())::print;
+    }
+
+    private static Speller quoted(Speller plain) {
+        return (vector, row, out) -> {
+            out.add('\'');
+            plain.spell(vector, row, out);
+            out.add('\'');
         };
     }
 
-    private Speller unsigned(Speller number) {
-        return (vector, row) -> {
-            String digits = number.spell(vector, row);
-            if (digits.startsWith("-") || new BigInteger(digits).bitLength() > Long.SIZE) {
-                throw outOfRange();
-            }
-            return digits;
-        };
+    private void unsigned(Vector vector, int row, ByteBuilder out) throws BadValue {
+        String digits = requireNonNull(ValuePrinter.toText(column.type(), vector, row));
+        if (digits.startsWith("-") || new BigInteger(digits).bitLength() > Long.SIZE) {
+            throw outOfRange();
+        }
+        out.add(digits);
     }
 
-    private static String year(Vector vector, int row) throws BadValue {
+    private static void year(Vector vector, int row, ByteBuilder out) throws BadValue {
         long year = ((LongVector) vector).get(row);
         if (year != 0 && year < FIRST_YEAR) {
             throw new BadValue("a YEAR is from 1901 to 2155");
         }
-        return Long.toString(year);
+        out.add(Long.toString(year));
     }
 
-    private String longDecimal(Vector vector, int row) throws BadValue {
+    private void longDecimal(Vector vector, int row, ByteBuilder out) throws BadValue {
         String text = string(vector, row);
         BigDecimal number;
         try {
@@ -160,13 +175,13 @@ final class MySqlLiterals implements CellSpeller {
         if ((long) number.precision() - number.scale() > WIDEST_DECIMAL) {
             throw outOfRange();
         }
-        return number.toPlainString();
+        out.add(number.toPlainString());
     }
 
     /** A float goes as the double that it equals, since its own shortest spelling would be rounded twice. */
     private Speller floating() {
         OptionalInt decimals = column.size(2);
-        return (vector, row) -> {
+        return (vector, row, out) -> {
             double value = ((LongVector) vector).getDouble(row);
             if (!Double.isFinite(value)) {
                 throw new BadValue("MySQL has no such number");
@@ -174,7 +189,7 @@ final class MySqlLiterals implements CellSpeller {
             if (decimals.isPresent() && !hasDecimals(value, decimals.getAsInt())) {
                 throw rounded();
             }
-            return approximate(value);
+            out.add(approximate(value));
         };
     }
 
@@ -195,30 +210,31 @@ final class MySqlLiterals implements CellSpeller {
 
     private Speller binary() {
         OptionalInt length = column.kind().equals("binary") ? column.size(1) : OptionalInt.empty();
-        return (vector, row) -> {
+        return (vector, row, out) -> {
             BytesVector bytes = (BytesVector) vector;
             if (bytes.length(row) < length.orElse(0)) {
                 throw new BadValue(column.sqlType() + " would fill it up with zero bytes");
             }
-            return "X'" + HexFormat.of().formatHex(bytes.data(), bytes.start(row), bytes.end(row)) + "'";
+            out.add("X'" + HexFormat.of().formatHex(bytes.data(), bytes.start(row), bytes.end(row)) + "'");
         };
     }
 
     private Speller time(@Nullable ZoneShift shift) {
         long nanosPerDigit = Decimals.tenTo(9 - column.size(1).orElse(0));
-        Speller plain = printed("'");
+        Speller plain = quoted(printed());
         TimestampVector moved = new TimestampVector();
-        return (vector, row) -> {
+        return (vector, row, out) -> {
             TimestampVector times = (TimestampVector) vector;
             if (times.nanoOfSecond(row) % nanosPerDigit != 0) {
                 throw rounded();
             }
             if (shift == null) {
-                return plain.spell(vector, row);
+                plain.spell(vector, row, out);
+                return;
             }
             moved.truncate(0);
             moved.add(shift.apply(times.epochSecond(row)), times.nanoOfSecond(row));
-            return plain.spell(moved, 0);
+            plain.spell(moved, 0, out);
         };
     }
 
@@ -226,14 +242,21 @@ final class MySqlLiterals implements CellSpeller {
         String kind = column.kind();
         Set<String> members = column.members();
         int decimals = column.size(1).orElse(0);
-        return (vector, row) -> {
+        boolean isChar = kind.equals("char");
+        boolean takesAnyText = !Set.of("enum", "set", "time").contains(kind);
+        return (vector, row, out) -> {
+            BytesVector text = (BytesVector) vector;
+            if (isChar && text.length(row) > 0 && text.data()[text.end(row) - 1] == ' ') {
+                throw new BadValue(column.sqlType() + " would drop its trailing spaces");
+            }
+            if (takesAnyText && CellSpeller.isPlain(text.data(), text.start(row), text.end(row))) {
+                out.add('\'');
+                out.add(text.data(), text.start(row), text.end(row));
+                out.add('\'');
+                return;
+            }
             String value = string(vector, row);
             switch (kind) {
-                case "char" -> {
-                    if (value.endsWith(" ")) {
-                        throw new BadValue(column.sqlType() + " would drop its trailing spaces");
-                    }
-                }
                 case "enum" -> requireMember(value, members);
                 case "set" -> {
                     for (String part : value.isEmpty() ? new String[0] : value.split(",", -1)) {
@@ -243,7 +266,7 @@ final class MySqlLiterals implements CellSpeller {
                 case "time" -> requireTime(value, decimals);
                 default -> {}
             }
-            return "'" + value.replace("\\", "\\\\").replace("'", "''") + "'";
+            out.add("'" + value.replace("\\", "\\\\").replace("'", "''") + "'");
         };
     }
 

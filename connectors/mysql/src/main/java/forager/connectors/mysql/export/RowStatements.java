@@ -3,8 +3,10 @@ package forager.connectors.mysql.export;
 import static java.util.stream.Collectors.joining;
 
 import forager.connectors.jdbc.export.ExportedColumns;
+import forager.connectors.jdbc.export.SpelledRows;
 import forager.connectors.mysql.MySqlColumn;
 import forager.core.export.ExportMode;
+import forager.core.value.ByteBuilder;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
@@ -39,24 +41,25 @@ final class RowStatements {
         return mode == ExportMode.UPDATE || !generated.isEmpty() ? FEW_ROWS : MANY_ROWS;
     }
 
-    String write(List<String[]> rows) {
-        return inserts() ? insert(rows) : update(rows);
+    String write(SpelledRows rows) {
+        return inserts() ? insert(rows) : update(rows.cells());
     }
 
-    private String insert(List<String[]> rows) {
-        StringBuilder sql = new StringBuilder("INSERT INTO ")
-                .append(table.sql())
-                .append(stored.stream().map(this::name).collect(joining(",", " (", ") VALUES ")));
-        for (String[] row : rows) {
+    private String insert(SpelledRows rows) {
+        ByteBuilder sql = new ByteBuilder();
+        sql.add("INSERT INTO " + table.sql() + stored.stream().map(this::name).collect(joining(",", " (", ") VALUES")));
+        for (int row = 0; row < rows.size(); row++) {
+            sql.add(row == 0 ? ' ' : ',');
             char separator = '(';
             for (int column : stored) {
-                sql.append(separator).append(row[column]);
+                sql.add(separator);
+                rows.copy(row, column, column + 1, sql);
                 separator = ',';
             }
-            sql.append("),");
+            sql.add(')');
         }
-        sql.setLength(sql.length() - 1);
-        return mode == ExportMode.MERGE ? sql.append(onDuplicate()).toString() : sql.toString();
+        sql.add(mode == ExportMode.MERGE ? onDuplicate() : "");
+        return sql.toString();
     }
 
     /** The clause fires for any unique index, and would overwrite a row that has another key. */

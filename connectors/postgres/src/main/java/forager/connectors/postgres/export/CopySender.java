@@ -1,6 +1,5 @@
 package forager.connectors.postgres.export;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import forager.connectors.jdbc.database.Statements;
@@ -13,6 +12,7 @@ import forager.core.Lists;
 import forager.core.batch.BadRow;
 import forager.core.export.ExportMode;
 import forager.core.type.Column;
+import forager.core.value.ByteBuilder;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -35,10 +35,10 @@ import org.postgresql.util.ServerErrorMessage;
  * move on after each COPY, unless foreign keys make them wait for the last.
  */
 final class CopySender extends RowSender {
-    private static final int COPY_CHARACTERS = 500_000;
+    private static final int COPY_BYTES = 500_000;
 
     /** Several more statements follow each COPY of staged rows. */
-    private static final int STAGED_CHARACTERS = 2_000_000;
+    private static final int STAGED_BYTES = 2_000_000;
 
     /** A wrong value, a broken constraint, a trigger's RAISE, and a value too large for its index. */
     private static final Pattern ABOUT_ROW = Pattern.compile("2[23]...|P0001|54000");
@@ -127,8 +127,8 @@ final class CopySender extends RowSender {
     }
 
     @Override
-    protected boolean isFull(int rows, long characters) {
-        return characters >= (staged ? STAGED_CHARACTERS : COPY_CHARACTERS);
+    protected boolean isFull(int rows, long bytes) {
+        return bytes >= (staged ? STAGED_BYTES : COPY_BYTES);
     }
 
     @Override
@@ -138,24 +138,20 @@ final class CopySender extends RowSender {
 
     @Override
     protected Attempt prepare(SpelledRows rows) {
-        if (staged) {
-            // A staged row's place is known only once the rows before it are written.
-            return () -> attempt(rows.size(), withPlaces(rows));
+        // A staged row's place is known only once the rows before it are written.
+        return () -> attempt(rows.size(), staged ? withPlaces(rows) : rows.text());
+    }
+
+    private ByteBuilder withPlaces(SpelledRows rows) {
+        ByteBuilder text = new ByteBuilder();
+        for (int row = 0; row < rows.size(); row++) {
+            rows.copy(row, 0, columns.size(), text);
+            text.add("\t" + places++ + "\n");
         }
-        byte[] text = rows.lines().getBytes(UTF_8);
-        return () -> attempt(rows.size(), text);
+        return text;
     }
 
-    private byte[] withPlaces(SpelledRows rows) {
-        StringBuilder text = new StringBuilder();
-        // Line breaks in a cell are escaped.
-        rows.lines()
-                .lines()
-                .forEach(line -> text.append(line).append('\t').append(places++).append('\n'));
-        return text.toString().getBytes(UTF_8);
-    }
-
-    private @Nullable Refusal attempt(int rows, byte[] text) throws SQLException {
+    private @Nullable Refusal attempt(int rows, ByteBuilder text) throws SQLException {
         // Outside a savepoint, this frees the table's space at once.
         execute((staged && !waits ? "TRUNCATE " + StagedStatements.ROWS + "; " : "") + "SAVEPOINT forager");
         Refusal refusal;
@@ -173,7 +169,7 @@ final class CopySender extends RowSender {
         return refusal;
     }
 
-    private @Nullable Refusal send(int rows, byte[] text) throws SQLException {
+    private @Nullable Refusal send(int rows, ByteBuilder text) throws SQLException {
         long firstPlace = places - rows;
         copy(text);
         Map<Integer, Long> rounded = new HashMap<>();
@@ -199,13 +195,13 @@ final class CopySender extends RowSender {
         return null;
     }
 
-    private void copy(byte[] text) throws SQLException {
+    private void copy(ByteBuilder text) throws SQLException {
         String target = staged
                 ? StagedStatements.ROWS
                 : columns.all().stream().map(FilledColumn::quoted).collect(joining(", ", table.sql + " (", ")"));
         CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn("COPY " + target + " FROM STDIN");
         try {
-            copy.writeToCopy(text, 0, text.length);
+            copy.writeToCopy(text.array(), 0, text.size());
             copy.endCopy();
         } finally {
             // Any other statement would wait for ever for the COPY to end.

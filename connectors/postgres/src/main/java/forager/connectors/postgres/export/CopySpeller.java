@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class CopySpeller implements CellSpeller {
     private static final int FINEST_DECIMALS = 6;
+    private static final byte[] NULL = {'\\', 'N'};
     private static final Pattern TOO_FINE = Pattern.compile(":\\d\\d\\.\\d{6}0*[1-9]");
     /** The server would drop a date, and for a plain {@code time} an offset. */
     private static final Pattern TIME_OF_DAY =
@@ -58,6 +59,11 @@ final class CopySpeller implements CellSpeller {
     private final Vector converted;
     private final @Nullable FineValues fine;
     private final @Nullable Pattern beyondHive;
+    private final boolean needsCast;
+
+    /** Up to so many bytes, a plain value needs no further check. It is -1 if every value does. */
+    private final int longestPlain;
+
     private final ByteBuilder scratch = new ByteBuilder();
     private boolean wasRounded;
 
@@ -87,6 +93,16 @@ final class CopySpeller implements CellSpeller {
         converted = Vector.of(target);
         fine = round ? new FineValues(leaf) : null;
         beyondHive = leaf.isText() ? beyondHive() : null;
+        needsCast = !leaf.equals(target);
+        longestPlain = depth > 0 ? -1 : longestPlain();
+    }
+
+    private int longestPlain() {
+        return switch (type.name()) {
+            case "bytea", "timestamptz", "time", "timetz", "interval", "name", "char" -> -1;
+            case "varchar" -> type.length();
+            default -> Integer.MAX_VALUE;
+        };
     }
 
     /** The spellings that only a string can carry out of such a column, and that go back as they are. */
@@ -107,19 +123,48 @@ final class CopySpeller implements CellSpeller {
     }
 
     @Override
-    public String spell(Vector vector, int row) throws BadValue {
+    public void spell(Vector vector, int row, ByteBuilder out) throws BadValue {
         wasRounded = false;
         if (vector.isNull(row)) {
             if (!column.base().nullable()) {
                 throw new BadValue("the column is NOT NULL");
             }
-            return "\\N";
+            out.add(NULL);
+            return;
         }
+        int start = out.size();
+        if (longestPlain >= 0
+                && tryToPrint(vector, row, out)
+                && out.size() - start <= longestPlain
+                && (!(converted instanceof BytesVector) || CellSpeller.isPlain(out.array(), start, out.size()))) {
+            return;
+        }
+        out.truncate(start);
         String text = depth == 0 ? scalar(vector, row) : array((ListVector) vector, row);
-        return text.replace("\\", "\\\\")
+        out.add(text.replace("\\", "\\\\")
                 .replace("\t", "\\t")
                 .replace("\n", "\\n")
-                .replace("\r", "\\r");
+                .replace("\r", "\\r"));
+    }
+
+    /** The short way for the usual value, which needs no string. */
+    private boolean tryToPrint(Vector vector, int row, ByteBuilder out) {
+        if (needsCast) {
+            try {
+                converted.truncate(0);
+                cast.add(vector, row, converted);
+            } catch (BadValue e) {
+                return false;
+            }
+        }
+        Vector value = needsCast ? converted : vector;
+        int at = needsCast ? 0 : row;
+        printer.print(value, at, out);
+        return !(value instanceof TimestampVector times && isTooFine(times, at));
+    }
+
+    private boolean isTooFine(TimestampVector times, int row) {
+        return times.nanoOfSecond(row) % Decimals.tenTo(9 - decimals()) != 0;
     }
 
     @Override
@@ -170,7 +215,7 @@ final class CopySpeller implements CellSpeller {
 
     private String exact() throws BadValue {
         if (converted instanceof TimestampVector times) {
-            if (times.nanoOfSecond(0) % Decimals.tenTo(9 - decimals()) != 0) {
+            if (isTooFine(times, 0)) {
                 throw new BadValue(column.sqlType() + " would round it");
             }
             return time(LocalDateTime.ofEpochSecond(times.epochSecond(0), times.nanoOfSecond(0), ZoneOffset.UTC));
