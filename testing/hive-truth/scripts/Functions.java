@@ -97,6 +97,36 @@ public class Functions {
         }
     }
 
+    /** Its evaluator has no state before init(). */
+    public static class Joined extends UDAF {
+        public static class Evaluator implements UDAFEvaluator {
+            private String text;
+
+            public void init() {
+                text = "";
+            }
+
+            public boolean iterate(String part) {
+                text += part;
+                return true;
+            }
+
+            public String terminatePartial() {
+                return text;
+            }
+
+            public boolean merge(String partial) {
+                return iterate(partial);
+            }
+
+            public String terminate() {
+                return text;
+            }
+        }
+    }
+
+    public static class Tally extends org.apache.hadoop.hive.ql.udf.generic.GenericUDAFCount {}
+
     public static class Total extends GenericUDAFSum {}
 
     public static class Letters extends GenericUDTF {
@@ -119,6 +149,15 @@ public class Functions {
         }
 
         public void close() throws HiveException {}
+    }
+
+    /** Numbers its calls. */
+    public static class Calls extends Letters {
+        private int calls;
+
+        public void process(Object[] args) throws HiveException {
+            forward(new Object[] {calls++, ""});
+        }
     }
 
     public static class Trailer extends Letters {

@@ -1,5 +1,6 @@
 package forager.query.analysis;
 
+import forager.query.function.UserAggregate;
 import forager.core.Lists;
 import forager.query.engine.DuckDbSql;
 import forager.query.function.Calls;
@@ -49,7 +50,7 @@ record Aggregates(Measures measures, String over, String order, boolean distinct
         List<Expr> items = Lists.map(args, SecondTyping::item);
         String rows = call("string_agg", "%s, '" + RowFunctions.ROW_SEPARATOR + "'" + (distinct ? "" : order));
         return UserCalls.aggregate(
-                function, items, measures.add(Types.STRING, rows, List.of(RowFunctions.pack(items))));
+                new UserAggregate(function, distinct, !over.isEmpty()), items, measures.add(Types.STRING, rows, List.of(RowFunctions.pack(items))));
     }
 
     private Expr ofItems(String name, List<Expr> args) throws HiveException {

@@ -1,5 +1,6 @@
 package forager.query.analysis;
 
+import forager.query.plan.Steps;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_CTE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DIR;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_INSERT;
@@ -134,6 +135,22 @@ public record Analysis(
 
     public UserCalls userCalls() {
         return shared.userCalls;
+    }
+
+    /**
+     * The rows for the calls under a node. A function that numbers or compares rows counts on the SORT BY of a subquery, and seldom
+     * declares that it has state.
+     */
+    Plan inOrderForUserFunctions(NamedPlan rows, ASTNode calls) {
+        if (rows.order().isEmpty()
+                || Ast.tree(calls).stream()
+                        .flatMap(node -> userFunction(node).stream())
+                        .allMatch(UserFunction::isAggregate)) {
+            return rows.plan();
+        }
+        userCalls().makeSequential();
+        // DuckDB moves no filter below a LIMIT.
+        return new Steps.Limit(rows.plan(), rows.order(), 0, 1L << 60);
     }
 
     /** Empty for any node but a call of a user's function. Refuses a name that is no function at all. */

@@ -92,9 +92,10 @@ final class FromClause {
         NamedPlan input = analyse(Ast.at(node, 1));
         ASTNode item = Ast.at(Ast.at(node, 0), 0);
         String alias = claim(item, Ast.name(Ast.last(item), 0));
+        NamedPlan rows = input.with(analysis.inOrderForUserFunctions(input, item));
         Resolver resolver = new Resolver(analysis, new Scope(analysis, input.columns(), outer));
         List<Expr> args = resolver.all(Ast.children(Ast.at(item, 0), 1));
-        NamedPlan made = Generators.expand(analysis, input, item, args, node.getType() == TOK_LATERAL_VIEW_OUTER);
+        NamedPlan made = Generators.expand(analysis, rows, item, args, node.getType() == TOK_LATERAL_VIEW_OUTER);
         List<NamedPlan.Named> columns = new ArrayList<>(input.columns());
         columns.addAll(made.as(alias).columns());
         return new NamedPlan(made.plan(), columns, input.order());

@@ -81,7 +81,7 @@ final class SelectBlock {
 
     NamedPlan analyse() {
 
-        Plan input = inOrderForUserFunctions();
+        Plan input = analysis.inOrderForUserFunctions(from, insert);
         Resolver plain = new Resolver(analysis, scope);
         Optional<Expr> where = clause(TOK_WHERE)
                 .map(node -> analysis.at(node, () -> JoinKeys.in(plain.condition(node), from.columns())));
@@ -117,19 +117,6 @@ final class SelectBlock {
             return limited(generated(new NamedPlan(plan, List.of(), inherited), first, arguments));
         }
         return limited(selected(plan, selected, keys, inherited));
-    }
-
-    /** A function that numbers or compares rows counts on the SORT BY of a subquery, and seldom declares that it has state. */
-    private Plan inOrderForUserFunctions() {
-        if (from.order().isEmpty()
-                || Ast.tree(insert).stream()
-                        .flatMap(node -> analysis.userFunction(node).stream())
-                        .allMatch(UserFunction::isAggregate)) {
-            return from.plan();
-        }
-        analysis.userCalls().makeSequential();
-        // DuckDB moves no filter below a LIMIT.
-        return new Steps.Limit(from.plan(), from.order(), 0, 1L << 60);
     }
 
     private Optional<ASTNode> clause(int type) {

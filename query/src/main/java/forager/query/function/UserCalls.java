@@ -47,10 +47,11 @@ public final class UserCalls {
     }
 
     /** As {@link RowFunctions#aggregate}. */
-    public static Expr aggregate(UserFunction function, List<Expr> args, Expr rows) throws HiveException {
+    public static Expr aggregate(UserAggregate call, List<Expr> args, Expr rows) throws HiveException {
+        UserFunction function = call.function();
         return guarded(
                 function,
-                function.run(() -> RowFunctions.aggregate(function.label(), new Evaluators(function), args, rows)),
+                function.run(() -> RowFunctions.aggregate(function.label(), call, args, rows)),
                 false);
     }
 
@@ -143,13 +144,6 @@ public final class UserCalls {
                 }
                 return true;
             }));
-        }
-    }
-
-    private record Evaluators(UserFunction function) implements RowFunctions.Aggregator {
-        @Override
-        public GenericUDAFEvaluator create(ObjectInspector[] args) throws HiveException {
-            return function.newEvaluator(args);
         }
     }
 }

@@ -101,16 +101,6 @@ public record UserFunction(String name, Class<?> type) {
         };
     }
 
-    GenericUDAFEvaluator newEvaluator(ObjectInspector[] args) throws HiveException {
-        Object made = newInstance();
-        GenericUDAFResolver resolver =
-                made instanceof UDAF simple ? new GenericUDAFBridge(simple) : (GenericUDAFResolver) made;
-        SimpleGenericUDAFParameterInfo parameters = new SimpleGenericUDAFParameterInfo(args, false, false, false);
-        return resolver instanceof GenericUDAFResolver2 newer
-                ? newer.getEvaluator(parameters)
-                : resolver.getEvaluator(parameters.getParameters());
-    }
-
     Object newInstance() throws HiveException {
         try {
             Constructor<?> constructor = type.getDeclaredConstructor();

@@ -19,10 +19,23 @@ class UserFunctionsTest extends WithConsole {
     void stateFollowsTheSortedRowsAcrossBatches() {
         create("temporary function numbered", "Rank");
         create("temporary function seq", "Sequence");
+        create("temporary function calls", "Calls");
         assertThat(sql.run("""
     create table t stored as parquet as select cast(pos % 3 as string) k, pos n from (select posexplode(split(space(299999), ' '))) v;
     select count(*) from (select n, numbered(k) place from (select * from t distribute by k sort by k, n) s) r where place = n div 3 + 1;
-    select count(distinct s) from (select seq() s from t) r""")).containsExactly("300000", "300000");
+    select count(*) from (select * from t sort by n desc) s lateral view calls(k) c where pos = 299999 - n;
+    select count(distinct s) from (select seq() s from t) r""")).containsExactly("300000", "300000", "300000");
+    }
+
+    @Test
+    void anAggregateIsResetAndKnowsHowItIsCalled() {
+        create("temporary function joined", "Joined");
+        create("temporary function tally", "Tally");
+        assertThat(sql.run("""
+                create table t as select stack(3, 'a', 1, 'a', 1, 'b', 2) as (k, n);
+                select k, joined(k), tally(*), tally(distinct k, n) from t group by k order by k;
+                select k, tally(distinct n) over () from t order by k"""))
+                .containsExactly("a\taa\t2\t1", "b\tb\t1\t1", "a\t2", "a\t2", "b\t2");
     }
 
     @Test
