@@ -1,9 +1,11 @@
 package forager.server;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import forager.core.Lists;
 import forager.core.Secret;
 import forager.server.access.Access;
 import forager.testing.Project;
@@ -12,6 +14,7 @@ import java.lang.reflect.Method;
 import java.math.BigDecimal;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.security.KeyStore;
 import java.sql.Connection;
@@ -25,9 +28,13 @@ import java.sql.SQLTimeoutException;
 import java.sql.Statement;
 import java.sql.Timestamp;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Properties;
+import java.util.Random;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.Callable;
@@ -39,6 +46,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.net.ssl.HttpsURLConnection;
@@ -162,6 +170,75 @@ class HiveJdbcTest {
             }
             assertThat(rows.next()).isFalse();
         }
+    }
+
+    private static HttpResponse<String> post(String sql, String format) {
+        return Served.send(
+                served.query(Map.of("sql", sql, "format", format)).header("Authorization", "Bearer " + Served.TOKEN));
+    }
+
+    @Test
+    void randomTextsComeWholeByEveryWay() throws Exception {
+        Random random = new Random(1);
+        String[] pieces = {
+            "a", "abcdefg", " ", ",", "\"", "\\", "\n", "\r", "\t", "\0", "\177", "é", "杭", "😀", "\u2028", "null"
+        };
+        List<String> texts = new ArrayList<>(Arrays.asList(null, "", "é\"".repeat(5_000)));
+        while (texts.size() < 97) {
+            texts.add(random.ints(random.nextInt(6), 0, pieces.length)
+                    .mapToObj(piece -> pieces[piece])
+                    .collect(Collectors.joining()));
+        }
+        String hex = texts.stream()
+                .map(text -> text == null ? "x" : HexFormat.of().formatHex(text.getBytes(UTF_8)))
+                .collect(Collectors.joining(" "));
+        Served.write(
+                folder,
+                "CREATE TABLE texts STORED AS PARQUET AS SELECT n, CAST(unhex(h) AS string) s FROM numbers JOIN (SELECT posexplode(split('"
+                        + hex + "', ' ')) AS (i, h)) t ON n % 97 = i WHERE n < 9000");
+        List<String> expected = Lists.generate(9000, n -> texts.get(n % 97));
+        String sql = "SELECT s, n FROM texts ORDER BY n";
+        try (Connection connection = connect("");
+                Statement statement = connection.createStatement()) {
+            statement.setFetchSize(999);
+            List<String> fetched = new ArrayList<>();
+            for (ResultSet rows = statement.executeQuery(sql); rows.next(); ) {
+                fetched.add(rows.getString(1));
+            }
+            assertThat(fetched).isEqualTo(expected);
+            assertThat(Served.JSON.readTree(post(sql, "json").body()).get("rows"))
+                    .extracting(row -> row.get(0).textValue())
+                    .isEqualTo(expected);
+            StringBuilder csv = new StringBuilder("s,n\r\n");
+            for (int n = 0; n < expected.size(); n++) {
+                String text = expected.get(n);
+                boolean quoted = text != null && text.matches("(?s)|.*[,\"\r\n].*");
+                csv.append(quoted ? '"' + text.replace("\"", "\"\"") + '"' : Objects.toString(text, ""));
+                csv.append(',').append(n).append("\r\n");
+            }
+            assertThat(post(sql, "csv").body()).isEqualTo(csv.toString());
+        } finally {
+            Served.write(folder, "DROP TABLE texts");
+        }
+    }
+
+    /** The rows are too wide to fit into the server's buffer. */
+    @Test
+    void aFailureOrACancelAmidTheRowsIsNotTakenForTheirEnd() throws Exception {
+        String failing = "SELECT space(1000 + n % 2), assert_true(n < 24000) FROM numbers";
+        try (Connection connection = connect("");
+                Statement statement = connection.createStatement()) {
+            assertThatThrownBy(() -> rows(statement.executeQuery(failing))).hasStackTraceContaining("ASSERT_TRUE");
+            ResultSet cancelled = statement.executeQuery("SELECT space(1000 + n % 2) FROM numbers");
+            assertThat(cancelled.next()).isTrue();
+            statement.cancel();
+            assertThatThrownBy(() -> rows(cancelled)).hasStackTraceContaining("cancelled");
+        }
+        assertThat(Served.JSON
+                        .readTree(post(failing, "json").body())
+                        .get("error")
+                        .asText())
+                .contains("ASSERT_TRUE");
     }
 
     @Test

@@ -101,6 +101,8 @@ class HttpTest {
             INSERT OVERWRITE LOCAL DIRECTORY 'DIR/out' SELECT 1     | read-only
             CREATE TEMPORARY EXTERNAL TABLE f (s string) LOCATION 'DIR' | read-only
             LOAD DATA LOCAL INPATH 'DIR/x' INTO TABLE numbers       | read-only
+            CREATE TEMPORARY FUNCTION f AS 'a.B'                    | read-only
+            CREATE FUNCTION f AS 'a.B' USING JAR 'DIR/x.jar'        | read-only
             ADD JAR DIR/x.jar                                       | read-only
             dfs -ls DIR                                             | read-only
             SELECT TRANSFORM (1) USING 'cat' AS (x)                 | TRANSFORM

@@ -1,6 +1,5 @@
 package forager.query.analysis;
 
-import forager.query.function.UserAggregate;
 import forager.core.Lists;
 import forager.query.engine.DuckDbSql;
 import forager.query.function.Calls;
@@ -10,6 +9,7 @@ import forager.query.function.Expr.Constant;
 import forager.query.function.RowFunctions;
 import forager.query.function.SecondTyping;
 import forager.query.function.Types;
+import forager.query.function.UserAggregate;
 import forager.query.function.UserCalls;
 import forager.query.function.UserFunction;
 import forager.query.plan.Steps;
@@ -50,7 +50,9 @@ record Aggregates(Measures measures, String over, String order, boolean distinct
         List<Expr> items = Lists.map(args, SecondTyping::item);
         String rows = call("string_agg", "%s, '" + RowFunctions.ROW_SEPARATOR + "'" + (distinct ? "" : order));
         return UserCalls.aggregate(
-                new UserAggregate(function, distinct, !over.isEmpty()), items, measures.add(Types.STRING, rows, List.of(RowFunctions.pack(items))));
+                new UserAggregate(function, distinct, !over.isEmpty()),
+                items,
+                measures.add(Types.STRING, rows, List.of(RowFunctions.pack(items))));
     }
 
     private Expr ofItems(String name, List<Expr> args) throws HiveException {

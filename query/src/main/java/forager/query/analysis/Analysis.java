@@ -1,6 +1,5 @@
 package forager.query.analysis;
 
-import forager.query.plan.Steps;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_CTE;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_DIR;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_INSERT;
@@ -22,6 +21,7 @@ import forager.query.plan.NamedPlan;
 import forager.query.plan.Plan;
 import forager.query.plan.QueryContext;
 import forager.query.plan.SqlBuilder;
+import forager.query.plan.Steps;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;

@@ -22,7 +22,6 @@ import forager.query.function.CallLimits;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Field;
 import forager.query.function.Types;
-import forager.query.function.UserFunction;
 import forager.query.parse.Ast;
 import forager.query.plan.JoinKeys;
 import forager.query.plan.NamedPlan;

@@ -11,7 +11,8 @@ import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 
 /** A call of a user's aggregate, which may choose its evaluator by whether the call has DISTINCT, OVER or a star. */
 @SuppressWarnings("deprecation") // Hive still runs the older kinds, and many functions are of them.
-public record UserAggregate(UserFunction function, boolean distinct, boolean windowed) implements RowFunctions.Aggregator {
+public record UserAggregate(UserFunction function, boolean distinct, boolean windowed)
+        implements RowFunctions.Aggregator {
     @Override
     public GenericUDAFEvaluator create(ObjectInspector[] args) throws HiveException {
         Object made = function.newInstance();

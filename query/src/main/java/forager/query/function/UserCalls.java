@@ -10,7 +10,6 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
-import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDTF;
 import org.apache.hadoop.hive.serde2.SerDeException;
@@ -49,10 +48,7 @@ public final class UserCalls {
     /** As {@link RowFunctions#aggregate}. */
     public static Expr aggregate(UserAggregate call, List<Expr> args, Expr rows) throws HiveException {
         UserFunction function = call.function();
-        return guarded(
-                function,
-                function.run(() -> RowFunctions.aggregate(function.label(), call, args, rows)),
-                false);
+        return guarded(function, function.run(() -> RowFunctions.aggregate(function.label(), call, args, rows)), false);
     }
 
     private static Expr guarded(UserFunction function, Expr made, boolean isVolatile) {

@@ -34,8 +34,7 @@ class UserFunctionsTest extends WithConsole {
         assertThat(sql.run("""
                 create table t as select stack(3, 'a', 1, 'a', 1, 'b', 2) as (k, n);
                 select k, joined(k), tally(*), tally(distinct k, n) from t group by k order by k;
-                select k, tally(distinct n) over () from t order by k"""))
-                .containsExactly("a\taa\t2\t1", "b\tb\t1\t1", "a\t2", "a\t2", "b\t2");
+                select k, tally(distinct n) over () from t order by k""")).containsExactly("a\taa\t2\t1", "b\tb\t1\t1", "a\t2", "a\t2", "b\t2");
     }
 
     @Test
