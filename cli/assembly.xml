@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- What every platform's archive holds. src/dist/platforms adds DuckDB's native library. -->
+<!-- What every platform's archive holds. src/dist/platforms adds the native libraries. -->
 <component xmlns="http://maven.apache.org/ASSEMBLY-COMPONENT/2.2.0">
   <fileSets>
     <fileSet>

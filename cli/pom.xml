@@ -81,7 +81,7 @@
       </resource>
     </resources>
     <plugins>
-      <!-- DuckDB's usual jar unpacks 60 MB at each start. The one without libraries loads them from its own folder. -->
+      <!-- DuckDB's and SQLite's jars would unpack their native libraries at each start, so lib/ holds them unpacked. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
@@ -133,6 +133,23 @@
                 </artifactItem>
               </artifactItems>
               <outputDirectory>${project.build.directory}/duckdb</outputDirectory>
+            </configuration>
+          </execution>
+          <execution>
+            <id>sqlite-libraries</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.xerial</groupId>
+                  <artifactId>sqlite-jdbc</artifactId>
+                  <includes>org/sqlite/native/Linux/**,org/sqlite/native/Mac/**</includes>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/sqlite</outputDirectory>
             </configuration>
           </execution>
         </executions>

@@ -6,6 +6,10 @@
       <source>${project.build.directory}/duckdb/libduckdb_java.so_linux_arm64</source>
       <outputDirectory>lib</outputDirectory>
     </file>
+    <file>
+      <source>${project.build.directory}/sqlite/org/sqlite/native/Linux/aarch64/libsqlitejdbc.so</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
   </files>
   <componentDescriptors>
     <componentDescriptor>assembly.xml</componentDescriptor>

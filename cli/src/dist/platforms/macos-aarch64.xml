@@ -6,6 +6,10 @@
       <source>${project.build.directory}/duckdb/libduckdb_java.so_macos_arm64</source>
       <outputDirectory>lib</outputDirectory>
     </file>
+    <file>
+      <source>${project.build.directory}/sqlite/org/sqlite/native/Mac/aarch64/libsqlitejdbc.dylib</source>
+      <outputDirectory>lib</outputDirectory>
+    </file>
   </files>
   <componentDescriptors>
     <componentDescriptor>assembly.xml</componentDescriptor>

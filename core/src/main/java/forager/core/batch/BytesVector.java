@@ -11,6 +11,8 @@ import java.util.Arrays;
  */
 public final class BytesVector extends Vector {
 
+    private static final int GATHERED_AT_ONCE = 512;
+
     private int[] offsets = new int[FIRST_CAPACITY];
     private byte[] data = new byte[FIRST_CAPACITY];
 
@@ -50,14 +52,19 @@ public final class BytesVector extends Vector {
         int end = reserveRows(to - from);
         int[] places = offsets;
         int shift = size - from;
+        int lengthBits = 0;
         for (int i = from; i < to; i++) {
+            lengthBits |= ends[i] - starts[i];
             end = Math.addExact(end, ends[i] - starts[i]);
             places[shift + i + 1] = end;
         }
         reserve(end);
+        boolean oneWordEach = lengthBits < Long.BYTES && end <= data.length - Long.BYTES;
         for (int i = from; i < to; i++) {
             if (starts[i] < 0) {
                 setNull(shift + i);
+            } else if (oneWordEach) {
+                Words.set(data, places[shift + i], Words.getPadded(source, starts[i]));
             } else {
                 Words.append(source, starts[i], data, places[shift + i], ends[i] - starts[i]);
             }
@@ -120,19 +127,16 @@ public final class BytesVector extends Vector {
     @Override
     void gatherValues(Vector source, int[] rows, int from, int to) {
         BytesVector other = (BytesVector) source;
-        int end = reserveRows(to - from);
-        int[] starts = other.offsets;
-        int[] ends = offsets;
-        int shift = size - from;
-        for (int i = from; i < to; i++) {
-            end = Math.addExact(end, starts[rows[i] + 1] - starts[rows[i]]);
-            ends[shift + i + 1] = end;
+        int[] starts = new int[Math.min(to - from, GATHERED_AT_ONCE)];
+        int[] ends = new int[starts.length];
+        for (; from < to; from += starts.length) {
+            int count = Math.min(to - from, starts.length);
+            for (int i = 0; i < count; i++) {
+                starts[i] = other.offsets[rows[from + i]];
+                ends[i] = other.offsets[rows[from + i] + 1];
+            }
+            addSlices(other.data, starts, ends, 0, count);
         }
-        reserve(end);
-        for (int i = from; i < to; i++) {
-            Words.append(other.data, starts[rows[i]], data, ends[shift + i], ends[shift + i + 1] - ends[shift + i]);
-        }
-        size += to - from;
     }
 
     @Override

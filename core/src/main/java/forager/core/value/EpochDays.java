@@ -6,6 +6,9 @@ import java.time.Year;
 /** Counts the days since 1970 by a table, since the arithmetic of leap years takes several times as long. */
 public final class EpochDays {
 
+    /** Stands for a date that does not exist. */
+    public static final int NONE = Integer.MIN_VALUE;
+
     /** The calendar repeats after this many years. */
     private static final int CYCLE = 400;
 
@@ -19,6 +22,14 @@ public final class EpochDays {
     private EpochDays() {}
 
     public static int of(int year, int month, int day) throws BadValue {
+        int days = orNone(year, month, day);
+        if (days == NONE) {
+            throw new BadValue("Hive has no such date");
+        }
+        return days;
+    }
+
+    public static int orNone(int year, int month, int day) {
         if (year >= 1 && month >= 1 && month <= MONTHS && day >= 1) {
             int place = year % CYCLE * MONTHS + month;
             int inCycle = FIRST_DAYS[place - 1] + day - 1;
@@ -26,7 +37,7 @@ public final class EpochDays {
                 return inCycle + year / CYCLE * DAYS_PER_CYCLE;
             }
         }
-        throw new BadValue("Hive has no such date");
+        return NONE;
     }
 
     private static int[] firstDays() {

@@ -88,7 +88,7 @@ public final class Words {
         return count >= Long.BYTES ? -1 : (1L << (count * Byte.SIZE)) - 1;
     }
 
-    static void set(byte[] bytes, int at, long word) {
+    public static void set(byte[] bytes, int at, long word) {
         WORDS.set(bytes, at, word);
     }
 

@@ -29,6 +29,9 @@ public enum BlockCodec {
     /** On column pages, the usual level 3 takes far longer for a few percent. */
     private static final int ZSTD_LEVEL = 1;
 
+    /** A table of this size stays in the processor's first cache. The level's own is twice as large. */
+    private static final int ZSTD_HASH_BITS = 13;
+
     // zstd-jni forces these pools: a native context costs more to make than a small block costs to compress. They hold
     // one for each busy thread, and no data or settings of a run.
     private static final Queue<ZstdCompressCtx> IDLE_COMPRESSORS = new ConcurrentLinkedQueue<>();
@@ -83,7 +86,8 @@ public enum BlockCodec {
 
     private static void compressZstd(ByteBuilder block, ByteBuilder out) {
         ZstdCompressCtx context = Objects.requireNonNullElseGet(
-                IDLE_COMPRESSORS.poll(), () -> new ZstdCompressCtx().setLevel(ZSTD_LEVEL));
+                IDLE_COMPRESSORS.poll(),
+                () -> new ZstdCompressCtx().setLevel(ZSTD_LEVEL).setHashLog(ZSTD_HASH_BITS));
         int room = block.size() + block.size() / 128 + 128;
         int at = out.extend(room);
         out.truncate(at + context.compressByteArray(out.array(), at, room, block.array(), 0, block.size()));

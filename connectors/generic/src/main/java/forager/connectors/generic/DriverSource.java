@@ -1,35 +1,22 @@
 package forager.connectors.generic;
 
-import static java.util.Objects.requireNonNull;
-
+import forager.connectors.jdbc.database.ConnectionSource;
 import forager.core.Login;
 import forager.core.SqlFailure;
 import forager.core.UrlPasswords;
-import java.io.PrintWriter;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
-import java.sql.SQLFeatureNotSupportedException;
 import java.sql.SQLRecoverableException;
 import java.util.Properties;
-import java.util.logging.Logger;
 import java.util.regex.Pattern;
-import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
-/** Connects through a driver that DriverManager cannot see. The pool never learns the URL, so it cannot log it. */
-record DriverSource(Driver driver, Login login) implements DataSource {
+/** Connects through a driver of the user's, whose messages may hold secrets. */
+record DriverSource(Driver driver, Login login) implements ConnectionSource {
     @Override
     public Connection getConnection() throws SQLException {
-        Properties properties = new Properties();
-        if (login.user() != null) {
-            properties.put("user", login.user());
-        }
-        if (!login.password().reveal().isEmpty()) {
-            properties.put("password", login.password().reveal());
-        }
         try {
-            return requireNonNull(driver.connect(login.url(), properties), "the driver does not read this URL");
+            return ConnectionSource.of(driver, login, new Properties()).getConnection();
         } catch (SQLException | RuntimeException e) {
             throw withoutSecrets(e);
         }
@@ -51,41 +38,5 @@ record DriverSource(Driver driver, Login login) implements DataSource {
         return GenericErrors.isTransient(failure)
                 ? new SQLRecoverableException(reason, error.state(), error.code())
                 : new SQLException(reason, error.state(), error.code());
-    }
-
-    @Override
-    public Connection getConnection(String user, String password) throws SQLException {
-        throw new SQLFeatureNotSupportedException();
-    }
-
-    @Override
-    public @Nullable PrintWriter getLogWriter() {
-        return null;
-    }
-
-    @Override
-    public void setLogWriter(PrintWriter out) {}
-
-    @Override
-    public void setLoginTimeout(int seconds) {}
-
-    @Override
-    public int getLoginTimeout() {
-        return 0;
-    }
-
-    @Override
-    public Logger getParentLogger() throws SQLFeatureNotSupportedException {
-        throw new SQLFeatureNotSupportedException();
-    }
-
-    @Override
-    public <T> T unwrap(Class<T> type) throws SQLException {
-        throw new SQLFeatureNotSupportedException();
-    }
-
-    @Override
-    public boolean isWrapperFor(Class<?> type) {
-        return false;
     }
 }

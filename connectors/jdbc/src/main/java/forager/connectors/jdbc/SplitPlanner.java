@@ -13,6 +13,8 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
+import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
@@ -20,6 +22,9 @@ import java.util.stream.IntStream;
  * each a row lies, so every row is in one range.
  */
 final class SplitPlanner implements Splitter {
+
+    /** Each reader's last range is cut into so many, or the others would be idle while the very last one is read. */
+    private static final int PARTS_OF_LAST = 4;
 
     private final JdbcRelation relation;
     private final boolean stated;
@@ -48,12 +53,11 @@ final class SplitPlanner implements Splitter {
 
     @Override
     public List<List<String>> ranges(Connection connection, int readers) throws SQLException {
-        int wanted = readers * SPLITS_PER_READER;
         long rows = relation.kind() == JdbcRelation.Kind.DERIVED
                 ? relation.count(connection, List.of())
                 : relation.estimate(connection, List.of());
-        List<List<String>> cuts = evenSteps(connection, wanted, rows);
-        List<List<String>> ranges = between(cuts.isEmpty() ? walk(connection, wanted, rows) : cuts);
+        List<List<String>> cuts = evenSteps(connection, readers, rows);
+        List<List<String>> ranges = between(cuts.isEmpty() ? walk(connection, readers, rows) : cuts);
         if (ranges.size() > 1 && key.get(0).nullable()) {
             ranges.add(List.of(relation.dialect().isNull(key.get(0))));
         }
@@ -61,7 +65,8 @@ final class SplitPlanner implements Splitter {
     }
 
     /** Cuts an integer's range evenly, which needs no scan, if the optimizer expects no part to be much too large. */
-    private List<List<String>> evenSteps(Connection connection, int wanted, long rows) throws SQLException {
+    private List<List<String>> evenSteps(Connection connection, int readers, long rows) throws SQLException {
+        int wanted = readers * SPLITS_PER_READER;
         JdbcColumn first = key.get(0);
         if (stated || first.family() != JdbcColumn.Family.INTEGER) {
             return List.of();
@@ -73,28 +78,36 @@ final class SplitPlanner implements Splitter {
         }
         BigInteger low = new BigInteger(ends.get(0));
         BigInteger span = new BigInteger(ends.get(1)).subtract(low);
-        List<List<String>> cuts = IntStream.range(1, wanted)
-                .mapToObj(i -> span.multiply(BigInteger.valueOf(i)).divide(BigInteger.valueOf(wanted)))
+        int parts = wanted * PARTS_OF_LAST;
+        Function<IntPredicate, List<List<String>>> cutsAfter = part -> IntStream.range(1, parts)
+                .filter(part)
+                .mapToObj(i -> span.multiply(BigInteger.valueOf(i)).divide(BigInteger.valueOf(parts)))
                 .map(offset -> List.of(low.add(offset).toString()))
                 .toList();
+        IntPredicate even = part -> part % PARTS_OF_LAST == 0;
         long smallest = Long.MAX_VALUE;
         long largest = 0;
-        for (List<String> range : between(cuts)) {
+        for (List<String> range : between(cutsAfter.apply(even))) {
             long estimate = relation.estimate(connection, range);
             smallest = Math.min(smallest, estimate);
             largest = Math.max(largest, estimate);
         }
-        return largest <= 3 * smallest && smallest > rows / wanted / 4 ? cuts : List.of();
+        return largest <= 3 * smallest && smallest > rows / wanted / 4
+                ? cutsAfter.apply(even.or(part -> part > parts - readers * PARTS_OF_LAST))
+                : List.of();
     }
 
     /** Steps through the key in order, which suits any key and any spread of values. */
-    private List<List<String>> walk(Connection connection, int wanted, long rows) throws SQLException {
+    private List<List<String>> walk(Connection connection, int readers, long rows) throws SQLException {
+        int wanted = readers * SPLITS_PER_READER;
         long step = Math.max(1, (rows + wanted - 1) / wanted);
         List<List<String>> cuts = new ArrayList<>();
         String after = key.get(0).quoted() + " IS NOT NULL";
         // The estimate may be far too low.
         while (cuts.size() < wanted * 8) {
-            List<String> cut = order.cutAt(order.step(connection, List.of(after), step));
+            int ofLast = cuts.size() - (wanted - readers);
+            long length = ofLast >= 0 && ofLast < readers * PARTS_OF_LAST ? Math.max(1, step / PARTS_OF_LAST) : step;
+            List<String> cut = order.cutAt(order.step(connection, List.of(after), length));
             if (cut.isEmpty()) {
                 break;
             }

@@ -3,6 +3,7 @@ package forager.connectors.mysql;
 import com.mysql.cj.jdbc.JdbcConnection;
 import com.zaxxer.hikari.HikariConfig;
 import forager.connectors.jdbc.database.CaptureSupport;
+import forager.connectors.jdbc.database.ConnectionSource;
 import forager.connectors.jdbc.database.JdbcColumn;
 import forager.connectors.jdbc.database.JdbcRelation;
 import forager.connectors.jdbc.database.JdbcServer;
@@ -71,8 +72,8 @@ public final class MySqlServer extends JdbcServer {
 
     private static HikariConfig configuration(Login login) {
         HikariConfig config = new HikariConfig();
-        config.setDriverClassName("com.mysql.cj.jdbc.Driver");
         config.setConnectionInitSql(SESSION);
+        Properties settings = new Properties();
         // These win over the URL. A silent reconnect would leave the snapshot, and RowStream reads plain packets.
         Stream.of(
                         "autoReconnect",
@@ -83,16 +84,21 @@ public final class MySqlServer extends JdbcServer {
                         "yearIsDateType",
                         "useServerPrepStmts",
                         "forceConnectionTimeZoneToSession")
-                .forEach(name -> config.addDataSourceProperty(name, "false"));
-        config.addDataSourceProperty("characterEncoding", "UTF-8");
-        config.addDataSourceProperty("connectionTimeZone", "UTC");
+                .forEach(name -> settings.put(name, "false"));
+        settings.put("characterEncoding", "UTF-8");
+        settings.put("connectionTimeZone", "UTC");
         // The empty path lets the server accept an export's LOAD DATA LOCAL, while the driver refuses to send any file.
         Map.of("connectTimeout", "10000", "socketTimeout", "3600000", "allowLoadLocalInfileInPath", "")
                 .forEach((name, value) -> {
                     if (!login.url().contains(name + "=")) {
-                        config.addDataSourceProperty(name, value);
+                        settings.put(name, value);
                     }
                 });
+        try {
+            config.setDataSource(ConnectionSource.of(new com.mysql.cj.jdbc.Driver(), login, settings));
+        } catch (SQLException e) {
+            throw new IllegalStateException(e);
+        }
         return config;
     }
 

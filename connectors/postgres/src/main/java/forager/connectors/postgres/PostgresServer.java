@@ -1,6 +1,7 @@
 package forager.connectors.postgres;
 
 import com.zaxxer.hikari.HikariConfig;
+import forager.connectors.jdbc.database.ConnectionSource;
 import forager.connectors.jdbc.database.JdbcColumn;
 import forager.connectors.jdbc.database.JdbcRelation;
 import forager.connectors.jdbc.database.JdbcServer;
@@ -28,6 +29,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.function.UnaryOperator;
@@ -78,11 +80,12 @@ final class PostgresServer extends JdbcServer {
                     "A PostgreSQL `url` must look like jdbc:postgresql://HOST:5432/DATABASE?option=value, with no user before the host.");
         }
         HikariConfig config = new HikariConfig();
-        config.setDriverClassName(org.postgresql.Driver.class.getName());
+        Properties settings = new Properties();
 
         // The URL wins over these.
         Map.of("ApplicationName", "forager", "connectTimeout", "10", "socketTimeout", "3600", "tcpKeepAlive", "true")
-                .forEach(config::addDataSourceProperty);
+                .forEach(settings::put);
+        config.setDataSource(ConnectionSource.of(new org.postgresql.Driver(), login, settings));
         return config;
     }
 

@@ -14,6 +14,9 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +64,7 @@ public final class StagingTable implements Closeable {
     private final List<Column> columns;
     private final ScratchFile file;
     private final Map<Integer, Chain> chains = new HashMap<>();
+    private final Queue<Batch> idleBatches = new ConcurrentLinkedQueue<>();
     private long size;
     private long rows;
 
@@ -186,11 +190,13 @@ public final class StagingTable implements Closeable {
     public FileFormat.Reader read(Piece piece) throws IOException {
         List<Extent> all = extentsOf(piece);
         Iterator<Extent> extents = all.iterator();
-        Batch batch = Batch.of(columns);
+        Batch batch = Objects.requireNonNullElseGet(idleBatches.poll(), () -> Batch.of(columns));
         VectorCodec codec = new VectorCodec();
         ByteBuffer buffer =
-                ByteBuffer.allocate(all.stream().mapToInt(Extent::length).max().orElse(0));
+                ByteBuffer.allocate(all.stream().mapToInt(Extent::length).max().orElse(0) + Long.BYTES);
         return new FileFormat.Reader() {
+            private boolean open = true;
+
             @Override
             public @Nullable Batch next() throws IOException {
                 batch.clear();
@@ -206,7 +212,12 @@ public final class StagingTable implements Closeable {
             }
 
             @Override
-            public void close() {}
+            public void close() {
+                if (open) {
+                    open = false;
+                    idleBatches.add(batch);
+                }
+            }
         };
     }
 

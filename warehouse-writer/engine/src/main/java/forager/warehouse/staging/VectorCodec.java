@@ -7,16 +7,10 @@ import forager.core.batch.StructVector;
 import forager.core.batch.TimestampVector;
 import forager.core.batch.Vector;
 import forager.core.value.ByteBuilder;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
+import forager.core.value.Words;
 
 /** The staged form of a run of rows. Numbers take the fewest bytes that hold the largest of them. For one thread. */
 final class VectorCodec {
-    private static final VarHandle SHORTS =
-            MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
     private long[] numbers = new long[0];
 
@@ -60,7 +54,7 @@ final class VectorCodec {
         }
     }
 
-    /** Adds rows to a vector, and returns the position after them. */
+    /** Adds rows to a vector, and returns the position after them. {@code in} must go on for eight bytes more. */
     int read(byte[] in, int at, int rows, Vector vector) {
         if (in[at++] != 0) {
             for (int i = 0; i < rows; i++) {
@@ -110,37 +104,22 @@ final class VectorCodec {
         for (int i = from; i < to; i++) {
             magnitudes |= values[i] ^ (values[i] >> 63);
         }
-        int width = magnitudes <= Byte.MAX_VALUE
-                ? 1
-                : magnitudes <= Short.MAX_VALUE ? 2 : magnitudes <= Integer.MAX_VALUE ? 4 : 8;
+        int width = (Long.SIZE - Long.numberOfLeadingZeros(magnitudes)) / Byte.SIZE + 1;
         out.add(width);
-        int at = out.extend(width * (to - from));
+        // Each number overwrites the spare bytes of the one before.
+        int at = out.extend(width * (to - from) + Long.BYTES);
         byte[] bytes = out.array();
         for (int i = from; i < to; i++, at += width) {
-            if (width == 1) {
-                bytes[at] = (byte) values[i];
-            } else if (width == 2) {
-                SHORTS.set(bytes, at, (short) values[i]);
-            } else if (width == 4) {
-                INTS.set(bytes, at, (int) values[i]);
-            } else {
-                LONGS.set(bytes, at, values[i]);
-            }
+            Words.set(bytes, at, values[i]);
         }
+        out.truncate(at);
     }
 
     private static int unpack(byte[] in, int at, long[] values, int from, int to) {
         int width = in[at++];
+        int spareBits = Long.SIZE - width * Byte.SIZE;
         for (int i = from; i < to; i++, at += width) {
-            if (width == 1) {
-                values[i] = in[at];
-            } else if (width == 2) {
-                values[i] = (short) SHORTS.get(in, at);
-            } else if (width == 4) {
-                values[i] = (int) INTS.get(in, at);
-            } else {
-                values[i] = (long) LONGS.get(in, at);
-            }
+            values[i] = Words.get(in, at) << spareBits >> spareBits;
         }
         return at;
     }

@@ -60,20 +60,12 @@ public abstract class JdbcServer implements AutoCloseable {
     private final Cancellation stop;
     private final HikariDataSource pool;
 
-    /** @param config with the driver and its properties, or with a data source that logs in by itself */
+    /** @param config with a {@link ConnectionSource} */
     protected JdbcServer(Login login, Dialect dialect, HikariConfig config, SourceContext context) {
         this.login = login;
         this.dialect = dialect;
         stop = context.cancellation();
         mostReaders = 2 * context.parallelism();
-        if (config.getDataSource() == null) {
-            config.setJdbcUrl(login.url());
-            config.setUsername(login.user());
-            config.setPassword(
-                    login.password().reveal().isEmpty()
-                            ? null
-                            : login.password().reveal());
-        }
         // Each running table may add a first reader and some work outside its snapshot. None is made before it is
         // needed.
         config.setMaximumPoolSize(mostReaders + 2 * context.parallelism() + 2);

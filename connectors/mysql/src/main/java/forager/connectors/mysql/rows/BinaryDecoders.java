@@ -129,6 +129,26 @@ final class BinaryDecoders {
         }
 
         @Override
+        public void parseAll(byte[] bytes, int[] starts, int[] ends, int from, int to, Vector out) throws BadValue {
+            LongVector days = (LongVector) out;
+            int shift = days.extend(to - from) - from;
+            long[] values = days.values();
+            int next = from;
+            for (; next < to; next++) {
+                int date = ends[next] - starts[next] == WITH_DAY ? (int) Words.getPadded(bytes, starts[next]) : 0;
+                values[shift + next] = EpochDays.orNone(date & 0xFFFF, (date >>> 16) & 0xFF, date >>> 24);
+                if (starts[next] < 0) {
+                    values[shift + next] = 0;
+                    days.setNull(shift + next);
+                } else if (values[shift + next] == EpochDays.NONE) {
+                    break;
+                }
+            }
+            days.truncate(shift + next);
+            Decoder.super.parseAll(bytes, starts, ends, next, to, out);
+        }
+
+        @Override
         public String spell(byte[] bytes, int from, int to) {
             return spellTime(bytes, from, to).substring(0, "yyyy-MM-dd".length());
         }

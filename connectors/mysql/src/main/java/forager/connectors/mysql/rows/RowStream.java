@@ -18,8 +18,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +46,9 @@ final class RowStream implements ColumnarReader.Cells, AutoCloseable {
     /** The buffer grows to this while the server keeps filling it. A small table never needs that much. */
     private static final int FULL_BUFFER = 1 << 18;
 
+    /** A server sends 16 kB at a time, and waking this thread for each such piece costs both sides more than decoding it. */
+    private static final Duration GATHERING = Duration.ofMillis(1);
+
     private static final int SPARE_BITS = 10;
 
     /** The server's own code for a table that was altered under a read. */
@@ -57,6 +62,15 @@ final class RowStream implements ColumnarReader.Cells, AutoCloseable {
     private final InputStream socket;
     private final int[][] starts;
     private final int[][] ends;
+
+    /** Where each of the current rows starts, and where its next cell does. */
+    private final int[] payloads;
+
+    private final int[] nextCells;
+
+    /** An encrypted stream cannot tell whether bytes are waiting. */
+    private final boolean encrypted;
+
     private byte[] buffer = new byte[1 << 14];
     private int position;
     private int limit;
@@ -90,6 +104,7 @@ final class RowStream implements ColumnarReader.Cells, AutoCloseable {
             answer.setPosition(0);
             columns = WireColumn.read(protocol, (int) answer.readInteger(NativeConstants.IntegerDataType.INT_LENENC));
             socket = protocol.getSocketConnection().getMysqlInput();
+            encrypted = protocol.getSocketConnection().isSSLEstablished();
         } catch (CJException e) {
             throw SQLExceptionsMapping.translateException(e);
         } catch (IOException e) {
@@ -103,7 +118,9 @@ final class RowStream implements ColumnarReader.Cells, AutoCloseable {
                 ? null
                 : columns.stream().mapToInt(WireColumn::width).toArray();
         starts = new int[columns.size()][CELLS_AT_ONCE / columns.size() + 1];
-        ends = new int[columns.size()][CELLS_AT_ONCE / columns.size() + 1];
+        ends = new int[columns.size()][starts[0].length];
+        payloads = new int[starts[0].length];
+        nextCells = new int[starts[0].length];
     }
 
     private static Message textCommand(NativeSession session, String query) {
@@ -160,11 +177,15 @@ final class RowStream implements ColumnarReader.Cells, AutoCloseable {
                 // 0xFE also starts a cell of 16 MB or more, but only in a long row.
                 ended = buffer[payload] == (byte) 0xFE;
                 if (!ended) {
-                    findCells(rows++);
+                    payloads[rows] = payload;
+                    nextCells[rows++] = payload + (widths == null ? 0 : binaryHead(widths.length));
                 }
             }
         } catch (IOException e) {
             throw lost(e);
+        }
+        for (int column = 0; column < starts.length; column++) {
+            findCells(column, rows);
         }
         return rows;
     }
@@ -195,29 +216,30 @@ final class RowStream implements ColumnarReader.Cells, AutoCloseable {
         return room >= 0 && littleEndian(buffer, position, 3) <= room;
     }
 
-    private void findCells(int row) {
+    /** A column at a time, since within a row the processor would have to wait for each length before the next. */
+    private void findCells(int column, int rows) {
         byte[] bytes = buffer;
-        int[] fixed = widths;
-        int at = payload + (fixed == null ? 0 : binaryHead(fixed.length));
-        for (int column = 0; column < starts.length; column++) {
-            if (fixed == null ? bytes[at] == (byte) NULL_MARK : isMarkedNull(bytes, payload, column)) {
-                at += fixed == null ? 1 : 0;
-                starts[column][row] = NULL;
-                ends[column][row] = NULL;
+        boolean binary = widths != null;
+        int width = widths == null ? 0 : widths[column];
+        int[] from = starts[column];
+        int[] to = ends[column];
+        for (int row = 0; row < rows; row++) {
+            int at = nextCells[row];
+            if (binary ? isMarkedNull(bytes, payloads[row], column) : bytes[at] == (byte) NULL_MARK) {
+                nextCells[row] = binary ? at : at + 1;
+                from[row] = NULL;
+                to[row] = NULL;
                 continue;
             }
-            int length = fixed == null ? 0 : fixed[column];
-            if (length == 0) {
-                length = bytes[at++] & 0xFF;
-            }
+            int length = width == 0 ? bytes[at++] & 0xFF : width;
             if (length > NULL_MARK) {
                 int size = lengthWidth(length);
                 length = littleEndian(bytes, at, Math.min(size, Integer.BYTES));
                 at += size;
             }
-            starts[column][row] = at;
-            at += length;
-            ends[column][row] = at;
+            from[row] = at;
+            to[row] = at + length;
+            nextCells[row] = at + length;
         }
     }
 
@@ -275,6 +297,9 @@ final class RowStream implements ColumnarReader.Cells, AutoCloseable {
         buffer = room;
         limit -= position;
         position = 0;
+        if (size == FULL_BUFFER && !encrypted && socket.available() == 0) {
+            LockSupport.parkNanos(GATHERING.toNanos());
+        }
         while (limit < bytes) {
             int read = socket.read(buffer, limit, buffer.length - limit);
             if (read <= 0) {
