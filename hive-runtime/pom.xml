@@ -93,7 +93,8 @@
     <dependency>
       <groupId>org.antlr</groupId>
       <artifactId>antlr-runtime</artifactId>
-      <version>3.5.2</version>
+      <!-- The classes of 3.5.2 are too old for Java to archive as verified, and so are all of Hive's that extend them. -->
+      <version>3.5.3</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>

@@ -4,7 +4,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Builds lists from a function that may throw a checked exception, which a stream does not allow. */
 public final class Lists {
@@ -25,6 +24,10 @@ public final class Lists {
 
     /** The results for the indexes from 0 to {@code size - 1}. */
     public static <R, E extends Exception> List<R> generate(int size, Mapper<Integer, R, E> element) throws E {
-        return map(IntStream.range(0, size).boxed().toList(), element);
+        List<R> made = new ArrayList<>(Math.max(0, size));
+        for (int i = 0; i < size; i++) {
+            made.add(element.apply(i));
+        }
+        return Collections.unmodifiableList(made);
     }
 }

@@ -54,7 +54,12 @@ enum Documents {
 
     <T> Optional<T> get(Jdbc connection, String owner, String item, Function<JsonDocument, T> convert)
             throws SQLException {
-        return where(connection, owner, "item = ?", List.of(item), convert).stream()
+        return text(connection, owner, item).map(JsonDocument::parse).map(convert);
+    }
+
+    /** A document as it is stored. */
+    Optional<String> text(Jdbc connection, String owner, String item) throws SQLException {
+        return texts(connection, owner, "item = ?", List.of(item), text -> text).stream()
                 .findFirst();
     }
 
@@ -106,6 +111,12 @@ enum Documents {
     private <T> List<T> where(
             Jdbc connection, String owner, String condition, List<String> values, Function<JsonDocument, T> convert)
             throws SQLException {
+        return texts(connection, owner, condition, values, convert.compose(JsonDocument::parse));
+    }
+
+    private <T> List<T> texts(
+            Jdbc connection, String owner, String condition, List<String> values, Function<String, T> convert)
+            throws SQLException {
         String sql =
                 "SELECT part, content FROM " + table() + " WHERE owner = ? AND " + condition + " ORDER BY item, part";
         Jdbc.Use<PreparedStatement, List<T>> read = statement -> {
@@ -117,7 +128,7 @@ enum Documents {
                         content.add(rows.getString(2));
                         more = rows.next();
                     } while (more && rows.getInt(1) > 0);
-                    documents.add(convert.apply(JsonDocument.parse(content.toString())));
+                    documents.add(convert.apply(content.toString()));
                 }
             }
             return documents;

@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,10 +29,14 @@ import org.jspecify.annotations.Nullable;
 /** Table definitions in the store's own tables. */
 final class JdbcCatalog implements StoreCatalog {
     private static final String NO_OWNER = "";
+    private static final int MOST_PARSED = 100;
 
     private final Transactions transactions;
     private final StoredForm form;
     private final Database defaultDatabase;
+
+    /** Definitions by their stored text, which is still read each time. A script asks for the same few again and again. */
+    private final Map<String, Table> parsed = new ConcurrentHashMap<>();
 
     JdbcCatalog(Transactions transactions, Location warehouse) {
         this.transactions = transactions;
@@ -257,6 +262,13 @@ final class JdbcCatalog implements StoreCatalog {
     }
 
     private Optional<Table> findTable(Jdbc connection, TableName name) throws SQLException {
-        return Documents.TABLES.get(connection, name.database(), name.table(), form::table);
+        return Documents.TABLES.text(connection, name.database(), name.table()).map(this::parseTable);
+    }
+
+    private Table parseTable(String text) {
+        if (parsed.size() >= MOST_PARSED) {
+            parsed.clear();
+        }
+        return parsed.computeIfAbsent(text, unknown -> form.table(JsonDocument.parse(text)));
     }
 }

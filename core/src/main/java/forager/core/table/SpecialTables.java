@@ -5,6 +5,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 
 /**
  * Tells the tables whose rows are not simply those of all files in their folder. Theirs also holds replaced, deleted and
@@ -15,6 +16,8 @@ public final class SpecialTables {
     public static final String ICEBERG = "an Iceberg table";
     public static final String DELTA = "a Delta Lake table";
     public static final String HUDI = "a Hudi table";
+
+    private static final Pattern PLAIN_PROVIDER = Pattern.compile("(?i)(.*\\.)?(hive|parquet|orc|avro)(FileFormat)?");
 
     private SpecialTables() {}
 
@@ -46,7 +49,7 @@ public final class SpecialTables {
             return Optional.of("a table whose files only list other files");
         }
         // For any other source, Spark gives the metastore a made-up format.
-        return provider.matches("(?i)(.*\\.)?(hive|parquet|orc|avro)(FileFormat)?")
+        return PLAIN_PROVIDER.matcher(provider).matches()
                 ? Optional.empty()
                 : Optional.of("a table of Spark's data source " + provider);
     }

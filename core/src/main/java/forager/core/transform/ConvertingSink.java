@@ -1,5 +1,7 @@
 package forager.core.transform;
 
+import static java.util.Objects.requireNonNull;
+
 import forager.core.ForagerException;
 import forager.core.batch.BadRow;
 import forager.core.batch.Batch;
@@ -11,7 +13,10 @@ import forager.core.value.BadValue;
 import forager.core.value.Values;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
@@ -27,6 +32,7 @@ final class ConvertingSink implements RowSink {
     private final List<Column> columns;
     private final RowSink next;
     private final Batch converted;
+    private final Map<String, Integer> positions = new HashMap<>();
     private final BitSet bad = new BitSet();
 
     /** @param given the columns of the batches that it takes */
@@ -34,6 +40,9 @@ final class ConvertingSink implements RowSink {
         this.given = given;
         this.outputs = outputs;
         this.next = next;
+        for (int i = 0; i < given.size(); i++) {
+            positions.putIfAbsent(given.get(i).name().toLowerCase(Locale.ROOT), i);
+        }
         columns = outputs.stream().map(Output::column).toList();
         converted = Batch.of(columns);
     }
@@ -52,7 +61,7 @@ final class ConvertingSink implements RowSink {
             Computation computation = output.computation();
             vectors.add(
                     computation == null
-                            ? batch.vector(Column.indexOf(given, output.from()))
+                            ? batch.vector(position(output.from()))
                             : compute(output.column(), computation, batch, origin, converted.vector(vectors.size())));
         }
         if (bad.isEmpty()) {
@@ -66,6 +75,10 @@ final class ConvertingSink implements RowSink {
             good.gather(new Batch(vectors), rows, 0, rows.length);
             next.accept(good, new Renumbered(origin, row -> rows[row]));
         }
+    }
+
+    private int position(String column) {
+        return requireNonNull(positions.get(column.toLowerCase(Locale.ROOT)), column);
     }
 
     private Vector compute(Column column, Computation computation, Batch batch, Origin origin, Vector out) {
@@ -99,7 +112,7 @@ final class ConvertingSink implements RowSink {
 
     /** An input column, which may have been read in another type for another use. */
     private Vector inType(Column input, Batch batch, Origin origin) {
-        int index = Column.indexOf(given, input.name());
+        int index = position(input.name());
         Column read = given.get(index);
         return read.type().equals(input.type())
                 ? batch.vector(index)

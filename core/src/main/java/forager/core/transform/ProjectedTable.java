@@ -3,6 +3,7 @@ package forager.core.transform;
 import static java.util.Objects.requireNonNull;
 
 import forager.core.ForagerException;
+import forager.core.Lists;
 import forager.core.batch.BytesVector;
 import forager.core.source.SourceColumn;
 import forager.core.source.SourceColumn.Trait;
@@ -38,6 +39,7 @@ public final class ProjectedTable extends TransformedTable {
             boolean oneToOne) {}
 
     private final Map<String, Output> outputs = new LinkedHashMap<>();
+    private final List<Column> columns;
 
     private ProjectedTable(SourceTable input, List<Output> columns) {
         super(input);
@@ -47,6 +49,7 @@ public final class ProjectedTable extends TransformedTable {
                         "`transforms` would give " + input.name() + " two columns named `" + output.label() + "`.");
             }
         }
+        this.columns = Lists.map(columns, Output::column);
     }
 
     /** The table as it is. */
@@ -86,9 +89,17 @@ public final class ProjectedTable extends TransformedTable {
     /** Adds a column after the others. */
     public ProjectedTable add(Column column, Computation computation) {
         computation.inputs().forEach(needed -> SourceColumn.find(this, needed.name(), "transforms"));
-        List<Output> changed = unchanged(this);
+        // Every question about a column passes through all layers, so hundreds of added columns should share one.
+        boolean beside = Column.indexOf(input.columns(), column.name()) < 0
+                && computation.inputs().stream().allMatch(needed -> passesOn(needed.name()));
+        List<Output> changed = beside ? new ArrayList<>(outputs.values()) : unchanged(this);
         changed.add(new Output(renamed(column, column.name()).column(), column.name(), null, computation, false));
-        return new ProjectedTable(this, changed);
+        return new ProjectedTable(beside ? input : this, changed);
+    }
+
+    private boolean passesOn(String column) {
+        Output output = output(column);
+        return output.computation() == null && output.column().name().equals(output.from());
     }
 
     private ProjectedTable replace(String column, UnaryOperator<Output> change) {
@@ -102,9 +113,12 @@ public final class ProjectedTable extends TransformedTable {
 
     private static List<Output> unchanged(SourceTable table) {
         List<Output> same = new ArrayList<>();
-        table.columns()
-                .forEach(
-                        own -> same.add(new Output(own, table.column(own.name()).label(), own.name(), null, true)));
+        for (Column own : table.columns()) {
+            String label = table instanceof ProjectedTable projected
+                    ? projected.output(own.name()).label()
+                    : table.column(own.name()).label();
+            same.add(new Output(own, label, own.name(), null, true));
+        }
         return same;
     }
 
@@ -119,7 +133,7 @@ public final class ProjectedTable extends TransformedTable {
 
     @Override
     public List<Column> columns() {
-        return outputs.values().stream().map(Output::column).toList();
+        return columns;
     }
 
     @Override
@@ -143,8 +157,9 @@ public final class ProjectedTable extends TransformedTable {
     public SourceColumn column(String name) {
         Output output = output(name);
         SourceColumn before = output.from() == null ? new SourceColumn(name, Set.of(Trait.ADDED)) : super.column(name);
-        Set<Trait> traits = new HashSet<>(before.traits());
+        Set<Trait> traits = before.traits();
         if (output.computation() != null) {
+            traits = new HashSet<>(traits);
             traits.retainAll(Set.of(Trait.ADDED));
             traits.addAll(output.column().type().isText() ? Set.of(Trait.TEXT) : Set.of());
         }

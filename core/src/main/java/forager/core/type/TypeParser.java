@@ -5,11 +5,13 @@ import forager.core.Suggestions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Reads Hive's spelling of a type. */
 final class TypeParser {
     private static final int MAX_DEPTH = 64;
+    private static final Pattern LENGTH = Pattern.compile("\\d{1,9}");
     private static final List<String> NAMES = Stream.of(HiveType.Kind.values())
             .map(kind -> kind.name().toLowerCase(Locale.ROOT))
             .toList();
@@ -90,7 +92,7 @@ final class TypeParser {
 
     private int number() {
         String digits = word();
-        if (!digits.matches("\\d{1,9}")) {
+        if (!LENGTH.matcher(digits).matches()) {
             throw problem("`" + digits + "` is not a length.");
         }
         return Integer.parseInt(digits);

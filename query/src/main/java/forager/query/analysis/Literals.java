@@ -3,13 +3,16 @@ package forager.query.analysis;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Types;
+import forager.query.parse.Ast;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hive.common.type.Timestamp;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
+import org.apache.hadoop.hive.ql.parse.HiveParser;
 import org.apache.hadoop.hive.ql.parse.type.ExprNodeTypeCheck;
 import org.apache.hadoop.hive.ql.parse.type.TypeCheckCtx;
 import org.apache.hadoop.hive.ql.plan.ExprNodeConstantDesc;
@@ -21,9 +24,24 @@ import org.apache.hadoop.io.LongWritable;
 
 /** Constants: those that are written, and those that hold for a whole query. */
 final class Literals {
+    private static final int DIGITS_OF_INT = 9;
+
     private Literals() {}
 
     static Expr of(Analysis analysis, ASTNode node) {
+        // Hive sets up its whole type checker for each literal, and a list can have thousands.
+        if (node.getType() == HiveParser.StringLiteral) {
+            return analysis.at(node, () -> Constant.of(Ast.string(node)));
+        }
+        if (node.getType() == HiveParser.Number
+                && node.getText().length() <= DIGITS_OF_INT
+                && StringUtils.isNumeric(node.getText())) {
+            return Constant.of(Integer.parseInt(node.getText()));
+        }
+        return byHive(analysis, node);
+    }
+
+    static Expr byHive(Analysis analysis, ASTNode node) {
         return analysis.at(node, () -> {
             ExprNodeDesc typed =
                     ExprNodeTypeCheck.genExprNode(node, new TypeCheckCtx(null)).get(node);

@@ -8,6 +8,7 @@ import forager.core.Suggestions;
 import forager.query.function.Expr.Field;
 import forager.query.parse.Ast;
 import forager.query.plan.NamedPlan;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -40,16 +41,18 @@ record Scope(Analysis analysis, List<NamedPlan.Named> columns, Scope.@Nullable O
 
     /** @param table null if the name has no table before it */
     Optional<Field> find(@Nullable String table, String name, ASTNode at) {
-        List<NamedPlan.Named> found = columns.stream()
-                .filter(column -> column.name().equals(name)
-                        && (table == null || column.table().equals(table)))
-                .toList();
+        List<NamedPlan.Named> found = new ArrayList<>();
+        for (NamedPlan.Named column : columns) {
+            if (column.name().equals(name) && (table == null || column.table().equals(table))) {
+                found.add(column);
+            }
+        }
         if (found.size() > 1) {
             String choices = String.join(" or ", Lists.map(found, column -> column.table() + "." + name));
             throw analysis.error(at, "`" + name + "` is ambiguous. It may be " + choices + ".");
         }
         if (!found.isEmpty() || outer == null) {
-            return found.stream().findFirst().map(NamedPlan.Named::field);
+            return found.isEmpty() ? Optional.empty() : Optional.of(found.get(0).field());
         }
         Optional<Field> correlated = outer.scope.find(table, name, at);
         correlated.ifPresent(outer.read::add);

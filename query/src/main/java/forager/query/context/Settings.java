@@ -7,13 +7,11 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.apache.hadoop.hive.conf.HiveConf;
 
 /** What SET has set: Hive's settings and the user's variables. */
@@ -95,7 +93,12 @@ public final class Settings {
 
     /** The value of the first of these names that was set. */
     public Optional<String> get(String... names) {
-        return Stream.of(names).map(values::get).filter(Objects::nonNull).findFirst();
+        for (String name : names) {
+            if (values.containsKey(name)) {
+                return Optional.of(values.get(name));
+            }
+        }
+        return Optional.empty();
     }
 
     /** The value that was set, or else Hive's own. */

@@ -87,7 +87,7 @@ public final class BatchQuery implements AutoCloseable {
         }
         input = new Batch(Stream.concat(columns.stream(), Stream.of(positions)).toList());
         if (result == null) {
-            result = new ResultReader(database, sql, types);
+            result = new ResultReader(database, sql, types, /* repeated= */ true);
         } else {
             // To plan a long IN list or CASE takes far longer than to run it for a batch.
             result.restart();

@@ -1,5 +1,6 @@
 package forager.query.engine;
 
+import java.lang.reflect.Method;
 import java.sql.SQLException;
 import org.apache.commons.lang3.reflect.MethodUtils;
 import org.duckdb.DuckDBChunkedResult;
@@ -13,7 +14,11 @@ final class ChunkReader implements AutoCloseable {
      * The driver ends a stream silently when the query fails, and only this private method reports it. JDBC result sets
      * do not help: they lose the message of a query that fails before its first row.
      */
-    private static final String CHECK_ERROR = "checkError";
+    private static final Method CHECK_ERROR = MethodUtils.getMatchingMethod(DuckDBChunkedResult.class, "checkError");
+
+    static {
+        CHECK_ERROR.setAccessible(true);
+    }
 
     private final DuckDb database;
     private final DuckDBPreparedStatement statement;
@@ -21,9 +26,20 @@ final class ChunkReader implements AutoCloseable {
     private boolean finished;
 
     ChunkReader(DuckDb database, String sql) {
+        this(database, sql, /* repeated= */ false);
+    }
+
+    /** @param repeated whether it will be {@link #restart restarted} */
+    ChunkReader(DuckDb database, String sql, boolean repeated) {
         this.database = database;
         try {
-            statement = database.connection().prepare(sql);
+            // The driver streams chunks only from a prepared statement, and DuckDB binds one that reads files anew when
+            // it
+            // runs. As a parameter, the query is bound only then.
+            statement = database.connection().prepare(repeated ? sql : "FROM query(?)");
+            if (!repeated) {
+                statement.setString(1, sql);
+            }
             database.checkFailure();
             result = statement.query();
         } catch (SQLException e) {
@@ -51,7 +67,7 @@ final class ChunkReader implements AutoCloseable {
             return result.chunk();
         }
         try {
-            MethodUtils.invokeMethod(result, /* forceAccess= */ true, CHECK_ERROR);
+            CHECK_ERROR.invoke(result);
         } catch (ReflectiveOperationException e) {
             throw e.getCause() instanceof SQLException failure
                     ? database.explain(failure)

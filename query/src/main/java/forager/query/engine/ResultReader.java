@@ -33,11 +33,16 @@ public final class ResultReader implements BatchSource {
     }
 
     public ResultReader(DuckDb database, String sql, List<TypeInfo> types) {
+        this(database, sql, types, /* repeated= */ false);
+    }
+
+    /** @param repeated whether it will be {@link #restart restarted} */
+    ResultReader(DuckDb database, String sql, List<TypeInfo> types, boolean repeated) {
         this.types = types;
         this.copiers = types.stream().map(ResultReader::copier).toList();
         this.batch = newBatch(types);
         this.limits = database.callBack(CallLimits::current).orElse(null);
-        this.chunks = new ChunkReader(database, sql);
+        this.chunks = new ChunkReader(database, sql, repeated);
     }
 
     static Batch newBatch(List<TypeInfo> types) {

@@ -12,13 +12,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.exec.FunctionRegistry;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.parse.SemanticException;
 import org.apache.hadoop.hive.ql.session.SessionState;
+import org.apache.hadoop.hive.serde2.io.ByteWritable;
 import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
+import org.apache.hadoop.hive.serde2.io.ShortWritable;
 import org.apache.hadoop.hive.serde2.typeinfo.BaseCharTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.CharTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
@@ -26,10 +29,14 @@ import org.apache.hadoop.hive.serde2.typeinfo.StructTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoUtils;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
 
 /** Brings the two sides of a comparison to one type, by the rules of Hive's planner. */
 public final class Comparisons {
     public static final Set<String> OPERATORS = Set.of("=", "!=", "<", "<=", ">", ">=", "<=>");
+
+    private static final Pattern SUFFIX = Pattern.compile("(?<=[\\d.])[LSYDFlsydf]$");
 
     private Comparisons() {}
 
@@ -139,7 +146,7 @@ public final class Comparisons {
         if (!Types.isNumber(type) || !(Types.isNumber(other.type()) || Types.isText(other.type()))) {
             return Optional.of(other);
         }
-        return number(text.replaceFirst("(?<=[\\d.])[LSYDFlsydf]$", ""), type);
+        return number(SUFFIX.matcher(text).replaceFirst(""), type);
     }
 
     private static Optional<Expr> number(String text, TypeInfo type) throws HiveException {
@@ -152,11 +159,24 @@ public final class Comparisons {
             if (type instanceof DecimalTypeInfo) {
                 return Optional.ofNullable(HiveDecimal.create(text)).map(Comparisons::decimal);
             }
-            String exact = Types.bits(type) > 0 ? Long.toString(number.longValueExact()) : text;
-            return Optional.of(Calls.cast(Constant.of(exact), type));
+            return Optional.of(
+                    Types.bits(type) > 0
+                            ? integer(number.longValueExact(), type)
+                            : Calls.cast(Constant.of(text), type));
         } catch (NumberFormatException | ArithmeticException notOfThatType) {
             return Optional.empty();
         }
+    }
+
+    /** What a cast of its digits would give, without the cost of finding Hive's function by reflection. */
+    private static Expr integer(long number, TypeInfo type) {
+        Object value = switch (Types.kind(type)) {
+            case BYTE -> new ByteWritable((byte) number);
+            case SHORT -> new ShortWritable((short) number);
+            case INT -> new IntWritable((int) number);
+            default -> new LongWritable(number);
+        };
+        return new Constant(type, value, /* computed= */ true);
     }
 
     /** A constant of the smallest decimal type that holds the number, which is given by its text. */

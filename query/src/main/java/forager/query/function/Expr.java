@@ -36,6 +36,19 @@ public sealed interface Expr {
         public String name() {
             return "c" + id;
         }
+
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Field field
+                    && id == field.id
+                    && type.equals(field.type)
+                    && secondType.equals(field.secondType);
+        }
+
+        @Override
+        public int hashCode() {
+            return id;
+        }
     }
 
     /**
@@ -87,7 +100,9 @@ public sealed interface Expr {
         } else if (this instanceof Subquery subquery) {
             fields.addAll(subquery.outer());
         }
-        args().forEach(arg -> arg.addFields(fields));
+        for (Expr arg : args()) {
+            arg.addFields(fields);
+        }
     }
 
     /** Whether Java alone can evaluate it, with the same result each time. */
@@ -102,14 +117,24 @@ public sealed interface Expr {
     }
 
     private int size() {
-        return this instanceof Constant
-                ? 0
-                : 1 + args().stream().mapToInt(Expr::size).sum();
+        int size = this instanceof Constant ? 0 : 1;
+        for (Expr arg : args()) {
+            size += arg.size();
+        }
+        return size;
     }
 
     /** Whether this expression or any part of it passes the test. */
     default boolean contains(Predicate<Expr> test) {
-        return test.test(this) || args().stream().anyMatch(arg -> arg.contains(test));
+        if (test.test(this)) {
+            return true;
+        }
+        for (Expr arg : args()) {
+            if (arg.contains(test)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Replaces the largest parts that are keys of the map. */

@@ -4,8 +4,10 @@ import forager.core.ForagerException;
 import forager.core.Lists;
 import forager.core.Suggestions;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.apache.hadoop.hive.ql.exec.Description;
 import org.apache.hadoop.hive.ql.exec.FunctionInfo;
@@ -37,6 +39,9 @@ public final class Functions {
     private static final Set<String> VOLATILE = Set.of("rand", "uuid", "reflect", "java_method", "assert_true");
     private static final Set<String> REGISTERED = Set.copyOf(FunctionRegistry.getFunctionNames());
 
+    /** The built-in functions that were asked for so far. */
+    private static final Map<String, FunctionInfo> FOUND = new ConcurrentHashMap<>();
+
     private Functions() {}
 
     public static List<String> names() {
@@ -66,7 +71,8 @@ public final class Functions {
     }
 
     public static boolean isBuiltIn(String name) {
-        return REGISTERED.contains(name) && !INTERNAL.matcher(name).matches();
+        return FOUND.containsKey(name)
+                || (REGISTERED.contains(name) && !INTERNAL.matcher(name).matches());
     }
 
     public static boolean reachesOut(String name) {
@@ -103,10 +109,18 @@ public final class Functions {
         return FunctionRegistry.getGenericUDAFEvaluator(name, List.of(args), false, false);
     }
 
-    /** Hive would ask the metastore about an unknown name. It also records each lookup in a map that has no lock. */
-    private static synchronized Optional<FunctionInfo> find(String name) {
+    /** Hive would ask the metastore about an unknown name. */
+    private static Optional<FunctionInfo> find(String name) {
+        FunctionInfo known = FOUND.get(name);
+        return known != null || !isBuiltIn(name) ? Optional.ofNullable(known) : Optional.of(lookUp(name));
+    }
+
+    /** Hive records each lookup in a map that has no lock. */
+    private static synchronized FunctionInfo lookUp(String name) {
         try {
-            return isBuiltIn(name) ? Optional.of(FunctionRegistry.getFunctionInfo(name)) : Optional.empty();
+            FunctionInfo info = FunctionRegistry.getFunctionInfo(name);
+            FOUND.put(name, info);
+            return info;
         } catch (SemanticException e) {
             throw new IllegalStateException(e);
         }

@@ -5,6 +5,8 @@ import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.formats.serde.HiveObjects;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector.Category;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspectorUtils;
@@ -35,6 +37,9 @@ public final class Types {
 
     /** Reads a value that is a Java string. */
     static final ObjectInspector JAVA_STRING = PrimitiveObjectInspectorFactory.javaStringObjectInspector;
+
+    /** Hive keeps each of these too, but finds it only by its name. */
+    private static final Map<HiveType, TypeInfo> PRIMITIVES = new ConcurrentHashMap<>();
 
     private Types() {}
 
@@ -87,6 +92,10 @@ public final class Types {
     }
 
     public static TypeInfo of(HiveType type) {
+        return type.isNested() ? typeInfo(type) : PRIMITIVES.computeIfAbsent(type, Types::typeInfo);
+    }
+
+    private static TypeInfo typeInfo(HiveType type) {
         return HiveObjects.typeInfo(SessionClock.shown(type));
     }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.apache.hadoop.hive.ql.parse.HiveParser.TOK_STRINGLITERALSEQUENCE;
 
 import forager.core.ForagerException;
+import forager.core.Lists;
 import forager.core.table.TableName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -11,7 +12,6 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.parse.ASTNode;
 import org.apache.hadoop.hive.ql.parse.BaseSemanticAnalyzer;
 import org.apache.hadoop.hive.ql.parse.HiveParser;
@@ -33,9 +33,9 @@ public final class Ast {
     }
 
     public static List<ASTNode> children(ASTNode node, int from) {
-        return IntStream.range(from, node.getChildCount())
-                .mapToObj(i -> at(node, i))
-                .toList();
+        return node.getChildCount() <= from
+                ? List.of()
+                : Lists.generate(node.getChildCount() - from, i -> at(node, from + i));
     }
 
     /** The operands of {@code a OR b OR c} and the like. Generated SQL can have thousands, which the parser nests. */
@@ -51,7 +51,12 @@ public final class Ast {
 
     /** The first child of one of these types. */
     public static Optional<ASTNode> child(ASTNode node, int... types) {
-        return children(node).stream().filter(child -> is(child, types)).findFirst();
+        for (int i = 0; i < node.getChildCount(); i++) {
+            if (is(at(node, i), types)) {
+                return Optional.of(at(node, i));
+            }
+        }
+        return Optional.empty();
     }
 
     public static List<ASTNode> childrenOfType(ASTNode node, int type) {

@@ -1,9 +1,9 @@
 package forager.query.plan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import forager.core.ForagerException;
+import forager.core.Lists;
 import forager.core.commit.DataFile;
 import forager.core.commit.FileDetails;
 import forager.core.storage.Storage;
@@ -16,6 +16,7 @@ import forager.core.type.HiveType;
 import forager.formats.parquet.PlainParquet;
 import forager.query.engine.DuckDbSql;
 import forager.query.engine.FileScan;
+import forager.query.function.Types;
 import java.io.IOException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -60,8 +61,11 @@ record DirectParquet(SqlBuilder builder, Table table, List<Scan.Part> parts, Lis
 
     /** The live rows of the files, of which all or none must have deletes. */
     String source() {
+        String paths = paths();
         // Some writers leave NaN out of a column's least and greatest value, which DuckDB would otherwise rely on.
-        String files = "read_parquet(" + paths() + ", hive_partitioning = false, can_have_nan = true)";
+        boolean floats = columns.stream().anyMatch(column -> Types.isFloating(Types.of(column.type())));
+        String files = "read_parquet(" + paths + (paths.contains("=") ? ", hive_partitioning = false" : "")
+                + (floats ? ", can_have_nan = true)" : ")");
         if (!parts.get(0).hasDeletes()) {
             return files;
         }
@@ -110,9 +114,9 @@ record DirectParquet(SqlBuilder builder, Table table, List<Scan.Part> parts, Lis
     }
 
     private String paths() {
-        return parts.stream()
-                .map(part -> DuckDbSql.quote(part.file().location().path()))
-                .collect(joining(", ", "[", "]"));
+        List<String> paths =
+                Lists.map(parts, part -> DuckDbSql.quote(part.file().location().path()));
+        return paths.size() == 1 ? paths.get(0) : "[" + String.join(", ", paths) + "]";
     }
 
     private boolean isPlain(PlainParquet plain, DataFile file) {

@@ -1,11 +1,13 @@
 package forager.query.plan;
 
 import forager.core.ForagerException;
+import forager.core.Lists;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import forager.query.function.Types;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -39,19 +41,20 @@ public record Join(
 
     @Override
     public String sql(Pushdown pushdown, SqlBuilder builder) {
-        return "SELECT * FROM " + joined(pushdown, builder);
+        return "SELECT * FROM " + from(pushdown, builder);
     }
 
     /** Joins within joins get no SELECT of their own, since DuckDB reorders only those of one FROM clause. */
     private static String operand(Side side, Pushdown pushdown, SqlBuilder builder) {
         return "("
                 + (side.plan() instanceof Join join
-                        ? join.joined(pushdown, builder)
+                        ? join.from(pushdown, builder)
                         : side.plan().sql(pushdown, builder))
                 + ")";
     }
 
-    private String joined(Pushdown pushdown, SqlBuilder builder) {
+    @Override
+    public String from(Pushdown pushdown, SqlBuilder builder) {
         Expr on = condition == null ? Constant.TRUE : condition;
         if (condition == null
                 && builder.context.isStrict("cartesian.product")
@@ -62,19 +65,13 @@ public record Join(
                     + " without a condition. Add one, or SET hive.mapred.mode=nonstrict.");
         }
         Pushdown shared = withEquals(pushdown.reading(List.of(on)), on);
-        Pushdown matched = withEquals(shared.requiring(on), on);
-        Pushdown padded =
-                kind == Kind.FULL ? shared.padded() : withEquals(shared.padded().requiring(on), on);
-        Pushdown forLeft = switch (kind) {
-            case INNER, SEMI -> matched;
-            case LEFT -> shared;
-            case RIGHT, FULL -> padded;
+        Pushdown narrowed = switch (kind) {
+            case INNER, SEMI -> withEquals(shared.requiring(on), on);
+            case LEFT, RIGHT -> withEquals(shared.padded().requiring(on), on);
+            case FULL -> shared.padded();
         };
-        Pushdown forRight = switch (kind) {
-            case INNER, SEMI -> matched;
-            case RIGHT -> shared;
-            case LEFT, FULL -> padded;
-        };
+        Pushdown forLeft = kind == Kind.LEFT ? shared : narrowed;
+        Pushdown forRight = kind == Kind.RIGHT ? shared : narrowed;
         String first = operand(left, forLeft.joinedWith(right.plan(), forRight), builder);
         String second = operand(right, forRight.joinedWith(left.plan(), forLeft), builder);
         Strategy strategy = strategy(builder);
@@ -84,7 +81,7 @@ public record Join(
         String sides = strategy.holdsLeft()
                 ? second + " " + kind.mirrored() + " JOIN " + first
                 : first + " " + kind + " JOIN " + second;
-        return sides + " ON " + builder.sql(on);
+        return sides + " ON " + (condition == null ? "true" : builder.sql(on));
     }
 
     @Override
@@ -98,25 +95,43 @@ public record Join(
         if (kind == Kind.INNER) {
             pushdown.hints().stream().filter(hint -> !hint.padded()).forEach(hint -> equalities.add(hint.condition()));
         }
-        Set<Pushdown.Hint> hints = new LinkedHashSet<>(pushdown.hints());
+        List<Pushdown.Hint> hints = new ArrayList<>(pushdown.hints());
+        Map<Field, List<Pushdown.Hint>> byOnlyField = new HashMap<>();
+        for (Pushdown.Hint hint : hints) {
+            Set<Field> read = hint.condition().fields();
+            if (read.size() == 1) {
+                byOnlyField
+                        .computeIfAbsent(read.iterator().next(), field -> new ArrayList<>())
+                        .add(hint);
+            }
+        }
         for (Expr equality : equalities) {
             if (equality.isCall("=")
                     && equality.args().get(0) instanceof Field a
                     && equality.args().get(1) instanceof Field b
                     && a.type().equals(b.type())
                     && !Types.isFloating(a.type())) {
-                for (Pushdown.Hint hint : List.copyOf(hints)) {
-                    Set<Field> read = hint.condition().fields();
-                    if (read.equals(Set.of(a)) || read.equals(Set.of(b))) {
-                        // After an outer join the two are equal only where neither is NULL.
-                        hints.add(new Pushdown.Hint(
-                                hint.condition().replace(read.contains(a) ? Map.of(a, b) : Map.of(b, a)),
-                                hint.padded() || (kind != Kind.INNER && kind != Kind.SEMI)));
-                    }
-                }
+                hints.addAll(transfer(a, b, byOnlyField));
+                hints.addAll(transfer(b, a, byOnlyField));
             }
         }
-        return pushdown.withHints(List.copyOf(hints));
+        return pushdown.withHints(hints);
+    }
+
+    /** Adds what is known of one column to what is known of the other, and returns the hints that are new. */
+    private List<Pushdown.Hint> transfer(Field from, Field to, Map<Field, List<Pushdown.Hint>> known) {
+        if (!known.containsKey(from)) {
+            return List.of();
+        }
+        // After an outer join the two are equal only where neither is NULL.
+        boolean outer = kind != Kind.INNER && kind != Kind.SEMI;
+        Set<Pushdown.Hint> added = new LinkedHashSet<>(Lists.map(
+                known.get(from),
+                hint -> new Pushdown.Hint(hint.condition().replace(Map.of(from, to)), hint.padded() || outer)));
+        List<Pushdown.Hint> ofOther = known.computeIfAbsent(to, field -> new ArrayList<>());
+        ofOther.forEach(added::remove);
+        ofOther.addAll(added);
+        return List.copyOf(added);
     }
 
     private Strategy strategy(SqlBuilder builder) {

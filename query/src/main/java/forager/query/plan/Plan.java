@@ -7,6 +7,11 @@ package forager.query.plan;
 public interface Plan {
     String sql(Pushdown pushdown, SqlBuilder builder);
 
+    /** The same rows as what follows a FROM, which may end in a WHERE. Each level of SELECT costs DuckDB time to plan. */
+    default String from(Pushdown pushdown, SqlBuilder builder) {
+        return "(" + sql(pushdown, builder) + ")";
+    }
+
     /** The size of the files below, in all. */
     long bytes(SqlBuilder builder);
 }

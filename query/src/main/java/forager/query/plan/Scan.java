@@ -307,8 +307,11 @@ public final class Scan implements Plan {
         if (numbered) {
             list.add(output.rowId().name());
         }
-        List<Part> named = pushdown.fields().contains(fileName) ? parts : List.of();
-        list.add(byFile(named, part -> Constant.of(part.file().location().qualified()), fileName));
+        if (pushdown.fields().contains(fileName)) {
+            list.add(byFile(parts, part -> Constant.of(part.file().location().qualified()), fileName));
+        } else if (list.isEmpty()) {
+            list.add("NULL AS " + fileName.name());
+        }
         return "SELECT " + String.join(", ", list) + " FROM "
                 + (parquet != null
                         ? parquet.source()

@@ -53,8 +53,8 @@ public final class SqlBuilder {
     }
 
     private String query(Plan plan, List<? extends Expr> columns, List<SortOrder> order) {
-        String from = plan.sql(Pushdown.of(columns).reading(SortOrder.fields(order)), this);
-        return "SELECT " + expressions.list(columns) + " FROM (" + from + ")" + SortOrder.sql(order);
+        String from = plan.from(Pushdown.of(columns).reading(SortOrder.fields(order)), this);
+        return "SELECT " + expressions.list(columns) + " FROM " + from + SortOrder.sql(order);
     }
 
     /** Does what must be done before the SQL is run. */

@@ -46,8 +46,14 @@ public final class Steps {
     public record Filter(Plan input, Expr condition) implements Unary {
         @Override
         public String sql(Pushdown pushdown, SqlBuilder builder) {
-            String from = input.sql(pushdown.reading(List.of(condition)).requiring(condition), builder);
-            return "SELECT * FROM (" + from + ") WHERE " + builder.sql(condition);
+            return "SELECT * FROM " + from(pushdown, builder);
+        }
+
+        @Override
+        public String from(Pushdown pushdown, SqlBuilder builder) {
+            Pushdown below = pushdown.reading(List.of(condition)).requiring(condition);
+            String from = input instanceof Filter ? "(" + input.sql(below, builder) + ")" : input.from(below, builder);
+            return from + " WHERE " + builder.sql(condition);
         }
     }
 
@@ -57,8 +63,12 @@ public final class Steps {
         public String sql(Pushdown pushdown, SqlBuilder builder) {
             Map<Field, Expr> used = new LinkedHashMap<>(columns);
             used.keySet().retainAll(pushdown.fields());
-            String from = input.sql(pushdown.reading(used.values()).substituting(used), builder);
-            return used.isEmpty() ? from : "SELECT *, " + builder.selectList(used) + " FROM (" + from + ")";
+            Pushdown below = pushdown.reading(used.values()).substituting(used);
+            if (used.isEmpty()) {
+                return input.sql(below, builder);
+            }
+            String from = input.from(below, builder);
+            return "SELECT *, " + builder.selectList(used) + " FROM " + from;
         }
     }
 
@@ -72,8 +82,8 @@ public final class Steps {
             if (order.isEmpty()) {
                 builder.previewed.add(below);
             }
-            String from = input.sql(pushdown.reading(SortOrder.fields(order)).withHints(List.of()), builder);
-            return "SELECT * FROM (" + from + ")" + SortOrder.sql(order) + " LIMIT " + count + " OFFSET " + offset;
+            String from = input.from(pushdown.reading(SortOrder.fields(order)).withHints(List.of()), builder);
+            return "SELECT * FROM " + from + SortOrder.sql(order) + " LIMIT " + count + " OFFSET " + offset;
         }
     }
 
@@ -118,14 +128,14 @@ public final class Steps {
                     .reading(Measure.args(measures))
                     .reading(SortOrder.fields(order))
                     .withHints(plain ? pushdown.hints() : List.of());
-            String from = input.sql(below, builder);
+            String from = input.from(below, builder);
             List<String> columns = new ArrayList<>(Lists.map(keys, Group::label));
             measures.forEach(measure -> columns.add(measure.sql(input, builder)));
             String by = sets.isEmpty()
                     ? names(keys)
                     : sets.stream().map(Group::names).collect(joining(", ", "GROUPING SETS (", ")"));
-            return "SELECT " + (columns.isEmpty() ? "count(*)" : String.join(", ", columns)) + " FROM (" + from
-                    + ") GROUP BY " + by;
+            return "SELECT " + (columns.isEmpty() ? "count(*)" : String.join(", ", columns)) + " FROM " + from
+                    + " GROUP BY " + by;
         }
 
         /** 0.0 and -0.0 form one group, which Hive shows as -0.0 if it holds one. */
@@ -153,9 +163,9 @@ public final class Steps {
                     .withHints(pushdown.hints().stream()
                             .filter(hint -> shared.containsAll(hint.condition().fields()))
                             .toList());
-            String from = input.sql(below, builder);
+            String from = input.from(below, builder);
             List<String> columns = Lists.map(measures, measure -> measure.sql(input, builder));
-            return "SELECT *, " + String.join(", ", columns) + " FROM (" + from + ")";
+            return "SELECT *, " + String.join(", ", columns) + " FROM " + from;
         }
     }
 
@@ -173,8 +183,8 @@ public final class Steps {
                         used.put(columns.get(i), branch.columns().get(i));
                     }
                 }
-                String from = branch.plan().sql(pushdown.reading(used.values()).substituting(used), builder);
-                parts.add("(SELECT " + builder.selectList(used) + " FROM (" + from + "))");
+                String from = branch.plan().from(pushdown.reading(used.values()).substituting(used), builder);
+                parts.add("(SELECT " + builder.selectList(used) + " FROM " + from + ")");
             }
             return join(parts);
         }
