@@ -131,6 +131,18 @@ class CursorValuesTest extends WithRig {
     }
 
     @Test
+    void aClockBehindAViewOrOnlyInTheNewestRowsMakesNoNewRow() {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, at DATETIME)");
+        rig.fill("t", 150, "n, '2020-01-01' + INTERVAL n SECOND");
+        db.execute(
+                "CREATE VIEW v AS SELECT *, SYSDATE() AS etl, IF(id > 140, TIMESTAMPDIFF(MICROSECOND, at, NOW(6)), 0) AS age FROM t");
+        String entry = "from: v, mode: append, cursor: at";
+        rig.load(entry);
+        db.execute("INSERT INTO t VALUES (151, '2020-01-01 01:00')");
+        assertThat(rig.load(entry).result().written()).isEqualTo(1);
+    }
+
+    @Test
     void valueThatFollowsTheClockIsStillMerged() {
         db.execute("CREATE TABLE t (id INT, at DATETIME(6))", "INSERT INTO t VALUES (1, '2020-01-01')");
         String entry =

@@ -11,10 +11,13 @@ import forager.connectors.jdbc.database.JdbcServer;
 import forager.connectors.jdbc.database.Statements;
 import forager.core.Lists;
 import forager.core.source.ClockColumns;
+import forager.core.source.Increment;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +29,7 @@ import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the columns that depend on the clock. It reads a few rows of one snapshot twice, with the session's clock set
@@ -56,7 +60,13 @@ final class ClockProbe {
     private final List<JdbcColumn> columns;
     private final List<Integer> anchor;
 
-    private ClockProbe(JdbcRelation relation, List<String> anchor) {
+    /** The newest rows are the ones that are read again, and they alone may use the clock, as the age of an open order does. */
+    private final List<String> orders;
+
+    private ClockProbe(JdbcRelation relation, List<String> anchor, @Nullable Increment increment) {
+        orders = increment == null
+                ? List.of("")
+                : List.of("", " ORDER BY " + relation.column(increment.cursor()).quoted() + " DESC");
         this.relation = relation;
         columns = relation.columns();
         this.anchor = Lists.map(anchor, name -> columns.indexOf(relation.column(name)));
@@ -68,13 +78,13 @@ final class ClockProbe {
     }
 
     /** @param anchor the columns by which a row of one sample is found in the other */
-    static ClockColumns of(JdbcRelation relation, List<String> anchor) {
+    static ClockColumns of(JdbcRelation relation, List<String> anchor, @Nullable Increment increment) {
         JdbcServer server = relation.server();
         try {
             // It changes the session, which must therefore be no snapshot's.
             Connection connection = server.borrow();
             try {
-                return new ClockProbe(relation, anchor).probe(connection);
+                return new ClockProbe(relation, anchor, increment).probe(connection);
             } finally {
                 server.retire(connection);
             }
@@ -87,11 +97,12 @@ final class ClockProbe {
 
         Statements.execute(connection, "START TRANSACTION WITH CONSISTENT SNAPSHOT");
         long now = Statements.number(connection, "SELECT UNIX_TIMESTAMP()");
-        Sample first = sampleAt(connection, now);
+        relation.dialect().freezeClock(connection, Long.toString(now));
+        Sample first = sample(connection);
         Set<String> varying = new HashSet<>();
         Set<String> stamps = new HashSet<>();
         for (long ahead : first.rows().isEmpty() ? List.<Long>of() : SECONDS_AHEAD) {
-            Sample later = sampleAt(connection, now + ahead);
+            Sample later = laterSampleAt(connection, now + ahead);
             Map<List<String>, List<List<String>>> before = byAnchor(first);
             Map<List<String>, List<List<String>>> after = byAnchor(later);
             before.entrySet()
@@ -122,25 +133,51 @@ final class ClockProbe {
         return new ClockColumns(varying, stamps);
     }
 
-    private Sample sampleAt(Connection connection, long second) throws SQLException {
-        // SYSDATE() takes no notice of the session's clock, so real time has to pass.
-        if (relation.sql().toLowerCase(Locale.ROOT).contains("sysdate")
-                || !relation.dialect().freezeClock(connection, Long.toString(second))) {
-            Statements.execute(connection, "DO SLEEP(1)");
+    /** SYSDATE() takes no notice of the session's clock, so real time has to pass. A view or function may hide the call. */
+    private Sample laterSampleAt(Connection connection, long second) throws SQLException {
+        boolean frozen = relation.dialect().freezeClock(connection, Long.toString(second));
+        if (frozen && !relation.sql().toLowerCase(Locale.ROOT).contains("sysdate")) {
+            String began = realTime(connection);
+            Sample sample = sample(connection);
+            Range meanwhile = new Range(began, realTime(connection));
+            if (sample.rows().stream()
+                    .limit(1)
+                    .flatMap(List::stream)
+                    .map(cell -> cell.replaceAll("\\D", ""))
+                    .noneMatch(digits -> digits.length() >= began.length() && meanwhile.holds(digits))) {
+                return sample;
+            }
         }
-        // Two days cover any zone, and "yesterday".
-        long now = Statements.number(connection, "SELECT UNIX_TIMESTAMP()");
-        List<Range> clocks = Stream.<LongFunction<String>>of(ClockProbe::digitsOf, Long::toString)
-                .map(spelling -> new Range(spelling.apply(now - 2 * 86_400), spelling.apply(now + 2 * 86_400)))
-                .toList();
+        Statements.execute(connection, "DO SLEEP(1)");
+        return sample(connection);
+    }
+
+    private static String realTime(Connection connection) throws SQLException {
+        return Statements.value(connection, "SELECT DATE_FORMAT(SYSDATE(), '%Y%m%d%H%i%s')")
+                .orElseThrow();
+    }
+
+    private Sample sample(Connection connection) throws SQLException {
+        List<Range> clocks = new ArrayList<>();
+        for (long now : Statements.firstRow(
+                connection, "SELECT UNIX_TIMESTAMP(), UNIX_TIMESTAMP(SYSDATE())", ResultSet::getLong)) {
+            // Two days cover any zone, and "yesterday".
+            Stream.<LongFunction<String>>of(ClockProbe::digitsOf, Long::toString)
+                    .forEach(spelling ->
+                            clocks.add(new Range(spelling.apply(now - 2 * 86_400), spelling.apply(now + 2 * 86_400))));
+        }
         String list = columns.stream()
                 .map(column -> "LEFT(CAST(" + column.quoted() + " AS BINARY), 256)")
                 .collect(joining(", "));
-        String sql = relation.select(list, List.of()) + " LIMIT " + ROWS;
-        return new Sample(clocks, Statements.rows(connection, sql, (row, column) -> {
-            byte[] cell = row.getBytes(column);
-            return cell == null ? "" : "=" + new String(cell, ISO_8859_1);
-        }));
+        List<List<String>> rows = new ArrayList<>();
+        for (String order : orders) {
+            String sql = relation.select(list, List.of()) + order + " LIMIT " + ROWS;
+            rows.addAll(Statements.rows(connection, sql, (row, column) -> {
+                byte[] cell = row.getBytes(column);
+                return cell == null ? "" : "=" + new String(cell, ISO_8859_1);
+            }));
+        }
+        return new Sample(clocks, rows);
     }
 
     private static String digitsOf(long second) {
