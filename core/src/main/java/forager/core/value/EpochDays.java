@@ -40,6 +40,31 @@ public final class EpochDays {
         return NONE;
     }
 
+    /** The {@link #year}, {@link #month} and {@link #dayOfMonth} of a day from the year 1 to 10000, in one number. */
+    public static int toDate(int epochDay) {
+        // Counted from 1 March of the year 0, so that a leap day ends its year. In quarters of a day, centuries and
+        // their years each have one length.
+        int quarters = 4 * (epochDay + 719_468) + 3;
+        int inCentury = (quarters % DAYS_PER_CYCLE) | 3;
+        int dayOfYear = inCentury % 1461 / 4;
+        int fromMarch = (5 * dayOfYear + 2) / 153;
+        int nextYear = fromMarch / 10;
+        int year = quarters / DAYS_PER_CYCLE * 100 + inCentury / 1461 + nextYear;
+        return year << 16 | (fromMarch + 3 - MONTHS * nextYear) << 8 | (dayOfYear - (153 * fromMarch + 2) / 5 + 1);
+    }
+
+    public static int year(int date) {
+        return date >> 16;
+    }
+
+    public static int month(int date) {
+        return (date >> 8) & 0xFF;
+    }
+
+    public static int dayOfMonth(int date) {
+        return date & 0xFF;
+    }
+
     private static int[] firstDays() {
         int[] days = new int[CYCLE * MONTHS + 1];
         days[0] = START_OF_YEAR_0;

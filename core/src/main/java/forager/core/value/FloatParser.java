@@ -9,7 +9,7 @@ import java.math.BigDecimal;
 import java.util.Map;
 
 /** Parses floats and doubles. A number is exact if the nearest one gives all of its digits back. */
-final class FloatParser {
+public final class FloatParser {
     private static final int SAFE_DIGITS = 15;
     private static final Map<String, Double> SPECIAL =
             Map.of("NaN", Double.NaN, "Infinity", Double.POSITIVE_INFINITY, "-Infinity", Double.NEGATIVE_INFINITY);
@@ -33,6 +33,12 @@ final class FloatParser {
     }
 
     private static double toDouble(byte[] text, int from, int to, HiveType type) throws BadValue {
+        double value = plain(text, from, to);
+        return Double.isNaN(value) ? toDoubleSlowly(text, from, to, type) : value;
+    }
+
+    /** The value of up to 15 digits, which may have a minus and a point. NaN for any other text. */
+    public static double plain(byte[] text, int from, int to) {
         boolean negative = from < to && text[from] == '-';
         long unscaled = 0;
         int digits = 0;
@@ -44,11 +50,11 @@ final class FloatParser {
             } else if (text[i] == '.' && point < 0) {
                 point = i;
             } else {
-                return toDoubleSlowly(text, from, to, type);
+                return Double.NaN;
             }
         }
         if (digits == 0) {
-            throw new BadValue("it is not a number");
+            return Double.NaN;
         }
         // Both operands are exact, so the quotient is correctly rounded.
         double value = (double) unscaled / (double) Decimals.tenTo(point < 0 ? 0 : to - point - 1);

@@ -5,7 +5,7 @@ import forager.core.batch.TimestampVector;
 import forager.core.batch.Vector;
 
 /** Parses {@code yyyy-MM-dd}, optionally followed by {@code HH:mm:ss} and up to nine digits of a fraction. */
-final class TimeParser {
+public final class TimeParser {
     private static final int DATE_LENGTH = 10;
     private static final int SECONDS_LENGTH = 19;
     private static final int SECONDS_PER_DAY = 86_400;
@@ -26,26 +26,23 @@ final class TimeParser {
         ((TimestampVector) out).add(day * SECONDS_PER_DAY + nanos / 1_000_000_000, (int) (nanos % 1_000_000_000));
     }
 
-    private static int day(byte[] text, int from, int to) throws BadValue {
+    /** The days since 1970 of the date that the text begins with. */
+    public static int day(byte[] text, int from, int to) throws BadValue {
         if (to - from < DATE_LENGTH || text[from + 4] != '-' || text[from + 7] != '-') {
             throw misspelled();
         }
         return EpochDays.of(pair(text, from) * 100 + pair(text, from + 2), pair(text, from + 5), pair(text, from + 8));
     }
 
-    private static long nanoOfDay(byte[] text, int from, int to) throws BadValue {
+    /** The time that follows the date. */
+    public static long nanoOfDay(byte[] text, int from, int to) throws BadValue {
         if (to - from < SECONDS_LENGTH
                 || (text[from + 10] != ' ' && text[from + 10] != 'T')
                 || text[from + 13] != ':'
                 || text[from + 16] != ':') {
             throw misspelled();
         }
-        int hour = pair(text, from + 11);
-        int minute = pair(text, from + 14);
-        int second = pair(text, from + 17);
-        if (hour > 23 || minute > 59 || second > 59) {
-            throw new BadValue("Hive has no such time of day");
-        }
+        long second = secondOfDay(pair(text, from + 11), pair(text, from + 14), pair(text, from + 17));
         long fraction = 0;
         int digits = to - from - SECONDS_LENGTH - 1;
         if (digits >= 0) {
@@ -57,10 +54,18 @@ final class TimeParser {
             }
             fraction *= Decimals.tenTo(9 - digits);
         }
-        return (hour * 3600L + minute * 60L + second) * 1_000_000_000 + fraction;
+        return second * 1_000_000_000 + fraction;
     }
 
-    private static int pair(byte[] text, int at) throws BadValue {
+    public static int secondOfDay(int hour, int minute, int second) throws BadValue {
+        if (hour > 23 || minute > 59 || second > 59) {
+            throw new BadValue("Hive has no such time of day");
+        }
+        return hour * 3600 + minute * 60 + second;
+    }
+
+    /** The number that two digits make. */
+    public static int pair(byte[] text, int at) throws BadValue {
         return digit(text[at]) * 10 + digit(text[at + 1]);
     }
 

@@ -32,7 +32,7 @@ public interface ValuePrinter {
             case TINYINT, SMALLINT, INT, BIGINT ->
                 (vector, row, out) -> printNumber(((LongVector) vector).get(row), 0, out);
             case FLOAT -> (vector, row, out) -> out.add(Float.toString((float) ((LongVector) vector).getDouble(row)));
-            case DOUBLE -> (vector, row, out) -> out.add(Double.toString(((LongVector) vector).getDouble(row)));
+            case DOUBLE -> (vector, row, out) -> printDouble(((LongVector) vector).getDouble(row), out);
             case DECIMAL ->
                 type.isWideDecimal()
                         ? (vector, row, out) ->
@@ -51,6 +51,24 @@ public interface ValuePrinter {
             case TIMESTAMP -> ValuePrinter::printTimestamp;
             case ARRAY, MAP, STRUCT -> throw new IllegalArgumentException(type + " has no plain spelling");
         };
+    }
+
+    /** As {@link Double#toString}, which gives a number of up to twelve digits just those, but takes long to find them. */
+    static void printDouble(double value, ByteBuilder out) {
+        double size = Math.abs(value);
+        int scale = size < 1e3 ? 9 : 5;
+        double factor = (double) Decimals.tenTo(scale);
+        double unscaled = Math.rint(value * factor);
+        if (size < 1e-3 || size >= 1e7 || unscaled / factor != value) {
+            out.add(Double.toString(value));
+            return;
+        }
+        printNumber((long) unscaled, scale, out);
+        int end = out.size();
+        while (out.array()[end - 1] == '0' && out.array()[end - 2] != '.') {
+            end--;
+        }
+        out.truncate(end);
     }
 
     private static void printBytes(Vector vector, int row, ByteBuilder out) {
@@ -81,24 +99,16 @@ public interface ValuePrinter {
     }
 
     private static void printDate(long epochDay, ByteBuilder out) {
-        // Counted from 1 March of the year 0, so that a leap day ends its year.
-        long sinceMarch = epochDay + 719_468;
-        if (sinceMarch < 0 || sinceMarch > 3_652_364) {
+        // Before 0001-01-01 or after 9999-12-31.
+        if (epochDay < -719_162 || epochDay > 2_932_896) {
             out.add(LocalDate.ofEpochDay(epochDay).toString());
             return;
         }
-        // In quarters of a day, centuries and their years each have one length.
-        int quarters = 4 * (int) sinceMarch + 3;
-        int inCentury = (quarters % 146_097) | 3;
-        int dayOfYear = inCentury % 1461 / 4;
-        int fromMarch = (5 * dayOfYear + 2) / 153;
-        int day = dayOfYear - (153 * fromMarch + 2) / 5 + 1;
-        int nextYear = fromMarch / 10;
-        int year = quarters / 146_097 * 100 + inCentury / 1461 + nextYear;
-        out.addDigits(year * 10_000L + (fromMarch + 3 - 12L * nextYear) * 10, Long.BYTES);
+        int date = EpochDays.toDate((int) epochDay);
+        out.addDigits(EpochDays.year(date) * 10_000L + EpochDays.month(date) * 10L, Long.BYTES);
         out.array()[out.size() - 4] = '-';
         out.array()[out.size() - 1] = '-';
-        out.addDigits(day, 2);
+        out.addDigits(EpochDays.dayOfMonth(date), 2);
     }
 
     private static void printTimestamp(Vector vector, int row, ByteBuilder out) {

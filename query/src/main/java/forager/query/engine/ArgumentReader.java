@@ -1,109 +1,97 @@
 package forager.query.engine;
 
+import static forager.query.engine.DuckDbVectorCodec.NANOS_PER_SECOND;
+
+import forager.core.value.ByteBuilder;
+import forager.query.function.InputValue;
 import forager.query.function.Types;
-import java.nio.ByteBuffer;
-import java.util.function.IntFunction;
-import org.apache.hadoop.hive.common.type.Timestamp;
-import org.apache.hadoop.hive.serde2.io.DateWritableV2;
+import org.apache.hadoop.hive.serde2.io.DoubleWritable;
 import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
 import org.apache.hadoop.hive.serde2.io.HiveVarcharWritable;
-import org.apache.hadoop.hive.serde2.io.TimestampWritableV2;
+import org.apache.hadoop.hive.serde2.objectinspector.PrimitiveObjectInspector.PrimitiveCategory;
 import org.apache.hadoop.hive.serde2.typeinfo.DecimalTypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
+import org.apache.hadoop.io.IntWritable;
+import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
-import org.duckdb.DuckDBReadableVector;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Reads an argument of a {@link JavaFunction} as {@link DuckDbVectorCodec} does, but the usual values straight from
- * {@link VectorMemory}, and into an object that it reuses. For one thread.
+ * Reads an argument of a {@link JavaFunction} as {@link DuckDbVectorCodec} does, but the usual values straight from the
+ * vector's memory, and into an object that it reuses. For one thread.
  */
 final class ArgumentReader {
-    private static final int NANOS_PER_SECOND = 1_000_000_000;
-
     private final DuckDbVectorCodec codec;
-    private final @Nullable Cell usual;
-    private final byte[] buffer = new byte[1024];
-
-    /** Null for a value that is left to the codec. */
-    @FunctionalInterface
-    private interface Cell {
-        @Nullable
-        Object read(ByteBuffer data, int row);
-    }
+    private final InputValue input;
+    private final PrimitiveCategory kind;
+    private final int scale;
+    private final ByteBuilder buffer = new ByteBuilder();
+    private final Text text = new Text();
+    private final HiveVarcharWritable varchar = new HiveVarcharWritable();
+    private final IntWritable narrow = new IntWritable();
+    private final LongWritable wide = new LongWritable();
+    private final DoubleWritable real = new DoubleWritable();
+    private final HiveDecimalWritable decimal = new HiveDecimalWritable();
 
     /** @param reusing false if the function may keep or change its arguments */
-    ArgumentReader(TypeInfo type, boolean reusing) {
+    ArgumentReader(TypeInfo type, InputValue input, boolean reusing) {
+        this.input = input;
         codec = new DuckDbVectorCodec(type);
-        usual = reusing ? cell(type) : null;
+        kind = reusing ? Types.kind(type) : PrimitiveCategory.UNKNOWN;
+        scale = type instanceof DecimalTypeInfo digits ? digits.scale() : 0;
     }
 
-    /** The rows' values, each valid until the next is read. Only for use while DuckDB's call lasts. */
-    IntFunction<@Nullable Object> over(DuckDBReadableVector in) {
-        Cell cell = usual;
-        if (cell == null) {
-            return row -> codec.read(in, row);
+    /** Gives the input a row's value, which is valid until the next is read. */
+    void read(VectorReader in, int row) {
+        if (in.vector.isNull(row) || !readUsual(in, row)) {
+            input.set(codec.read(in.vector, row));
         }
-        ByteBuffer data = VectorMemory.of(in);
-        return row -> {
-            Object value = in.isNull(row) ? null : cell.read(data, row);
-            return value == null ? codec.read(in, row) : value;
-        };
     }
 
-    private @Nullable Cell cell(TypeInfo type) {
-        return switch (Types.kind(type)) {
-            case STRING -> {
-                Text text = new Text();
-                yield (data, row) -> readText(data, row, text) ? text : null;
-            }
-            case VARCHAR -> {
-                HiveVarcharWritable text = new HiveVarcharWritable();
-                yield (data, row) -> readText(data, row, text.getTextValue()) ? text : null;
-            }
-            case DATE -> {
-                DateWritableV2 date = new DateWritableV2();
-                yield (data, row) -> {
-                    date.set(data.getInt(row * Integer.BYTES));
-                    return date;
-                };
-            }
-            case TIMESTAMP -> ArgumentReader::readTimestamp;
-            case DECIMAL -> decimal((DecimalTypeInfo) type);
-            default -> null;
-        };
-    }
-
-    private boolean readText(ByteBuffer data, int row, Text out) {
-        int length = VectorMemory.textLength(data, row);
-        byte[] bytes = length <= buffer.length ? buffer : new byte[length];
-        VectorMemory.copyText(data, row, bytes);
-        out.set(bytes, 0, length);
-        return Utf8.travelsUnchanged(bytes, 0, length);
-    }
-
-    private static @Nullable Object readTimestamp(ByteBuffer data, int row) {
-        long nanos = data.getLong(2 * row * Long.BYTES);
-        long upper = data.getLong((2 * row + 1) * Long.BYTES);
-        return upper == nanos >> (Long.SIZE - 1)
-                ? new TimestampWritableV2(Timestamp.ofEpochSecond(
-                        Math.floorDiv(nanos, NANOS_PER_SECOND), Math.floorMod(nanos, NANOS_PER_SECOND)))
-                : null;
-    }
-
-    /** DuckDB keeps the digits in the smallest integer that holds the type's. */
-    private static @Nullable Cell decimal(DecimalTypeInfo type) {
-        int digits = type.precision();
-        if (!HiveDecimalWritable.isPrecisionDecimal64(digits)) {
-            return null;
+    private boolean readUsual(VectorReader in, int row) {
+        if (kind == PrimitiveCategory.STRING) {
+            input.set(text);
+            return readText(in, row, text);
         }
-        HiveDecimalWritable number = new HiveDecimalWritable();
-        return (data, row) -> {
-            long unscaled = digits <= 4
-                    ? data.getShort(row * Short.BYTES)
-                    : digits <= 9 ? data.getInt(row * Integer.BYTES) : data.getLong(row * Long.BYTES);
-            number.setFromLongAndScale(unscaled, type.scale());
-            return number;
-        };
+        if (kind == PrimitiveCategory.VARCHAR) {
+            input.set(varchar);
+            return readText(in, row, varchar.getTextValue());
+        }
+        return in.fitsLong(row) && readNumber(in.integer(row));
+    }
+
+    private boolean readText(VectorReader in, int row, Text out) {
+        buffer.truncate(0);
+        buffer.extend(in.textLength(row));
+        boolean unchanged = in.copyText(row, buffer.array(), 0);
+        out.set(buffer.array(), 0, buffer.size());
+        return unchanged;
+    }
+
+    private boolean readNumber(long number) {
+        switch (kind) {
+            case DATE -> input.setDate((int) number);
+            case INT -> {
+                narrow.set((int) number);
+                input.set(narrow);
+            }
+            case LONG -> {
+                wide.set(number);
+                input.set(wide);
+            }
+            case DOUBLE -> {
+                real.set(Double.longBitsToDouble(number));
+                input.set(real);
+            }
+            case DECIMAL -> {
+                decimal.setFromLongAndScale(number, scale);
+                input.set(decimal);
+            }
+            case TIMESTAMP ->
+                input.setTimestamp(Math.floorDiv(number, NANOS_PER_SECOND), Math.floorMod(number, NANOS_PER_SECOND));
+            default -> {
+                return false;
+            }
+        }
+        return true;
     }
 }

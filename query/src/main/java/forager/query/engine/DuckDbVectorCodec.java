@@ -11,7 +11,6 @@ import java.time.Duration;
 import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.function.IntFunction;
 import org.apache.hadoop.hive.common.type.HiveChar;
 import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.common.type.HiveIntervalDayTime;
@@ -40,15 +39,12 @@ import org.apache.hadoop.io.FloatWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
-import org.duckdb.DuckDBColumnType;
 import org.duckdb.DuckDBReadableVector;
-import org.duckdb.DuckDBWritableVector;
 import org.jspecify.annotations.Nullable;
 
 /** Moves Hive's values of one type into and out of DuckDB's vectors, in the forms that {@link DuckDbSql} names. */
 final class DuckDbVectorCodec {
-    private static final BigInteger NANOS_PER_SECOND = BigInteger.valueOf(1_000_000_000);
-    private static final long SECONDS_THAT_FIT = Long.MAX_VALUE / 1_000_000_000 - 1;
+    static final int NANOS_PER_SECOND = 1_000_000_000;
 
     private final TypeInfo type;
     private final PrimitiveCategory kind;
@@ -71,14 +67,14 @@ final class DuckDbVectorCodec {
         if (nanos.bitLength() < Long.SIZE) {
             return Duration.ofNanos(nanos.longValue());
         }
-        BigInteger[] parts = nanos.divideAndRemainder(NANOS_PER_SECOND);
+        BigInteger[] parts = nanos.divideAndRemainder(BigInteger.valueOf(NANOS_PER_SECOND));
         return Duration.ofSeconds(parts[0].longValueExact(), parts[1].longValue());
     }
 
-    static BigInteger join(long seconds, int nanos) {
-        return seconds > -SECONDS_THAT_FIT && seconds < SECONDS_THAT_FIT
-                ? BigInteger.valueOf(seconds * 1_000_000_000 + nanos)
-                : BigInteger.valueOf(seconds).multiply(NANOS_PER_SECOND).add(BigInteger.valueOf(nanos));
+    private static BigInteger join(long seconds, int nanos) {
+        return BigInteger.valueOf(seconds)
+                .multiply(BigInteger.valueOf(NANOS_PER_SECOND))
+                .add(BigInteger.valueOf(nanos));
     }
 
     /** The value in the form of {@link Types#inspector}, valid until the next call. */
@@ -161,40 +157,40 @@ final class DuckDbVectorCodec {
         };
     }
 
-    /** Fills a vector. Each value is encoded before the next is asked for. */
-    void write(DuckDBWritableVector out, int rows, IntFunction<@Nullable Object> values) {
-        writeEncoded(out, rows, row -> encode(values.apply(row)));
+    /** Sets a row to what {@link #encode} gives, but makes no objects for the usual values. */
+    void write(@Nullable Object value, VectorWriter out, int row) {
+        if (kind == PrimitiveCategory.STRING && value instanceof Text text) {
+            out.setText(row, text.getBytes(), 0, text.getLength());
+        } else if (kind == PrimitiveCategory.DATE && value instanceof DateWritableV2 date) {
+            out.setInteger(row, date.getDays());
+        } else if (kind == PrimitiveCategory.LONG && value instanceof LongWritable number) {
+            out.setInteger(row, number.get());
+        } else if (kind == PrimitiveCategory.INT && value instanceof IntWritable number) {
+            out.setInteger(row, number.get());
+        } else if (kind == PrimitiveCategory.DOUBLE && value instanceof DoubleWritable number) {
+            out.setInteger(row, Double.doubleToRawLongBits(number.get()));
+        } else if (kind == PrimitiveCategory.TIMESTAMP && value != null) {
+            Timestamp time = (Timestamp) ((PrimitiveObjectInspector) inspector).getPrimitiveJavaObject(value);
+            out.setTime(row, time.toEpochSecond(), time.getNanos());
+        } else {
+            writeEncoded(encode(value), out, row);
+        }
     }
 
-    void writeEncoded(DuckDBWritableVector out, int rows, IntFunction<@Nullable Object> encoded) {
-        if (out.getType() == DuckDBColumnType.VARCHAR) {
-            byte[][] texts = new byte[rows][];
-            for (int row = 0; row < rows; row++) {
-                if (encoded.apply(row) instanceof byte[] text) {
-                    texts[row] = text;
-                }
-            }
-            out.setStringUtf8Batch(0, texts);
+    private void writeEncoded(@Nullable Object value, VectorWriter out, int row) {
+        if (value == null) {
+            out.setNull(row);
             return;
         }
-        for (int row = 0; row < rows; row++) {
-            Object value = encoded.apply(row);
-            if (value == null) {
-                out.setNull(row);
-                continue;
-            }
-            switch (kind) {
-                case BOOLEAN -> out.setBoolean(row, (Boolean) value);
-                case BYTE -> out.setByte(row, (Byte) value);
-                case SHORT -> out.setShort(row, (Short) value);
-                case INT, INTERVAL_YEAR_MONTH -> out.setInt(row, (Integer) value);
-                case LONG -> out.setLong(row, (Long) value);
-                case FLOAT -> out.setFloat(row, (Float) value);
-                case DOUBLE -> out.setDouble(row, (Double) value);
-                case DECIMAL -> out.setBigDecimal(row, (BigDecimal) value);
-                case DATE -> out.setDate(row, (LocalDate) value);
-                default -> out.setHugeInt(row, (BigInteger) value);
-            }
+        switch (kind) {
+            case BOOLEAN -> out.setInteger(row, (Boolean) value ? 1 : 0);
+            case BYTE, SHORT, INT, LONG, INTERVAL_YEAR_MONTH -> out.setInteger(row, ((Number) value).longValue());
+            case FLOAT -> out.setFloat(row, (Float) value);
+            case DOUBLE -> out.setInteger(row, Double.doubleToRawLongBits((Double) value));
+            case DECIMAL -> out.vector.setBigDecimal(row, (BigDecimal) value);
+            case DATE -> out.setInteger(row, ((LocalDate) value).toEpochDay());
+            case INTERVAL_DAY_TIME -> out.vector.setHugeInt(row, (BigInteger) value);
+            default -> out.setEncodedText(row, (byte[]) value);
         }
     }
 

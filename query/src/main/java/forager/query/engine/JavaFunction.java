@@ -5,33 +5,26 @@ import forager.query.function.CallLimits;
 import forager.query.function.Evaluator;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Field;
-import forager.query.function.Types;
 import forager.query.function.UserCalls;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.IntFunction;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBLogicalType;
 import org.duckdb.DuckDBScalarFunction;
 import org.duckdb.DuckDBScalarFunctionBuilder;
 import org.duckdb.DuckDBWritableVector;
-import org.jspecify.annotations.Nullable;
 
 /** An expression that Hive's code evaluates, as a DuckDB function of the columns that it reads. */
 record JavaFunction(DuckDb database, Expr body, List<Field> inputs, Queue<JavaFunction.Worker> idle)
         implements DuckDBScalarFunction {
     /** Pooled, since DuckDB attaches its threads to the JVM anew for each call, which defeats a ThreadLocal. */
-    record Worker(
-            Evaluator evaluator,
-            List<ArgumentReader> in,
-            DuckDbVectorCodec out,
-            @Nullable DayCache days) {}
+    record Worker(Evaluator evaluator, List<ArgumentReader> in, DuckDbVectorCodec out) {}
 
     /** Returns the function's name. */
     static String register(DuckDb database, Expr body, List<Field> inputs) {
@@ -63,37 +56,38 @@ record JavaFunction(DuckDb database, Expr body, List<Field> inputs, Queue<JavaFu
     public void apply(DuckDBDataChunkReader chunk, DuckDBWritableVector result) {
         idle.add(database.callBack(() -> {
             Worker worker = Objects.requireNonNullElseGet(idle.poll(), this::newWorker);
-            CallLimits limits = CallLimits.current().orElse(null);
-            AtomicLong bytes = new AtomicLong();
-            List<IntFunction<@Nullable Object>> columns =
-                    Lists.generate(inputs.size(), i -> worker.in().get(i).over(chunk.vector(i)));
-            IntFunction<@Nullable Object> computed = row -> {
-                for (int i = 0; i < inputs.size(); i++) {
-                    worker.evaluator().set(i, columns.get(i).apply(row));
-                }
-                Object value = worker.evaluator().evaluate();
-                if (limits != null) {
-                    limits.checkChunk(bytes.addAndGet(
-                            CallLimits.sizeOf(value, worker.evaluator().inspector())));
-                }
-                return worker.out().encode(value);
-            };
-            DayCache days = worker.days();
-            IntFunction<@Nullable Object> results = days == null ? computed : days.over(chunk.vector(0), computed);
-            worker.out().writeEncoded(result, (int) chunk.rowCount(), results);
+            fill(worker, chunk, new VectorWriter(result, (int) chunk.rowCount()));
             return worker;
         }));
+    }
+
+    private static void fill(Worker worker, DuckDBDataChunkReader chunk, VectorWriter out) {
+        ArgumentReader[] arguments = worker.in.toArray(ArgumentReader[]::new);
+        VectorReader[] columns = new VectorReader[arguments.length];
+        Arrays.setAll(columns, i -> new VectorReader(chunk.vector(i)));
+        CallLimits limits = CallLimits.current().orElse(null);
+        long bytes = 0;
+        for (int row = 0; row < chunk.rowCount(); row++) {
+            for (int i = 0; i < arguments.length; i++) {
+                arguments[i].read(columns[i], row);
+            }
+            Object value = worker.evaluator.evaluate();
+            if (limits != null) {
+                bytes += CallLimits.sizeOf(value, worker.evaluator.inspector());
+                limits.checkChunk(bytes);
+            }
+            worker.out.write(value, out, row);
+        }
+        out.finish();
     }
 
     private Worker newWorker() {
         Evaluator evaluator = Evaluator.forManyRows(body, inputs);
         boolean reusing = !UserCalls.appearIn(body);
-        List<ArgumentReader> in = Lists.map(inputs, input -> new ArgumentReader(input.type(), reusing));
-        boolean ofDay = reusing && body.isPure() && Types.of(inputs).equals(List.of(Types.DATE));
         return new Worker(
                 evaluator,
-                in,
-                new DuckDbVectorCodec(body.type(), evaluator.inspector()),
-                ofDay ? new DayCache() : null);
+                Lists.generate(
+                        inputs.size(), i -> new ArgumentReader(inputs.get(i).type(), evaluator.input(i), reusing)),
+                new DuckDbVectorCodec(body.type(), evaluator.inspector()));
     }
 }

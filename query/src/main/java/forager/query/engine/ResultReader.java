@@ -92,18 +92,28 @@ public final class ResultReader implements BatchSource {
         if (first == vector.rowCount()) {
             return usual;
         }
-        RawCells raw = new RawCells(vector);
+        VectorReader raw = new VectorReader(vector);
         if (vector.getType() == DuckDBColumnType.DATE && Types.kind(type) == PrimitiveCategory.DATE) {
-            return (in, row, out) -> raw.copyDate(row, out);
+            return (in, row, out) -> ((LongVector) out).add(raw.integer(row));
         }
-        boolean isText = vector.getType() == DuckDBColumnType.VARCHAR && Types.isText(type);
-        boolean isDecimal = type instanceof DecimalTypeInfo decimal
-                && vector.getBigDecimal(first).scale() == decimal.scale();
-        if (!isText && !isDecimal) {
+        if (vector.getType() == DuckDBColumnType.VARCHAR && Types.isText(type)) {
+            return (in, row, out) -> {
+                BytesVector texts = (BytesVector) out;
+                int start = texts.extend(raw.textLength(row));
+                if (!raw.copyText(row, texts.data(), start)) {
+                    texts.truncate(texts.size() - 1);
+                    usual.copy(in, row, out);
+                }
+            };
+        }
+        if (!(type instanceof DecimalTypeInfo decimal)
+                || vector.getBigDecimal(first).scale() != decimal.scale()) {
             return usual;
         }
         return (in, row, out) -> {
-            if (!(isText ? raw.copyText(row, out) : raw.copyDecimal(row, out))) {
+            if (raw.fitsLong(row)) {
+                Decimals.addUnscaled(out, raw.integer(row));
+            } else {
                 usual.copy(in, row, out);
             }
         };

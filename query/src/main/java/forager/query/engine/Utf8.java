@@ -3,6 +3,7 @@ package forager.query.engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import forager.core.value.Utf8Text;
+import forager.core.value.Words;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
@@ -38,14 +39,19 @@ final class Utf8 {
     }
 
     /** Whether the bytes are surely the same text to Hive and to DuckDB. */
-    static boolean travelsUnchanged(byte[] data, int from, int to) {
+    private static boolean travelsUnchanged(byte[] data, int from, int to) {
         int first = Utf8Text.asciiEnd(data, from, to);
-        for (int at = first; at < to; at = Utf8Text.asciiEnd(data, at + 1, to)) {
-            if (data[at] == ESCAPE_BYTES[0]) {
-                return false;
-            }
+        return first == to || (!mayHoldEscape(data, first, to) && Utf8Text.isValid(data, first, to));
+    }
+
+    /** False if DuckDB's text is Hive's as it is. */
+    static boolean mayHoldEscape(byte[] data, int from, int to) {
+        long found = 0;
+        int at = from;
+        for (; at <= to - Long.BYTES; at += Long.BYTES) {
+            found |= Words.equalTo(Words.get(data, at), ESCAPE_BYTES[0]);
         }
-        return first == to || Utf8Text.isValid(data, first, to);
+        return (found | Words.equalTo(Words.getPadded(data, at) & Words.firstBytes(to - at), ESCAPE_BYTES[0])) != 0;
     }
 
     private static String escaped(ByteBuffer bytes) {

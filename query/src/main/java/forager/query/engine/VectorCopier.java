@@ -10,7 +10,6 @@ import forager.core.type.HiveType;
 import forager.core.value.Decimals;
 import forager.formats.serde.HiveObjects;
 import forager.query.function.Types;
-import java.time.LocalDate;
 import java.util.HexFormat;
 import org.duckdb.DuckDBWritableVector;
 
@@ -21,52 +20,44 @@ record VectorCopier(HiveType type, DuckDbVectorCodec nested) {
         this(type, new DuckDbVectorCodec(Types.of(type)));
     }
 
-    void copy(Vector in, int from, int rows, DuckDBWritableVector out) {
-        if (type.isNested()) {
-            nested.write(out, rows, row -> HiveObjects.get(type, in, from + row));
-        } else if (type.isText() || type.kind() == HiveType.Kind.BINARY) {
-            copyText((BytesVector) in, from, rows, out);
-        } else {
-            for (int row = 0; row < rows; row++) {
-                if (in.isNull(from + row)) {
-                    out.setNull(row);
-                } else {
-                    copyValue(in, from + row, out, row);
-                }
-            }
-        }
-    }
-
-    private void copyText(BytesVector in, int from, int rows, DuckDBWritableVector out) {
-        byte[][] texts = new byte[rows][];
+    void copy(Vector in, int from, int rows, DuckDBWritableVector vector) {
+        VectorWriter out = new VectorWriter(vector, rows);
         for (int row = 0; row < rows; row++) {
-            int at = from + row;
-            texts[row] = in.isNull(at) ? null : encode(in.data(), in.start(at), in.end(at));
-        }
-        out.setStringUtf8Batch(0, texts);
-    }
-
-    private byte[] encode(byte[] data, int from, int to) {
-        return type.isText()
-                ? Utf8.toDuckDb(data, from, to)
-                : HexFormat.of().formatHex(data, from, to).getBytes(US_ASCII);
-    }
-
-    private void copyValue(Vector in, int at, DuckDBWritableVector out, int row) {
-        switch (type.kind()) {
-            case BOOLEAN -> out.setBoolean(row, ((LongVector) in).get(at) != 0);
-            case TINYINT -> out.setByte(row, (byte) ((LongVector) in).get(at));
-            case SMALLINT -> out.setShort(row, (short) ((LongVector) in).get(at));
-            case INT -> out.setInt(row, (int) ((LongVector) in).get(at));
-            case BIGINT -> out.setLong(row, ((LongVector) in).get(at));
-            case FLOAT -> out.setFloat(row, (float) ((LongVector) in).getDouble(at));
-            case DOUBLE -> out.setDouble(row, ((LongVector) in).getDouble(at));
-            case DECIMAL -> out.setBigDecimal(row, Decimals.get(type, in, at));
-            case DATE -> out.setDate(row, LocalDate.ofEpochDay(((LongVector) in).get(at)));
-            default -> {
-                TimestampVector times = (TimestampVector) in;
-                out.setHugeInt(row, DuckDbVectorCodec.join(times.epochSecond(at), times.nanoOfSecond(at)));
+            if (in.isNull(from + row)) {
+                out.setNull(row);
+            } else {
+                copyValue(in, from + row, out, row);
             }
+        }
+        out.finish();
+    }
+
+    private void copyValue(Vector in, int at, VectorWriter out, int row) {
+        if (in instanceof LongVector numbers) {
+            if (type.kind() == HiveType.Kind.FLOAT) {
+                out.setFloat(row, (float) numbers.getDouble(at));
+            } else {
+                out.setInteger(row, numbers.get(at));
+            }
+        } else if (in instanceof BytesVector bytes) {
+            copyBytes(bytes, at, out, row);
+        } else if (in instanceof TimestampVector times) {
+            out.setTime(row, times.epochSecond(at), times.nanoOfSecond(at));
+        } else {
+            nested.write(HiveObjects.get(type, in, at), out, row);
+        }
+    }
+
+    private void copyBytes(BytesVector in, int at, VectorWriter out, int row) {
+        switch (type.kind()) {
+            case DECIMAL -> out.vector.setBigDecimal(row, Decimals.get(type, in, at));
+            case BINARY ->
+                out.setEncodedText(
+                        row,
+                        HexFormat.of()
+                                .formatHex(in.data(), in.start(at), in.end(at))
+                                .getBytes(US_ASCII));
+            default -> out.setText(row, in.data(), in.start(at), in.end(at));
         }
     }
 }

@@ -8,24 +8,29 @@ import java.nio.ByteBuffer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.commons.lang3.reflect.FieldUtils;
 import org.duckdb.DuckDBReadableVector;
+import org.duckdb.DuckDBWritableVector;
 
 /**
- * The cells of a vector, laid out as DuckDB's C interface documents. The driver takes a lock and makes a native call for
- * each text, which costs more than most functions of it.
+ * The cells of a vector, laid out as DuckDB's C interface documents. The driver's own getters and setters take a lock or
+ * make objects for each cell, which costs more than most functions of it. Nothing checks that DuckDB has not freed them.
  */
 final class VectorMemory {
-    /** A text is its length, and then either its bytes, or four of them and the address of all. */
-    private static final int TEXT_CELL = 16;
+    /** A text is its length, and then either its bytes and zeros, or four of them and the address of all. */
+    static final int TEXT_CELL = 16;
 
-    private static final int LONGEST_INLINE = TEXT_CELL - Integer.BYTES;
-    private static final VarHandle DATA;
+    static final int LONGEST_INLINE = TEXT_CELL - Integer.BYTES;
+
+    private static final VarHandle READABLE;
+    private static final VarHandle WRITABLE;
+    private static final VarHandle VALIDITY;
     private static final MethodHandle COPY_MEMORY;
     private static final long FIRST_BYTE;
 
     static {
         try {
-            DATA = MethodHandles.privateLookupIn(DuckDBReadableVector.class, MethodHandles.lookup())
-                    .findVarHandle(DuckDBReadableVector.class, "data", ByteBuffer.class);
+            READABLE = buffer(DuckDBReadableVector.class, "data");
+            WRITABLE = buffer(DuckDBWritableVector.class, "data");
+            VALIDITY = buffer(DuckDBWritableVector.class, "validity");
             // Java 17 has no other way to read from an address.
             Class<?> unsafe = Class.forName("sun.misc.Unsafe");
             MethodType copy =
@@ -41,28 +46,35 @@ final class VectorMemory {
 
     private VectorMemory() {}
 
-    /** Nothing checks that DuckDB has not freed it. */
+    private static VarHandle buffer(Class<?> vector, String field) throws ReflectiveOperationException {
+        return MethodHandles.privateLookupIn(vector, MethodHandles.lookup())
+                .findVarHandle(vector, field, ByteBuffer.class);
+    }
+
     static ByteBuffer of(DuckDBReadableVector vector) {
-        return (ByteBuffer) DATA.get(vector);
+        return (ByteBuffer) READABLE.get(vector);
     }
 
-    static int textLength(ByteBuffer data, int row) {
-        return data.getInt(row * TEXT_CELL);
+    static ByteBuffer of(DuckDBWritableVector vector) {
+        return (ByteBuffer) WRITABLE.get(vector);
     }
 
-    /** For a cell that is not NULL. */
-    static void copyText(ByteBuffer data, int row, byte[] out) {
-        int length = textLength(data, row);
-        if (length <= LONGEST_INLINE) {
-            data.get(row * TEXT_CELL + Integer.BYTES, out, 0, length);
-            return;
-        }
-        if (length > out.length) {
+    /** A bit for each row, in longs, which is set unless the row is NULL. */
+    static ByteBuffer validity(DuckDBWritableVector vector) {
+        return (ByteBuffer) VALIDITY.get(vector);
+    }
+
+    /** The bytes of each cell. */
+    static int width(ByteBuffer data, long rows) {
+        return (int) (data.capacity() / Math.max(1, rows));
+    }
+
+    static void copy(long address, byte[] out, int at, int length) {
+        if (at < 0 || length < 0 || length > out.length - at) {
             throw new IndexOutOfBoundsException(length);
         }
-        long address = data.getLong(row * TEXT_CELL + Long.BYTES);
         try {
-            COPY_MEMORY.invokeExact((Object) null, address, (Object) out, FIRST_BYTE, (long) length);
+            COPY_MEMORY.invokeExact((Object) null, address, (Object) out, FIRST_BYTE + at, (long) length);
         } catch (Throwable e) {
             throw ExceptionUtils.asRuntimeException(e);
         }

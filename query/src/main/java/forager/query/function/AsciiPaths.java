@@ -38,8 +38,7 @@ final class AsciiPaths {
                         }
                         built.truncate(0);
                         edit.apply(text.getBytes(), text.getLength(), built);
-                        out.set(built.array(), 0, built.size());
-                        return out;
+                        return Operands.set(out, built);
                     };
                 }));
     }

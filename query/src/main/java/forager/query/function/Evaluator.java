@@ -1,12 +1,12 @@
 package forager.query.function;
 
 import forager.core.ForagerException;
+import forager.core.Lists;
 import forager.query.function.Expr.Call;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF.DeferredObject;
 import org.apache.hadoop.hive.serde2.SerDeException;
@@ -18,9 +18,9 @@ public final class Evaluator {
     private static final int LONGEST_REASON = 300;
 
     private final List<Field> inputs;
-    private final @Nullable Object[] row;
+    private final List<InputValue> row;
     private final boolean fast;
-    private final Node root;
+    private final Operand root;
     private long rowNumber;
 
     /** With nothing but Hive's code. */
@@ -36,8 +36,8 @@ public final class Evaluator {
     private Evaluator(Expr expr, List<Field> inputs, boolean fast) {
         this.fast = fast;
         this.inputs = inputs;
-        this.row = new Object[inputs.size()];
-        this.root = node(expr);
+        this.row = Lists.generate(inputs.size(), unused -> new InputValue());
+        this.root = operand(expr);
     }
 
     /** The value of an expression that reads no column. */
@@ -51,7 +51,12 @@ public final class Evaluator {
     }
 
     public void set(int input, @Nullable Object value) {
-        row[input] = value;
+        row.get(input).set(value);
+    }
+
+    /** Where the value of one of its inputs goes. */
+    public InputValue input(int position) {
+        return row.get(position);
     }
 
     /** Reads what {@link #evaluate} returns. */
@@ -61,7 +66,7 @@ public final class Evaluator {
 
     public @Nullable Object evaluate() {
         rowNumber++;
-        return root.get();
+        return root.value instanceof Node call ? call.get() : ((InputValue) root.value).get();
     }
 
     /** What Hive has to say about a failure, as a sentence without its class names. */
@@ -78,27 +83,31 @@ public final class Evaluator {
         return brief.endsWith(".") || brief.endsWith("?") ? brief : brief + ".";
     }
 
-    private Node node(Expr expr) {
+    /** @param value a {@link Node} or an {@link InputValue} */
+    private record Operand(DeferredObject value, ObjectInspector inspector) {}
+
+    private Operand operand(Expr expr) {
         if (expr instanceof Constant constant) {
-            return new Node("", constant.inspector(), new Node[0], args -> constant.value());
+            InputValue fixed = new InputValue();
+            fixed.set(constant.value());
+            return new Operand(fixed, constant.inspector());
         }
         if (expr instanceof Call call) {
-            Node[] args = call.args().stream().map(this::node).toArray(Node[]::new);
+            List<Operand> args = Lists.map(call.args(), this::operand);
             try {
-                ObjectInspector[] types =
-                        Stream.of(args).map(arg -> arg.inspector).toArray(ObjectInspector[]::new);
+                ObjectInspector[] types = args.stream().map(Operand::inspector).toArray(ObjectInspector[]::new);
                 Routine.Bound hive = call.routine().bind(types);
                 Routine.Bound builtin = fast ? FastPath.before(call, types, hive) : hive;
                 Routine.Bound bound = CallLimits.current()
                         .map(limits -> limits.applyTo(call.name(), types, builtin))
                         .orElse(builtin);
-                return new Node(call.name(), bound.inspector(), args, bound.body());
+                DeferredObject[] values = args.stream().map(Operand::value).toArray(DeferredObject[]::new);
+                return new Operand(new Node(call.name(), values, bound.body()), bound.inspector());
             } catch (HiveException | SerDeException e) {
                 throw failure(call.name(), e);
             }
         }
-        int input = inputs.indexOf((Field) expr);
-        return new Node("", Types.inspector(expr.type()), new Node[0], args -> row[input]);
+        return new Operand(row.get(inputs.indexOf((Field) expr)), Types.inspector(expr.type()));
     }
 
     private static ForagerException failure(String function, Exception cause) {
@@ -110,8 +119,7 @@ public final class Evaluator {
     /** A lazy argument, evaluated at most once for each row. A function may ask for it twice, or never. */
     private final class Node implements DeferredObject {
         private final String name;
-        private final ObjectInspector inspector;
-        private final Node[] args;
+        private final DeferredObject[] args;
         private final Routine.Body body;
         private long evaluatedFor = -1;
         private @Nullable Object value;
@@ -119,9 +127,8 @@ public final class Evaluator {
         /** Kept like a value: given a wrong pattern a second time, Hive's code would use the pattern before it. */
         private @Nullable ForagerException failed;
 
-        Node(String name, ObjectInspector inspector, Node[] args, Routine.Body body) {
+        Node(String name, DeferredObject[] args, Routine.Body body) {
             this.name = name;
-            this.inspector = inspector;
             this.args = args;
             this.body = body;
         }

@@ -28,6 +28,7 @@ interface FastPath {
         FastPath fast = TimePaths.of(call, types, hive)
                 .or(() -> TextPaths.of(call, types))
                 .or(() -> AsciiPaths.of(call, types))
+                .or(() -> NumberPaths.of(call, types))
                 .orElse(null);
         Routine.Body body = fast == null
                 ? hive.body()

@@ -1,10 +1,12 @@
 package forager.query.function;
 
 import forager.core.ForagerException;
+import forager.core.LongIntMap;
 import forager.query.function.Expr.Call;
 import forager.query.function.Expr.Constant;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDF.DeferredObject;
@@ -32,10 +34,16 @@ final class Memo {
 
     private static final int ROWS_OF_REST = 64 * CAPACITY;
     private static final int LONGEST_TEXT = 64;
-    private static final Object NULL = new Object();
+
+    /** @param key the argument, or null if its code is the very value */
+    private record Entry(@Nullable Object key, @Nullable Object result) {}
 
     private final Routine.Body function;
-    private Map<Object, Object> results = new HashMap<>();
+
+    /** For the code of each argument, which is its day or its hash code, the place of its entry. */
+    private LongIntMap places = new LongIntMap();
+
+    private final List<Entry> entries = new ArrayList<>();
     private int misses;
     private long hits;
     private int rest;
@@ -57,16 +65,7 @@ final class Memo {
         }
         Memo memo = new Memo(function);
         int position = varying[0];
-        return args -> {
-            Object key;
-            try {
-                key = args[position].get();
-            } catch (ForagerException e) {
-                // A function such as `if` may never ask for it. One that does fails again.
-                key = null;
-            }
-            return key == null ? function.evaluate(args) : memo.evaluate(key, args);
-        };
+        return args -> memo.rests() ? function.evaluate(args) : memo.ofArgument(args[position], args);
     }
 
     /** Equal values of these types cannot be told apart, unlike 0.0 and -0.0. */
@@ -77,27 +76,63 @@ final class Memo {
         };
     }
 
-    /** @param key all that the result depends on */
+    /** @param number all that the result depends on */
     @Nullable
-    Object evaluate(Object key, DeferredObject[] args) throws HiveException, SerDeException {
-        if (rest > 0) {
-            rest--;
-            return function.evaluate(args);
+    Object ofNumber(long number, DeferredObject[] args) throws HiveException, SerDeException {
+        return rests() ? function.evaluate(args) : lookUp(number, null, args);
+    }
+
+    private boolean rests() {
+        if (rest == 0) {
+            return false;
         }
-        Object known = results.get(key);
-        if (known != null) {
+        rest--;
+        return true;
+    }
+
+    private @Nullable Object ofArgument(DeferredObject varying, DeferredObject[] args)
+            throws HiveException, SerDeException {
+        if (varying instanceof InputValue input && input.bare == InputValue.Bare.DATE) {
+            return lookUp(input.day, null, args);
+        }
+        Object key;
+        try {
+            key = varying.get();
+        } catch (ForagerException e) {
+            // A function such as `if` may never ask for it. One that does fails again.
+            key = null;
+        }
+        if (key instanceof DateWritableV2 date) {
+            return lookUp(date.getDays(), null, args);
+        }
+        return key == null ? function.evaluate(args) : lookUp(key.hashCode(), key, args);
+    }
+
+    private @Nullable Object lookUp(long code, @Nullable Object key, DeferredObject[] args)
+            throws HiveException, SerDeException {
+        int place = places.get(code);
+        if (place != LongIntMap.MISSING && Objects.equals(key, entries.get(place).key)) {
             hits++;
-            return known == NULL ? null : known;
+            return entries.get(place).result;
         }
-        Object keptKey = copy(key);
+        return compute(code, key, args);
+    }
+
+    private @Nullable Object compute(long code, @Nullable Object key, DeferredObject[] args)
+            throws HiveException, SerDeException {
+        Object keptKey = key == null ? null : copy(key);
         Object value = function.evaluate(args);
-        Object kept = value == null ? NULL : copy(value);
-        if (keptKey != null && kept != null) {
-            results.put(keptKey, kept);
+        Object kept = value == null ? null : copy(value);
+        if ((key == null || keptKey != null)
+                && (value == null || kept != null)
+                && places.get(code) == LongIntMap.MISSING) {
+            places.put(code, entries.size());
+            entries.add(new Entry(keptKey, kept));
         }
         if (++misses == CAPACITY || (misses == TRIAL && hits == 0)) {
             rest = hits < misses ? ROWS_OF_REST : 0;
-            results = new HashMap<>();
+            places = new LongIntMap();
+            entries.clear();
             misses = 0;
             hits = 0;
         }

@@ -1,5 +1,7 @@
 package forager.query.function;
 
+import static forager.query.function.ZoneOffsets.FARTHEST_SECONDS;
+
 import forager.core.ForagerException;
 import forager.core.Lists;
 import forager.core.batch.ListVector;
@@ -8,13 +10,9 @@ import forager.core.batch.TimestampVector;
 import forager.core.batch.Vector;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
-import java.time.Duration;
-import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
-import java.time.zone.ZoneOffsetTransition;
-import java.time.zone.ZoneRules;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
@@ -25,26 +23,17 @@ import java.util.function.UnaryOperator;
  * the latter, as plain timestamps. For one thread.
  */
 public final class SessionClock {
-    /** No zone is further from UTC. */
-    private static final long FARTHEST_SECONDS = Duration.ofHours(18).toSeconds();
-
     @FunctionalInterface
     private interface Copier {
         void copy(Vector in, int row, Vector out);
     }
 
     private final ZoneId zone;
-    private final ZoneRules rules;
-
-    /** The seconds for which {@link #offset} holds, so that few cells need a look at the rules. */
-    private long from = Long.MAX_VALUE;
-
-    private long until;
-    private int offset;
+    private final ZoneOffsets offsets;
 
     public SessionClock(ZoneId zone) {
         this.zone = zone;
-        rules = zone.getRules();
+        offsets = new ZoneOffsets(zone);
     }
 
     /** The type that a query sees. */
@@ -60,48 +49,38 @@ public final class SessionClock {
 
     /** What it gives is valid until its next call. */
     public UnaryOperator<Vector> toLocal(HiveType type) {
-        return converter(type, second -> second + offsetAt(second));
+        return converter(type, second -> second + offsets.at(second).offset());
     }
 
     /** The reverse. It refuses a time that the clocks showed twice, or never. */
     public UnaryOperator<Vector> toUtc(Column column) {
         return converter(column.type(), local -> {
-            long second = local - offsetAt(local - FARTHEST_SECONDS);
-            if (local + FARTHEST_SECONDS < until) {
-                return second;
+            int offset = offsets.ofLocal(local);
+            if (offset != ZoneOffsets.CHANGING) {
+                return local - offset;
             }
             LocalDateTime time = LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC);
-            List<ZoneOffset> offsets = rules.getValidOffsets(time);
-            if (offsets.size() != 1) {
+            List<ZoneOffset> valid = zone.getRules().getValidOffsets(time);
+            if (valid.size() != 1) {
                 throw ForagerException.invalid("`" + column.name() + "` holds points in time, and the clocks of " + zone
-                        + (offsets.isEmpty() ? " skipped " : " passed twice through ")
+                        + (valid.isEmpty() ? " skipped " : " passed twice through ")
                         + time.toString().replace('T', ' ')
                         + ". SET hive.local.time.zone=UTC, and give the times in UTC.");
             }
-            return local - offsets.get(0).getTotalSeconds();
+            return local - valid.get(0).getTotalSeconds();
         });
     }
 
     /** The offsets, in seconds, of all points in time that the clocks could show as about this time. */
     public IntSummaryStatistics offsetsNear(LocalDateTime time) {
         long local = time.toEpochSecond(ZoneOffset.UTC);
-        IntSummaryStatistics offsets = new IntSummaryStatistics();
-        for (long second = local - FARTHEST_SECONDS; second <= local + FARTHEST_SECONDS; second = until) {
-            offsets.accept(offsetAt(second));
+        IntSummaryStatistics near = new IntSummaryStatistics();
+        for (long second = local - FARTHEST_SECONDS; second <= local + FARTHEST_SECONDS; ) {
+            ZoneOffsets.Span span = offsets.at(second);
+            near.accept(span.offset());
+            second = span.until();
         }
-        return offsets;
-    }
-
-    private int offsetAt(long second) {
-        if (second < from || second >= until) {
-            Instant time = Instant.ofEpochSecond(second);
-            ZoneOffsetTransition last = rules.previousTransition(time.plusSeconds(1));
-            ZoneOffsetTransition next = rules.nextTransition(time);
-            from = last == null ? Long.MIN_VALUE : last.toEpochSecond();
-            until = next == null ? Long.MAX_VALUE : next.toEpochSecond();
-            offset = rules.getOffset(time).getTotalSeconds();
-        }
-        return offset;
+        return near;
     }
 
     private UnaryOperator<Vector> converter(HiveType type, LongUnaryOperator shift) {

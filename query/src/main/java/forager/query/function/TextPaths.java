@@ -1,6 +1,7 @@
 package forager.query.function;
 
 import static forager.query.function.FastPath.UNKNOWN;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,7 +10,10 @@ import forager.query.function.Expr.Call;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -17,6 +21,7 @@ import java.util.regex.PatternSyntaxException;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.io.BooleanWritable;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +39,9 @@ final class TextPaths {
     }
 
     static Optional<FastPath> of(Call call, ObjectInspector[] types) {
+        if (call.isCall("base64")) {
+            return Optional.of(toBase64());
+        }
         return Operands.text(types[0])
                 .flatMap(texts -> of(call).map(function -> args -> {
                     Text text = texts.read(args[0]);
@@ -58,6 +66,9 @@ final class TextPaths {
                                 .map(group -> extracting(pattern, group)));
             case "regexp_replace" ->
                 pattern(call).flatMap(pattern -> Operands.constantText(call, 2).map(by -> replacing(pattern, by)));
+            case "parse_url" -> UrlPart.of(call).map(part -> part::find);
+            case "str_to_map" ->
+                delimiter(call, 1, ",").flatMap(outer -> delimiter(call, 2, ":").map(inner -> mapping(outer, inner)));
             case "split" -> pattern(call).map(TextPaths::splitting);
             default -> Optional.empty();
         };
@@ -84,10 +95,53 @@ final class TextPaths {
         });
     }
 
-    /** Hive has rules of its own for an empty pattern, and reports a wrong one. */
+    private static FastPath toBase64() {
+        Text out = new Text();
+        return args -> {
+            if (!(args[0].get() instanceof BytesWritable bytes)) {
+                return UNKNOWN;
+            }
+            out.set(Base64.getEncoder().encode(bytes.copyBytes()));
+            return out;
+        };
+    }
+
+    private static Optional<CharacterClass> delimiter(Call call, int position, String unlessGiven) {
+        return (position < call.args().size() ? pattern(call, position) : Optional.of(Pattern.compile(unlessGiven)))
+                .flatMap(CharacterClass::of);
+    }
+
+    private static OnText mapping(CharacterClass betweenPairs, CharacterClass withinPair) {
+        Map<String, @Nullable String> map = new LinkedHashMap<>();
+        return text -> {
+            byte[] bytes = text.getBytes();
+            int length = text.getLength();
+            // Hive drops the empty pairs at the end, but keeps an empty text.
+            if (length == 0 || !Operands.isAscii(text) || betweenPairs.find(bytes, length - 1, length) < length) {
+                return UNKNOWN;
+            }
+            map.clear();
+            for (int start = 0; start < length; ) {
+                int end = betweenPairs.find(bytes, start, length);
+                int keyEnd = withinPair.find(bytes, start, end);
+                int value = withinPair.end(bytes, keyEnd, end);
+                map.put(
+                        new String(bytes, start, keyEnd - start, ISO_8859_1),
+                        keyEnd == end ? null : new String(bytes, value, end - value, ISO_8859_1));
+                start = betweenPairs.end(bytes, end, length);
+            }
+            return map;
+        };
+    }
+
     private static Optional<Pattern> pattern(Call call) {
+        return pattern(call, 1);
+    }
+
+    /** Hive has rules of its own for an empty pattern, and reports a wrong one. */
+    private static Optional<Pattern> pattern(Call call, int position) {
         try {
-            return Operands.constantText(call, 1)
+            return Operands.constantText(call, position)
                     .filter(regex -> !regex.isEmpty())
                     .map(Pattern::compile);
         } catch (PatternSyntaxException e) {
@@ -133,8 +187,7 @@ final class TextPaths {
             }
             built.truncate(0);
             simple.replace(text.getBytes(), text.getLength(), by, built);
-            out.set(built.array(), 0, built.size());
-            return out;
+            return Operands.set(out, built);
         };
     }
 

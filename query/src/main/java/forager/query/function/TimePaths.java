@@ -1,21 +1,16 @@
 package forager.query.function;
 
 import static forager.query.function.FastPath.UNKNOWN;
+import static forager.query.function.TimeOperand.SECONDS_PER_DAY;
 
+import forager.core.value.EpochDays;
 import forager.query.function.Expr.Call;
 import forager.query.function.Expr.Constant;
-import forager.query.function.Operands.Reader;
 import java.time.DateTimeException;
-import java.time.Instant;
-import java.time.LocalDateTime;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
-import java.time.ZonedDateTime;
-import java.time.temporal.ChronoField;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import org.apache.hadoop.hive.common.type.Timestamp;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.session.SessionState;
 import org.apache.hadoop.hive.serde2.io.DateWritableV2;
@@ -26,7 +21,7 @@ import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
 
-/** The {@link FastPath}s of the functions of dates and times. */
+/** The {@link FastPath}s of the functions of dates and times. They leave the hours around a change of the clocks to Hive. */
 final class TimePaths {
     private static final String PLAIN_PATTERN = "yyyy-MM-dd HH:mm:ss";
 
@@ -34,16 +29,20 @@ final class TimePaths {
 
     static Optional<FastPath> of(Call call, ObjectInspector[] types, Routine.Bound hive) {
         return switch (call.name()) {
-            case "date_format" -> pattern(call).flatMap(pattern -> withTime(types, formatting(pattern)));
+            case "date_format" -> pattern(call).flatMap(pattern -> withTime(types, time -> formatting(time, pattern)));
             case "from_unixtime" -> pattern(call).map(TimePaths::fromSeconds);
             case "to_unix_timestamp" -> toSeconds(call, types);
-            case "from_utc_timestamp", "to_utc_timestamp" -> betweenZones(call, types);
-            case "datediff" -> withTimes(types, days());
-            case "months_between" -> types.length == 2 ? withTimes(types, months()) : Optional.empty();
-            case "date_add", "date_sub" ->
-                Operands.time(types[0]).map(time -> plusDays(time, call.name().equals("date_add") ? 1 : -1));
+            case "from_utc_timestamp" -> withZone(call, types, TimePaths::fromUtc);
+            case "to_utc_timestamp" -> withZone(call, types, TimePaths::toUtc);
+            case "datediff" -> withTimes(types, TimePaths::days);
+            case "months_between" -> types.length == 2 ? withTimes(types, TimePaths::months) : Optional.empty();
+            case "date_add" -> withTime(types, time -> plusDays(time, 1));
+            case "date_sub" -> withTime(types, time -> plusDays(time, -1));
             case "cast" -> cast(call, types);
-            case "to_date" -> withTime(types, toDate());
+            case "to_date" -> withTime(types, TimePaths::toDate);
+            case "hour" -> withTime(types, time -> partOfDay(time, 3600));
+            case "minute" -> withTime(types, time -> partOfDay(time, 60));
+            case "second" -> withTime(types, time -> partOfDay(time, 1));
             case "year", "quarter", "month", "day", "weekofyear", "dayofweek", "last_day", "next_day", "trunc" ->
                 byDay(call, types, hive);
             // A third argument is a pattern, which may show the time.
@@ -52,19 +51,28 @@ final class TimePaths {
         };
     }
 
-    private static Optional<FastPath> withTime(ObjectInspector[] types, Function<LocalDateTime, Object> function) {
-        return Operands.time(types[0]).map(times -> applying(times, function));
+    private static Optional<FastPath> withTime(ObjectInspector[] types, Function<TimeOperand, FastPath> path) {
+        return TimeOperand.of(types[0]).map(path);
     }
 
-    private static FastPath applying(Reader<LocalDateTime> times, Function<LocalDateTime, Object> function) {
-        return args -> {
-            LocalDateTime time = times.read(args[0]);
-            return time == null ? UNKNOWN : function.apply(time);
-        };
+    private static Optional<FastPath> withTimes(
+            ObjectInspector[] types, BiFunction<TimeOperand, TimeOperand, FastPath> path) {
+        return TimeOperand.of(types[0]).flatMap(end -> TimeOperand.of(types[1]).map(start -> path.apply(end, start)));
     }
 
-    private static ZoneId zone() {
-        return SessionState.getSessionConf().getLocalTimeZone();
+    private static Optional<FastPath> withZone(
+            Call call, ObjectInspector[] types, BiFunction<TimeOperand, ZoneOffsets, FastPath> path) {
+        try {
+            return Operands.constantText(call, 1)
+                    .map(name -> new ZoneOffsets(ZoneId.of(name, ZoneId.SHORT_IDS)))
+                    .flatMap(zone -> withTime(types, time -> path.apply(time, zone)));
+        } catch (DateTimeException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static ZoneOffsets sessionZone() {
+        return new ZoneOffsets(SessionState.getSessionConf().getLocalTimeZone());
     }
 
     /** The older formatter has a calendar of its own, and other resolver styles accept other texts. */
@@ -80,160 +88,139 @@ final class TimePaths {
                 .flatMap(TimePattern::of);
     }
 
-    /** As Hive places a time that the clocks skipped, or showed twice. */
-    private static ZonedDateTime place(LocalDateTime time, ZoneId zone) {
-        return ZonedDateTime.ofLocal(time, zone, ZoneOffset.UTC);
-    }
-
-    private static Function<LocalDateTime, Object> formatting(TimePattern pattern) {
-        ZoneId zone = zone();
-        Text out = new Text();
-        return time -> {
-            pattern.format(place(time, zone).toLocalDateTime(), out);
-            return out;
-        };
+    private static FastPath formatting(TimeOperand time, TimePattern pattern) {
+        ZoneOffsets zone = sessionZone();
+        return args -> time.read(args[0]) && zone.ofLocal(time.second) != ZoneOffsets.CHANGING
+                ? pattern.format(time)
+                : UNKNOWN;
     }
 
     private static FastPath fromSeconds(TimePattern pattern) {
-        ZoneId zone = zone();
-        Text out = new Text();
+        ZoneOffsets zone = sessionZone();
+        TimeOperand time = new TimeOperand();
         return args -> {
             Object value = args[0].get();
             long second = value instanceof LongWritable wide
                     ? wide.get()
                     : value instanceof IntWritable narrow ? narrow.get() : Long.MIN_VALUE;
-            LocalDateTime time = Operands.isUsual(second)
-                    ? Operands.time(
-                            second
-                                    + zone.getRules()
-                                            .getOffset(Instant.ofEpochSecond(second))
-                                            .getTotalSeconds(),
-                            0)
-                    : null;
-            if (time == null) {
-                return UNKNOWN;
-            }
-            pattern.format(time, out);
-            return out;
+            return time.set(second, 0) && time.shift(zone.at(second).offset()) ? pattern.format(time) : UNKNOWN;
         };
     }
 
     private static Optional<FastPath> toSeconds(Call call, ObjectInspector[] types) {
-        ZoneId zone = zone();
+        ZoneOffsets zone = sessionZone();
         LongWritable out = new LongWritable();
-        Function<LocalDateTime, Object> seconds = time -> {
-            out.set(place(time, zone).toEpochSecond());
-            return out;
-        };
         if (types.length == 1 && !Types.isText(call.args().get(0).type())) {
-            return withTime(types, seconds);
+            return withTime(types, time -> args -> time.read(args[0]) ? seconds(time, zone, out) : UNKNOWN);
         }
+        TimeOperand time = new TimeOperand();
         return pattern(call)
                 .filter(TimePattern::canParse)
-                .flatMap(pattern -> Operands.text(types[0]).map(texts -> applying(parsing(texts, pattern), seconds)));
+                .flatMap(pattern -> Operands.text(types[0]).map(texts -> args -> {
+                    Text text = texts.read(args[0]);
+                    return text != null && pattern.parse(text, time) ? seconds(time, zone, out) : UNKNOWN;
+                }));
     }
 
-    private static Reader<LocalDateTime> parsing(Reader<Text> texts, TimePattern pattern) {
-        return arg -> {
-            Text text = texts.read(arg);
-            return text == null ? null : pattern.parse(text.getBytes(), text.getLength());
+    private static Object seconds(TimeOperand time, ZoneOffsets zone, LongWritable out) {
+        int offset = zone.ofLocal(time.second);
+        out.set(time.second - offset);
+        return offset == ZoneOffsets.CHANGING ? UNKNOWN : out;
+    }
+
+    private static FastPath fromUtc(TimeOperand time, ZoneOffsets zone) {
+        return args -> time.read(args[0]) && time.shift(zone.at(time.second).offset()) ? time.toTimestamp() : UNKNOWN;
+    }
+
+    private static FastPath toUtc(TimeOperand time, ZoneOffsets zone) {
+        return args -> {
+            int offset = time.read(args[0]) ? zone.ofLocal(time.second) : ZoneOffsets.CHANGING;
+            return offset != ZoneOffsets.CHANGING && time.shift(-offset) ? time.toTimestamp() : UNKNOWN;
         };
     }
 
-    private static Optional<FastPath> betweenZones(Call call, ObjectInspector[] types) {
-        boolean fromUtc = call.name().equals("from_utc_timestamp");
-        return Operands.constantText(call, 1)
-                .flatMap(TimePaths::namedZone)
-                .flatMap(zone -> withTime(types, time -> {
-                    LocalDateTime moved = time.atZone(fromUtc ? ZoneOffset.UTC : zone)
-                            .withZoneSameInstant(fromUtc ? zone : ZoneOffset.UTC)
-                            .toLocalDateTime();
-                    return Operands.isUsual(moved.toEpochSecond(ZoneOffset.UTC)) ? new Timestamp(moved) : UNKNOWN;
-                }));
-    }
-
-    private static Optional<ZoneId> namedZone(String name) {
-        try {
-            return Optional.of(ZoneId.of(name, ZoneId.SHORT_IDS));
-        } catch (DateTimeException e) {
-            return Optional.empty();
-        }
-    }
-
-    private static int day(LocalDateTime time) {
-        return (int) time.toLocalDate().toEpochDay();
-    }
-
-    private static Optional<FastPath> withTimes(
-            ObjectInspector[] types, BiFunction<LocalDateTime, LocalDateTime, Object> function) {
-        return Operands.time(types[0])
-                .flatMap(ends -> Operands.time(types[1]).map(starts -> args -> {
-                    LocalDateTime end = ends.read(args[0]);
-                    LocalDateTime start = end == null ? null : starts.read(args[1]);
-                    return end == null || start == null ? UNKNOWN : function.apply(end, start);
-                }));
-    }
-
-    private static BiFunction<LocalDateTime, LocalDateTime, Object> days() {
+    private static FastPath days(TimeOperand end, TimeOperand start) {
         IntWritable out = new IntWritable();
-        return (end, start) -> {
-            out.set(day(end) - day(start));
+        return args -> {
+            if (!end.read(args[0]) || !start.read(args[1])) {
+                return UNKNOWN;
+            }
+            out.set(end.day() - start.day());
             return out;
         };
     }
 
     /** Hive counts the rest in months of 31 days, to eight places. Within three centuries, no result lies near a half. */
-    private static BiFunction<LocalDateTime, LocalDateTime, Object> months() {
+    private static FastPath months(TimeOperand end, TimeOperand start) {
         DoubleWritable out = new DoubleWritable();
-        return (end, start) -> {
-            int months = (end.getYear() - start.getYear()) * 12 + end.getMonthValue() - start.getMonthValue();
-            if (Math.abs(months) > 3600 || Math.min(end.getYear(), start.getYear()) < 1600) {
+        return args -> {
+            if (!end.read(args[0]) || !start.read(args[1])) {
                 return UNKNOWN;
             }
-            boolean whole = end.getDayOfMonth() == start.getDayOfMonth() || (endsMonth(end) && endsMonth(start));
-            double rest = whole ? 0 : (secondOfMonth(end) - secondOfMonth(start)) / (31.0 * Operands.SECONDS_PER_DAY);
-            out.set(Math.round((months + rest) * 1e8) / 1e8);
+            int last = EpochDays.toDate(end.day());
+            int first = EpochDays.toDate(start.day());
+            int months = (EpochDays.year(last) - EpochDays.year(first)) * 12
+                    + EpochDays.month(last)
+                    - EpochDays.month(first);
+            if (Math.abs(months) > 3600 || Math.min(EpochDays.year(last), EpochDays.year(first)) < 1600) {
+                return UNKNOWN;
+            }
+            int days = EpochDays.dayOfMonth(last) - EpochDays.dayOfMonth(first);
+            int seconds = days * SECONDS_PER_DAY + end.secondOfDay() - start.secondOfDay();
+            boolean whole = days == 0 || (endsMonth(end) && endsMonth(start));
+            out.set(Math.round((months + (whole ? 0 : seconds / (31.0 * SECONDS_PER_DAY))) * 1e8) / 1e8);
             return out;
         };
     }
 
-    private static boolean endsMonth(LocalDateTime time) {
-        return time.getDayOfMonth() == time.toLocalDate().lengthOfMonth();
+    private static boolean endsMonth(TimeOperand time) {
+        return EpochDays.dayOfMonth(EpochDays.toDate(time.day() + 1)) == 1;
     }
 
-    private static int secondOfMonth(LocalDateTime time) {
-        return time.getDayOfMonth() * Operands.SECONDS_PER_DAY
-                + time.toLocalTime().toSecondOfDay();
-    }
-
-    private static FastPath plusDays(Reader<LocalDateTime> times, int sign) {
+    private static FastPath plusDays(TimeOperand time, int sign) {
         DateWritableV2 out = new DateWritableV2();
         return args -> {
-            LocalDateTime time = times.read(args[0]);
-            if (time == null || !(args[1].get() instanceof IntWritable days)) {
+            if (!time.read(args[0]) || !(args[1].get() instanceof IntWritable days)) {
                 return UNKNOWN;
             }
-            out.set(day(time) + sign * days.get());
+            out.set(time.day() + sign * days.get());
             return out;
         };
     }
 
-    private static Function<LocalDateTime, Object> toDate() {
+    private static FastPath toDate(TimeOperand time) {
         DateWritableV2 out = new DateWritableV2();
-        return time -> {
-            out.set(day(time));
+        return args -> {
+            if (!time.read(args[0])) {
+                return UNKNOWN;
+            }
+            out.set(time.day());
+            return out;
+        };
+    }
+
+    private static FastPath partOfDay(TimeOperand time, int seconds) {
+        IntWritable out = new IntWritable();
+        return args -> {
+            if (!time.read(args[0])) {
+                return UNKNOWN;
+            }
+            out.set(time.secondOfDay() / seconds % 60);
             return out;
         };
     }
 
     private static Optional<FastPath> cast(Call call, ObjectInspector[] types) {
         if (call.type().equals(Types.DATE)) {
-            return withTime(types, toDate());
+            return withTime(types, TimePaths::toDate);
         }
         if (call.type().equals(Types.TIMESTAMP)) {
             TimestampWritableV2 out = new TimestampWritableV2();
-            return withTime(types, time -> {
-                out.set(new Timestamp(time));
+            return withTime(types, time -> args -> {
+                if (!time.read(args[0])) {
+                    return UNKNOWN;
+                }
+                out.set(time.toTimestamp());
                 return out;
             });
         }
@@ -241,11 +228,7 @@ final class TimePaths {
             return Optional.empty();
         }
         TimePattern pattern = TimePattern.of(PLAIN_PATTERN).orElseThrow();
-        Text out = new Text();
-        return withTime(types, time -> {
-            pattern.format(time, out);
-            return time.get(ChronoField.NANO_OF_SECOND) == 0 ? out : UNKNOWN;
-        });
+        return withTime(types, time -> args -> time.read(args[0]) && time.nanos == 0 ? pattern.format(time) : UNKNOWN);
     }
 
     /** These functions ignore the time of day, so Hive is asked once for each day. */
@@ -255,14 +238,6 @@ final class TimePaths {
             return Optional.empty();
         }
         Memo memo = new Memo(hive.body());
-        IntWritable day = new IntWritable();
-        return Operands.time(types[0]).map(times -> args -> {
-            LocalDateTime time = times.read(args[0]);
-            if (time == null) {
-                return UNKNOWN;
-            }
-            day.set(day(time));
-            return memo.evaluate(day, args);
-        });
+        return withTime(types, time -> args -> time.read(args[0]) ? memo.ofNumber(time.day(), args) : UNKNOWN);
     }
 }

@@ -2,10 +2,10 @@ package forager.query.function;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import forager.core.value.BadValue;
 import forager.core.value.ByteBuilder;
-import java.time.LocalDateTime;
-import java.time.Month;
-import java.time.Year;
+import forager.core.value.EpochDays;
+import forager.core.value.TimeParser;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -13,13 +13,13 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.apache.hadoop.io.Text;
-import org.jspecify.annotations.Nullable;
 
 /** A pattern such as {@code yyyy-MM-dd HH:mm}, in which each field has its digits at a fixed place. For one thread. */
 final class TimePattern {
     private static final List<String> FIELDS = List.of("yyyy", "MM", "dd", "HH", "mm", "ss", "SSS");
     private static final int DATE_FIELDS = 3;
     private static final int MILLIS = 6;
+    private static final int ABSENT = -1;
 
     /** A run of one letter, a quoted word, or a character that stands for itself. */
     private static final Pattern TOKEN =
@@ -28,94 +28,104 @@ final class TimePattern {
     /** The text, with room for the digits. */
     private final byte[] text;
 
-    /** For each byte of the text, the field whose digit it is, or -1. */
-    private final byte[] fieldAt;
+    /** For each field, where its digits start in the text, or {@link #ABSENT}. */
+    private final int[] places;
 
-    private final int[] values = new int[FIELDS.size()];
+    /** Where the text has no digit. */
+    private final int[] literals;
 
-    /** The fields that it has, a bit for each. */
-    private final int present;
+    private final Text out = new Text();
 
-    private TimePattern(ByteBuilder text, ByteBuilder fieldAt, int present) {
+    private TimePattern(ByteBuilder text, int[] places, int[] literals) {
         this.text = Arrays.copyOf(text.array(), text.size());
-        this.fieldAt = Arrays.copyOf(fieldAt.array(), fieldAt.size());
-        this.present = present;
+        this.places = places;
+        this.literals = literals;
     }
 
     /** Empty if the pattern has anything else, or a field twice. */
     static Optional<TimePattern> of(String pattern) {
         ByteBuilder text = new ByteBuilder();
-        ByteBuilder fieldAt = new ByteBuilder();
-        int present = 0;
+        int[] places = new int[FIELDS.size()];
+        Arrays.fill(places, ABSENT);
+        IntStream.Builder literals = IntStream.builder();
         Matcher token = TOKEN.matcher(pattern);
         for (int at = 0; at < pattern.length(); at = token.end()) {
             if (!token.region(at, pattern.length()).lookingAt()) {
                 return Optional.empty();
             }
             int field = FIELDS.indexOf(token.group().equals("uuuu") ? "yyyy" : token.group());
-            if (token.group(1) != null && (field < 0 || (present & 1 << field) != 0)) {
+            if (token.group(1) != null && (field < 0 || places[field] != ABSENT)) {
                 return Optional.empty();
             }
-            present |= field < 0 ? 0 : 1 << field;
-            byte[] bytes = token.group().replace("'", "").getBytes(UTF_8);
-            text.add(bytes);
-            IntStream.range(0, bytes.length).forEach(unused -> fieldAt.add(field));
+            int start = text.size();
+            text.add(token.group().replace("'", "").getBytes(UTF_8));
+            if (field < 0) {
+                IntStream.range(start, text.size()).forEach(literals);
+            } else {
+                places[field] = start;
+            }
         }
-        return Optional.of(new TimePattern(text, fieldAt, present));
+        return Optional.of(new TimePattern(text, places, literals.build().toArray()));
     }
 
     /** Whether it names a day, and then the time down to some unit with none left out. */
     boolean canParse() {
-        int count = Integer.bitCount(present);
-        return present == (1 << count) - 1 && count >= DATE_FIELDS && count <= MILLIS;
+        long count = IntStream.of(places).filter(place -> place != ABSENT).count();
+        return count >= DATE_FIELDS
+                && count <= MILLIS
+                && IntStream.of(places).limit(count).allMatch(place -> place != ABSENT);
     }
 
-    /** For a time whose year has at most four digits and is not before 1. */
-    void format(LocalDateTime time, Text out) {
-        values[0] = time.getYear();
-        values[1] = time.getMonthValue();
-        values[2] = time.getDayOfMonth();
-        values[3] = time.getHour();
-        values[4] = time.getMinute();
-        values[5] = time.getSecond();
-        values[MILLIS] = time.getNano() / 1_000_000;
-        for (int at = text.length - 1; at >= 0; at--) {
-            int field = fieldAt[at];
-            if (field >= 0) {
-                text[at] = (byte) ('0' + values[field] % 10);
-                values[field] /= 10;
-            }
+    /** What it gives is valid until its next call. */
+    Text format(TimeOperand time) {
+        int date = EpochDays.toDate(time.day());
+        int second = time.secondOfDay();
+        if (places[0] != ABSENT) {
+            setPair(places[0], EpochDays.year(date) / 100);
+            setPair(places[0] + 2, EpochDays.year(date) % 100);
+        }
+        setPair(places[1], EpochDays.month(date));
+        setPair(places[2], EpochDays.dayOfMonth(date));
+        setPair(places[3], second / 3600);
+        setPair(places[4], second / 60 % 60);
+        setPair(places[5], second % 60);
+        if (places[MILLIS] != ABSENT) {
+            setPair(places[MILLIS], time.nanos / 10_000_000);
+            setPair(places[MILLIS] + 1, time.nanos / 1_000_000 % 100);
         }
         out.set(text, 0, text.length);
+        return out;
     }
 
-    /** The time that the bytes spell exactly, or null. */
-    @Nullable
-    LocalDateTime parse(byte[] bytes, int length) {
-        if (length != text.length) {
-            return null;
+    private void setPair(int at, int value) {
+        if (at != ABSENT) {
+            text[at] = (byte) ('0' + value / 10);
+            text[at + 1] = (byte) ('0' + value % 10);
         }
-        Arrays.fill(values, 0);
-        for (int at = 0; at < length; at++) {
-            int field = fieldAt[at];
-            if (field < 0 ? bytes[at] != text[at] : bytes[at] < '0' || bytes[at] > '9') {
-                return null;
-            }
-            if (field >= 0) {
-                values[field] = values[field] * 10 + bytes[at] - '0';
+    }
+
+    /** Sets the time that the text spells exactly, or returns false. For a pattern that {@link #canParse}. */
+    boolean parse(Text spelled, TimeOperand time) {
+        byte[] bytes = spelled.getBytes();
+        if (spelled.getLength() != text.length) {
+            return false;
+        }
+        for (int at : literals) {
+            if (bytes[at] != text[at]) {
+                return false;
             }
         }
-        int year = values[0];
-        int month = values[1];
-        int day = values[2];
-        boolean exists = year >= 1
-                && month >= 1
-                && month <= 12
-                && day >= 1
-                && day <= Month.of(month).length(Year.isLeap(year))
-                && values[3] < 24
-                && values[4] < 60
-                && values[5] < 60;
-        return exists ? LocalDateTime.of(year, month, day, values[3], values[4], values[5]) : null;
+        try {
+            int year = pair(bytes, places[0]) * 100 + pair(bytes, places[0] + 2);
+            long day = EpochDays.of(year, pair(bytes, places[1]), pair(bytes, places[2]));
+            int second = TimeParser.secondOfDay(pair(bytes, places[3]), pair(bytes, places[4]), pair(bytes, places[5]));
+            return time.set(day * TimeOperand.SECONDS_PER_DAY + second, 0);
+        } catch (BadValue e) {
+            return false;
+        }
+    }
+
+    private static int pair(byte[] bytes, int at) throws BadValue {
+        return at == ABSENT ? 0 : TimeParser.pair(bytes, at);
     }
 }

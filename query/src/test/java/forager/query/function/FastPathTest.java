@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import forager.core.ForagerException;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Expr.Field;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -19,17 +21,23 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.common.type.HiveChar;
+import org.apache.hadoop.hive.common.type.HiveDecimal;
 import org.apache.hadoop.hive.common.type.Timestamp;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.serde2.io.DateWritableV2;
+import org.apache.hadoop.hive.serde2.io.DoubleWritable;
 import org.apache.hadoop.hive.serde2.io.HiveCharWritable;
+import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
 import org.apache.hadoop.hive.serde2.io.HiveVarcharWritable;
 import org.apache.hadoop.hive.serde2.io.TimestampWritableV2;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfoFactory;
+import org.apache.hadoop.io.BytesWritable;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
@@ -236,7 +244,13 @@ class FastPathTest {
 
     @Test
     void json() {
-        Column documents = column("string", 1500, () -> text(damaged(container(3))));
+        List<String> shapes = Stream.generate(() -> container(3)).limit(25).toList();
+        // The documents of a few shapes come first, while the path still remembers their gaps.
+        List<@Nullable Object> cells = new ArrayList<>(column("string", 1000, () -> text(damaged(filled(pick(shapes)))))
+                .values());
+        cells.addAll(column("string", 1200, () -> text(damaged(filled(container(3)))))
+                .values());
+        Column documents = new Column(Types.STRING, cells);
         for (String path : List.of(
                 "$.a",
                 "$.a.b",
@@ -255,6 +269,69 @@ class FastPathTest {
                 "a",
                 "$.")) {
             agree("get_json_object", documents, path);
+        }
+    }
+
+    @Test
+    void addressesMapsAndBase64() {
+        List<String> parts =
+                List.of("a.b-1", "/", "/", "/../", "?", "?", "#", "&", "&", "k=", "k=", "kk=", "v", ":", ":80", "9999");
+        List<String> odd = List.of("@", "[::1]", " ", "\t", "\\", "_", "%2F", "é", "\u007f", "¤");
+        Supplier<String> rest = () -> Stream.generate(() -> pick(random.nextInt(20) == 0 ? odd : parts))
+                .limit(random.nextInt(10))
+                .collect(Collectors.joining());
+        List<String> starts = List.of("http://a", "https://A.b", "https://a/?", "http://", "HTTP://a", "ftp://a", "");
+        Column urls = column("string", 3000, () -> text(pick(starts) + rest.get()));
+        for (String part : List.of("HOST", "PATH", "QUERY", "REF", "host")) {
+            agree("parse_url", urls, part);
+            agree("parse_url", urls, part, "k");
+        }
+        agree("parse_url", urls, "QUERY", "k.");
+        for (Column text : texts(this::words)) {
+            agree("str_to_map", text);
+            for (String regex : REGEXES) {
+                agree("str_to_map", text, regex);
+                agree("str_to_map", text, pick(List.of(" ", "&", "\\s+")), regex);
+            }
+        }
+        agree(
+                "base64",
+                column(
+                        "binary",
+                        200,
+                        () -> new BytesWritable(
+                                words().repeat(random.nextInt(9)).getBytes(UTF_8))));
+    }
+
+    @Test
+    void numbersAsText() {
+        Supplier<BigDecimal> numbers =
+                () -> BigDecimal.valueOf(random.nextLong() >> random.nextInt(4, 64), random.nextInt(12));
+        List<Double> odd = List.of(0.0, -0.0, 0.001, 1e7, 0.5, 2.5, -0.004, 1.005, Double.NaN, 1 / 3.0, 1e300);
+        Column doubles = column(
+                "double",
+                30_000,
+                () -> new DoubleWritable(
+                        random.nextInt(50) == 0 ? pick(odd) : numbers.get().doubleValue()));
+        agree("cast", doubles, Types.STRING);
+        List<String> oddTexts =
+                List.of("", "-", ".", "-.", "1.", ".5", "-.5", "-0", "-0.0", "007", "+1", " 1", "1e3", "1d", "1.2.3");
+        Supplier<String> spelled =
+                () -> random.nextInt(50) == 0 ? pick(oddTexts) : numbers.get().toPlainString();
+        agree("cast", column("string", 30_000, () -> text(spelled.get())), Types.DOUBLE);
+        List<Column> columns = List.of(
+                new Column(doubles.type(), doubles.values().subList(0, 2000)),
+                column("int", 200, () -> new IntWritable(numbers.get().intValue())),
+                column("bigint", 200, () -> new LongWritable(numbers.get().longValue())),
+                column(
+                        "decimal(15,3)",
+                        2000,
+                        () -> new HiveDecimalWritable(
+                                HiveDecimal.create(numbers.get().setScale(random.nextInt(5), RoundingMode.DOWN)))));
+        for (Column column : columns) {
+            for (int places : new int[] {-1, 0, 1, 2, 5, 10, 11}) {
+                agree("format_number", column, places);
+            }
         }
     }
 
@@ -300,7 +377,10 @@ class FastPathTest {
     void calendar() {
         List<Column> times = times();
         for (Column time : times) {
-            for (String function : List.of("year", "quarter", "month", "day", "dayofweek", "last_day", "hour")) {
+            for (String function : List.of("year", "quarter", "month", "day", "dayofweek", "last_day")) {
+                agree(function, time);
+            }
+            for (String function : List.of("hour", "minute", "second")) {
                 agree(function, time);
             }
             agree("cast", time, Types.DATE);
@@ -327,6 +407,8 @@ class FastPathTest {
 
     @Test
     void remembersOnlyWhileValuesRepeat() {
+        // These texts share their hash codes.
+        agree("soundex", column("string", 100, () -> text(pick(List.of("Aa", "BB", "AaBB", "BBAa")))));
         for (int distinct : new int[] {10, 12_000, Integer.MAX_VALUE}) {
             agree("hex", column("bigint", 20_000, () -> new LongWritable(random.nextInt(distinct))));
         }
@@ -391,6 +473,10 @@ class FastPathTest {
             if (inputs.get(0) instanceof Text text) {
                 reused.set(text);
                 fast.set(0, reused);
+            } else if (inputs.get(0) instanceof TimestampWritableV2 time && row % 2 == 0) {
+                fast.input(0).setTimestamp(time.getSeconds(), time.getNanos());
+            } else if (inputs.get(0) instanceof DateWritableV2 date && row % 2 == 0) {
+                fast.input(0).setDate(date.getDays());
             }
             compared++;
             Object expected = outcome(hive);
@@ -480,9 +566,13 @@ class FastPathTest {
                 () -> "\"" + pick(List.of("a", "a", "a", "b", "b", "b-1", "A", "0", "\\u0061", "")) + "\":";
         return Stream.generate(() -> (object ? key.get() : "")
                         + pick(List.of("", "", " ", "\r\n\t"))
-                        + (depth > 0 && random.nextBoolean() ? container(depth - 1) : pick(JSON_VALUES)))
+                        + (depth > 0 && random.nextBoolean() ? container(depth - 1) : "?"))
                 .limit(random.nextInt(1, 4))
                 .collect(Collectors.joining(",", object ? "{" : "[", object ? "}" : "]"));
+    }
+
+    private String filled(String shape) {
+        return Pattern.compile("\\?").matcher(shape).replaceAll(unused -> Matcher.quoteReplacement(pick(JSON_VALUES)));
     }
 
     private String damaged(String json) {
