@@ -281,6 +281,28 @@ class IcebergSharingTest extends WithIceberg {
     }
 
     @Test
+    void aCompactionDuringARunNeedsNoStatedModeAndHidesNoForeignRow() {
+        String first = "from: t, partition-by: [{name: part, value: a}]";
+        String second = first.replace("value: a", "value: b");
+        rig.load(first);
+        at(PublishStep.ALL_MOVED, () -> other(OtherEngine::rewriteFiles));
+        rig.load(second);
+        rig.load(first);
+
+        other(engine -> engine.table
+                .newAppend()
+                .appendFile(DataFiles.builder(engine.table.spec())
+                        .withPartitionPath("part=a")
+                        .withRecordCount(1)
+                        .withInputFile(engine.write(engine.table.schema().select("id"), List.of(List.of(99))))
+                        .build())
+                .commit());
+        other(OtherEngine::rewriteFiles);
+        rig.load(second);
+        assertThat(rig.fail(first)).hasMessageContaining("did not write");
+    }
+
+    @Test
     void aCompactionByAnotherEngineCostsAMergeNoRereading() {
         rig.load(MERGE + BY_MONTH);
         other(OtherEngine::rewriteFiles);

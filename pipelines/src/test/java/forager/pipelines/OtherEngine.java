@@ -132,7 +132,8 @@ final class OtherEngine extends BaseMetastoreTableOperations implements AutoClos
 
     /** Compacts a table that has no deletes: a copy takes the place of each file. */
     void rewriteFiles() {
-        RewriteFiles rewrite = table.newRewrite();
+        RewriteFiles rewrite =
+                table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
         for (FileScanTask task : scan()) {
             Location copy = Location.parse(table.location()).resolve("data/" + UUID.randomUUID() + ".parquet");
             try (InputStream in =

@@ -47,6 +47,11 @@ public interface TableSnapshot extends AutoCloseable {
         return Optional.empty();
     }
 
+    /** The table before the commit that made this snapshot, if its format still keeps that. */
+    default Optional<TableSnapshot> parent() {
+        return Optional.empty();
+    }
+
     TableMetadata metadata();
 
     @Override

@@ -20,9 +20,9 @@ import forager.warehouse.WriteSpec;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
@@ -53,39 +53,52 @@ public final class Ownership {
         guards = spec.guards();
         this.planned = planned;
         onlyCompacts = spec.upkeep().compacts() == Upkeep.Compacts.ALL;
-        followed = base.snapshot().map(Ownership::followCompactions).orElse(Map.of());
         known = new HashMap<>(
                 planned.replacesAll()
                         ? saved.topic(TOPIC)
                         : saved.find(
                                 TOPIC,
                                 planned.partitions().stream().map(this::key).toList()));
+        followed = base.snapshot().map(this::followCompactions).orElse(Map.of());
         known.putAll(followed);
     }
 
-    /** A compaction changes no row, so its files belong to the pipeline whose files they replace. */
-    private static Map<String, String> followCompactions(TableSnapshot now) {
-        Optional<TableSnapshot> earlier = now.beforeCompaction();
+    /**
+     * A compaction changes no row, so its files belong to the pipeline whose files they replace. Reading earlier snapshots is slow, so
+     * only the entries that could stop this write are followed past commits of other kinds.
+     */
+    private Map<String, String> followCompactions(TableSnapshot now) {
+        Map<String, String> needed = guards.ownDataOnly() && table.hidesPartitions() ? known : Map.of();
         Map<String, String> saved =
-                earlier.isEmpty() ? Map.of() : now.metadata().topic(TOPIC);
+                now.beforeCompaction().isEmpty() ? needed : now.metadata().topic(TOPIC);
+        Function<Partition, String> name = now.table()::nameOf;
+        Function<Partition, String> noteOf = partition -> saved.getOrDefault(name.apply(partition), "");
         List<Partition> doubtful = new ArrayList<>(saved.isEmpty() ? List.of() : now.partitions());
-        Function<Partition, String> noteOf =
-                partition -> saved.getOrDefault(now.table().nameOf(partition), "");
-        doubtful.removeIf(partition -> noteOf.apply(partition).isEmpty()
-                || noteOf.apply(partition).endsWith(digest(now.files(partition).stream())));
+        doubtful.removeIf(partition ->
+                noteOf.apply(partition).isEmpty() || noteOf.apply(partition).endsWith(digest(now, partition)));
         Map<String, String> followed = new HashMap<>();
-        for (;
-                !doubtful.isEmpty() && earlier.isPresent();
-                earlier = earlier.get().beforeCompaction()) {
-            for (Partition partition : doubtful) {
+        for (TableSnapshot later = now; !doubtful.isEmpty() && later.parent().isPresent(); ) {
+            TableSnapshot earlier = later.parent().orElseThrow();
+            boolean compacted = later.beforeCompaction().isPresent();
+            for (Iterator<Partition> each = doubtful.iterator(); each.hasNext(); ) {
+                Partition partition = each.next();
                 String note = noteOf.apply(partition);
-                if (note.endsWith(digest(earlier.get().files(partition).stream()))) {
-                    followed.put(
-                            now.table().nameOf(partition), ownerIn(note) + " " + digest(now.files(partition).stream()));
+                if (!compacted
+                        && !(needed.containsKey(name.apply(partition))
+                                && digest(earlier, partition).equals(digest(later, partition)))) {
+                    each.remove();
+                } else if (note.endsWith(digest(earlier, partition))) {
+                    followed.put(name.apply(partition), ownerIn(note) + " " + digest(now, partition));
+                    each.remove();
                 }
             }
+            later = earlier;
         }
         return followed;
+    }
+
+    private static String digest(TableSnapshot snapshot, Partition partition) {
+        return digest(snapshot.files(partition).stream());
     }
 
     private static String ownerIn(String note) {

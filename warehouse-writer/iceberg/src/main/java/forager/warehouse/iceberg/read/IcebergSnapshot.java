@@ -163,8 +163,12 @@ public final class IcebergSnapshot implements TableSnapshot {
 
     @Override
     public Optional<TableSnapshot> beforeCompaction() {
+        return snapshot != null && DataOperations.REPLACE.equals(snapshot.operation()) ? parent() : Optional.empty();
+    }
+
+    @Override
+    public Optional<TableSnapshot> parent() {
         return Optional.ofNullable(snapshot)
-                .filter(own -> DataOperations.REPLACE.equals(own.operation()))
                 .map(Snapshot::parentId)
                 .map(metadata::snapshot)
                 .map(parent -> new IcebergSnapshot(storage, metadata, parent, table, levels, notes));
