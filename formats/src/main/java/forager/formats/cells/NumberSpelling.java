@@ -71,14 +71,17 @@ final class NumberSpelling {
 
     /** Whether the text needs no rewriting. */
     boolean isPlain(byte[] text, int from, int to) {
-        for (int at = from < to && text[from] == '-' ? from + 1 : from; at < to; at += Long.BYTES) {
-            long word = Words.getPadded(text, at);
-            long points = pointIsCertain ? Words.allEqualTo(word, (byte) '.') : 0;
-            if ((Words.allButDigits(word) & ~points & Words.firstBytes(to - at)) != 0) {
+        int at = from < to && text[from] == '-' ? from + 1 : from;
+        for (; to - at > Long.BYTES; at += Long.BYTES) {
+            if (unusualBytes(Words.get(text, at)) != 0) {
                 return false;
             }
         }
-        return true;
+        return (unusualBytes(Words.getPadded(text, at)) & Words.firstBytes(to - at)) == 0;
+    }
+
+    private long unusualBytes(long word) {
+        return Words.allButDigits(word) & ~(pointIsCertain ? Words.allEqualTo(word, (byte) '.') : 0);
     }
 
     private static String joined(Matcher number) {

@@ -14,11 +14,9 @@ import forager.core.value.Words;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Arrays;
-import org.apache.commons.io.input.ReaderInputStream;
 
 /** Cuts delimited text into rows of UTF-8 fields. A quoted or escaped line end belongs to its field. */
 public final class Records implements Closeable {
@@ -90,33 +88,10 @@ public final class Records implements Closeable {
                 && framing.delimiter[0] != '\r'
                 && dialect.lineEnd().equals("\n")
                 && (dialect.escape() == null || framing.escape == framing.quote);
-        in = asUtf8(bytes, encoding);
+        in = TextInput.asUtf8(bytes, encoding);
         if (foreign && hasBytes() && isAt(BYTE_ORDER_MARK, 0)) {
             position = BYTE_ORDER_MARK.length;
         }
-    }
-
-    /** Bytes that do not fit another encoding than UTF-8 make it throw a {@link CharacterCodingException}. */
-    public static InputStream asUtf8(InputStream bytes, Charset encoding) throws IOException {
-        return encoding.equals(UTF_8)
-                ? bytes
-                : ReaderInputStream.builder()
-                        .setReader(new InputStreamReader(bytes, encoding.newDecoder()))
-                        .setCharset(UTF_8)
-                        .get();
-    }
-
-    /** The error for bytes that do not fit a file's encoding. */
-    public static ForagerException notText(String name, long line, Charset encoding) {
-        return ForagerException.invalid(name + ":" + line + ": This line or a later one is not " + encoding
-                + " text. Set `encoding` to the file's own, such as GBK, windows-1252 or UTF-16."
-                + " If the file is compressed, give it the codec's extension.");
-    }
-
-    /** The error for a row of more than {@code limit}, such as "128 MB". */
-    public static ForagerException tooLong(String name, long line, String limit) {
-        return ForagerException.invalid(name + ":" + line + ": The row that starts here is longer than the limit of "
-                + limit + ". Is a quote never closed, or the line end another?");
     }
 
     /** Where the row starts, from 1. */
@@ -218,7 +193,7 @@ public final class Records implements Closeable {
             }
         }
         if (foreign && !Utf8Text.isValid(buffer, rowStart, position)) {
-            throw notText(name, line, encoding);
+            throw TextInput.notText(name, line, encoding);
         }
         rowEnd = position;
         position += lineEndAt(position);
@@ -410,12 +385,12 @@ public final class Records implements Closeable {
     private void refill() throws IOException {
         int kept = filled - rowStart;
         if (kept > LONGEST_ROW_BYTES) {
-            throw tooLong(name, line, (LONGEST_ROW_BYTES >> 20) + " MB");
+            throw TextInput.tooLong(name, line, (LONGEST_ROW_BYTES >> 20) + " MB");
         }
         if (csv
                 && kept > LONGEST_CSV_ROW_CHARACTERS
                 && Utf8Text.length(buffer, rowStart, filled) > LONGEST_CSV_ROW_CHARACTERS) {
-            throw tooLong(name, line, LONGEST_CSV_ROW_CHARACTERS + " characters");
+            throw TextInput.tooLong(name, line, LONGEST_CSV_ROW_CHARACTERS + " characters");
         }
         int needed = kept + lookahead;
         byte[] target = needed > buffer.length / 2 ? new byte[needed + Math.max(needed / 2, BUFFER_BYTES)] : buffer;
@@ -426,7 +401,7 @@ public final class Records implements Closeable {
         try {
             filled = kept + in.readNBytes(buffer, kept, buffer.length - kept);
         } catch (CharacterCodingException e) {
-            throw notText(name, line, encoding);
+            throw TextInput.notText(name, line, encoding);
         }
         drained = filled < buffer.length;
     }

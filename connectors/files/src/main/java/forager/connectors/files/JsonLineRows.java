@@ -10,7 +10,7 @@ import forager.core.value.BadValue;
 import forager.core.value.Utf8Text;
 import forager.formats.cells.Json;
 import forager.formats.cells.TextCells;
-import forager.formats.delimited.Records;
+import forager.formats.delimited.TextInput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
@@ -39,12 +39,12 @@ final class JsonLineRows extends ChunkedRows {
     /** The rows of a JSON document, however it is laid out. */
     static NamedRows open(InputDocument document, Input.Files input, SampledKeys keys) throws IOException {
         PushbackInputStream utf8 =
-                new PushbackInputStream(Records.asUtf8(document.bytes(), input.encoding()), PEEK_BYTES);
+                new PushbackInputStream(TextInput.asUtf8(document.bytes(), input.encoding()), PEEK_BYTES);
         byte[] start;
         try {
             start = utf8.readNBytes(PEEK_BYTES);
         } catch (CharacterCodingException e) {
-            throw Records.notText(document.name(), 1, input.encoding());
+            throw TextInput.notText(document.name(), 1, input.encoding());
         }
         int from = new String(start, UTF_8).startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.getBytes(UTF_8).length : 0;
         utf8.unread(start, from, start.length - from);
@@ -148,7 +148,7 @@ final class JsonLineRows extends ChunkedRows {
         try {
             json = Utf8Text.decode(lines.text(), lines.start(index), lines.end(index));
         } catch (BadValue e) {
-            throw Records.notText(document.name(), line, input.encoding());
+            throw TextInput.notText(document.name(), line, input.encoding());
         }
         try {
             // Files that were joined keep their byte order marks.

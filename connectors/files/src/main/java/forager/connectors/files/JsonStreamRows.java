@@ -9,7 +9,7 @@ import forager.core.batch.RowCollector;
 import forager.core.source.Input;
 import forager.formats.cells.Json;
 import forager.formats.cells.TextCells;
-import forager.formats.delimited.Records;
+import forager.formats.delimited.TextInput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
@@ -41,14 +41,14 @@ final class JsonStreamRows extends NamedRows {
             @Override
             public int read(char[] buffer, int offset, int length) throws IOException {
                 if (rowCharacters > JsonLineRows.LONGEST_ROW_CHARACTERS + BUFFER_CHARACTERS) {
-                    throw Records.tooLong(document.name(), line, JsonLineRows.LONGEST_ROW_CHARACTERS + " characters");
+                    throw TextInput.tooLong(document.name(), line, JsonLineRows.LONGEST_ROW_CHARACTERS + " characters");
                 }
                 try {
                     int count = super.read(buffer, offset, length);
                     rowCharacters += count;
                     return count;
                 } catch (CharacterCodingException e) {
-                    throw Records.notText(document.name(), line, input.encoding());
+                    throw TextInput.notText(document.name(), line, input.encoding());
                 }
             }
         };

@@ -3,7 +3,7 @@ package forager.connectors.files;
 import forager.core.value.ByteBuilder;
 import forager.core.value.Utf8Text;
 import forager.core.value.Words;
-import forager.formats.delimited.Records;
+import forager.formats.delimited.TextInput;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
@@ -94,7 +94,7 @@ final class LineReader {
                 at += array[at] == '\r' && array[at + 1] == '\n' ? 2 : 1;
                 start = at;
             } else if (at - start > longestLine && Utf8Text.length(array, start, at) > longestLine) {
-                throw Records.tooLong(name, nextNumber, longestLine + " characters");
+                throw TextInput.tooLong(name, nextNumber, longestLine + " characters");
             } else {
                 read(text);
             }
@@ -128,7 +128,7 @@ final class LineReader {
             count = in.readNBytes(text.array(), at, wanted);
             drained = count < wanted;
         } catch (CharacterCodingException e) {
-            throw Records.notText(name, nextNumber, encoding);
+            throw TextInput.notText(name, nextNumber, encoding);
         } finally {
             text.truncate(at + count);
             pad(text);

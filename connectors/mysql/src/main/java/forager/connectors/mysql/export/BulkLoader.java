@@ -34,11 +34,18 @@ final class BulkLoader {
     private static final String IS_OFFERED =
             "SELECT 1 FROM DUAL WHERE @@local_infile AND @@version NOT REGEXP 'TiDB|OceanBase|Vitess'";
 
+    private static final String IS_GALERA = "SHOW VARIABLES WHERE Variable_name = 'wsrep_on' AND Value = 'ON'";
+
+    /** An older Galera cluster commits a load after every 10,000 rows. */
+    private static final int MOST_ROWS_ON_GALERA = 9000;
+
+    final int mostRows;
     private final Connection connection;
     private final String statement;
 
-    private BulkLoader(Connection connection, TargetTable table, List<TargetColumn> columns) {
+    private BulkLoader(Connection connection, TargetTable table, List<TargetColumn> columns) throws SQLException {
         this.connection = connection;
+        mostRows = Statements.hasRows(connection, IS_GALERA) ? MOST_ROWS_ON_GALERA : Integer.MAX_VALUE;
         // With these options, a field is read as the SQL literal that it is.
         statement = "LOAD DATA LOCAL INFILE 'rows' INTO TABLE " + table.sql() + " CHARACTER SET utf8mb4"
                 + " FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY X'27' ESCAPED BY X'5C' LINES TERMINATED BY X'0A' "
@@ -51,11 +58,11 @@ final class BulkLoader {
         if (!suits(table, columns)) {
             return null;
         }
-        BulkLoader loader = new BulkLoader(connection, table, columns.all());
         try {
             if (!Statements.hasRows(connection, IS_OFFERED)) {
                 return null;
             }
+            BulkLoader loader = new BulkLoader(connection, table, columns.all());
             // A proxy may refuse the statement. If a server commits around it, the savepoint is gone.
             Statements.execute(connection, "START TRANSACTION");
             Statements.execute(connection, "SAVEPOINT forager");

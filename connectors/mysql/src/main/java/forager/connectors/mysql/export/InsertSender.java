@@ -26,10 +26,10 @@ final class InsertSender extends RowSender {
     /** Fewer rows are mostly the search for a bad one, in which a load would only fail too. */
     private static final int FEWEST_LOADED = 50;
 
-    /** An older Galera cluster commits a load after every 10,000 rows. */
-    private static final int MOST_LOADED = 9000;
+    /** Loads grow, since the server pauses after each. They start small, so that it begins early and a bad row costs little. */
+    private static final int SMALLEST_LOAD_BYTES = 200_000;
 
-    private static final int LOAD_BYTES = 1_200_000;
+    private static final int LARGEST_LOAD_BYTES = 4_000_000;
     private static final int OUT_OF_RANGE = 1690;
 
     /** Errors about a value that have no SQL state of that class: cut, misspelled, no geometry, and a failed CHECK. */
@@ -42,7 +42,9 @@ final class InsertSender extends RowSender {
     private final RowStatements statements;
     private final ExportedColumns<TargetColumn> columns;
     private final long largestPacket;
+    private final long largestLoad;
     private long written;
+    private volatile long loadBytes = SMALLEST_LOAD_BYTES;
 
     /** The attempt on another thread may give it up. */
     private volatile @Nullable BulkLoader loader;
@@ -62,6 +64,7 @@ final class InsertSender extends RowSender {
         this.loader = loader;
         statements = new RowStatements(table, columns);
         largestPacket = Statements.number(connection, "SELECT @@max_allowed_packet");
+        largestLoad = Math.min(LARGEST_LOAD_BYTES, largestPacket / 4);
     }
 
     @Override
@@ -71,9 +74,10 @@ final class InsertSender extends RowSender {
 
     @Override
     protected boolean isFull(int rows, long bytes) {
-        return loader == null
+        BulkLoader bulk = loader;
+        return bulk == null
                 ? bytes >= STATEMENT_BYTES || rows >= statements.mostRows()
-                : bytes >= Math.min(LOAD_BYTES, largestPacket / 4) || rows >= MOST_LOADED;
+                : (bytes >= loadBytes && rows >= FEWEST_LOADED) || bytes >= largestLoad || rows >= bulk.mostRows;
     }
 
     @Override
@@ -83,7 +87,9 @@ final class InsertSender extends RowSender {
             return asStatement(rows);
         }
         return () -> {
-            if (load(bulk, rows)) {
+            boolean loaded = load(bulk, rows);
+            loadBytes = loaded ? Math.max(SMALLEST_LOAD_BYTES, rows.text().size() * 3L / 2) : SMALLEST_LOAD_BYTES;
+            if (loaded) {
                 return null;
             }
             // Only an INSERT tells what is wrong. If nothing is, the server would warn of the next load too.
