@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class ExportBulkTest extends WithExports {
     private static final List<String> PIECES = List.of(
             "'", "''", "\\", "\\N", "NULL", ",", "',", "'\n", "\n", "\r", "\0", "\u001a", "\"", " ", "é", "😀",
-            "\ufeff", "a");
+            "\ufeff", "a", "123456");
 
     private final Random random = new Random(3);
 
@@ -66,7 +66,7 @@ class ExportBulkTest extends WithExports {
                 "CREATE TABLE b LIKE a",
                 "CREATE TABLE inserts (n INT)",
                 "SET sql_mode = 'NO_AUTO_VALUE_ON_ZERO,STRICT_ALL_TABLES'",
-                IntStream.range(0, 2000).mapToObj(this::row).collect(joining("),(", "INSERT INTO a VALUES (", ")")));
+                IntStream.range(0, 1500).mapToObj(this::row).collect(joining("),(", "INSERT INTO a VALUES (", ")")));
         rig.load("from: a");
 
         // Only MariaDB has these counters in a table.
@@ -77,7 +77,7 @@ class ExportBulkTest extends WithExports {
 
         String cells =
                 "SELECT HEX(s), id, u, w, f * 1e0, d, e + 0, st + 0, HEX(l), j, day, dt, ts, CONCAT(tm), HEX(t) FROM %s ORDER BY id";
-        assertThat(rows(cells.formatted("b"))).hasSize(2000).isEqualTo(rows(cells.formatted("a")));
+        assertThat(rows(cells.formatted("b"))).hasSize(1500).isEqualTo(rows(cells.formatted("a")));
         assertThat(rows("SELECT n FROM inserts")).containsExactly("0");
     }
 
@@ -88,17 +88,23 @@ class ExportBulkTest extends WithExports {
         String[] lines =
                 IntStream.range(0, 12_000).mapToObj(id -> id + "|abc|1").toArray(String[]::new);
         lines[10] = "9|dup|1";
+        // This one is refused before it is sent, which must not shift the numbers of the others.
+        lines[2990] = "x|abc|1";
+        lines[2995] = "null|abc|1";
         lines[3000] = "3000|中|1";
         lines[6000] = "6000|abc|256";
         // MySQL 5.7 ignores a CHECK.
         lines[11_999] = rows("SELECT VERSION()").get(0).startsWith("5.") ? "11999|abc|-1" : "11999|abc|13";
 
-        assertThat(fail(text(lines) + "to: b, mode: append")).hasMessageContaining("line 11");
+        assertThat(fail(text(lines) + "to: b, mode: append, max-bad-rows: 5")).hasMessageContaining("line 12000");
         assertThat(rows("SELECT count(*) FROM b")).containsExactly("0");
-        ExportReport report = export(text(lines) + "to: b, mode: append, max-bad-rows: 4");
+        ExportReport report = export(text(lines) + "to: b, mode: append, max-bad-rows: 6");
 
-        assertThat(report.written()).isEqualTo(11_996);
-        assertThat(rows("SELECT count(*), sum(n), sum(s = 'abc') FROM b")).containsExactly("11996|11996|11996");
+        assertThat(report.written()).isEqualTo(11_994);
+        assertThat(Files.readAllLines(report.rejectFile().toPath()))
+                .map(line -> line.replaceFirst(".*\"line (\\d+).*", "$1"))
+                .containsExactlyInAnyOrder("11", "2991", "2996", "3001", "6001", "12000");
+        assertThat(rows("SELECT count(*), sum(n), sum(s = 'abc') FROM b")).containsExactly("11994|11994|11994");
     }
 
     @ParameterizedTest

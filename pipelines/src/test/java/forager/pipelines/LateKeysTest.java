@@ -60,6 +60,16 @@ class LateKeysTest {
     }
 
     @Test
+    void aLateKeyIsNoChangeOfTheSchema() throws IOException {
+        write("in.jsonl", EARLY + "{\"late\": 1}");
+        rig.load("files: in.jsonl, to: t");
+
+        rig.load("files: in.jsonl, to: t, on-schema-change: fail");
+
+        assertThat(columns()).containsExactly("id", "a", "late");
+    }
+
+    @Test
     void aLateKeyComesBeforeThoseOfLaterFiles() throws IOException {
         write("1.jsonl", EARLY + "broken\n{\"x\": 1}");
         write("2.jsonl", "{\"id\": 2, \"y\": 2, \"x\": 2}");

@@ -35,6 +35,20 @@ class PostgresExportsTest extends WithPostgres {
     }
 
     @Test
+    void textArrivesAsItIsWhereverItsSpecialCharacterStands() {
+        db.execute(
+                "CREATE TABLE a (id serial, v varchar(18))",
+                "INSERT INTO a (v) SELECT repeat('x', n) || chr(c) || repeat('N', m) FROM generate_series(0, 16) n,"
+                        + " generate_series(0, 1) m, unnest(ARRAY[1, 9, 10, 13, 32, 39, 92, 233, 128512]) c",
+                "CREATE TABLE b (LIKE a)");
+        rig.load("from: a");
+
+        export("from: a, to: b, mode: append");
+
+        assertThat(rows("TABLE b ORDER BY id")).hasSize(306).isEqualTo(rows("TABLE a ORDER BY id"));
+    }
+
+    @Test
     void aSequenceThatIsLeftBehindIsNamedWithTheStatementThatMovesIt() throws IOException {
         db.execute("CREATE TABLE t (id serial PRIMARY KEY, name text)");
         assertThat(export(text("a") + "to: t, columns: [name], mode: append").notices())

@@ -86,7 +86,9 @@ public record CellDecoders(
         ValueParser parser = ValueParser.of(type);
         boolean isTime = DateSpelling.isTime(type);
         return (value, out) -> {
-            if (value instanceof Json.Literal literal && !isTime) {
+            if (value instanceof Json.Literal literal
+                    && !isTime
+                    && !literal.text().equals(nullMarker)) {
                 parser.parse(literal.text(), out);
                 return;
             }

@@ -93,7 +93,7 @@ final class CsvFileRows extends ChunkedRows {
                         .max()
                         .orElse(-1)
                 + 1;
-        lastHeading = headings.get(Math.max(0, namedWidth - 1)).getBytes(UTF_8);
+        lastHeading = (namedWidth == 0 ? "" : headings.get(namedWidth - 1)).getBytes(UTF_8);
         hasGaps = !selective && names.contains("");
         filledAbove = new boolean[names.size()];
         checkNames(spec);

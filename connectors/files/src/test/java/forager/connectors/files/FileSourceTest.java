@@ -202,6 +202,15 @@ class FileSourceTest {
         assertThat(append()).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "\n \n"})
+    void anEmptyFileAmongOthersMayBeAllowed(String empty) throws IOException {
+        write("in/a.csv", empty);
+        write("in/b.csv", "n\n1\n");
+
+        assertThat(Load.of(folder, "in/*", "allow-empty: true", null).rows()).containsExactly("[1]");
+    }
+
     @Test
     void appendTakesOnlyTheNewRowsOfAFileThatGrew() throws IOException {
         write("in/a.csv", "n\n1");

@@ -34,6 +34,14 @@ class JsonLinesTest {
         assertThat(load(text, "types: {id: int}").rows()).containsExactly("[1, Zoë]", "[2, ∅]");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"-999", "NaN"})
+    void aNullMarkerNeedsNoQuotes(String marker) throws IOException {
+        String text = "{'a':%1$s}\n{'a':'%1$s'}\n{'a':1}".formatted(marker);
+        assertThat(load(text, "types: {a: int}, null-marker: '" + marker + "'").rows())
+                .containsExactly("[∅]", "[∅]", "[1]");
+    }
+
     @Test
     void aKeyThatComesLateIsAColumn() throws IOException {
         Load load = load("{'a':1}\n".repeat(5000) + "{'b':2}", "");

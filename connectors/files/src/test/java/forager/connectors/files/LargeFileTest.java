@@ -1,5 +1,6 @@
 package forager.connectors.files;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -117,6 +118,8 @@ class LargeFileTest {
                 "1e2",
                 "1E+2",
                 "01",
+                "12345678",
+                "0.12345678901234567",
                 "1.",
                 "-",
                 "nul",
@@ -130,7 +133,18 @@ class LargeFileTest {
                     .filter(column -> random.nextInt(8) > 0)
                     .mapToObj(column -> {
                         String key = random.nextInt(100) == 0
-                                ? pick(List.of("A", "b", "?", "other"))
+                                ? pick(List.of(
+                                        "A",
+                                        "b",
+                                        "?",
+                                        "other",
+                                        "é",
+                                        "a_long_key_1_with_an_end",
+                                        "a_long_key_2_with_an_end",
+                                        "middle_1_differs_x",
+                                        "middle_2_differs_x",
+                                        "second_1",
+                                        "second_2"))
                                 : "abcdef".substring(column, column + 1);
                         String value = random.nextInt(20) == 0
                                 ? pick(literals)
@@ -140,7 +154,7 @@ class LargeFileTest {
                                         + '"';
                         return '"' + key + pick(List.of("\":", "\": ", "\" :")) + value;
                     })
-                    .collect(joining(pick(List.of(",", ", ")), "{", "}")));
+                    .collect(joining(pick(List.of(",", ", ", " ,  ")), "{", "}")));
         }
         Path file = folder.resolve("a.jsonl");
 
@@ -163,6 +177,15 @@ class LargeFileTest {
         return load.bad().stream()
                 .map(row -> row.key() + " " + row.column() + " " + row.reason())
                 .toList();
+    }
+
+    @Test
+    void aFlatLineThatIsNoUtf8StopsTheRun() throws IOException {
+        Path file =
+                Files.writeString(folder.resolve("a.jsonl"), "{\"a\":\"x\"}\n{\"a\":\"0123456789é\"}\n", ISO_8859_1);
+
+        assertThatThrownBy(() -> Load.of(file, ""))
+                .hasMessageContaining("a.jsonl:2: This line or a later one is not UTF-8");
     }
 
     @Test
