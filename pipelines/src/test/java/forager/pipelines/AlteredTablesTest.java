@@ -111,4 +111,27 @@ class AlteredTablesTest extends WithSql {
         rig.load("from: u, checks: {sql: {loud: \"SELECT id FROM u WHERE loud(id) != '1!'\"}}");
         assertThat(rig.rows("made")).containsExactly("2!");
     }
+
+    @Test
+    void runThatAStatementHasStoppedSaysWhyAndHowToGoOn() {
+        rig.db.execute("CREATE TABLE u (id INT PRIMARY KEY, p INT)", "INSERT INTO u VALUES (1, 1)");
+        String entry = "from: u, partition-by: [p]";
+        rig.load(entry);
+        sql("ALTER TABLE u PARTITION (p = 1) RENAME TO PARTITION (p = 2)");
+        for (String mode : List.of("append", "merge", "replace-partitions")) {
+            assertThat(rig.fail(entry + ", mode: " + mode))
+                    .hasMessageContainingAll("p=2 and p=1", "renamed partition", "forager undo");
+        }
+        rig.load(entry);
+        assertThat(rig.partitions("u")).containsExactly(List.of("1"));
+
+        sql("ALTER TABLE u SET FILEFORMAT ORC");
+        assertThat(rig.fail(entry + ", format: parquet, mode: append"))
+                .hasMessageContainingAll("orc in the table", "forager undo");
+        assertThat(rig.fail(entry + ", mode: append"))
+                .hasMessageContainingAll("p=1", "SET FILEFORMAT", "INSERT OVERWRITE");
+        sql("INSERT OVERWRITE TABLE u PARTITION (p) SELECT * FROM u");
+        rig.load(entry + ", mode: append");
+        assertThat(rig.rows("u")).containsExactly("1|1", "1|1");
+    }
 }

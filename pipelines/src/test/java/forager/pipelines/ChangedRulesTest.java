@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -501,5 +502,26 @@ class ChangedRulesTest extends WithRig {
         rig.load(entry + ", mode: append" + MASK);
 
         assertNowhere("1380000000");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", ", partition-by: [part]", ", partition-by: [part], table-format: iceberg"})
+    void mergeReadsItsSourceAgainOnlyIfTheRewriteLeavesSomethingOpen(String layout) {
+        db.execute(
+                "CREATE TABLE m (id INT PRIMARY KEY, part INT, a VARCHAR(9), b VARCHAR(9), c VARCHAR(9))",
+                "INSERT INTO m VALUES (1, 1, 'abc', 'def', 'ghi'), (2, 2, 'jkl', 'mno', 'pqr')");
+        String entry = "from: m, mode: merge, cursor: id" + layout + ", mask: {";
+        Function<String, Boolean> readsAgain = masks -> {
+            boolean again = rig.load(entry + masks + "}").notices().stream()
+                    .anyMatch(notice -> notice.startsWith("Read every row"));
+            rig.assertEqualToSource(entry + masks + "}");
+            return again;
+        };
+        assertThat(readsAgain.apply("c: redact")).isFalse();
+        assertThat(readsAgain.apply("c: redact, a: {hmac: key-of-the-test}")).isFalse();
+        assertThat(readsAgain.apply("a: {hmac: key-of-the-test}")).isTrue();
+        rig.sql("INSERT INTO m SELECT * FROM m WHERE id = 1");
+        assertThat(readsAgain.apply("a: {hmac: key-of-the-test}, b: {keep-last: 1}"))
+                .isTrue();
     }
 }

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -237,5 +238,28 @@ class CompactionTest extends WithRig {
         }
         assertThat(rig.tree("t")).containsExactly("000000_0.parquet", "000000_0_copy_8.parquet");
         assertThat(ids()).containsExactly(8, 7, 6, 5, 4, 3, 2, 1, 9);
+    }
+
+    @Test
+    void loadedFileWithADamagedPageStopsNoLoad() throws IOException {
+        grow("from: t, mode: append", 8);
+        byte[] damaged = Files.readAllBytes(file("000000_0"));
+        Arrays.fill(damaged, 4, 24, (byte) 0xFF);
+        Files.write(file("000000_0"), damaged);
+        assertThat(grow("from: t, mode: append", 1).notices())
+                .singleElement()
+                .asString()
+                .contains("000000_0 was not compacted");
+        assertThat(rig.compact("t").notices()).hasSize(1);
+        assertThat(rig.tree("t")).hasSize(2);
+        assertThat(file("000000_0")).hasBinaryContent(damaged);
+    }
+
+    @Test
+    void loadedFilesKeepAColumnThatTheTableHasLost() {
+        grow(APPEND, 2);
+        rig.forgetNotes("t", "source-types", "progress");
+        rig.sql("ALTER TABLE t REPLACE COLUMNS (id INT)");
+        assertThat(rig.compact("t").notices()).singleElement().asString().contains("were not compacted");
     }
 }

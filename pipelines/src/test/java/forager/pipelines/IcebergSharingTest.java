@@ -259,6 +259,20 @@ class IcebergSharingTest extends WithIceberg {
         assertThat(ids()).isEqualTo(upTo(14));
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {APPEND, "from: t, mode: scd2"})
+    void aRunThatChangesTheLayoutNoticesRowsThatWereDeletedJustBefore(String entry) {
+        rig.load(entry);
+        other(engine -> engine.deleteWhere("id", 5));
+        insert(13);
+        String accept = "INSERT OVERWRITE TABLE default.t SELECT * FROM default.t";
+        assertThat(rig.fail(entry + BY_MONTH))
+                .hasMessageContainingAll("holds 11 rows, but the last run left 12", accept);
+        rig.sql(accept);
+        rig.load(entry + BY_MONTH);
+        assertThat(ids()).contains(13);
+    }
+
     @Test
     void aCompactionByAnotherEngineNeedsNoStatedMode() {
         String first = "from: t, partition-by: [{name: part, value: a}]";

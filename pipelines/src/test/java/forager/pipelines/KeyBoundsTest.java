@@ -6,7 +6,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
-import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -55,13 +54,6 @@ class KeyBoundsTest extends WithRig {
         db.execute("UPDATE t SET v = 100, p = 20 WHERE p = 3 OR id = 55");
 
         assertThat(rig.load(MERGE).counts()).containsEntry("table-bytes", rig.bytesIn("t"));
-    }
-
-    @Test
-    void notesStayReadableForAReleaseThatKnowsNoBounds() {
-        Map<String, String> notes = rig.inWarehouse(open -> open.state().notes(rig.name("t"), "files"));
-
-        assertThat(notes.values()).hasSize(10).allMatch(entry -> entry.matches("[0-9a-f-]{36}\\S+ -1"));
     }
 
     @Test

@@ -24,6 +24,7 @@ import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -62,8 +63,25 @@ enum LocalStorage implements Storage {
 
     @Override
     public List<Entry> list(Location folder) throws IOException {
+        // File.list takes half the system calls. It tells no reason for a failure, and may garble a name that is not
+        // ASCII.
+        Path path = folder.toPath();
+        String[] names =
+                Location.isSafeInAnyLocale(folder.path()) ? path.toFile().list() : null;
+        if (names == null || !Location.isSafeInAnyLocale(String.join("", names))) {
+            return listByPaths(path);
+        }
+        Arrays.sort(names);
+        List<Entry> entries = new ArrayList<>(names.length);
+        for (String name : names) {
+            entry(folder.resolve(name), path.resolve(name)).ifPresent(entries::add);
+        }
+        return entries;
+    }
+
+    private static List<Entry> listByPaths(Path folder) throws IOException {
         List<Entry> entries = new ArrayList<>();
-        try (DirectoryStream<Path> children = Files.newDirectoryStream(folder.toPath())) {
+        try (DirectoryStream<Path> children = Files.newDirectoryStream(folder)) {
             for (Path child : children) {
                 // By its path: a name that is not UTF-8 does not survive as a Location, yet must be listed.
                 entry(Location.of(child), child).ifPresent(entries::add);

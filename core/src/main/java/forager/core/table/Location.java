@@ -53,11 +53,15 @@ public record Location(String fileSystem, String path) {
         return true;
     }
 
+    /** Whether a local path's text is sure to be whole. Java puts a question mark for what the locale cannot spell. */
+    public static boolean isSafeInAnyLocale(String text) {
+        return isAscii(text) && text.indexOf('?') < 0;
+    }
+
     public static Location of(Path local) {
         // A path's own text loses what the locale cannot spell. Its URI does not, but is slow to get.
         String text = local.toAbsolutePath().toString();
-        return new Location(
-                "", isAscii(text) && !text.contains("?") ? text : local.toUri().getPath());
+        return new Location("", isSafeInAnyLocale(text) ? text : local.toUri().getPath());
     }
 
     /** Reads a URI or a path. A relative path starts at {@code base}, and an absolute one is in its file system. */

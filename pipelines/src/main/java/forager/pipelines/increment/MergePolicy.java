@@ -213,7 +213,9 @@ class MergePolicy extends LoadPolicy {
             return scan.missed();
         }
         validity().ifPresent(versions -> rows.keepVersions(versions.time()));
-        findings = rows.match(equality, manifest);
+        // Where all rows are read, few have a new cursor, and looking at it first would rule out too few.
+        findings = rows.match(
+                readsAll ? new RowEquality(equality.ignored(), equality.collations(), null) : equality, manifest);
         return readsAll ? Optional.empty() : missedIn(rows);
     }
 

@@ -27,6 +27,7 @@ import forager.core.value.BadValue;
 import forager.core.value.ExactCast;
 import forager.formats.FileFormats;
 import forager.formats.LiveRows;
+import forager.pipelines.increment.LostRows;
 import forager.pipelines.increment.RestatedProgress;
 import forager.pipelines.plan.RuleChange;
 import forager.pipelines.plan.TablePlan;
@@ -37,12 +38,15 @@ import forager.warehouse.Warehouse;
 import forager.warehouse.Workers;
 import forager.warehouse.WriteSpec;
 import forager.warehouse.check.FileManifest;
+import forager.warehouse.check.ManifestNotes;
 import forager.warehouse.check.Ownership;
 import forager.warehouse.match.Segment;
 import forager.warehouse.match.SegmentScanner;
 import forager.warehouse.write.BatchWriter;
+import forager.warehouse.write.CheckedCommit;
 import forager.warehouse.write.Relayout;
 import forager.warehouse.write.Rewrite;
+import forager.warehouse.write.StoredRow;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -180,17 +184,18 @@ final class StoredRows {
                     + ". Correct that row in `forager sql`, or load the table anew with --full."));
             List<DataFile> files = writer.base().filesOf(writer.base().registered());
             long rows = copy(before, files, writer);
-            writer.finish()
-                    .write(Rewrite.NONE)
-                    .check(rows)
-                    .commit(change.notes()
-                            .and(RestatedProgress.notes(lock.metadata(), change))
-                            .and(FileManifest.acrossRewrite(lock.metadata(), samePartitions))
-                            .and(
-                                    samePartitions && after.hidesPartitions()
-                                            ? withoutOldPartitions(writer.base())
-                                            : CommitMetadata.NONE)
-                            .and(attempt.task().versioning()));
+            CheckedCommit checked = writer.finish().write(Rewrite.NONE).check(rows);
+            checked.commit(change.notes()
+                    .and(RestatedProgress.notes(lock.metadata(), change))
+                    .and( // The manifests go by the partitions' names.
+                            samePartitions
+                                    ? checked.keepingManifests(change.leavesNothingToReload(plan.key()))
+                                    : ManifestNotes.keepingOnly(lock.metadata(), Set.of()))
+                    .and(
+                            samePartitions && after.hidesPartitions()
+                                    ? withoutOldPartitions(writer.base())
+                                    : CommitMetadata.NONE)
+                    .and(attempt.task().versioning()));
             run.notice("Rewrote the " + rows + " stored rows of " + after.name() + ": "
                     + String.join(", ", change.changes()) + ".");
         } catch (IOException e) {
@@ -201,7 +206,7 @@ final class StoredRows {
     /** Notes go by partition, and the names from an earlier layout may spell values that are now hidden. */
     private CommitMetadata withoutOldPartitions(BaseSnapshot base) {
         Set<String> present = Set.copyOf(Lists.map(base.registered(), base.table()::nameOf));
-        return FileManifest.keepingOnly(lock.metadata(), present).and(Ownership.keepingOnly(lock.metadata(), present));
+        return ManifestNotes.keepingOnly(lock.metadata(), present).and(Ownership.keepingOnly(lock.metadata(), present));
     }
 
     private boolean keepsHiddenPartitions(Table before, Table after) {
@@ -219,6 +224,7 @@ final class StoredRows {
 
     /** Moves the rows of an earlier layout into the present one, if the load needs them there. */
     void relayOut(WriteSpec load) {
+        lock.table().ifPresent(stored -> refuseLosses(stored, load));
         if (lock.table().filter(plan::needsRelayout).isPresent()) {
             RunContext run = attempt.run();
             Relayout.Moved moved = Relayout.before(
@@ -231,6 +237,18 @@ final class StoredRows {
                 run.notice("Moved " + moved.result().written() + " stored rows of "
                         + plan.table().name() + " into its new layout.");
             }
+        }
+    }
+
+    /** Rows are counted by partition, so only the old layout shows whether another program has deleted some. */
+    private void refuseLosses(Table stored, WriteSpec load) {
+        if (plan.migration().evolves() && !stored.isPartitionedLike(plan.table())) {
+            WriteSpec asStored =
+                    WriteSpec.of(plan.tableFormat(), stored, WriteMode.APPEND, List.of(), load.resources());
+            LostRows.refuseNewLayout(
+                    stored,
+                    FileManifest.ofEveryCursor(
+                            new BaseSnapshot(asStored, plan.tableFormat().peek(stored))));
         }
     }
 
@@ -275,7 +293,7 @@ final class StoredRows {
         scanner.workers().forEach(Segment.stored(run.storage, before, files, null), segment -> {
             DataFile file = files.get(segment.id());
             rows.add(LiveRows.count(FileFormats.of(run.storage, before, file.partition()), file));
-            RowSink.Origin origin = new FileOrigin(before.label());
+            RowSink.Origin origin = new StoredRow(before.label());
             scanner.scan(segment, columns, (batch, unused) -> writer.sink().accept(restated(batch, steps), origin));
         });
         return rows.sum();
@@ -333,12 +351,5 @@ final class StoredRows {
             }
         }
         return out;
-    }
-
-    private record FileOrigin(String source) implements RowSink.Origin {
-        @Override
-        public String key(int row) {
-            return "a stored row";
-        }
     }
 }

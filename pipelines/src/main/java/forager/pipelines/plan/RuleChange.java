@@ -114,6 +114,12 @@ public final class RuleChange {
         return found.needSource.values().stream().findFirst();
     }
 
+    /** Whether the rewritten rows have every value that a load under the new rules would give them. */
+    public boolean leavesNothingToReload(List<String> key) {
+        // A mask may make two keys one, which only a merge of all rows notices.
+        return found.erased.isEmpty() && key.stream().allMatch(this::leavesAlone);
+    }
+
     /** Whether a column of the new definition is stored under the same name, with the same values. */
     public boolean leavesAlone(String column) {
         return found.changes.isEmpty()

@@ -133,7 +133,7 @@ public final class TableLayouts {
     /** @param own whether --full would replace the table */
     static ForagerException refusal(Table table, List<String> differences, boolean own) {
         return ForagerException.invalid(table.name() + " exists with another layout:\n" + String.join("\n", differences)
-                + "\nMake the pipeline agree, or load into another table with `to`."
+                + "\nMake the pipeline agree, or load into another table with `to`. If an ALTER TABLE has just changed the table, `forager undo` takes that back."
                 + (own ? " A run with --full that replaces the whole table takes the new layout." : ""));
     }
 

@@ -13,7 +13,7 @@ import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.warehouse.Warehouse;
-import forager.warehouse.check.FileManifest;
+import forager.warehouse.check.ManifestNotes;
 import forager.warehouse.hive.FolderLock;
 import forager.warehouse.hive.publish.TableUpdate;
 import java.util.List;
@@ -86,7 +86,7 @@ public record LockedTable(Warehouse home, TableName name, TableFormat format, Ta
 
     /** Tells pipelines that these partitions lose their rows on purpose. With no partitions, the table starts anew. */
     public CommitMetadata emptied(List<Partition> partitions) {
-        return table().isPartitioned() ? FileManifest.waive(lock.metadata(), table(), partitions) : forgetProgress();
+        return table().isPartitioned() ? ManifestNotes.waive(lock.metadata(), table(), partitions) : forgetProgress();
     }
 
     /** Changes the definition alone. The table's own folder may be missing or read-only. */

@@ -14,7 +14,7 @@ import forager.query.parse.ParsedStatement;
 import forager.query.plan.RowIds;
 import forager.query.select.Query;
 import forager.query.select.ResultCursor;
-import forager.warehouse.check.FileManifest;
+import forager.warehouse.check.ManifestNotes;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -36,7 +36,7 @@ public final class Delete {
             try (SnapshotWrite write = new SnapshotWrite(run, target, target.table())) {
                 TableSnapshot base = write.base();
                 // Deleting all rows, or WHERE false, tells pipelines that the table is meant to be as it then is.
-                CommitMetadata accepted = FileManifest.settle(base);
+                CommitMetadata accepted = ManifestNotes.settle(base);
                 long rows = Ast.child(statement, HiveParser.TOK_WHERE)
                         .map(where -> write.delete(
                                 find(run, base, Ast.at(statement, 0), where),

@@ -14,7 +14,7 @@ import forager.formats.LiveRows;
 import forager.query.context.Execution;
 import forager.query.context.LockedTable;
 import forager.warehouse.Upkeep;
-import forager.warehouse.check.FileManifest;
+import forager.warehouse.check.ManifestNotes;
 import forager.warehouse.write.BatchWriter;
 import forager.warehouse.write.Rewrite;
 import java.util.BitSet;
@@ -63,7 +63,7 @@ public final class SnapshotWrite implements AutoCloseable {
 
     /** The same for the rows at these positions. Pipelines are told that they go on purpose. */
     long delete(Map<DataFile, BitSet> rows, CommitMetadata notes) {
-        CommitMetadata waiver = FileManifest.waive(
+        CommitMetadata waiver = ManifestNotes.waive(
                 target.lock().metadata(),
                 writer.spec().table(),
                 rows.keySet().stream().map(DataFile::partition).toList());

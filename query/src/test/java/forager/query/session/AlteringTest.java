@@ -73,7 +73,7 @@ class AlteringTest extends WithConsole {
     void partitionsThatShareAFolderStayApart() {
         sql.run(
                 "create external table t (n int) partitioned by (p int); insert into t values (7, 1); alter table t partition (p = 1) rename to partition (p = 2)");
-        sql.refuses("insert overwrite table t values (1, 1), (2, 2)", "would both be written to");
+        sql.refuses("insert overwrite table t values (1, 1), (2, 2)", "would both be in");
         assertThat(sql.run("""
     alter table t add partition (p = 1);
     with g as (select p, sum(n) s from t group by p) select a.p, b.p, b.s from g a, g b where a.p = 1 and b.p = 2""")).containsExactly("1\t2\t7");

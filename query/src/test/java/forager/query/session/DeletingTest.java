@@ -212,4 +212,14 @@ class DeletingTest extends WithConsole {
                 "create database e; create table e.a location 'both' as select 1 n; create table e.b (n int) location 'both'; drop database e cascade");
         assertThat(folder.resolve("both")).doesNotExist();
     }
+
+    @Test
+    void overwriteSparesAPartitionThatLinksToItsFolder() throws IOException {
+        sql.run("create table a (n int) partitioned by (j int, k int); insert into a values (1, 1, 1), (2, 2, 2)");
+        Files.createSymbolicLink(sql.warehouse.resolve("a/j=1/k=3"), sql.warehouse.resolve("a/j=1/k=1"));
+        Files.createSymbolicLink(sql.warehouse.resolve("a/j=3"), sql.warehouse.resolve("a/j=2"));
+        sql.run("alter table a add partition (j = 1, k = 3) partition (j = 3, k = 2)");
+        sql.refuses("insert overwrite table a values (7, 1, 1)", "the partition j=1/k=3 too");
+        sql.refuses("insert overwrite table a values (7, 2, 2)", "the partition j=3/k=2 too");
+    }
 }

@@ -21,7 +21,6 @@ import forager.warehouse.layout.Expiry;
 import forager.warehouse.layout.Targets;
 import java.io.IOException;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,8 +34,9 @@ public final class BaseSnapshot {
     private final WriteSpec spec;
     private final Targets targets;
     private final Optional<TableSnapshot> snapshot;
-    private final Map<List<String>, Long> listedBytes = new ConcurrentHashMap<>();
+    private final Map<List<String>, List<DataFile>> listed = new ConcurrentHashMap<>();
     private @Nullable List<Partition> registered;
+    private @Nullable List<Partition> underStaticValues;
     private List<Partition> expired = List.of();
 
     /** @param snapshot empty if the write creates the table */
@@ -54,7 +54,6 @@ public final class BaseSnapshot {
         return snapshot.map(TableSnapshot::metadata).orElse(TableMetadata.NONE);
     }
 
-    /** The definition after the write. */
     public Storage storage() {
         return spec.storage();
     }
@@ -64,6 +63,7 @@ public final class BaseSnapshot {
         return spec.keyColumns();
     }
 
+    /** The definition after the write. */
     public Table table() {
         return spec.table();
     }
@@ -90,14 +90,13 @@ public final class BaseSnapshot {
     /** All files of a partition of the existing table. */
     public List<DataFile> list(Partition partition) {
         List<DataFile> files = snapshot.orElseThrow().files(partition);
-        listedBytes.put(
-                partition.values(), files.stream().mapToLong(DataFile::size).sum());
+        listed.put(partition.values(), files);
         return files;
     }
 
-    /** By their values, the sizes of the partitions that {@link #list} was asked for. */
-    public Map<List<String>, Long> listedBytes() {
-        return new HashMap<>(listedBytes);
+    /** By their values, the files of the partitions that {@link #list} was asked for. */
+    public Map<List<String>, List<DataFile>> listed() {
+        return Collections.unmodifiableMap(listed);
     }
 
     public Optional<Expiry> expiry() {
@@ -154,8 +153,11 @@ public final class BaseSnapshot {
     }
 
     /** The partitions that the write may change. */
-    public List<Partition> underStaticValues() {
-        return all().stream().filter(this::isUnderStaticValues).toList();
+    public synchronized List<Partition> underStaticValues() {
+        if (underStaticValues == null) {
+            underStaticValues = all().stream().filter(this::isUnderStaticValues).toList();
+        }
+        return underStaticValues;
     }
 
     public boolean isUnderStaticValues(Partition partition) {

@@ -11,8 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a manifest's entry holds the bounds of a partition's keys. They follow the signature without a space, so that a release which
- * knows no bounds still finds the signature at the entry's start, and the number of rows after its only space.
+ * How a manifest's entry holds the bounds of a partition's keys. They follow the signature without a space.
  *
  * @param tag precedes them, and stands for the columns, since under others the same files may give other keys. Null if none are kept
  */
@@ -31,6 +30,10 @@ record NotedBounds(@Nullable String tag) {
                 .map(column -> column.name() + " " + column.type())
                 .collect(joining("\n"));
         return new NotedBounds(START + Sha256.hex(columns).substring(0, 12) + ":");
+    }
+
+    static boolean isIn(String entry) {
+        return entry.contains(START);
     }
 
     static String without(String entry) {

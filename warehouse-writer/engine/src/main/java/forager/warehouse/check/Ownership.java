@@ -136,8 +136,9 @@ public final class Ownership {
     }
 
     private ForagerException foreign(Location folder) {
-        return ForagerException.invalid(table.name() + " holds data that this pipeline did not write, in " + folder
-                + ". Say what should happen to it: `mode: replace` deletes it, and `mode: append` keeps it.");
+        return ForagerException.invalid(
+                table.name() + " holds data that this pipeline did not write, in " + folder
+                        + ". A statement such as INSERT or RENAME TO PARTITION leaves such data too. Say what should happen to it: `mode: replace` deletes it, and `mode: append` keeps it.");
     }
 
     /** Whether a pipeline has written any of a table's partitions. */

@@ -15,6 +15,9 @@ final class FingerprintTable {
     private final BitSet taken = new BitSet();
     private int size;
 
+    /** Only keeps the compiler from dropping the reads of {@link #prefetch}. */
+    long touched;
+
     FingerprintTable(long rows) {
         int capacity = Math.toIntExact(rows + 1);
         highs = new long[capacity];
@@ -22,6 +25,22 @@ final class FingerprintTable {
         places = new long[capacity];
         repeats = new int[capacity];
         slots = new int[Math.max(1 << 16, Integer.highestOneBit(capacity) * 4)];
+    }
+
+    /**
+     * Brings into the cache what these fingerprints will need. Each look-up in a large table would wait for memory by itself, whereas
+     * these loops have many reads under way at once.
+     */
+    void prefetch(long[] wantedLows, int from, int to) {
+        int mask = slots.length - 1;
+        long sum = 0;
+        for (int row = from; row < to; row++) {
+            sum += slots[(int) wantedLows[row] & mask];
+        }
+        for (int row = from; row < to; row++) {
+            sum += highs[slots[(int) wantedLows[row] & mask]];
+        }
+        touched = sum;
     }
 
     /** Says whether the fingerprint is new. */

@@ -10,6 +10,7 @@ import forager.core.batch.Vector;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.core.value.Words;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.SplittableRandom;
@@ -35,6 +36,7 @@ public final class Fingerprints {
     private final long highFactor;
     private final long lowFactor;
     private final Batch result = Batch.of(COLUMNS);
+    private int[] chosen = new int[0];
     private long high;
     private long low;
 
@@ -66,20 +68,55 @@ public final class Fingerprints {
 
     /** The fingerprints of the rows whose place passes the filter. Valid until the next call. */
     public Batch of(Batch rows, long firstPlace, LongPredicate filter) {
-        result.clear();
+        chosen = chosen.length < rows.size() ? new int[rows.size()] : chosen;
+        int count = 0;
         for (int row = 0; row < rows.size(); row++) {
             if (filter.test(firstPlace + row)) {
-                high = firstHigh;
-                low = firstLow;
-                for (int column = 0; column < rows.width(); column++) {
-                    mix(rows.vector(column), row);
-                }
-                ((LongVector) result.vector(0)).add(high);
-                ((LongVector) result.vector(1)).add(low);
-                ((LongVector) result.vector(2)).add(firstPlace + row);
+                chosen[count++] = row;
+            }
+        }
+        result.clear();
+        long[] highs = filled(0, count, firstHigh);
+        long[] lows = filled(1, count, firstLow);
+        long[] places = filled(2, count, firstPlace);
+        for (int i = 0; i < count; i++) {
+            places[i] += chosen[i];
+        }
+        // A column at a time, so that the processor can work on several rows at once.
+        for (int column = 0; column < rows.width(); column++) {
+            Vector vector = rows.vector(column);
+            if (vector instanceof LongVector numbers && !vector.hasNulls()) {
+                mixNumbers(numbers.values(), count, highs, lows);
+            } else {
+                mixCells(vector, count, highs, lows);
             }
         }
         return result;
+    }
+
+    private long[] filled(int column, int count, long value) {
+        LongVector vector = (LongVector) result.vector(column);
+        vector.extend(count);
+        Arrays.fill(vector.values(), 0, count, value);
+        return vector.values();
+    }
+
+    private void mixNumbers(long[] values, int count, long[] highs, long[] lows) {
+        for (int i = 0; i < count; i++) {
+            long value = values[chosen[i]];
+            highs[i] = fold(fold(highs[i] ^ 1, highFactor) ^ value, highFactor);
+            lows[i] = fold(fold(lows[i] + 1, lowFactor) + value, lowFactor);
+        }
+    }
+
+    private void mixCells(Vector vector, int count, long[] highs, long[] lows) {
+        for (int i = 0; i < count; i++) {
+            high = highs[i];
+            low = lows[i];
+            mix(vector, chosen[i]);
+            highs[i] = high;
+            lows[i] = low;
+        }
     }
 
     /** Every cell starts with its length or {@link #NULL}, so that no two rows give the same words. */
@@ -95,11 +132,9 @@ public final class Fingerprints {
             for (; at + Long.BYTES <= bytes.end(row); at += Long.BYTES) {
                 mix(Words.get(bytes.data(), at));
             }
-            long tail = 0;
-            for (; at < bytes.end(row); at++) {
-                tail = (tail << 8) | (bytes.data()[at] & 0xFF);
-            }
-            mix(tail);
+            // The last bytes, with the first of them highest.
+            int bits = (bytes.end(row) - at) * Byte.SIZE;
+            mix(bits == 0 ? 0 : Long.reverseBytes(Words.getPadded(bytes.data(), at)) >>> (Long.SIZE - bits));
         } else if (vector instanceof TimestampVector times) {
             mix(times.extraNanos(row));
             mix(times.epochMicro(row));

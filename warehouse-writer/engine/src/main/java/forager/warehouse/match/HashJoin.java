@@ -21,6 +21,8 @@ public final class HashJoin implements Closeable {
     /** With 5% more than the mean, over 40 standard deviations of a share's size. */
     private static final int SLACK = 10_000;
 
+    private static final int ROWS_PREFETCHED = 256;
+
     /** Called by one thread at a time. */
     public interface Outcome {
         /** Called once for each stored row. {@code source} may be {@link #NO_MATCH}. */
@@ -104,6 +106,7 @@ public final class HashJoin implements Closeable {
         long[] lows = column(fingerprints, 1);
         long[] places = column(fingerprints, 2);
         for (int row = 0; row < fingerprints.size(); row++) {
+            prefetch(lows, row, fingerprints.size());
             if (pairing == Pairing.LATEST) {
                 long earlier = table.replace(highs[row], lows[row], places[row]);
                 if (earlier != NO_MATCH) {
@@ -120,7 +123,14 @@ public final class HashJoin implements Closeable {
         long[] lows = column(fingerprints, 1);
         long[] places = column(fingerprints, 2);
         for (int row = 0; row < fingerprints.size(); row++) {
+            prefetch(lows, row, fingerprints.size());
             outcome.probed(places[row], table.find(highs[row], lows[row], pairing == Pairing.ONE_TO_ONE));
+        }
+    }
+
+    private void prefetch(long[] lows, int row, int rows) {
+        if (row % ROWS_PREFETCHED == 0) {
+            table.prefetch(lows, row, Math.min(rows, row + ROWS_PREFETCHED));
         }
     }
 

@@ -4,6 +4,7 @@ import forager.core.batch.Batch;
 import forager.core.batch.LongVector;
 import java.util.Arrays;
 import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** The lowest and highest value that some rows have in each integer column of their key. NULL counts as zero. */
 public final class KeyBounds {
@@ -63,6 +64,16 @@ public final class KeyBounds {
 
     long highest(int column) {
         return ends[2 * column + 1];
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof KeyBounds bounds && Arrays.equals(ends, bounds.ends);
+    }
+
+    @Override
+    public int hashCode() {
+        return Arrays.hashCode(ends);
     }
 
     @Override

@@ -4,7 +4,6 @@ import forager.core.batch.Batch;
 import forager.core.commit.DataFile;
 import forager.core.table.Location;
 import forager.core.type.Column;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,10 +30,10 @@ public final class SeenKeys {
     }
 
     /** Empty unless all of these files were read. */
-    public Optional<KeyBounds> inFiles(Collection<Location> files) {
+    public Optional<KeyBounds> inFiles(List<DataFile> files) {
         KeyBounds all = KeyBounds.EMPTY;
-        for (Location file : files) {
-            KeyBounds own = stored.get(file);
+        for (DataFile file : files) {
+            KeyBounds own = stored.get(file.location());
             if (own == null) {
                 return Optional.empty();
             }

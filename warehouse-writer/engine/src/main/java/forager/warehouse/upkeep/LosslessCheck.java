@@ -1,6 +1,7 @@
 package forager.warehouse.upkeep;
 
 import forager.core.Cancellation;
+import forager.core.Lists;
 import forager.core.batch.Batch;
 import forager.core.commit.DataFile;
 import forager.core.commit.TableCommit;
@@ -20,6 +21,7 @@ import forager.warehouse.check.Checksum;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
@@ -35,8 +37,12 @@ public final class LosslessCheck {
     private final Cancellation cancellation;
     private final FileFormat reading;
     private final AtomicInteger copies = new AtomicInteger();
+    private final boolean readsAll;
+    private volatile boolean passedUnread;
 
-    public LosslessCheck(WriteSpec spec, TableCommit commit, Cancellation cancellation) {
+    /** @param readsAll whether to read even a file that can only be damaged, which its copy would show as well */
+    public LosslessCheck(WriteSpec spec, TableCommit commit, Cancellation cancellation, boolean readsAll) {
+        this.readsAll = readsAll;
         this.commit = commit;
         this.cancellation = cancellation;
         storage = spec.storage();
@@ -47,8 +53,8 @@ public final class LosslessCheck {
 
     /**
      * @param writing the format that would write it
-     * @param loaded whether a pipeline wrote it. That is all there is to go by in a format that describes no columns
-     *     and is no text
+     * @param loaded whether a pipeline wrote it. With the table's own columns, it then holds nothing more. That is also
+     *     all there is to go by in a format that describes no columns and is no text
      */
     public boolean allows(DataFile file, FileFormat writing, boolean loaded) {
         // A file that its table records holds its columns by id and in their own types.
@@ -59,13 +65,13 @@ public final class LosslessCheck {
         try {
             Format found = FileSchemas.formatOf(storage, file.location());
             if (declared == Format.PARQUET || declared == Format.ORC || declared == Format.AVRO) {
-                return found == declared && showsAllValues(file.location(), found, writing);
+                return found == declared && showsAllValues(file.location(), found, writing, loaded);
             }
             if (table.storage().inputFormat().equals(Format.TEXT.storage().inputFormat())) {
                 return found == Format.TEXT && keepsLines(file.location(), writing);
             }
             if (loaded) {
-                read(file.location(), writing, batch -> {});
+                checkLoaded(file.location(), writing);
             }
             return loaded;
         } catch (IOException | BadValue | RuntimeException e) {
@@ -75,9 +81,32 @@ public final class LosslessCheck {
         }
     }
 
+    /** Whether a file was allowed without being read to its end. */
+    public boolean hasPassedUnread() {
+        return passedUnread;
+    }
+
+    /** Reads the columns in which the writer may refuse a value, as it does for an older Hive than the file was meant for. */
+    private void checkLoaded(Location file, FileFormat writing) throws IOException, BadValue {
+        int[] columns = IntStream.of(every(table))
+                .filter(column -> readsAll || writing.check(column).isPresent())
+                .toArray();
+        if (columns.length > 0) {
+            read(file, columns, writing, batch -> {});
+        }
+        if (columns.length < table.columns().size()) {
+            passedUnread = true;
+        }
+    }
+
     /** Reads the file by the table's columns and by its own, and compares the two. */
-    private boolean showsAllValues(Location file, Format format, FileFormat writing) throws IOException, BadValue {
+    private boolean showsAllValues(Location file, Format format, FileFormat writing, boolean loaded)
+            throws IOException, BadValue {
         Table own = FileSchemas.exactly(FileSchemas.tableOf(storage, file, format));
+        if (loaded && namesAndTypes(own).equals(namesAndTypes(table))) {
+            checkLoaded(file, writing);
+            return true;
+        }
         int[] shown = own.columns().stream()
                 .mapToInt(column -> Column.indexOf(table.columns(), column.name()))
                 .toArray();
@@ -86,7 +115,7 @@ public final class LosslessCheck {
         }
         Checksum asShown = new Checksum(shown.length);
         Checksum asStored = new Checksum(shown.length);
-        read(file, writing, batch -> asShown.add(batch.select(shown)));
+        read(file, every(table), writing, batch -> asShown.add(batch.select(shown)));
         try (FileFormat.Reader in = FileFormats.of(storage, own).open(file, every(own), null)) {
             for (Batch batch = in.next(); batch != null; batch = in.next()) {
                 asStored.add(batch);
@@ -100,7 +129,7 @@ public final class LosslessCheck {
         Location copy = commit.workFolder().resolve("trial-" + copies.getAndIncrement() + writing.extension());
         try {
             try (FileFormat.Writer out = writing.create(copy, memory)) {
-                read(file, writing, out::write);
+                read(file, every(table), writing, out::write);
             }
             try (InputStream before = open(file);
                     InputStream after = open(copy)) {
@@ -130,23 +159,28 @@ public final class LosslessCheck {
     }
 
     /** Reads by the table's columns, and throws at a value that could not be written. */
-    private void read(Location file, FileFormat writing, Workers.Task<Batch> out) throws IOException, BadValue {
-        try (FileFormat.Reader in = reading.open(file, every(table), null)) {
+    private void read(Location file, int[] columns, FileFormat writing, Workers.Task<Batch> out)
+            throws IOException, BadValue {
+        try (FileFormat.Reader in = reading.open(file, columns, null)) {
             for (Batch batch = in.next(); batch != null; batch = in.next()) {
-                check(batch, writing);
+                check(batch, columns, writing);
                 out.run(batch);
             }
         }
     }
 
-    private void check(Batch batch, FileFormat writing) throws BadValue {
+    private void check(Batch batch, int[] columns, FileFormat writing) throws BadValue {
         cancellation.check();
         for (int column = 0; column < batch.width(); column++) {
-            FileFormat.ValueCheck check = writing.check(column).orElse(null);
+            FileFormat.ValueCheck check = writing.check(columns[column]).orElse(null);
             for (int row = 0; check != null && row < batch.size(); row++) {
                 check.check(batch.vector(column), row);
             }
         }
+    }
+
+    private static List<Column> namesAndTypes(Table table) {
+        return Lists.map(table.columns(), column -> new Column(column.name(), column.type()));
     }
 
     private static int[] every(Table table) {

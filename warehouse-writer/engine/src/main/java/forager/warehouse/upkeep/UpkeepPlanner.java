@@ -34,6 +34,7 @@ public final class UpkeepPlanner {
     private final Table table;
     private final TableCommit commit;
     private final BaseSnapshot base;
+    private final LosslessCheck check;
     private final Workers workers;
     private final Cancellation cancellation;
     private final FileStyles styles;
@@ -42,7 +43,13 @@ public final class UpkeepPlanner {
     private final List<String> notices = new ArrayList<>();
 
     public UpkeepPlanner(
-            WriteSpec spec, TableCommit commit, BaseSnapshot base, Workers workers, Cancellation cancellation) {
+            WriteSpec spec,
+            TableCommit commit,
+            BaseSnapshot base,
+            LosslessCheck check,
+            Workers workers,
+            Cancellation cancellation) {
+        this.check = check;
         this.spec = spec;
         this.commit = commit;
         this.base = base;
@@ -184,7 +191,6 @@ public final class UpkeepPlanner {
             boolean own = loaded.computeIfAbsent(bucket.partition(), partition -> Ownership.isLoaded(base, partition));
             bucket.files().forEach(file -> trials.add(new Trial(file, format, own)));
         }
-        LosslessCheck check = new LosslessCheck(spec, commit, cancellation);
         Set<DataFile> allowed = ConcurrentHashMap.newKeySet();
         workers.forEach(trials, trial -> {
             if (check.allows(trial.file(), trial.format(), trial.loaded())) {

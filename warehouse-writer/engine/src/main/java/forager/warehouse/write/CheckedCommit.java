@@ -12,10 +12,14 @@ import forager.core.table.Table;
 import forager.core.table.WriteMode;
 import forager.warehouse.Upkeep;
 import forager.warehouse.check.FileManifest;
+import forager.warehouse.check.ManifestNotes;
+import forager.warehouse.check.ManifestUpdate;
 import forager.warehouse.check.PendingRows;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A write that has passed the row count, and needs only its commit. */
@@ -44,19 +48,26 @@ public final class CheckedCommit {
     public OptionalLong tableBytes() {
         try {
             TableSnapshot after = preview();
-            Map<List<String>, Long> known = writer.base.listedBytes();
-            partitions().forEach(plan -> known.remove(plan.partition().values()));
+            Map<List<String>, List<DataFile>> listed = writer.base.listed();
+            Set<List<String>> changed =
+                    partitions().map(plan -> plan.partition().values()).collect(Collectors.toSet());
             List<Partition> all = after.partitions();
-            if (all.size() - known.size() - partitions().count() > MOST_LISTED_FOR_SIZE) {
+            if (all.size()
+                            - listed.size()
+                            - changed.stream()
+                                    .filter(values -> !listed.containsKey(values))
+                                    .count()
+                    > MOST_LISTED_FOR_SIZE) {
                 return OptionalLong.empty();
             }
-            return OptionalLong.of(all.stream()
-                    .mapToLong(partition -> known.containsKey(partition.values())
-                            ? known.get(partition.values())
-                            : after.files(partition).stream()
-                                    .mapToLong(DataFile::size)
-                                    .sum())
-                    .sum());
+            long bytes = 0;
+            for (Partition partition : all) {
+                List<DataFile> known = changed.contains(partition.values()) ? null : listed.get(partition.values());
+                for (DataFile file : known != null ? known : after.files(partition)) {
+                    bytes += file.size();
+                }
+            }
+            return OptionalLong.of(bytes);
         } catch (ForagerException e) {
             return OptionalLong.empty();
         }
@@ -112,8 +123,13 @@ public final class CheckedCommit {
 
     /** The metadata that makes a cursor's manifest follow this commit. */
     public CommitMetadata tracking(FileManifest manifest) {
-        return manifest.after(
-                pending, this::preview, !replaces() && writer.matcher.deleted() == 0, writer.matcher.seenKeys());
+        return new ManifestUpdate(manifest, pending, this::preview, writer.matcher.seenKeys())
+                .notes(!replaces() && writer.matcher.deleted() == 0);
+    }
+
+    /** For a commit that writes the stored rows anew: see {@link ManifestNotes#acrossRewrite}. */
+    public CommitMetadata keepingManifests(boolean whole) {
+        return ManifestNotes.acrossRewrite(writer.base, pending, whole);
     }
 
     /** Makes the rows visible, together with the metadata. */
@@ -126,10 +142,10 @@ public final class CheckedCommit {
                 .toList();
         writer.commit.commit(
                 pending,
-                FileManifest.waive(writer.base.metadata(), table, replaced)
+                ManifestNotes.waive(writer.base.metadata(), table, replaced)
                         .and(
                                 writer.spec.upkeep().compacts() == Upkeep.Compacts.ALL
-                                        ? FileManifest.follow(writer.base, pending)
+                                        ? ManifestNotes.acrossCompaction(writer.base, pending)
                                         : CommitMetadata.NONE)
                         .and(files.ownership().after(pending))
                         .and(files.upkeep().notes())

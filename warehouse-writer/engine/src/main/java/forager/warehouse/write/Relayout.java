@@ -14,7 +14,7 @@ import forager.core.type.Column;
 import forager.core.work.Budget;
 import forager.warehouse.Upkeep;
 import forager.warehouse.WriteSpec;
-import forager.warehouse.check.FileManifest;
+import forager.warehouse.check.ManifestNotes;
 import forager.warehouse.match.Segment;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -28,13 +28,6 @@ public final class Relayout {
     /** @param files those that the rows have left */
     public record Moved(int files, WriteResult result) {
         static final Moved NOTHING = new Moved(0, WriteResult.NOTHING);
-    }
-
-    private record StoredRow(String source) implements RowSink.Origin {
-        @Override
-        public String key(int row) {
-            return "a stored row";
-        }
     }
 
     private Relayout() {}
@@ -65,7 +58,7 @@ public final class Relayout {
             CommitMetadata losses =
                     files.stream().allMatch(file -> file.partition().isKnown())
                             ? CommitMetadata.NONE
-                            : FileManifest.acrossMove(writer.base);
+                            : ManifestNotes.acrossMove(writer.base);
             return new Moved(
                     files.size(),
                     writer.finish()

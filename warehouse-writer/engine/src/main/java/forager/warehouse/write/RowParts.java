@@ -11,6 +11,7 @@ import forager.core.table.Partition;
 import forager.warehouse.shuffle.ShuffledFile;
 import forager.warehouse.staging.StagingSink;
 import forager.warehouse.staging.StagingTable;
+import forager.warehouse.upkeep.LosslessCheck;
 import forager.warehouse.upkeep.UpkeepPlan;
 import forager.warehouse.upkeep.UpkeepPlanner;
 import java.io.IOException;
@@ -88,8 +89,9 @@ public final class RowParts {
     }
 
     /** @param rewritten the partitions whose files are all written anew */
-    UpkeepPlan upkeep(List<Partition> rewritten) throws IOException {
-        return new UpkeepPlanner(writer.spec, writer.commit, writer.base, writer.scanner.workers(), writer.cancellation)
+    UpkeepPlan upkeep(List<Partition> rewritten, LosslessCheck check) throws IOException {
+        return new UpkeepPlanner(
+                        writer.spec, writer.commit, writer.base, check, writer.scanner.workers(), writer.cancellation)
                 .plan(
                         sink.format,
                         numbers.keySet(),

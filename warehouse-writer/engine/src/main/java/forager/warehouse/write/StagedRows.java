@@ -24,6 +24,7 @@ import forager.warehouse.match.RowVersions;
 import forager.warehouse.match.Segment;
 import forager.warehouse.match.SourceKeys;
 import forager.warehouse.staging.StagingSink;
+import forager.warehouse.upkeep.LosslessCheck;
 import forager.warehouse.upkeep.UpkeepPlan;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -126,14 +127,10 @@ public final class StagedRows {
 
     /** The stored files that a merge must open: all if it looks for deleted keys, and otherwise those whose bounds allow a match. */
     private List<DataFile> candidates(@Nullable FileManifest manifest) throws IOException {
-        List<Partition> partitions = base.underStaticValues();
         if (sourceKeys == null && areLocal() && manifest != null && manifest.knowsBounds()) {
-            KeyRanges.OfKey keys = incomingKeys();
-            return base.filesOf(partitions.stream()
-                    .filter(partition -> manifest.mayHold(partition, keys))
-                    .toList());
+            return base.filesOf(manifest.mayHold(incomingKeys()));
         }
-        List<DataFile> files = base.filesOf(partitions);
+        List<DataFile> files = base.filesOf(base.underStaticValues());
         return sourceKeys != null || !areLocal() || files.stream().allMatch(file -> file.details() == null)
                 ? files
                 : base.filesWhere(incomingKeys().filters());
@@ -188,39 +185,58 @@ public final class StagedRows {
                 versions.end(
                         Segment.stored(base.storage(), table, merged, null), writer.matcher.outdated, rewrite.erased());
             }
-            RowParts parts = new RowParts(writer);
-            List<Partition> rewritten = rewrite.partitionsIn(base);
-            UpkeepPlan upkeep = parts.upkeep(rewritten);
-            FilePlan plan = writer.commit.plan(new RowChanges(
-                    base.underStaticValues(),
-                    writer.sink.targets.onlyPartition(),
-                    parts.counts(),
-                    merged.stream()
-                            .filter(file -> !writer.matcher.outdatedIn(file).isEmpty())
-                            .collect(Collectors.toMap(
-                                    file -> file,
-                                    writer.matcher::outdatedIn,
-                                    (first, second) -> first,
-                                    LinkedHashMap::new)),
-                    writer.matcher::rowsLeftIn,
-                    rewritten,
-                    upkeep.extension(),
-                    List.copyOf(upkeep.compactions().keySet()),
-                    upkeep.expired()));
-            Ownership ownership = new Ownership(writer.spec, base, plan);
-            ownership.refuseForeign();
-            refuseEmptying(plan, merged);
-            return new WrittenFiles(
-                    writer,
-                    plan,
-                    upkeep,
-                    parts.write(plan, upkeep, rewrite.erased()),
-                    ownership,
-                    rechecked == null ? 0 : rechecked.rows(),
-                    versions != null);
+            LosslessCheck quick =
+                    new LosslessCheck(writer.spec, writer.commit, writer.cancellation, /* readsAll= */ false);
+            try {
+                return write(rewrite, merged, quick);
+            } catch (IOException | RuntimeException e) {
+                writer.cancellation.check();
+                if (!quick.hasPassedUnread()) {
+                    throw e;
+                }
+                // A file that was to be compacted may be damaged. That must not stop the write, so find it and leave it
+                // alone.
+                return write(
+                        rewrite,
+                        merged,
+                        new LosslessCheck(writer.spec, writer.commit, writer.cancellation, /* readsAll= */ true));
+            }
         } catch (IOException e) {
             throw ForagerException.io("write the files of " + table.label(), e);
         }
+    }
+
+    private WrittenFiles write(Rewrite rewrite, List<DataFile> merged, LosslessCheck check) throws IOException {
+        RowParts parts = new RowParts(writer);
+        List<Partition> rewritten = rewrite.partitionsIn(base);
+        UpkeepPlan upkeep = parts.upkeep(rewritten, check);
+        FilePlan plan = writer.commit.plan(new RowChanges(
+                base.underStaticValues(),
+                writer.sink.targets.onlyPartition(),
+                parts.counts(),
+                merged.stream()
+                        .filter(file -> !writer.matcher.outdatedIn(file).isEmpty())
+                        .collect(Collectors.toMap(
+                                file -> file,
+                                writer.matcher::outdatedIn,
+                                (first, second) -> first,
+                                LinkedHashMap::new)),
+                writer.matcher::rowsLeftIn,
+                rewritten,
+                upkeep.extension(),
+                List.copyOf(upkeep.compactions().keySet()),
+                upkeep.expired()));
+        Ownership ownership = new Ownership(writer.spec, base, plan);
+        ownership.refuseForeign();
+        refuseEmptying(plan, merged);
+        return new WrittenFiles(
+                writer,
+                plan,
+                upkeep,
+                parts.write(plan, upkeep, rewrite.erased()),
+                ownership,
+                rechecked == null ? 0 : rechecked.rows(),
+                versions != null);
     }
 
     private void refuseEmptying(FilePlan plan, List<DataFile> merged) throws IOException {

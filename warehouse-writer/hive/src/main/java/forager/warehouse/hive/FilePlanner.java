@@ -21,8 +21,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which files a write adds and which it removes. A file that loses a row is written anew. */
 final class FilePlanner {
@@ -31,11 +33,20 @@ final class FilePlanner {
     private final WriteMode mode;
     private final OutputPolicy policy;
     private final RowChanges changes;
+    private final Supplier<List<Partition>> stored;
     private final int buckets;
     private final Set<Location> losingRows;
     private final Map<List<String>, List<RowChanges.Compaction>> compactions;
+    private @Nullable Map<Location, Partition> byFolder;
 
-    FilePlanner(FolderFormat format, WriteRequest request, OutputPolicy policy, RowChanges changes) {
+    /** @param stored gives all of the table's partitions, also those outside the write's scope */
+    FilePlanner(
+            FolderFormat format,
+            WriteRequest request,
+            OutputPolicy policy,
+            RowChanges changes,
+            Supplier<List<Partition>> stored) {
+        this.stored = stored;
         this.format = format;
         this.policy = policy;
         this.changes = changes;
@@ -92,6 +103,12 @@ final class FilePlanner {
     private PartitionPlan plan(Partition partition, boolean registered, boolean rewritten) throws IOException {
         List<DataFile> before = format.files(partition, policy);
         boolean gotRows = changes.parts().containsKey(partition.values());
+        if (!registered && !before.isEmpty()) {
+            Partition other = storedIn(partition.location());
+            if (other != null && !isDroppedByReplace(other)) {
+                throw sharedFolder(other, partition);
+            }
+        }
         if (mode == WriteMode.REPLACE || (mode == WriteMode.REPLACE_PARTITIONS && gotRows)) {
             if (policy.sharesFolder()) {
                 HiveFiles.checkAppendable(table, partition, /* registered= */ true, before);
@@ -122,6 +139,20 @@ final class FilePlanner {
                 ? newFiles(partition, byChange.getOrDefault(false, List.of()), changed)
                 : List.of();
         return compacting(new PartitionPlan(partition, before, changed, added, false), due);
+    }
+
+    private @Nullable Partition storedIn(Location folder) {
+        if (byFolder == null) {
+            byFolder = stored.get().stream()
+                    .collect(Collectors.toMap(Partition::location, each -> each, (first, second) -> first));
+        }
+        return byFolder.get(folder);
+    }
+
+    private boolean isDroppedByReplace(Partition partition) {
+        return mode == WriteMode.REPLACE
+                && changes.scope().contains(partition)
+                && !changes.parts().containsKey(partition.values());
     }
 
     /** A compacted file takes its bucket's first free name, which is often that of one of its parts. */
@@ -156,11 +187,16 @@ final class FilePlanner {
             Partition partition = plan.partition();
             Partition other = plan.added().isEmpty() ? null : filled.put(partition.location(), partition);
             if (other != null) {
-                throw ForagerException.invalid("The partitions " + table.nameOf(other) + " and "
-                        + table.nameOf(partition) + " of " + table.name() + " would both be written to "
-                        + partition.location() + ". Give each a folder of its own.");
+                throw sharedFolder(other, partition);
             }
         }
+    }
+
+    private ForagerException sharedFolder(Partition one, Partition other) {
+        return ForagerException.invalid("The partitions " + table.nameOf(one) + " and " + table.nameOf(other) + " of "
+                + table.name() + " would both be in " + other.location()
+                + ". A renamed partition of an external table keeps the folder of its old name."
+                + "\nGive it that name back, as `forager undo` does, or give each a folder of its own.");
     }
 
     private List<PartitionPlan.NewFile> newFiles(Partition partition, List<DataFile> kept, List<DataFile> changed)

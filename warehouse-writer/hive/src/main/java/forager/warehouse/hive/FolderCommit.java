@@ -35,7 +35,7 @@ final class FolderCommit implements TableCommit {
     private final Table table;
     private final OutputPolicy policy;
     private final SuccessMarker marker;
-    private final Optional<FolderSnapshot> base;
+    private final Optional<TableSnapshot> base;
     private final boolean repartitions;
     private final AtomicInteger filesStarted = new AtomicInteger();
     private @Nullable Location workFolder;
@@ -49,14 +49,16 @@ final class FolderCommit implements TableCommit {
         marker = new SuccessMarker(
                 format.storage, request, policy, format.state().catalog());
         marker.refuseUsed();
-        base = format.peek(lock.table(), table);
+        base = format.existing(lock.table(), table)
+                .map(before ->
+                        new FolderSnapshot(format, before, () -> lock.current().partitions(), () -> {}));
         repartitions =
                 base.filter(before -> !before.table().isPartitionedLike(table)).isPresent();
     }
 
     @Override
     public Optional<TableSnapshot> base() {
-        return base.map(TableSnapshot.class::cast);
+        return base;
     }
 
     @Override
@@ -71,7 +73,7 @@ final class FolderCommit implements TableCommit {
 
     @Override
     public FilePlan plan(RowChanges changes) throws IOException {
-        List<PartitionPlan> plans = new FilePlanner(format, request, policy, changes).plan();
+        List<PartitionPlan> plans = new FilePlanner(format, request, policy, changes, this::partitionsBefore).plan();
         boolean replacesAll = repartitions
                 || (request.mode() == WriteMode.REPLACE
                         && !policy.sharesFolder()
@@ -108,9 +110,8 @@ final class FolderCommit implements TableCommit {
 
     @Override
     public TableSnapshot preview(PendingCommit pending) {
-        List<Partition> stored = repartitions
-                ? List.of()
-                : base.map(FolderSnapshot::partitionsAsLastRead).orElse(List.of());
+        List<Partition> stored =
+                table.isPartitioned() && !repartitions ? lock.asLastRead().partitions() : partitionsBefore();
         return new PreviewSnapshot(format.storage, table, stored, pending, lock.metadata());
     }
 

@@ -105,11 +105,7 @@ public abstract sealed class FolderFormat implements TableFormat permits HiveFor
 
     @Override
     public Optional<TableSnapshot> peek(Table planned) {
-        return peek(table(planned.name()), planned).map(TableSnapshot.class::cast);
-    }
-
-    Optional<FolderSnapshot> peek(Optional<Table> stored, Table planned) {
-        return existing(stored, planned).map(table -> new FolderSnapshot(this, table, () -> {}));
+        return existing(table(planned.name()), planned).map(table -> new FolderSnapshot(this, table, () -> {}));
     }
 
     @Override

@@ -14,6 +14,7 @@ import forager.core.commit.TableVersion;
 import forager.core.commit.Versioning;
 import forager.core.commit.WriteRequest;
 import forager.core.table.Location;
+import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.core.table.TableName;
 import forager.warehouse.hive.guard.DeletionGuard;
@@ -39,6 +40,9 @@ public final class FolderLock implements TableLock {
     private boolean workFolderUsed;
     private boolean baseKnown;
     private Optional<Table> base = Optional.empty();
+
+    /** As they were last read, unless there has been a commit since. */
+    private volatile @Nullable List<Partition> partitions;
 
     private FolderLock(FolderFormat format, TableName name, Committer committer) {
         this.format = format;
@@ -77,6 +81,24 @@ public final class FolderLock implements TableLock {
         return base;
     }
 
+    /** What the catalog holds now. Only a metastore is asked again, since nothing else can change past this lock. */
+    public CommitBase current() {
+        if (format.warehouse.settings().metastore() != null) {
+            partitions = null;
+        }
+        return asLastRead();
+    }
+
+    /** Spares a reading of a metastore where nothing is deleted on the strength of the answer. */
+    CommitBase asLastRead() {
+        List<Partition> known = partitions;
+        CommitBase found = known != null
+                ? new CommitBase(table().orElse(null), known)
+                : CommitBase.of(table(), format.state().catalog());
+        partitions = found.partitions();
+        return found;
+    }
+
     @Override
     public TableMetadata metadata() {
         return format.metadata(name);
@@ -108,12 +130,7 @@ public final class FolderLock implements TableLock {
     @Override
     public void restore(TableVersion version) {
         Optional<Table> before = table();
-        Reversal reversal = new Reversal(
-                format.storage,
-                format.state(),
-                name,
-                CommitBase.of(before, format.state().catalog()),
-                version);
+        Reversal reversal = new Reversal(format.storage, format.state(), name, current(), version);
         try {
             TableUpdate update = reversal.update();
             publish(update, planner(update.notes(), reversal.entries()));
@@ -175,7 +192,12 @@ public final class FolderLock implements TableLock {
         Optional<Table> expected = table();
         Location folder = workFolderFor(update);
         workFolderUsed = true;
-        format.publisher().publish(update, expected, folder, versions, committer);
+        CommitBase before = current();
+        try {
+            format.publisher().publish(update, before, folder, versions, committer);
+        } finally {
+            partitions = null;
+        }
         // A metastore may store a new definition in its own way.
         baseKnown = expected.equals(Optional.ofNullable(update.change().table()));
     }
@@ -200,6 +222,8 @@ public final class FolderLock implements TableLock {
         format.publisher().rename(name, target.name, committer);
         baseKnown = false;
         target.baseKnown = false;
+        partitions = null;
+        target.partitions = null;
     }
 
     /** Deletes a work folder, unless a journal still needs the files in it. What stays is cleared by a later run. */

@@ -8,16 +8,22 @@ import forager.core.commit.WriteRequest;
 import forager.core.table.Partition;
 import forager.core.table.Table;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 
 /** Lists a table's folders on demand. It holds still as long as a lock keeps commits out. */
 final class FolderSnapshot implements TableSnapshot {
     private final FolderFormat format;
     private final Table table;
+    private final Supplier<List<Partition>> partitions;
     private final Runnable unlock;
-    private volatile @Nullable List<Partition> lastRead;
 
     FolderSnapshot(FolderFormat format, Table table, Runnable unlock) {
+        this(format, table, () -> format.state().catalog().partitions(table.name()), unlock);
+    }
+
+    /** @param partitions gives them as they are at that moment, if the table has partition columns */
+    FolderSnapshot(FolderFormat format, Table table, Supplier<List<Partition>> partitions, Runnable unlock) {
+        this.partitions = partitions;
         this.format = format;
         this.table = table;
         this.unlock = unlock;
@@ -30,15 +36,7 @@ final class FolderSnapshot implements TableSnapshot {
 
     @Override
     public List<Partition> partitions() {
-        List<Partition> now = format.state().catalog().partitionsOrWhole(table);
-        lastRead = now;
-        return now;
-    }
-
-    /** Spares a reading of the catalog where nothing is deleted on the strength of the answer. */
-    List<Partition> partitionsAsLastRead() {
-        List<Partition> known = lastRead;
-        return known != null ? known : partitions();
+        return table.isPartitioned() ? partitions.get() : List.of(Partition.in(table, List.of()));
     }
 
     @Override

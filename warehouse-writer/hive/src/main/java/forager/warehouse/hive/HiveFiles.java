@@ -5,7 +5,6 @@ import forager.core.commit.DataFile;
 import forager.core.storage.Storage;
 import forager.core.table.Location;
 import forager.core.table.Partition;
-import forager.core.table.PartitionNames;
 import forager.core.table.Table;
 import java.io.IOException;
 import java.util.List;
@@ -40,9 +39,9 @@ public final class HiveFiles {
         if (partition.storage() != null
                 && (table.bucketing() != null || !partition.storage().equals(table.storage()))) {
             throw ForagerException.invalid(
-                    "The partition "
-                            + PartitionNames.path(table.partitionColumns(), partition.values()) + " of " + table.name()
-                            + " has another format or other buckets than the table, so rows cannot be added to it. Replace it first.");
+                    "The partition " + table.nameOf(partition) + " of " + table.name()
+                            + " has another format or other buckets than the table, as after SET FILEFORMAT, so rows cannot be added to it."
+                            + "\nConvert it with an INSERT OVERWRITE of its own rows in `forager sql`, or give the table the partition's format again.");
         }
     }
 

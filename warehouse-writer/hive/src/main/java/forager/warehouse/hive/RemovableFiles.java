@@ -81,7 +81,7 @@ final class RemovableFiles {
         }
         if (!inside.isEmpty()) {
             DeletionGuard guard = lock.guard();
-            CommitBase base = CommitBase.of(lock.table(), format.state().catalog());
+            CommitBase base = lock.current();
             if (refusal(guard, base, inside).isPresent()) {
                 inside.forEach(partition ->
                         refusal(guard, base, List.of(partition)).ifPresent(reason -> obstacles.put(partition, reason)));

@@ -82,20 +82,15 @@ public final class Publisher {
     }
 
     /**
-     * @param expected the definition that the update was made from
+     * @param base has the definition that the update was made from, and the partitions as they are now
      * @param workFolder exists, and is on the table's file system
      */
     public void publish(
-            TableUpdate update,
-            Optional<Table> expected,
-            Location workFolder,
-            VersionPlanner planner,
-            Committer committer)
+            TableUpdate update, CommitBase base, Location workFolder, VersionPlanner planner, Committer committer)
             throws IOException {
         TableName table = update.change().name();
         Cancellation cancellation = committer.cancellation();
-        CommitBase.checkCurrent(expected.orElse(null), table, state.catalog());
-        CommitBase base = CommitBase.of(expected, state.catalog());
+        CommitBase.checkCurrent(base.table(), table, state.catalog());
         base.checkPartitions(update);
         committer.scope().guard(claims, table).check(update, base);
         VersionPlan versions = planner.plan(update, base, workFolder);

@@ -1,0 +1,106 @@
+package forager.warehouse.check;
+
+import forager.core.commit.CommitMetadata;
+import forager.core.commit.PartitionPlan;
+import forager.core.commit.PendingCommit;
+import forager.core.commit.TableMetadata;
+import forager.core.commit.TableSnapshot;
+import forager.core.table.Partition;
+import forager.core.table.Table;
+import forager.warehouse.BaseSnapshot;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** What a commit saves so that the {@linkplain FileManifest manifests} of a table's cursors stay true, if it is not their own load. */
+public final class ManifestNotes {
+    /** A key is the name of a cursor, which ends in a line break, and then that of a partition. */
+    static final String TOPIC = "files";
+
+    /** In place of an entry: a statement or another job has removed rows on purpose. */
+    private static final String WAIVED = "waived";
+
+    private ManifestNotes() {}
+
+    static String partitionIn(String key) {
+        return key.substring(key.indexOf('\n') + 1);
+    }
+
+    /** Tells every cursor of a table that these partitions lose rows on purpose. */
+    public static CommitMetadata waive(TableMetadata saved, Table table, Collection<Partition> partitions) {
+        Set<String> paths = partitions.stream().map(table::nameOf).collect(Collectors.toSet());
+        return paths.isEmpty()
+                ? CommitMetadata.NONE
+                : new CommitMetadata(saved.topic(TOPIC).keySet().stream()
+                        .filter(key -> paths.contains(partitionIn(key)))
+                        .map(key -> new CommitMetadata.Note(TOPIC, key, WAIVED))
+                        .toList());
+    }
+
+    /** Settles what no statement about one partition can: a hidden rollback, and rows missing from an earlier layout. */
+    public static CommitMetadata settle(TableSnapshot base) {
+        TableMetadata saved = base.metadata();
+        return CommitMetadata.removing(
+                        TableMetadata.AHEAD, saved.topic(TableMetadata.AHEAD).keySet())
+                .and(waive(
+                        saved,
+                        base.table(),
+                        base.partitions().stream()
+                                .filter(each -> !each.isKnown())
+                                .toList()));
+    }
+
+    /** Forgets every partition but those of these names. */
+    public static CommitMetadata keepingOnly(TableMetadata saved, Set<String> partitions) {
+        return CommitMetadata.removing(
+                TOPIC,
+                saved.topic(TOPIC).keySet().stream()
+                        .filter(key -> !partitions.contains(partitionIn(key)))
+                        .collect(Collectors.toSet()));
+    }
+
+    /** For a commit that only compacts: every cursor that was good for the old files is good for the new ones. */
+    public static CommitMetadata acrossCompaction(BaseSnapshot base, PendingCommit pending) {
+        return CommitMetadata.of(TOPIC, followed(base, pending));
+    }
+
+    /**
+     * For a commit that writes the same rows anew, in place of {@link #waive}. The counts stay, so a loss is still noticed.
+     *
+     * @param whole whether the rows are then just what their source would give. If not, a merge reads it again
+     */
+    public static CommitMetadata acrossRewrite(BaseSnapshot base, PendingCommit pending, boolean whole) {
+        Map<String, String> entries = new HashMap<>(base.metadata().topic(TOPIC));
+        entries.putAll(whole ? followed(base, pending) : Map.of());
+        // The bounds may be values that a new mask hides.
+        entries.replaceAll((key, entry) -> NotedBounds.without(entry));
+        return CommitMetadata.of(TOPIC, entries);
+    }
+
+    /** The entries that have the files before a commit, as they are for the files after it. */
+    private static Map<String, String> followed(BaseSnapshot base, PendingCommit pending) {
+        Map<String, PartitionPlan> plans = pending.plan().partitions().stream()
+                .collect(Collectors.toMap(plan -> base.table().nameOf(plan.partition()), plan -> plan));
+        Map<String, String> entries = new HashMap<>();
+        base.metadata().topic(TOPIC).forEach((key, entry) -> {
+            PartitionPlan plan = plans.get(partitionIn(key));
+            if (plan != null) {
+                String signature = Signatures.of(plan.partition(), plan.before());
+                if (entry.startsWith(signature)) {
+                    entries.put(
+                            key, Signatures.after(plan.before(), plan, pending) + entry.substring(signature.length()));
+                }
+            }
+        });
+        return entries;
+    }
+
+    /** For a commit that moves rows to other partitions: marks each cursor's losses, which the counts would no longer show. */
+    public static CommitMetadata acrossMove(BaseSnapshot base) {
+        Map<String, String> marks = new HashMap<>();
+        FileManifest.ofEveryCursor(base).forEach(manifest -> marks.putAll(manifest.markOfLosses()));
+        return CommitMetadata.of(TableMetadata.AHEAD, marks);
+    }
+}
