@@ -55,8 +55,11 @@ public record Analysis(
     static final class Shared {
         final List<SqlBuilder.Nested> subqueries = new ArrayList<>();
         final Map<ASTNode, String> unqualifiedNames = new HashMap<>();
-        final Instant started = Instant.now().truncatedTo(ChronoUnit.MILLIS);
         final UserCalls userCalls = new UserCalls();
+
+        @Nullable
+        Instant started;
+
         int fields;
         int blocks;
     }
@@ -209,6 +212,9 @@ public record Analysis(
     }
 
     Instant started() {
+        if (shared.started == null) {
+            shared.started = context.now().truncatedTo(ChronoUnit.MILLIS);
+        }
         return shared.started;
     }
 

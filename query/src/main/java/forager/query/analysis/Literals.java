@@ -4,7 +4,6 @@ import forager.query.function.Expr;
 import forager.query.function.Expr.Constant;
 import forager.query.function.Types;
 import forager.query.parse.Ast;
-import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.Optional;
@@ -56,9 +55,8 @@ final class Literals {
 
     /** The value of a function without arguments that asks about the session. */
     static Optional<Expr> ofSession(Analysis analysis, String function) {
-        Instant now = analysis.started();
-        Supplier<LocalDateTime> local =
-                () -> LocalDateTime.ofInstant(now, SessionState.get().getConf().getLocalTimeZone());
+        Supplier<LocalDateTime> local = () -> LocalDateTime.ofInstant(
+                analysis.started(), SessionState.get().getConf().getLocalTimeZone());
         return Optional.ofNullable(
                 switch (function) {
                     case "current_date" ->
@@ -69,7 +67,10 @@ final class Literals {
                                 Types.TIMESTAMP,
                                 new TimestampWritableV2(Timestamp.ofEpochMilli(
                                         local.get().toInstant(ZoneOffset.UTC).toEpochMilli())));
-                    case "unix_timestamp" -> new Constant(Types.BIGINT, new LongWritable(now.getEpochSecond()));
+                    case "unix_timestamp" ->
+                        new Constant(
+                                Types.BIGINT,
+                                new LongWritable(analysis.started().getEpochSecond()));
                     case "current_database", "current_schema" ->
                         Constant.of(analysis.context().database());
                     case "current_catalog" -> Constant.of("hive");

@@ -142,6 +142,11 @@ public final class Workspace implements AutoCloseable {
         return existingWarehouse().map(Warehouse::catalog).or(() -> Optional.ofNullable(unmade().loneMetastore()));
     }
 
+    /** Empty until a statement has opened the warehouse. */
+    Optional<Catalog> openCatalog() {
+        return Optional.ofNullable(warehouse).map(Warehouse::catalog);
+    }
+
     /** Other programs' catalogs may have tables before the warehouse is made. */
     private WarehouseView unmade() {
         unmade = unmade != null ? unmade : WarehouseView.open(storage, requireNonNull(store));

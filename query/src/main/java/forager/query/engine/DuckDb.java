@@ -48,7 +48,7 @@ public final class DuckDb implements AutoCloseable {
         try {
             // DuckDB would make the folder for the rows that it spills, but open to all users.
             folder = Files.createTempDirectory(Files.createDirectories(scratch), "query-");
-            instance = DuckDbInstance.take();
+            instance = DuckDbInstance.take(folder);
             connection = connect();
         } catch (IOException e) {
             throw ForagerException.io("make the scratch folder " + scratch, e);
@@ -61,7 +61,6 @@ public final class DuckDb implements AutoCloseable {
         try {
             instance.set("memory_limit", memory + "B");
             instance.set("threads", Integer.toString(threads()));
-            instance.set("temp_directory", folder.toString());
             instance.set(DISABLED_OPTIMIZERS, "");
             return instance.connect();
         } catch (SQLException e) {
@@ -73,7 +72,7 @@ public final class DuckDb implements AutoCloseable {
     /** Loads the native library, and starts a database for the next query. */
     public static void load() {
         try {
-            DuckDbInstance.take().giveBack();
+            DuckDbInstance.start();
         } catch (SQLException e) {
             throw new IllegalStateException(e);
         }

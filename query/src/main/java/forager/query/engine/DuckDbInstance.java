@@ -1,5 +1,6 @@
 package forager.query.engine;
 
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
@@ -31,11 +32,36 @@ final class DuckDbInstance {
         owner = (DuckDBConnection) new DuckDBDriver().connect("jdbc:duckdb:", fixed);
     }
 
-    static DuckDbInstance take() throws SQLException {
+    /** Starts the spare one. */
+    static void start() throws SQLException {
+        if (SPARE.get() == null) {
+            new DuckDbInstance().giveBack();
+        }
+    }
+
+    /** @param folder where it may spill */
+    static DuckDbInstance take(Path folder) throws SQLException {
         // The driver lists every function that was ever registered, which in a server would never end.
         DuckDBDriver.clearFunctionsRegistry();
         DuckDbInstance spare = SPARE.getAndSet(null);
-        return spare != null ? spare : new DuckDbInstance();
+        if (spare != null) {
+            try {
+                return spare.spillingInto(folder);
+            } catch (SQLException spilled) {
+                // DuckDB never lets go of a folder that it has spilled into.
+            }
+        }
+        return new DuckDbInstance().spillingInto(folder);
+    }
+
+    private DuckDbInstance spillingInto(Path folder) throws SQLException {
+        try {
+            set("temp_directory", folder.toString());
+            return this;
+        } catch (SQLException e) {
+            close();
+            throw e;
+        }
     }
 
     /** A name for a function or table, which no earlier query has used. */
@@ -66,13 +92,6 @@ final class DuckDbInstance {
 
     /** Keeps it for the next query if it can, and otherwise closes it. */
     void giveBack() throws SQLException {
-        try {
-            set("temp_directory", "");
-        } catch (SQLException spilled) {
-            // DuckDB never lets go of a folder that it has spilled into.
-            close();
-            return;
-        }
         if (!SPARE.compareAndSet(null, this)) {
             close();
         }

@@ -6,6 +6,7 @@ import forager.core.table.TableName;
 import forager.query.function.HiveSession;
 import forager.query.function.UserFunction;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -44,6 +45,11 @@ public interface QueryContext {
     /** The zone in which points in time are shown. */
     default ZoneId zone() {
         return HiveSession.of(this::setting).zone();
+    }
+
+    /** For {@code current_timestamp} and the like. */
+    default Instant now() {
+        return Instant.now();
     }
 
     /** Whether to refuse TRANSFORM and every function that can run code, read a file or open a connection. */

@@ -144,7 +144,10 @@ final class Dispatch {
     }
 
     private static Result select(Execution run, ASTNode tree) {
-        Query query = Query.compile(run.statement(), tree, run.reads());
+        return select(run, Query.compile(run.statement(), tree, run.reads()));
+    }
+
+    static Result select(Execution run, Query query) {
         Query printed = (run.workspace().keepsInstants() ? query.keepingInstants() : query).printed();
         return new Streamed(printed.columns(), query.typeNames(), run.start(printed));
     }

@@ -39,7 +39,7 @@ public final class Session implements AutoCloseable {
 
     private final Workspace workspace;
     private final Consumer<String> notices;
-    private final ParsingAhead ahead = new ParsingAhead();
+    private final Lookahead ahead;
     private @Nullable Result open;
     private volatile @Nullable Execution current;
     private volatile boolean stopped;
@@ -51,12 +51,14 @@ public final class Session implements AutoCloseable {
      */
     public Session(StoreSettings store, SessionOptions options, Consumer<String> notices) {
         workspace = new Workspace(store, options);
+        ahead = new Lookahead(workspace);
         this.notices = notices;
     }
 
     /** Works on a warehouse that its caller has opened and recovered, and will close. */
     public Session(Warehouse warehouse, SessionOptions options, Consumer<String> notices) {
         workspace = new Workspace(warehouse, options);
+        ahead = new Lookahead(workspace);
         this.notices = notices;
     }
 
@@ -155,7 +157,7 @@ public final class Session implements AutoCloseable {
                     .limit(LOOKAHEAD)
                     .filter(statement -> ShellCommand.parse(statement.text()).isEmpty())
                     .findFirst()
-                    .ifPresent(statement -> ahead.start(new Substitution(statement, workspace).text()));
+                    .ifPresent(ahead::start);
         } catch (ForagerException e) {
             // A variable may yet be set. If not, the statement fails in its turn.
         }
@@ -245,8 +247,9 @@ public final class Session implements AutoCloseable {
         if (command.isPresent()) {
             return command.get().run(run);
         }
-        run.parsed(ahead.parse(filled));
-        return Dispatch.run(run);
+        return ahead.finish(statement, filled, run)
+                .map(query -> Dispatch.select(run, query))
+                .orElseGet(() -> Dispatch.run(run));
     }
 
     /** Makes the statement at work, or the reading of its rows, fail soon. A publish is undone or completed. */
@@ -274,7 +277,8 @@ public final class Session implements AutoCloseable {
 
     @Override
     public void close() {
-        try (workspace) {
+        try (workspace;
+                ahead) {
             closeResult();
             // Temporary tables inside the scratch folder are deleted with it. Only those elsewhere need a drop.
             for (TableName name : workspace.temporaryTables()) {

@@ -42,9 +42,13 @@ final class Console implements AutoCloseable {
 
     /** Runs a script, and gives the rows of all its statements with tabs between the cells. */
     List<String> run(String script) {
-        return Script.split(script, "").stream()
-                .flatMap(statement -> rows(statement).stream())
-                .toList();
+        List<Statement> statements = Script.split(script, "");
+        List<String> rows = new ArrayList<>();
+        for (int i = 0; i < statements.size(); i++) {
+            session.expect(statements.subList(i + 1, statements.size()));
+            rows.addAll(rows(statements.get(i)));
+        }
+        return rows;
     }
 
     List<String> rows(Statement statement) {
