@@ -77,7 +77,7 @@ final class NumberSpelling {
                 return false;
             }
         }
-        return (unusualBytes(Words.getPadded(text, at)) & Words.firstBytes(to - at)) == 0;
+        return Words.first(unusualBytes(Words.getPadded(text, at))) >= to - at;
     }
 
     private long unusualBytes(long word) {
