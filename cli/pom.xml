@@ -90,11 +90,19 @@
             <id>test-driver</id>
             <phase>generate-test-resources</phase>
             <goals>
-              <goal>get</goal>
+              <goal>copy</goal>
             </goals>
             <configuration>
-              <artifact>com.h2database:h2:${h2.version}</artifact>
-              <transitive>false</transitive>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.h2database</groupId>
+                  <artifactId>h2</artifactId>
+                  <version>${h2.version}</version>
+                </artifactItem>
+              </artifactItems>
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+              <outputDirectory>${project.build.directory}/test-drivers</outputDirectory>
             </configuration>
           </execution>
           <execution>

@@ -3,10 +3,8 @@ package forager.cli;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.zaxxer.hikari.HikariConfig;
 import forager.testing.Project;
 import java.io.IOException;
-import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -24,29 +22,14 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** H2 is not on this module's class path, so only its jar can serve. Its databases live as long as that jar stays loaded. */
 class JdbcDriverTest {
     private static final String PASSWORD = "hunter2";
-    private static final Path H2 = h2Jar();
+    /** This module's build copies it there. */
+    private static final Path H2 = Project.path("cli/target/test-drivers/h2.jar");
 
     @TempDir
     Path folder;
 
     private final String url = "jdbc:h2:mem:shop" + UUID.randomUUID().toString().substring(0, 8)
             + ";DB_CLOSE_DELAY=-1;USER=sa;PASSWORD=" + PASSWORD;
-
-    /** This module's build fetches it into the repository that holds every other library. */
-    private static Path h2Jar() {
-        try {
-            String version = Files.readString(Project.path("pom.xml")).replaceFirst("(?s).*<h2.version>(.*?)<.*", "$1");
-            Path library = Path.of(HikariConfig.class
-                    .getProtectionDomain()
-                    .getCodeSource()
-                    .getLocation()
-                    .toURI());
-            return library.resolveSibling("../../../h2database/h2/" + version + "/h2-" + version + ".jar")
-                    .normalize();
-        } catch (IOException | URISyntaxException e) {
-            throw new AssertionError(e);
-        }
-    }
 
     @BeforeEach
     void makeTables() {

@@ -95,7 +95,7 @@ interface CellPrinter {
         }
     }
 
-    /** EnumLabels count from 1. A lenient session stores 0 for a value that is none of them, which reads as empty. */
+    /** Labels count from 1. A lenient session stores 0 for a value that is none of them, which reads as empty. */
     private static CellPrinter label(LoggedColumn column) {
         List<byte[]> labels = Lists.map(column.labels(), label -> label.getBytes(ISO_8859_1));
         return (cell, out) -> {

@@ -17,14 +17,12 @@ public final class TableMap {
      */
     record Field(FieldType type, int size, int scale) {}
 
-    private final long id;
     private final String database;
     private final String table;
     private final byte[] columns;
 
     private TableMap(ByteReader event) {
-        id = event.number(ID_BYTES);
-        event.skip(FLAG_BYTES);
+        event.skip(ID_BYTES + FLAG_BYTES);
         database = name(event);
         table = name(event);
         columns = Arrays.copyOfRange(event.bytes, event.at, event.end);
@@ -39,11 +37,6 @@ public final class TableMap {
         String name = event.text(event.number(1));
         event.skip(1);
         return name;
-    }
-
-    /** The number by which row events refer to this map. */
-    public long id() {
-        return id;
     }
 
     public String database() {
