@@ -97,7 +97,9 @@ final class JdbcCatalog implements StoreCatalog {
             if (table.isEmpty()) {
                 return List.of();
             }
-            return Documents.PARTITIONS.all(connection, name.toString(), form::partition).stream()
+            return Documents.PARTITIONS
+                    .textsStartingWith(connection, name.toString(), "", form::parsePartition)
+                    .stream()
                     .map(partition -> table.get().storage().equals(partition.storage())
                             ? new Partition(partition.values(), partition.location(), null)
                             : partition)

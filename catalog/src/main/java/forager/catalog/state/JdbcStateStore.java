@@ -16,6 +16,7 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -256,9 +257,9 @@ final class JdbcStateStore implements StateStore {
     }
 
     @Override
-    public Map<String, String> notes(TableName table, String topic) {
-        Map<String, String> notes = readNotes(connection ->
-                Documents.NOTES.startingWith(connection, table.toString(), topicPrefix(topic), JdbcStateStore::note));
+    public Map<String, String> unsortedNotes(TableName table, String topic) {
+        Map<String, String> notes = readNotes(connection -> Documents.NOTES.textsStartingWith(
+                connection, table.toString(), topicPrefix(topic), PlainDocuments::note));
         // Hive can drop a table behind Forager's back, and a cursor without its table would skip rows.
         if (metastore != null && !notes.isEmpty() && metastore.table(table).isEmpty()) {
             return Map.of();
@@ -269,8 +270,8 @@ final class JdbcStateStore implements StateStore {
     @Override
     public Map<String, String> notes(TableName table, String topic, Collection<String> keys) {
         List<String> items = keys.stream().map(key -> item(topic, key)).toList();
-        return readNotes(
-                connection -> Documents.NOTES.getAll(connection, table.toString(), items, JdbcStateStore::note));
+        return Collections.unmodifiableMap(new TreeMap<>(readNotes(
+                connection -> Documents.NOTES.getAll(connection, table.toString(), items, StoredForm::note))));
     }
 
     @Override
@@ -279,13 +280,10 @@ final class JdbcStateStore implements StateStore {
     }
 
     private Map<String, String> readNotes(Backend.Query<List<Map.Entry<String, String>>> query) {
-        Map<String, String> notes = new TreeMap<>();
-        transactions.read(query).forEach(note -> notes.put(note.getKey(), note.getValue()));
+        List<Map.Entry<String, String>> found = transactions.read(query);
+        Map<String, String> notes = new HashMap<>(2 * found.size());
+        found.forEach(note -> notes.put(note.getKey(), note.getValue()));
         return Collections.unmodifiableMap(notes);
-    }
-
-    private static Map.Entry<String, String> note(JsonDocument note) {
-        return Map.entry(note.text("key"), note.text("value"));
     }
 
     private static String item(String topic, String key) {

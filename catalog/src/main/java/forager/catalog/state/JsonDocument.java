@@ -10,7 +10,6 @@ import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import forager.core.ForagerException;
 import forager.core.Lists;
 import java.io.IOException;
-import java.io.Reader;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
@@ -91,29 +90,13 @@ final class JsonDocument {
 
     static JsonDocument parse(String text) {
         try (JsonParser parser = FACTORY.createParser(text)) {
-            parser.nextToken();
-            return readObject(parser);
+            if (parser.nextToken() != JsonToken.START_OBJECT) {
+                throw damaged("it is not a JSON object", null);
+            }
+            return (JsonDocument) read(parser);
         } catch (IOException e) {
             throw damaged("it is not JSON", e);
         }
-    }
-
-    /** Converts each of the objects that follow one another in a text. */
-    static <T> List<T> parseAll(Reader text, Function<JsonDocument, T> convert) throws IOException {
-        List<T> converted = new ArrayList<>();
-        try (JsonParser parser = FACTORY.createParser(text)) {
-            while (parser.nextToken() != null) {
-                converted.add(convert.apply(readObject(parser)));
-            }
-        }
-        return converted;
-    }
-
-    private static JsonDocument readObject(JsonParser parser) throws IOException {
-        if (!parser.isExpectedStartObjectToken()) {
-            throw damaged("it is not a JSON object", null);
-        }
-        return (JsonDocument) read(parser);
     }
 
     private static Object read(JsonParser parser) throws IOException {
@@ -136,7 +119,7 @@ final class JsonDocument {
         return parser.getText();
     }
 
-    static ForagerException damaged(String reason, @Nullable Throwable cause) {
+    private static ForagerException damaged(String reason, @Nullable Throwable cause) {
         String message = "An entry in the state store is damaged: " + reason + ". Restore the store from a backup.";
         return new ForagerException(ForagerException.Kind.INVALID, message, cause);
     }

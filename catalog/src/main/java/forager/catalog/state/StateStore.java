@@ -8,10 +8,12 @@ import forager.core.table.Location;
 import forager.core.table.TableName;
 import java.time.LocalDate;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -76,7 +78,12 @@ public interface StateStore extends AutoCloseable {
     void abandon(Journal journal);
 
     /** What publishes noted about a table under one topic, by key. Dropping the table drops its notes. */
-    Map<String, String> notes(TableName table, String topic);
+    default Map<String, String> notes(TableName table, String topic) {
+        return Collections.unmodifiableMap(new TreeMap<>(unsortedNotes(table, topic)));
+    }
+
+    /** The same in any order. */
+    Map<String, String> unsortedNotes(TableName table, String topic);
 
     /** Those of the keys that have a note. The cost follows the keys, and not the size of the topic. It does not ask a metastore whether the table still exists. */
     Map<String, String> notes(TableName table, String topic, Collection<String> keys);
@@ -87,6 +94,11 @@ public interface StateStore extends AutoCloseable {
             @Override
             public Map<String, String> topic(String topic) {
                 return notes(table, topic);
+            }
+
+            @Override
+            public Map<String, String> unsorted(String topic) {
+                return unsortedNotes(table, topic);
             }
 
             @Override

@@ -46,6 +46,11 @@ public interface TableMetadata {
     /** All notes of a topic, by key. */
     Map<String, String> topic(String topic);
 
+    /** The same in any order, which is cheaper where there is a note for each partition. */
+    default Map<String, String> unsorted(String topic) {
+        return topic(topic);
+    }
+
     /** Those of the keys that have a note. A format overrides it so that the cost follows the keys, not the topic. */
     default Map<String, String> find(String topic, Collection<String> keys) {
         Map<String, String> found = new HashMap<>(topic(topic));

@@ -53,7 +53,7 @@ public final class FileManifest {
     final NotedBounds notedBounds;
 
     /** By the key of the entry. */
-    final Map<String, ListedPartition> found = new LinkedHashMap<>();
+    final Map<String, ListedPartition> found;
 
     /** Of the noted partitions that were not found. */
     final List<String> absentKeys = new ArrayList<>();
@@ -86,7 +86,8 @@ public final class FileManifest {
         storage = base.storage();
         table = base.table();
         notedBounds = countsRows() ? NotedBounds.NONE : NotedBounds.of(table, base.key());
-        notes = new HashMap<>(base.metadata().topic(ManifestNotes.TOPIC));
+        notes = base.metadata().unsorted(ManifestNotes.TOPIC);
+        found = new LinkedHashMap<>(2 * notes.size());
         for (Partition partition : countsRows() ? base.ofAnyRunDate() : base.underStaticValues()) {
             look(partition, base.list(partition));
         }
