@@ -3,6 +3,7 @@ package forager.query.context;
 import forager.core.ForagerException;
 import forager.core.table.PartitionNames;
 import forager.core.table.Table;
+import forager.query.engine.DuckDb;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Locale;
@@ -28,6 +29,7 @@ public final class Settings {
     /** A slip in one of these would quietly turn it off. */
     private static final Map<String, String> FORMS = Map.ofEntries(
             Map.entry(HIVE_VERSION, "2|3|4"),
+            Map.entry(DuckDb.DIRECT_PARQUET, FLAG),
             Map.entry(SUBSTITUTE, FLAG),
             Map.entry("hive.auto.convert.join", FLAG),
             Map.entry("hive.error.on.empty.partition", FLAG),

@@ -3,7 +3,8 @@ package forager.query.engine;
 import static forager.query.engine.DuckDbVectorCodec.NANOS_PER_SECOND;
 
 import forager.core.value.ByteBuilder;
-import forager.query.function.InputValue;
+import forager.query.function.BareTime;
+import forager.query.function.LazyValue;
 import forager.query.function.Types;
 import org.apache.hadoop.hive.serde2.io.DoubleWritable;
 import org.apache.hadoop.hive.serde2.io.HiveDecimalWritable;
@@ -21,19 +22,21 @@ import org.apache.hadoop.io.Text;
  */
 final class ArgumentReader {
     private final DuckDbVectorCodec codec;
-    private final InputValue input;
+    private final LazyValue input;
     private final PrimitiveCategory kind;
     private final int scale;
     private final ByteBuilder buffer = new ByteBuilder();
     private final Text text = new Text();
     private final HiveVarcharWritable varchar = new HiveVarcharWritable();
+    private final BareTime date = new BareTime(BareTime.Form.DATE_WRITABLE);
+    private final BareTime time = new BareTime(BareTime.Form.TIMESTAMP_WRITABLE);
     private final IntWritable narrow = new IntWritable();
     private final LongWritable wide = new LongWritable();
     private final DoubleWritable real = new DoubleWritable();
     private final HiveDecimalWritable decimal = new HiveDecimalWritable();
 
     /** @param reusing false if the function may keep or change its arguments */
-    ArgumentReader(TypeInfo type, InputValue input, boolean reusing) {
+    ArgumentReader(TypeInfo type, LazyValue input, boolean reusing) {
         this.input = input;
         codec = new DuckDbVectorCodec(type);
         kind = reusing ? Types.kind(type) : PrimitiveCategory.UNKNOWN;
@@ -69,7 +72,7 @@ final class ArgumentReader {
 
     private boolean readNumber(long number) {
         switch (kind) {
-            case DATE -> input.setDate((int) number);
+            case DATE -> input.set(date.setDay((int) number));
             case INT -> {
                 narrow.set((int) number);
                 input.set(narrow);
@@ -87,7 +90,7 @@ final class ArgumentReader {
                 input.set(decimal);
             }
             case TIMESTAMP ->
-                input.setTimestamp(Math.floorDiv(number, NANOS_PER_SECOND), Math.floorMod(number, NANOS_PER_SECOND));
+                input.set(time.set(Math.floorDiv(number, NANOS_PER_SECOND), Math.floorMod(number, NANOS_PER_SECOND)));
             default -> {
                 return false;
             }

@@ -1,14 +1,16 @@
 package forager.query.engine;
 
 import forager.core.Cancellation;
+import forager.core.Lists;
 import forager.core.batch.Batch;
 import forager.core.batch.LongVector;
 import forager.core.batch.Vector;
 import forager.core.type.Column;
 import forager.formats.FileFormat;
+import forager.query.function.DistinctValues;
+import forager.query.function.Types;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.hadoop.hive.serde2.typeinfo.TypeInfo;
@@ -31,8 +33,8 @@ public final class BatchQuery implements AutoCloseable {
     private final String sql;
     private final List<TypeInfo> types;
     private final LongVector positions = new LongVector();
-    private final Batch ofDistinct;
-    private final Batch spread;
+    private final List<Vector> ofDistinct;
+    private final LongVector kept = new LongVector();
     private @Nullable Batch input;
     private @Nullable ResultReader result;
 
@@ -45,39 +47,48 @@ public final class BatchQuery implements AutoCloseable {
     public BatchQuery(DuckDb database, List<Column> columns, UnaryOperator<String> query, List<TypeInfo> types) {
         this.database = database;
         this.types = types;
-        this.ofDistinct = ResultReader.newBatch(types);
-        this.spread = ResultReader.newBatch(types);
+        this.ofDistinct = Lists.generate(types.size() - 1, i -> Vector.of(Types.stored(types.get(i))));
         FileScan.Input table = new FileScan.Input("a batch", USUAL_BYTES, new Input(), 0);
         this.sql = query.apply(FileScan.register(database, List.of(table), columns));
-    }
-
-    /** The last column of some rows of the result. */
-    static int[] positions(Batch result) {
-        LongVector last = (LongVector) result.vector(result.width() - 1);
-        int[] positions = new int[last.size()];
-        Arrays.setAll(positions, row -> (int) last.get(row));
-        return positions;
     }
 
     /**
      * A query of a single column with few values, as for the month of a date, gets each value only once.
      *
-     * @param columns all but the positions. They must not change until {@link #next} has returned null.
+     * @param columns all but the positions. They must not change until {@link #addNext} has returned null.
      */
     void start(List<Vector> columns, int rows) {
         results = new int[0];
         nextRow = 0;
-        Optional<DistinctValues> distinct = columns.size() == 1 && columns.get(0) instanceof LongVector only
-                ? DistinctValues.of(only)
-                : Optional.empty();
         if (columns.isEmpty()) {
             runForDistinct(columns, 1, new int[rows]);
-        } else if (distinct.isPresent()) {
-            LongVector values = distinct.get().values;
-            runForDistinct(List.of(values), values.size(), distinct.get().positions);
-        } else {
+        } else if (columns.size() > 1 || !(columns.get(0) instanceof LongVector only) || !runIfFew(only)) {
             run(columns, rows);
         }
+    }
+
+    /** False unless at least half of the rows repeat a value. */
+    private boolean runIfFew(LongVector column) {
+        DistinctValues distinct = new DistinctValues();
+        LongVector values = new LongVector();
+        int[] valueOfRow = new int[column.size()];
+        for (int row = 0; row < valueOfRow.length; row++) {
+            int number = column.isNull(row) ? DistinctValues.NONE : distinct.find(column.get(row));
+            if (number == DistinctValues.NONE && !column.isNull(row)) {
+                number = distinct.add(column.get(row));
+                if (number == DistinctValues.NONE || number >= valueOfRow.length / 2) {
+                    return false;
+                }
+                values.add(column, row);
+            }
+            valueOfRow[row] = number;
+        }
+        if (column.hasNulls()) {
+            Arrays.setAll(valueOfRow, row -> column.isNull(row) ? values.size() : valueOfRow[row]);
+            values.addNull();
+        }
+        runForDistinct(List.of(values), values.size(), valueOfRow);
+        return true;
     }
 
     private void run(List<Vector> columns, int rows) {
@@ -85,7 +96,7 @@ public final class BatchQuery implements AutoCloseable {
         while (positions.size() < rows) {
             positions.add(positions.size());
         }
-        input = new Batch(Stream.concat(columns.stream(), Stream.of(positions)).toList());
+        input = withLast(columns, positions);
         if (result == null) {
             result = new ResultReader(database, sql, types, /* repeated= */ true);
         } else {
@@ -98,42 +109,51 @@ public final class BatchQuery implements AutoCloseable {
         run(columns, values);
         int[] resultOfValue = new int[values];
         Arrays.fill(resultOfValue, LEFT_OUT);
-        ofDistinct.clear();
-        for (Batch part = next(); part != null; part = next()) {
-            int place = ofDistinct.size();
-            for (int value : positions(part)) {
+        ofDistinct.forEach(column -> column.truncate(0));
+        int place = 0;
+        for (int[] part = addNext(ofDistinct); part != null; part = addNext(ofDistinct)) {
+            for (int value : part) {
                 resultOfValue[value] = place++;
             }
-            ofDistinct.addRange(part, 0, part.size());
         }
         results = new int[valueOfRow.length];
         Arrays.setAll(results, row -> resultOfValue[valueOfRow[row]]);
     }
 
-    /** The next rows of the result, which may be none, or null if it has no more. */
-    @Nullable
-    Batch next() {
+    /**
+     * Adds the next rows of the result, which may be none, to a vector for each computed column.
+     *
+     * @return their positions, or null if the result has no more
+     */
+    int @Nullable [] addNext(List<Vector> out) {
+        kept.truncate(0);
         if (nextRow < results.length) {
-            return spreadNext();
+            spreadNext(out);
+        } else if (result == null || !result.addNext(withLast(out, kept))) {
+            return null;
         }
-        return result == null ? null : result.next();
+        int[] rows = new int[kept.size()];
+        Arrays.setAll(rows, row -> (int) kept.get(row));
+        return rows;
     }
 
-    private Batch spreadNext() {
-        spread.clear();
-        LongVector kept = (LongVector) spread.vector(spread.width() - 1);
+    private static Batch withLast(List<Vector> columns, Vector last) {
+        return new Batch(Stream.concat(columns.stream(), Stream.of(last)).toList());
+    }
+
+    private void spreadNext(List<Vector> out) {
         // A large value may stand for many rows, and none is larger than all together.
-        int[] sources = new int[(int) Math.min(ROWS_PER_STEP, 1 + BYTES_PER_STEP / (1 + ofDistinct.bytes()))];
+        long largest = ofDistinct.stream().mapToLong(Vector::bytes).sum();
+        int[] sources = new int[(int) Math.min(ROWS_PER_STEP, 1 + BYTES_PER_STEP / (1 + largest))];
         for (; nextRow < results.length && kept.size() < sources.length; nextRow++) {
             if (results[nextRow] != LEFT_OUT) {
                 sources[kept.size()] = results[nextRow];
                 kept.add(nextRow);
             }
         }
-        for (int column = 0; column < spread.width() - 1; column++) {
-            spread.vector(column).gather(ofDistinct.vector(column), sources, 0, kept.size());
+        for (int column = 0; column < out.size(); column++) {
+            out.get(column).gather(ofDistinct.get(column), sources, 0, kept.size());
         }
-        return spread;
     }
 
     void cancel() {

@@ -15,12 +15,19 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.duckdb.DuckDBConnection;
 import org.jspecify.annotations.Nullable;
 
 /** The DuckDB of one query: its own memory limit, spill folder and Java functions. Closing it frees them all. */
 public final class DuckDb implements AutoCloseable {
+    /** The setting that lets DuckDB read Parquet files itself. */
+    public static final String DIRECT_PARQUET = "forager.parquet.direct";
+
     private static final long MEMORY_PER_THREAD = 96L << 20;
+    private static final Pattern BAD_TEXT =
+            Pattern.compile("Invalid string encoding found in Parquet file \"(.*?)\": value");
     private static final String DISABLED_OPTIMIZERS = "disabled_optimizers";
 
     /** A longer query hardly gains from a spare database, and would leave much memory behind in it. */
@@ -38,6 +45,8 @@ public final class DuckDb implements AutoCloseable {
     private final Set<Closeable> resources = ConcurrentHashMap.newKeySet();
     private volatile boolean failed;
     private boolean closed;
+    private volatile boolean metBadText;
+    private boolean readsParquet = true;
 
     /** @param scratch where a folder is made for what the query spills, and for its scripts */
     public DuckDb(HiveSession session, long memory, Path scratch, int mostThreads) {
@@ -85,6 +94,19 @@ public final class DuckDb implements AutoCloseable {
         } catch (SQLException e) {
             throw explain(e);
         }
+    }
+
+    /** Whether the query failed because DuckDB, unlike Hive and Forager's own reader, refuses text that is not UTF-8. */
+    public boolean metBadText() {
+        return metBadText && failure.get() == null;
+    }
+
+    public void leaveParquetToForager() {
+        readsParquet = false;
+    }
+
+    public boolean readsParquet() {
+        return readsParquet;
     }
 
     int threads() {
@@ -173,6 +195,13 @@ public final class DuckDb implements AutoCloseable {
         }
         if (message.contains("Overflow in SUM") || message.contains("Overflow in HUGEINT")) {
             return ForagerException.invalid("A sum of decimals passes 38 digits. Cast the values to double.");
+        }
+        Matcher badText = BAD_TEXT.matcher(message);
+        if (badText.find()) {
+            metBadText = true;
+            return ForagerException.invalid(badText.group(1) + " holds text that is not UTF-8, which the fast Parquet"
+                    + " reader met after the query's first rows. SET " + DIRECT_PARQUET
+                    + "=false to read the bytes as they are.");
         }
         if (message.contains("expression depth")) {
             return ParsedStatement.tooDeep();

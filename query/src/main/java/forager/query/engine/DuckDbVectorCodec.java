@@ -3,6 +3,7 @@ package forager.query.engine;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import forager.query.function.BareTime;
 import forager.query.function.Types;
 import forager.query.function.ValuePacker;
 import java.math.BigDecimal;
@@ -161,6 +162,10 @@ final class DuckDbVectorCodec {
     void write(@Nullable Object value, VectorWriter out, int row) {
         if (kind == PrimitiveCategory.STRING && value instanceof Text text) {
             out.setText(row, text.getBytes(), 0, text.getLength());
+        } else if (kind == PrimitiveCategory.DATE && value instanceof BareTime date) {
+            out.setInteger(row, date.day());
+        } else if (value instanceof BareTime time) {
+            out.setTime(row, time.second(), time.nanos());
         } else if (kind == PrimitiveCategory.DATE && value instanceof DateWritableV2 date) {
             out.setInteger(row, date.getDays());
         } else if (kind == PrimitiveCategory.LONG && value instanceof LongWritable number) {

@@ -1,10 +1,11 @@
 package forager.query.engine;
 
-import forager.core.Lists;
 import forager.query.function.CallLimits;
+import forager.query.function.DistinctValues;
 import forager.query.function.Evaluator;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Field;
+import forager.query.function.Types;
 import forager.query.function.UserCalls;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -19,12 +20,78 @@ import org.duckdb.DuckDBLogicalType;
 import org.duckdb.DuckDBScalarFunction;
 import org.duckdb.DuckDBScalarFunctionBuilder;
 import org.duckdb.DuckDBWritableVector;
+import org.jspecify.annotations.Nullable;
 
 /** An expression that Hive's code evaluates, as a DuckDB function of the columns that it reads. */
 record JavaFunction(DuckDb database, Expr body, List<Field> inputs, Queue<JavaFunction.Worker> idle)
         implements DuckDBScalarFunction {
     /** Pooled, since DuckDB attaches its threads to the JVM anew for each call, which defeats a ThreadLocal. */
-    record Worker(Evaluator evaluator, List<ArgumentReader> in, DuckDbVectorCodec out) {}
+    static final class Worker {
+        private final Evaluator evaluator;
+        private final ArgumentReader[] arguments;
+        private final DuckDbVectorCodec results;
+        private final @Nullable CallLimits limits = CallLimits.current().orElse(null);
+
+        /** For a function of one date: the days so far, and for each the two halves of its result's cell. */
+        private final @Nullable DistinctValues days;
+
+        private final long[] cells;
+        private long bytes;
+
+        private Worker(Expr body, List<Field> inputs) {
+            evaluator = Evaluator.forManyRows(body, inputs);
+            boolean reusing = !UserCalls.appearIn(body);
+            arguments = new ArgumentReader[inputs.size()];
+            Arrays.setAll(arguments, i -> new ArgumentReader(inputs.get(i).type(), evaluator.input(i), reusing));
+            results = new DuckDbVectorCodec(body.type(), evaluator.inspector());
+            boolean ofDay = reusing && body.isPure() && Types.of(inputs).equals(List.of(Types.DATE));
+            days = ofDay ? new DistinctValues() : null;
+            cells = new long[ofDay ? 2 * DistinctValues.MOST : 0];
+        }
+
+        private void fill(DuckDBDataChunkReader chunk, DuckDBWritableVector result) {
+            int rows = (int) chunk.rowCount();
+            VectorReader[] in = new VectorReader[arguments.length];
+            Arrays.setAll(in, i -> new VectorReader(chunk.vector(i)));
+            VectorWriter out = new VectorWriter(result, rows);
+            bytes = 0;
+            for (int row = copyKnown(in, out, 0, rows); row < rows; row = copyKnown(in, out, row + 1, rows)) {
+                compute(in, out, row);
+            }
+            out.finish();
+        }
+
+        /** Fills the next rows whose days have come before, and returns the first other one. */
+        private int copyKnown(VectorReader[] in, VectorWriter out, int from, int to) {
+            int row = from;
+            for (; days != null && row < to && out.takesCells() && !in[0].vector.isNull(row); row++) {
+                int day = days.find(in[0].integer(row));
+                if (day == DistinctValues.NONE) {
+                    break;
+                }
+                out.setCell(row, cells[2 * day], cells[2 * day + 1]);
+            }
+            return row;
+        }
+
+        private void compute(VectorReader[] in, VectorWriter out, int row) {
+            for (int i = 0; i < arguments.length; i++) {
+                arguments[i].read(in[i], row);
+            }
+            Object value = evaluator.evaluateBare();
+            if (limits != null) {
+                bytes += CallLimits.sizeOf(value, evaluator.inspector());
+                limits.checkChunk(bytes);
+            }
+            results.write(value, out, row);
+            if (days != null && !in[0].vector.isNull(row) && out.holdsCell(row)) {
+                int day = days.add(in[0].integer(row));
+                if (day != DistinctValues.NONE) {
+                    out.getCell(row, cells, 2 * day);
+                }
+            }
+        }
+    }
 
     /** Returns the function's name. */
     static String register(DuckDb database, Expr body, List<Field> inputs) {
@@ -55,39 +122,9 @@ record JavaFunction(DuckDb database, Expr body, List<Field> inputs, Queue<JavaFu
     @Override
     public void apply(DuckDBDataChunkReader chunk, DuckDBWritableVector result) {
         idle.add(database.callBack(() -> {
-            Worker worker = Objects.requireNonNullElseGet(idle.poll(), this::newWorker);
-            fill(worker, chunk, new VectorWriter(result, (int) chunk.rowCount()));
+            Worker worker = Objects.requireNonNullElseGet(idle.poll(), () -> new Worker(body, inputs));
+            worker.fill(chunk, result);
             return worker;
         }));
-    }
-
-    private static void fill(Worker worker, DuckDBDataChunkReader chunk, VectorWriter out) {
-        ArgumentReader[] arguments = worker.in.toArray(ArgumentReader[]::new);
-        VectorReader[] columns = new VectorReader[arguments.length];
-        Arrays.setAll(columns, i -> new VectorReader(chunk.vector(i)));
-        CallLimits limits = CallLimits.current().orElse(null);
-        long bytes = 0;
-        for (int row = 0; row < chunk.rowCount(); row++) {
-            for (int i = 0; i < arguments.length; i++) {
-                arguments[i].read(columns[i], row);
-            }
-            Object value = worker.evaluator.evaluate();
-            if (limits != null) {
-                bytes += CallLimits.sizeOf(value, worker.evaluator.inspector());
-                limits.checkChunk(bytes);
-            }
-            worker.out.write(value, out, row);
-        }
-        out.finish();
-    }
-
-    private Worker newWorker() {
-        Evaluator evaluator = Evaluator.forManyRows(body, inputs);
-        boolean reusing = !UserCalls.appearIn(body);
-        return new Worker(
-                evaluator,
-                Lists.generate(
-                        inputs.size(), i -> new ArgumentReader(inputs.get(i).type(), evaluator.input(i), reusing)),
-                new DuckDbVectorCodec(body.type(), evaluator.inspector()));
     }
 }

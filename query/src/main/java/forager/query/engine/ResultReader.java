@@ -45,7 +45,7 @@ public final class ResultReader implements BatchSource {
         this.chunks = new ChunkReader(database, sql, repeated);
     }
 
-    static Batch newBatch(List<TypeInfo> types) {
+    private static Batch newBatch(List<TypeInfo> types) {
         return new Batch(types.stream().map(Types::stored).map(Vector::of).toList());
     }
 
@@ -53,16 +53,24 @@ public final class ResultReader implements BatchSource {
     public @Nullable Batch next() {
         batch.clear();
         while (batch.size() == 0) {
-            DuckDBDataChunkReader chunk = chunks.next();
-            if (chunk == null) {
+            if (!addNext(batch)) {
                 return null;
-            }
-            for (int column = 0; column < copiers.size(); column++) {
-                DuckDBReadableVector in = chunk.vector(column);
-                copy(faster(copiers.get(column), types.get(column), in), in, batch.vector(column));
             }
         }
         return batch;
+    }
+
+    /** Adds the next rows, which may be none, to the caller's vectors. False at the end. */
+    boolean addNext(Batch out) {
+        DuckDBDataChunkReader chunk = chunks.next();
+        if (chunk == null) {
+            return false;
+        }
+        for (int column = 0; column < copiers.size(); column++) {
+            DuckDBReadableVector in = chunk.vector(column);
+            copy(faster(copiers.get(column), types.get(column), in), in, out.vector(column));
+        }
+        return true;
     }
 
     /** Runs the query again, with the plan that it has. */

@@ -15,6 +15,7 @@ import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,55 +91,63 @@ public record StreamedScan(
 
         @Override
         public boolean fill(Batch out) {
+            if (query == null) {
+                return read(out, scan.sources);
+            }
+            List<Vector> computed = IntStream.range(0, out.width())
+                    .filter(column -> scan.sources.get(column) == COMPUTED)
+                    .mapToObj(out::vector)
+                    .toList();
             while (!scan.isFull(out)) {
                 database.checkFailure();
-                Batch computed = query == null ? null : query.next();
-                if (computed != null) {
-                    add(computed, out);
-                } else if (!readInput()) {
-                    return false;
-                } else if (query != null) {
-                    query.start(operands, input.size());
-                } else {
-                    out.addRange(new Batch(Lists.map(scan.sources, input::vector)), 0, input.size());
+                int[] rows = query.addNext(computed);
+                if (rows != null) {
+                    passOn(rows, out);
+                    continue;
                 }
+                // A query costs too much to be run for each of a reader's small batches.
+                input.clear();
+                read(input, Lists.generate(input.width(), column -> column));
+                if (input.size() == 0) {
+                    return false;
+                }
+                query.start(operands, input.size());
             }
             return true;
         }
 
-        private void add(Batch computed, Batch out) {
-            int[] rows = BatchQuery.positions(computed);
+        private void passOn(int[] rows, Batch out) {
             boolean isRange = rows.length > 0;
             for (int i = 1; i < rows.length; i++) {
                 isRange &= rows[i] == rows[0] + i;
             }
-            for (int column = 0, nextComputed = 0; column < out.width(); column++) {
+            for (int column = 0; column < out.width(); column++) {
                 int source = scan.sources.get(column);
-                if (source == COMPUTED) {
-                    out.vector(column).addRange(computed.vector(nextComputed++), 0, rows.length);
-                } else if (isRange) {
+                if (source != COMPUTED && isRange) {
                     out.vector(column).addRange(input.vector(source), rows[0], rows[0] + rows.length);
-                } else {
+                } else if (source != COMPUTED) {
                     out.vector(column).gather(input.vector(source), rows, 0, rows.length);
                 }
             }
         }
 
-        /** False at the end of the split. A query costs too much to be run for each of a reader's small batches. */
-        private boolean readInput() {
-            input.clear();
+        /** Fills a batch with these columns of the input. False at the end of the split. */
+        private boolean read(Batch out, List<Integer> columns) {
             try {
-                boolean more;
-                do {
-                    more = readBatch();
-                } while (more && query != null && !scan.isFull(input));
+                while (!scan.isFull(out)) {
+                    Batch stored = nextStored();
+                    if (stored == null) {
+                        return false;
+                    }
+                    add(stored, columns, out);
+                }
+                return true;
             } catch (IOException e) {
                 throw ForagerException.io("read " + requireNonNull(piece).file.name(), e);
             }
-            return input.size() > 0;
         }
 
-        private boolean readBatch() throws IOException {
+        private @Nullable Batch nextStored() throws IOException {
             while (reader != null || pieces.hasNext()) {
                 database.checkFailure();
                 if (reader == null) {
@@ -148,23 +157,24 @@ public record StreamedScan(
                 }
                 Batch stored = reader.next();
                 if (stored != null) {
-                    addInput(stored, requireNonNull(piece).partition);
-                    return true;
+                    return stored;
                 }
                 database.release(reader);
                 reader = null;
             }
-            return false;
+            return null;
         }
 
-        private void addInput(Batch stored, List<Vector> partition) {
+        private void add(Batch stored, List<Integer> columns, Batch out) {
             int rows = stored.size();
             zeros = zeros.length < rows ? new int[rows] : zeros;
-            for (int i = 0; i < stored.width(); i++) {
-                input.vector(i).addRange(stored.vector(i), 0, rows);
-            }
-            for (int i = 0; i < partition.size(); i++) {
-                input.vector(stored.width() + i).gather(partition.get(i), zeros, 0, rows);
+            for (int i = 0; i < columns.size(); i++) {
+                int level = columns.get(i) - stored.width();
+                if (level < 0) {
+                    out.vector(i).addRange(stored.vector(columns.get(i)), 0, rows);
+                } else {
+                    out.vector(i).gather(requireNonNull(piece).partition.get(level), zeros, 0, rows);
+                }
             }
         }
 

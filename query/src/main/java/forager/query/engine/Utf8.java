@@ -14,12 +14,19 @@ import java.util.Arrays;
  * A Hive string is any bytes, while DuckDB takes only UTF-8. A byte that is not UTF-8 travels as three characters: the
  * last one that sorts before the text from there on, the highest of Unicode, and a private one with the byte's number.
  * So DuckDB orders the texts as their bytes are ordered.
+ *
+ * <p>Valid text must travel as it is, since DuckDB also reads it from Parquet files by itself. That has a price for the
+ * highest character: it may sort on the wrong side of a bad byte, and a private one after it is escaped.
  */
 final class Utf8 {
     static final String ESCAPE = Character.toString(Character.MAX_CODE_POINT);
 
     private static final byte[] ESCAPE_BYTES = ESCAPE.getBytes(UTF_8);
-    private static final int BYTE_ZERO = 0x10FE00;
+
+    /** The bytes from 128 on have the even characters from here on, since the last of a run is always odd. */
+    private static final int FIRST_BYTE = 0x10FE00;
+
+    private static final int END_OF_BYTES = FIRST_BYTE + 2 * 128;
     private static final int SURROGATES = Character.MAX_SURROGATE - Character.MIN_SURROGATE + 1;
 
     /** Characters come in runs that differ only in their last byte. A bad byte sorts between two runs. */
@@ -29,7 +36,7 @@ final class Utf8 {
 
     /** Whether a character can be part of what stands for a bad byte, here or in Java's decoding. */
     static boolean canStandForByte(int character) {
-        return character >= BYTE_ZERO || character == '\uFFFD' || (character >= 0x7F && character % RUN == RUN - 1);
+        return character >= FIRST_BYTE || character == '\uFFFD' || (character >= 0x7F && character % RUN == RUN - 1);
     }
 
     static byte[] toDuckDb(byte[] data, int from, int to) {
@@ -39,7 +46,7 @@ final class Utf8 {
     }
 
     /** Whether the bytes are surely the same text to Hive and to DuckDB. */
-    private static boolean travelsUnchanged(byte[] data, int from, int to) {
+    static boolean travelsUnchanged(byte[] data, int from, int to) {
         int first = Utf8Text.asciiEnd(data, from, to);
         return first == to || (!mayHoldEscape(data, first, to) && Utf8Text.isValid(data, first, to));
     }
@@ -55,16 +62,12 @@ final class Utf8 {
     }
 
     private static String escaped(ByteBuffer bytes) {
-        StringBuilder literalEscape = new StringBuilder();
-        for (int i = 0; i < ESCAPE_BYTES.length; i++) {
-            appendByte(literalEscape, ESCAPE_BYTES, i, ESCAPE_BYTES.length);
-        }
         StringBuilder text = new StringBuilder();
         CharsetDecoder decoder = UTF_8.newDecoder();
         CharBuffer valid = CharBuffer.allocate(bytes.remaining());
         while (bytes.hasRemaining()) {
             boolean stopped = decoder.reset().decode(bytes, valid.clear(), true).isError();
-            text.append(valid.flip().toString().replace(ESCAPE, literalEscape));
+            valid.flip().codePoints().forEach(character -> appendCharacter(text, character));
             if (stopped) {
                 int offset = bytes.arrayOffset();
                 appendByte(text, bytes.array(), offset + bytes.position(), offset + bytes.limit());
@@ -74,10 +77,25 @@ final class Utf8 {
         return text.toString();
     }
 
+    /** After the highest character, one that would be taken for a byte travels as its own four. */
+    private static void appendCharacter(StringBuilder text, int character) {
+        if (character < FIRST_BYTE
+                || character >= END_OF_BYTES
+                || text.isEmpty()
+                || text.codePointBefore(text.length()) != Character.MAX_CODE_POINT) {
+            text.appendCodePoint(character);
+            return;
+        }
+        byte[] bytes = Character.toString(character).getBytes(UTF_8);
+        for (int i = 0; i < bytes.length; i++) {
+            appendByte(text, bytes, i, bytes.length);
+        }
+    }
+
     private static void appendByte(StringBuilder text, byte[] data, int at, int to) {
         text.appendCodePoint(characterBefore(data, at, to))
                 .append(ESCAPE)
-                .appendCodePoint(BYTE_ZERO + Byte.toUnsignedInt(data[at]));
+                .appendCodePoint(FIRST_BYTE + 2 * (data[at] & 0x7F));
     }
 
     private static int characterBefore(byte[] data, int at, int to) {
@@ -108,11 +126,11 @@ final class Utf8 {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         int done = 0;
         for (; at >= 0 && at + 2 < text.length(); at = text.indexOf(ESCAPE, at + 2)) {
-            int value = text.codePointAt(at + 2) - BYTE_ZERO;
-            if (at > done && value >= 0x80 && value <= 0xFF) {
+            int next = text.codePointAt(at + 2);
+            if (at > done && next >= FIRST_BYTE && next < END_OF_BYTES && next % 2 == 0) {
                 bytes.writeBytes(
                         text.substring(done, text.offsetByCodePoints(at, -1)).getBytes(UTF_8));
-                bytes.write(value);
+                bytes.write(0x80 + (next - FIRST_BYTE) / 2);
                 done = at + 4;
             }
         }

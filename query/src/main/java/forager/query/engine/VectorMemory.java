@@ -1,5 +1,6 @@
 package forager.query.engine;
 
+import forager.core.value.ByteBuilder;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
@@ -7,6 +8,7 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.commons.lang3.reflect.FieldUtils;
+import org.duckdb.DuckDBBindings;
 import org.duckdb.DuckDBReadableVector;
 import org.duckdb.DuckDBWritableVector;
 
@@ -23,6 +25,8 @@ final class VectorMemory {
     private static final VarHandle READABLE;
     private static final VarHandle WRITABLE;
     private static final VarHandle VALIDITY;
+    private static final VarHandle REFERENCE;
+    private static final MethodHandle ASSIGN_TEXTS;
     private static final MethodHandle COPY_MEMORY;
     private static final long FIRST_BYTE;
 
@@ -31,6 +35,13 @@ final class VectorMemory {
             READABLE = buffer(DuckDBReadableVector.class, "data");
             WRITABLE = buffer(DuckDBWritableVector.class, "data");
             VALIDITY = buffer(DuckDBWritableVector.class, "validity");
+            REFERENCE = buffer(DuckDBWritableVector.class, "vectorRef");
+            ASSIGN_TEXTS = MethodHandles.privateLookupIn(DuckDBBindings.class, MethodHandles.lookup())
+                    .findStatic(
+                            DuckDBBindings.class,
+                            "duckdb_vector_assign_string_elements",
+                            MethodType.methodType(
+                                    void.class, ByteBuffer.class, long.class, byte[].class, long[].class, int.class));
             // Java 17 has no other way to read from an address.
             Class<?> unsafe = Class.forName("sun.misc.Unsafe");
             MethodType copy =
@@ -67,6 +78,25 @@ final class VectorMemory {
     /** The bytes of each cell. */
     static int width(ByteBuffer data, long rows) {
         return (int) (data.capacity() / Math.max(1, rows));
+    }
+
+    /** The lowest 64 bits of a cell. */
+    static long integer(ByteBuffer data, int at, int width) {
+        return switch (width) {
+            case Byte.BYTES -> data.get(at);
+            case Short.BYTES -> data.getShort(at);
+            case Integer.BYTES -> data.getInt(at);
+            default -> data.getLong(at);
+        };
+    }
+
+    /** Has DuckDB copy texts that lie end to end into the rows from {@code first} on. The length of NULL is -1. */
+    static void assignTexts(DuckDBWritableVector vector, long first, ByteBuilder texts, long[] lengths) {
+        try {
+            ASSIGN_TEXTS.invokeExact((ByteBuffer) REFERENCE.get(vector), first, texts.array(), lengths, texts.size());
+        } catch (Throwable e) {
+            throw ExceptionUtils.asRuntimeException(e);
+        }
     }
 
     static void copy(long address, byte[] out, int at, int length) {

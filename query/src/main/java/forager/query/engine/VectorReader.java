@@ -25,13 +25,7 @@ final class VectorReader {
 
     /** An integer, a decimal's digits, a date's days, a timestamp's nanoseconds, or a double's bits. */
     long integer(int row) {
-        int at = row * width;
-        return switch (width) {
-            case Byte.BYTES -> data.get(at);
-            case Short.BYTES -> data.getShort(at);
-            case Integer.BYTES -> data.getInt(at);
-            default -> data.getLong(at);
-        };
+        return VectorMemory.integer(data, row * width, width);
     }
 
     int textLength(int row) {

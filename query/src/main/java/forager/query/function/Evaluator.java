@@ -18,7 +18,7 @@ public final class Evaluator {
     private static final int LONGEST_REASON = 300;
 
     private final List<Field> inputs;
-    private final List<InputValue> row;
+    private final List<LazyValue> row;
     private final boolean fast;
     private final Operand root;
     private long rowNumber;
@@ -36,7 +36,7 @@ public final class Evaluator {
     private Evaluator(Expr expr, List<Field> inputs, boolean fast) {
         this.fast = fast;
         this.inputs = inputs;
-        this.row = Lists.generate(inputs.size(), unused -> new InputValue());
+        this.row = Lists.generate(inputs.size(), unused -> new LazyValue());
         this.root = operand(expr);
     }
 
@@ -55,7 +55,7 @@ public final class Evaluator {
     }
 
     /** Where the value of one of its inputs goes. */
-    public InputValue input(int position) {
+    public LazyValue input(int position) {
         return row.get(position);
     }
 
@@ -66,7 +66,13 @@ public final class Evaluator {
 
     public @Nullable Object evaluate() {
         rowNumber++;
-        return root.value instanceof Node call ? call.get() : ((InputValue) root.value).get();
+        return root.value.get();
+    }
+
+    /** The same, but a date or a timestamp may come as a {@link BareTime}. */
+    public @Nullable Object evaluateBare() {
+        rowNumber++;
+        return root.value.peek();
     }
 
     /** What Hive has to say about a failure, as a sentence without its class names. */
@@ -83,12 +89,11 @@ public final class Evaluator {
         return brief.endsWith(".") || brief.endsWith("?") ? brief : brief + ".";
     }
 
-    /** @param value a {@link Node} or an {@link InputValue} */
-    private record Operand(DeferredObject value, ObjectInspector inspector) {}
+    private record Operand(LazyValue value, ObjectInspector inspector) {}
 
     private Operand operand(Expr expr) {
         if (expr instanceof Constant constant) {
-            InputValue fixed = new InputValue();
+            LazyValue fixed = new LazyValue();
             fixed.set(constant.value());
             return new Operand(fixed, constant.inspector());
         }
@@ -117,12 +122,11 @@ public final class Evaluator {
     }
 
     /** A lazy argument, evaluated at most once for each row. A function may ask for it twice, or never. */
-    private final class Node implements DeferredObject {
+    private final class Node extends LazyValue {
         private final String name;
         private final DeferredObject[] args;
         private final Routine.Body body;
         private long evaluatedFor = -1;
-        private @Nullable Object value;
 
         /** Kept like a value: given a wrong pattern a second time, Hive's code would use the pattern before it. */
         private @Nullable ForagerException failed;
@@ -134,13 +138,11 @@ public final class Evaluator {
         }
 
         @Override
-        public void prepare(int version) {}
-
-        @Override
-        public @Nullable Object get() {
+        @Nullable
+        Object peek() {
             if (evaluatedFor != rowNumber) {
                 try {
-                    value = body.evaluate(args);
+                    set(body.evaluate(args));
                     failed = null;
                 } catch (HiveException | SerDeException | RuntimeException e) {
                     failed = failure(name, e);
@@ -150,7 +152,7 @@ public final class Evaluator {
             if (failed != null) {
                 throw failed;
             }
-            return value;
+            return super.peek();
         }
     }
 }

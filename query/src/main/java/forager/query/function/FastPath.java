@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Quicker code for the usual arguments of one of Hive's functions. It answers only what it is sure of, in the very class
- * that Hive's code returns, and leaves the rest to that code. For one thread.
+ * that Hive's code returns or as a {@link BareTime}, and leaves the rest to that code. For one thread.
  */
 @FunctionalInterface
 interface FastPath {

@@ -1,7 +1,6 @@
 package forager.query.function;
 
 import forager.core.ForagerException;
-import forager.core.LongIntMap;
 import forager.query.function.Expr.Call;
 import forager.query.function.Expr.Constant;
 import java.util.ArrayList;
@@ -26,13 +25,10 @@ import org.jspecify.annotations.Nullable;
  * the values do not repeat. For one thread.
  */
 final class Memo {
-    /** Enough for the days of twenty years. */
-    private static final int CAPACITY = 8192;
-
     /** So many values without one repeat are a sign of a unique column. */
     private static final int TRIAL = 1024;
 
-    private static final int ROWS_OF_REST = 64 * CAPACITY;
+    private static final int ROWS_OF_REST = 64 * DistinctValues.MOST;
     private static final int LONGEST_TEXT = 64;
 
     /** @param key the argument, or null if its code is the very value */
@@ -40,8 +36,8 @@ final class Memo {
 
     private final Routine.Body function;
 
-    /** For the code of each argument, which is its day or its hash code, the place of its entry. */
-    private LongIntMap places = new LongIntMap();
+    /** The code of each entry's argument, which is its day or its hash code. */
+    private DistinctValues codes = new DistinctValues();
 
     private final List<Entry> entries = new ArrayList<>();
     private int misses;
@@ -92,15 +88,15 @@ final class Memo {
 
     private @Nullable Object ofArgument(DeferredObject varying, DeferredObject[] args)
             throws HiveException, SerDeException {
-        if (varying instanceof InputValue input && input.bare == InputValue.Bare.DATE) {
-            return lookUp(input.day, null, args);
-        }
         Object key;
         try {
-            key = varying.get();
+            key = LazyValue.peek(varying);
         } catch (ForagerException e) {
             // A function such as `if` may never ask for it. One that does fails again.
             key = null;
+        }
+        if (key instanceof BareTime date) {
+            return lookUp(date.day(), null, args);
         }
         if (key instanceof DateWritableV2 date) {
             return lookUp(date.getDays(), null, args);
@@ -110,8 +106,8 @@ final class Memo {
 
     private @Nullable Object lookUp(long code, @Nullable Object key, DeferredObject[] args)
             throws HiveException, SerDeException {
-        int place = places.get(code);
-        if (place != LongIntMap.MISSING && Objects.equals(key, entries.get(place).key)) {
+        int place = codes.find(code);
+        if (place != DistinctValues.NONE && Objects.equals(key, entries.get(place).key)) {
             hits++;
             return entries.get(place).result;
         }
@@ -125,13 +121,12 @@ final class Memo {
         Object kept = value == null ? null : copy(value);
         if ((key == null || keptKey != null)
                 && (value == null || kept != null)
-                && places.get(code) == LongIntMap.MISSING) {
-            places.put(code, entries.size());
+                && codes.add(code) != DistinctValues.NONE) {
             entries.add(new Entry(keptKey, kept));
         }
-        if (++misses == CAPACITY || (misses == TRIAL && hits == 0)) {
+        if (++misses == DistinctValues.MOST || (misses == TRIAL && hits == 0)) {
             rest = hits < misses ? ROWS_OF_REST : 0;
-            places = new LongIntMap();
+            codes = new DistinctValues();
             entries.clear();
             misses = 0;
             hits = 0;
@@ -149,6 +144,8 @@ final class Memo {
             return text.getTextValue().getLength() <= LONGEST_TEXT ? new HiveVarcharWritable(text) : null;
         } else if (value instanceof DateWritableV2 date) {
             return new DateWritableV2(date.getDays());
+        } else if (value instanceof BareTime time) {
+            return time.copy();
         } else if (value instanceof IntWritable number) {
             return new IntWritable(number.get());
         } else if (value instanceof LongWritable number) {

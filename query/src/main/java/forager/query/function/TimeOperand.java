@@ -1,10 +1,8 @@
 package forager.query.function;
 
 import forager.core.value.BadValue;
-import forager.core.value.EpochDays;
 import forager.core.value.TimeParser;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
 import java.util.Optional;
 import org.apache.hadoop.hive.common.type.Timestamp;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
@@ -57,12 +55,10 @@ final class TimeOperand {
             Text text = texts.read(arg);
             return text != null && parse(text.getBytes(), text.getLength());
         }
-        if (arg instanceof InputValue input && input.bare != InputValue.Bare.NONE) {
-            return input.bare == InputValue.Bare.DATE
-                    ? set((long) input.day * SECONDS_PER_DAY, 0)
-                    : set(input.second, input.nanos);
+        Object value = LazyValue.peek(arg);
+        if (value instanceof BareTime time) {
+            return set(time.second(), time.nanos());
         }
-        Object value = arg.get();
         if (value instanceof DateWritableV2 date) {
             return set((long) date.getDays() * SECONDS_PER_DAY, 0);
         }
@@ -101,18 +97,5 @@ final class TimeOperand {
 
     int secondOfDay() {
         return (int) ((second - FIRST_SECOND) % SECONDS_PER_DAY);
-    }
-
-    Timestamp toTimestamp() {
-        int date = EpochDays.toDate(day());
-        int time = secondOfDay();
-        return new Timestamp(LocalDateTime.of(
-                EpochDays.year(date),
-                EpochDays.month(date),
-                EpochDays.dayOfMonth(date),
-                time / 3600,
-                time / 60 % 60,
-                time % 60,
-                nanos));
     }
 }

@@ -4,6 +4,7 @@ import static forager.query.function.FastPath.UNKNOWN;
 import static forager.query.function.TimeOperand.SECONDS_PER_DAY;
 
 import forager.core.value.EpochDays;
+import forager.query.function.BareTime.Form;
 import forager.query.function.Expr.Call;
 import forager.query.function.Expr.Constant;
 import java.time.DateTimeException;
@@ -13,9 +14,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.ql.session.SessionState;
-import org.apache.hadoop.hive.serde2.io.DateWritableV2;
 import org.apache.hadoop.hive.serde2.io.DoubleWritable;
-import org.apache.hadoop.hive.serde2.io.TimestampWritableV2;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
 import org.apache.hadoop.io.IntWritable;
 import org.apache.hadoop.io.LongWritable;
@@ -129,13 +128,17 @@ final class TimePaths {
     }
 
     private static FastPath fromUtc(TimeOperand time, ZoneOffsets zone) {
-        return args -> time.read(args[0]) && time.shift(zone.at(time.second).offset()) ? time.toTimestamp() : UNKNOWN;
+        BareTime out = new BareTime(Form.TIMESTAMP);
+        return args -> time.read(args[0]) && time.shift(zone.at(time.second).offset())
+                ? out.set(time.second, time.nanos)
+                : UNKNOWN;
     }
 
     private static FastPath toUtc(TimeOperand time, ZoneOffsets zone) {
+        BareTime out = new BareTime(Form.TIMESTAMP);
         return args -> {
             int offset = time.read(args[0]) ? zone.ofLocal(time.second) : ZoneOffsets.CHANGING;
-            return offset != ZoneOffsets.CHANGING && time.shift(-offset) ? time.toTimestamp() : UNKNOWN;
+            return offset != ZoneOffsets.CHANGING && time.shift(-offset) ? out.set(time.second, time.nanos) : UNKNOWN;
         };
     }
 
@@ -178,25 +181,15 @@ final class TimePaths {
     }
 
     private static FastPath plusDays(TimeOperand time, int sign) {
-        DateWritableV2 out = new DateWritableV2();
-        return args -> {
-            if (!time.read(args[0]) || !(args[1].get() instanceof IntWritable days)) {
-                return UNKNOWN;
-            }
-            out.set(time.day() + sign * days.get());
-            return out;
-        };
+        BareTime out = new BareTime(Form.DATE_WRITABLE);
+        return args -> time.read(args[0]) && args[1].get() instanceof IntWritable days
+                ? out.setDay(time.day() + sign * days.get())
+                : UNKNOWN;
     }
 
     private static FastPath toDate(TimeOperand time) {
-        DateWritableV2 out = new DateWritableV2();
-        return args -> {
-            if (!time.read(args[0])) {
-                return UNKNOWN;
-            }
-            out.set(time.day());
-            return out;
-        };
+        BareTime out = new BareTime(Form.DATE_WRITABLE);
+        return args -> time.read(args[0]) ? out.setDay(time.day()) : UNKNOWN;
     }
 
     private static FastPath partOfDay(TimeOperand time, int seconds) {
@@ -215,14 +208,8 @@ final class TimePaths {
             return withTime(types, TimePaths::toDate);
         }
         if (call.type().equals(Types.TIMESTAMP)) {
-            TimestampWritableV2 out = new TimestampWritableV2();
-            return withTime(types, time -> args -> {
-                if (!time.read(args[0])) {
-                    return UNKNOWN;
-                }
-                out.set(time.toTimestamp());
-                return out;
-            });
+            BareTime out = new BareTime(Form.TIMESTAMP_WRITABLE);
+            return withTime(types, time -> args -> time.read(args[0]) ? out.set(time.second, time.nanos) : UNKNOWN);
         }
         if (!call.type().equals(Types.STRING) || !call.args().get(0).type().equals(Types.TIMESTAMP)) {
             return Optional.empty();

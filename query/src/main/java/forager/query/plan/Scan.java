@@ -239,6 +239,8 @@ public final class Scan implements Plan {
                 reads.stream().map(Read::column).distinct().toList());
         // Before DuckDB reads files, all their pages are verified. A query for a few rows should not wait for that.
         boolean direct = !builder.previewed.contains(this)
+                && builder.database.readsParquet()
+                && builder.context.flag(DuckDb.DIRECT_PARQUET, true)
                 && !numbered
                 && percent == null
                 // The table knows how many rows a file has left.

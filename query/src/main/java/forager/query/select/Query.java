@@ -210,11 +210,10 @@ public final class Query {
 
     /** Returns at once. The first {@link ResultCursor#next} does the work. */
     public ResultCursor execute() {
-        DuckDb database = open();
         return new ResultCursor(
-                database,
+                this::open,
                 analysis.userCalls(),
-                () -> streamed(database).orElseGet(() -> {
+                database -> streamed(database).orElseGet(() -> {
                     SqlBuilder builder = new SqlBuilder(database, analysis.context(), analysis.subqueries(), false);
                     String sql = render(builder);
                     builder.prepare();

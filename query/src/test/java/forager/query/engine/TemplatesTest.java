@@ -356,6 +356,19 @@ class TemplatesTest {
         }
         // Each date comes in many rows.
         agree(in -> Calls.of("last_day", in.get(0)), "date", "int");
+        agree(in -> Calls.of("hash", in.get(0)), "date", "int");
+        agree(in -> Calls.of("from_utc_timestamp", in.get(0), Constant.of("Asia/Tokyo")), "date", "int");
+        // Some of these are NULL, and some too long for a cell.
+        agree(
+                in -> Calls.of(
+                        "nullif",
+                        Calls.of("repeat", Calls.of("weekofyear", in.get(0)), Constant.of(7)),
+                        Constant.of("1111111")),
+                "date",
+                "int");
+        agree(in -> Calls.of("date_format", in.get(0), Constant.of("MMMM EEEE")), "date", "int");
+        agree(in -> Calls.of("to_date", Calls.of("from_unixtime", in.get(0))), "int");
+        agree(in -> Calls.of("repeat", in.get(0), Constant.of(1000)), "string");
     }
 
     private interface Builder {

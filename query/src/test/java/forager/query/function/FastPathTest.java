@@ -474,9 +474,9 @@ class FastPathTest {
                 reused.set(text);
                 fast.set(0, reused);
             } else if (inputs.get(0) instanceof TimestampWritableV2 time && row % 2 == 0) {
-                fast.input(0).setTimestamp(time.getSeconds(), time.getNanos());
+                fast.set(0, new BareTime(BareTime.Form.TIMESTAMP_WRITABLE).set(time.getSeconds(), time.getNanos()));
             } else if (inputs.get(0) instanceof DateWritableV2 date && row % 2 == 0) {
-                fast.input(0).setDate(date.getDays());
+                fast.set(0, new BareTime(BareTime.Form.DATE_WRITABLE).setDay(date.getDays()));
             }
             compared++;
             Object expected = outcome(hive);

@@ -1,5 +1,6 @@
 package forager.query.select;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -7,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import com.fasterxml.jackson.databind.JsonNode;
 import forager.core.ForagerException;
 import forager.core.batch.Batch;
+import forager.core.batch.BytesVector;
 import forager.core.storage.Storage;
 import forager.core.table.Format;
 import forager.core.table.Location;
@@ -29,7 +31,9 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -212,6 +216,50 @@ class StoredFormatsTest {
                         List.of("61FF", "1"), List.of("CEC4", "1"), List.of("D6D0", "2"), List.of("EFB790C3BF", "1"));
         assertThat(tables.rows("select length(s), length(trim(s)), s like 'a_' from t order by s limit 2"))
                 .containsExactly(List.of("2", "2", "true"), List.of("2", "2", "false"));
+    }
+
+    @Test
+    void theHighestCharacterIsTheSameFromAnyReader() throws IOException {
+        TestTables tables = new TestTables(folder, Format.PARQUET);
+        tables.change("create table t(s string)");
+        tables.change("insert into t values ('a#b#')".replace("#", Character.toString(Character.MAX_CODE_POINT)));
+
+        assertThat(tables.rows("select length(reverse(s)), length(upper(s)), reverse(reverse(s)) = s, s = 'a#b#' from t"
+                        .replace("#", Character.toString(Character.MAX_CODE_POINT))))
+                .containsExactly(List.of("4", "4", "true", "true"));
+    }
+
+    @Test
+    void parquetTextNeedNotBeUtf8() throws IOException {
+        TestTables tables = new TestTables(folder, Format.PARQUET);
+        tables.change("create table t(s string)");
+        BytesVector texts = new BytesVector();
+        IntStream.range(0, 400_000).forEach(row -> texts.add(("row " + row).getBytes(UTF_8)));
+        texts.add(new byte[] {'z', (byte) 0xFF});
+        Table table = tables.table("t", List.of(new Column("s", HiveType.STRING)), List.of(), null, null);
+        Files.createDirectories(folder.resolve("t"));
+        try (FileFormat.Writer writer = FileFormats.of(Storage.local(), table, table.storage(), FormatOptions.DEFAULT)
+                .create(table.location().resolve("raw"), 64 << 20)) {
+            writer.write(new Batch(List.of(texts)));
+        }
+
+        assertThat(tables.rows("select hex(cast(max(s) as binary)), count(s) from t"))
+                .containsExactly(List.of("7AFF", "400001"));
+        // Rows that were handed out cannot be taken back.
+        String late = "select rpad(s, 200, '.') from t where s > ''";
+        assertThatThrownBy(() -> count(tables, late))
+                .hasMessageContainingAll("t/raw", "not UTF-8", "SET forager.parquet.direct=false");
+        tables.settings.put("forager.parquet.direct", "false");
+        assertThat(count(tables, late)).isEqualTo(400_001);
+    }
+
+    private static long count(TestTables tables, String sql) {
+        try (ResultCursor rows = tables.compile(sql).execute()) {
+            return Stream.generate(rows::next)
+                    .takeWhile(Objects::nonNull)
+                    .mapToLong(Batch::size)
+                    .sum();
+        }
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import forager.core.ForagerException;
 import forager.core.batch.Batch;
+import forager.core.batch.BytesVector;
 import forager.core.storage.Storage;
 import forager.core.table.Format;
 import forager.core.table.Table;
@@ -14,6 +15,8 @@ import forager.formats.FileFormats;
 import forager.formats.FormatOptions;
 import forager.testing.RandomBatches;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryMXBean;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -106,6 +109,31 @@ class StreamedScanTest {
                 tables.compile("select repeat('x', size) from t").execute()) {
             assertThat(rows.next().bytes()).isBetween(8_000_000L, 100_000_000L);
         }
+    }
+
+    @Test
+    void holdsLargeComputedValuesOnce() throws IOException {
+        TestTables tables = new TestTables(folder, Format.TEXT);
+        tables.change("create table t (id int, size int)");
+        Files.writeString(
+                Files.createDirectories(folder.resolve("t")).resolve("rows"),
+                "1\u000130000\n".repeat(2000) + "2\u00011\n".repeat(10_000));
+        tables.settings.put(SPLIT_BYTES, "16000");
+        long before = liveBytes();
+        try (ResultCursor rows =
+                tables.compile("select repeat(hex(id), size) from t").execute()) {
+            Batch batch = rows.next();
+            assertThat(batch.bytes()).isGreaterThan(60_000_000);
+            assertThat(((BytesVector) batch.vector(0)).getString(1999)).isEqualTo("1".repeat(30_000));
+            // A vector grows by half.
+            assertThat(liveBytes() - before).isLessThan(batch.bytes() * 7 / 4);
+        }
+    }
+
+    private static long liveBytes() {
+        MemoryMXBean memory = ManagementFactory.getMemoryMXBean();
+        memory.gc();
+        return memory.getHeapMemoryUsage().getUsed();
     }
 
     @Test
