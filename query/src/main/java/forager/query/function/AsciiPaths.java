@@ -49,7 +49,7 @@ final class AsciiPaths {
         return switch (name) {
             case "upper", "ucase" -> inUsualLocale(mapping(Character::toUpperCase));
             case "lower", "lcase" -> inUsualLocale(mapping(Character::toLowerCase));
-            case "initcap" -> inUsualLocale(AsciiPaths::capitalize);
+            case "initcap" -> inUsualLocale(capitalizing());
             case "trim", "ltrim", "rtrim" -> count == 1 ? Optional.of(trimming(name)) : Optional.empty();
             case "substr", "substring" ->
                 Operands.constantInt(call, 1)
@@ -92,11 +92,22 @@ final class AsciiPaths {
         };
     }
 
-    private static void capitalize(byte[] ascii, int length, ByteBuilder out) {
-        for (int at = 0; at < length; at++) {
-            boolean first = at == 0 || Character.isWhitespace(ascii[at - 1]);
-            out.add(first ? Character.toUpperCase(ascii[at]) : Character.toLowerCase(ascii[at]));
-        }
+    /** One table has each character as it is within a word, and then as it is at a word's start. */
+    private static Edit capitalizing() {
+        int[] changed = IntStream.concat(
+                        IntStream.range(0, ASCII).map(Character::toLowerCase),
+                        IntStream.range(0, ASCII).map(Character::toUpperCase))
+                .toArray();
+        int[] nextHalf = IntStream.range(0, ASCII)
+                .map(each -> Character.isWhitespace(each) ? ASCII : 0)
+                .toArray();
+        return (ascii, length, out) -> {
+            int start = out.extend(length);
+            byte[] bytes = out.array();
+            for (int at = 0, half = ASCII; at < length; half = nextHalf[ascii[at++]]) {
+                bytes[start + at] = (byte) changed[half + ascii[at]];
+            }
+        };
     }
 
     private static Edit trimming(String function) {
