@@ -256,6 +256,19 @@ class CompactionTest extends WithRig {
     }
 
     @Test
+    void loadedFileKeepsADayThatAnOlderHiveLacks() {
+        db.execute("CREATE TABLE d (day DATE)", "INSERT INTO d VALUES ('1582-10-10')");
+        String entry = "from: d, mode: append";
+        for (int run = 0; run < 8; run++) {
+            rig.load(entry);
+            db.execute("UPDATE d SET day = '2000-01-01'");
+        }
+        rig.warehouseKeys = ", hive-version: 2";
+        assertThat(rig.load(entry).notices()).singleElement().asString().contains("000000_0 was not compacted");
+        assertThat(rig.rows("d")).hasSize(9).containsOnlyOnce("1582-10-10");
+    }
+
+    @Test
     void loadedFilesKeepAColumnThatTheTableHasLost() {
         grow(APPEND, 2);
         rig.forgetNotes("t", "source-types", "progress");

@@ -40,7 +40,7 @@ public final class LosslessCheck {
     private final boolean readsAll;
     private volatile boolean passedUnread;
 
-    /** @param readsAll whether to read even a file that can only be damaged, which its copy would show as well */
+    /** @param readsAll whether to read even a file whose copy would show all that can be wrong with it */
     public LosslessCheck(WriteSpec spec, TableCommit commit, Cancellation cancellation, boolean readsAll) {
         this.readsAll = readsAll;
         this.commit = commit;
@@ -81,20 +81,15 @@ public final class LosslessCheck {
         }
     }
 
-    /** Whether a file was allowed without being read to its end. */
+    /** Whether a file was allowed unread. Its copy must then {@link #checkValues}. */
     public boolean hasPassedUnread() {
         return passedUnread;
     }
 
-    /** Reads the columns in which the writer may refuse a value, as it does for an older Hive than the file was meant for. */
     private void checkLoaded(Location file, FileFormat writing) throws IOException, BadValue {
-        int[] columns = IntStream.of(every(table))
-                .filter(column -> readsAll || writing.check(column).isPresent())
-                .toArray();
-        if (columns.length > 0) {
-            read(file, columns, writing, batch -> {});
-        }
-        if (columns.length < table.columns().size()) {
+        if (readsAll) {
+            read(file, writing, batch -> {});
+        } else {
             passedUnread = true;
         }
     }
@@ -115,7 +110,7 @@ public final class LosslessCheck {
         }
         Checksum asShown = new Checksum(shown.length);
         Checksum asStored = new Checksum(shown.length);
-        read(file, every(table), writing, batch -> asShown.add(batch.select(shown)));
+        read(file, writing, batch -> asShown.add(batch.select(shown)));
         try (FileFormat.Reader in = FileFormats.of(storage, own).open(file, every(own), null)) {
             for (Batch batch = in.next(); batch != null; batch = in.next()) {
                 asStored.add(batch);
@@ -129,7 +124,7 @@ public final class LosslessCheck {
         Location copy = commit.workFolder().resolve("trial-" + copies.getAndIncrement() + writing.extension());
         try {
             try (FileFormat.Writer out = writing.create(copy, memory)) {
-                read(file, every(table), writing, out::write);
+                read(file, writing, out::write);
             }
             try (InputStream before = open(file);
                     InputStream after = open(copy)) {
@@ -159,20 +154,20 @@ public final class LosslessCheck {
     }
 
     /** Reads by the table's columns, and throws at a value that could not be written. */
-    private void read(Location file, int[] columns, FileFormat writing, Workers.Task<Batch> out)
-            throws IOException, BadValue {
-        try (FileFormat.Reader in = reading.open(file, columns, null)) {
+    private void read(Location file, FileFormat writing, Workers.Task<Batch> out) throws IOException, BadValue {
+        try (FileFormat.Reader in = reading.open(file, every(table), null)) {
             for (Batch batch = in.next(); batch != null; batch = in.next()) {
-                check(batch, columns, writing);
+                cancellation.check();
+                checkValues(batch, writing);
                 out.run(batch);
             }
         }
     }
 
-    private void check(Batch batch, int[] columns, FileFormat writing) throws BadValue {
-        cancellation.check();
+    /** Throws at a value that the format could not write, as it may for an older Hive than a file was meant for. */
+    public static void checkValues(Batch batch, FileFormat writing) throws BadValue {
         for (int column = 0; column < batch.width(); column++) {
-            FileFormat.ValueCheck check = writing.check(columns[column]).orElse(null);
+            FileFormat.ValueCheck check = writing.check(column).orElse(null);
             for (int row = 0; check != null && row < batch.size(); row++) {
                 check.check(batch.vector(column), row);
             }

@@ -22,5 +22,6 @@ public record UpkeepPlan(
         List<Partition> expired,
         List<String> notices,
         CommitMetadata notes) {
-    public record Output(FileFormat format, List<SortKey> sortBy) {}
+    /** @param checksValues whether the values may be ones that the format cannot write */
+    public record Output(FileFormat format, List<SortKey> sortBy, boolean checksValues) {}
 }

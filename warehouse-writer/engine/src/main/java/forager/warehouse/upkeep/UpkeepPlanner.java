@@ -176,7 +176,7 @@ public final class UpkeepPlanner {
                 compactions.put(
                         new RowChanges.Compaction(
                                 bucket.partition(), bucket.number(), files, style.extension(table, format(style))),
-                        new UpkeepPlan.Output(format(style), style.sortBy()));
+                        new UpkeepPlan.Output(format(style), style.sortBy(), check.hasPassedUnread()));
             }
         }
         return compactions;

@@ -6,6 +6,7 @@ import forager.core.batch.Vector;
 import forager.core.commit.DataFile;
 import forager.core.table.Location;
 import forager.core.type.Column;
+import forager.core.value.BadValue;
 import forager.formats.FileFormat;
 import forager.formats.LiveRows;
 import forager.warehouse.Workers;
@@ -15,6 +16,7 @@ import forager.warehouse.staging.RowOrder;
 import forager.warehouse.staging.SortingWriter;
 import forager.warehouse.staging.StagingSink;
 import forager.warehouse.staging.StagingTable;
+import forager.warehouse.upkeep.LosslessCheck;
 import forager.warehouse.upkeep.UpkeepPlan;
 import java.io.Closeable;
 import java.io.IOException;
@@ -63,7 +65,7 @@ public final class ClusteredFileWriter {
         this.matcher = matcher;
         this.workers = workers;
         this.cancellation = cancellation;
-        usual = new UpkeepPlan.Output(sink.format, spec.sortBy());
+        usual = new UpkeepPlan.Output(sink.format, spec.sortBy(), /* checksValues= */ false);
         // Refuses a column that cannot be sorted by, before any row is read.
         new RowOrder(spec.table().columns(), spec.sortBy());
     }
@@ -122,11 +124,23 @@ public final class ClusteredFileWriter {
                     LiveRows.open(sink.format, spec.table(), old, columns, null),
                     matcher.outdatedIn(old),
                     0,
-                    batch -> out.write(without(erased, batch)));
+                    batch -> out.write(checked(without(erased, batch), file)));
         }
         StagingTable.Piece staged = file.staged();
         if (staged != null) {
             copy(sink.staging.read(staged), matcher.unchanged.of(file.target()), staged.firstRow(), out::write);
+        }
+    }
+
+    private static Batch checked(Batch batch, Content file) throws IOException {
+        UpkeepPlan.Output output = file.output();
+        try {
+            if (output != null && output.checksValues()) {
+                LosslessCheck.checkValues(batch, output.format());
+            }
+            return batch;
+        } catch (BadValue e) {
+            throw new IOException(e.getMessage(), e);
         }
     }
 

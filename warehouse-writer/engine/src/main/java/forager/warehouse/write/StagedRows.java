@@ -194,7 +194,8 @@ public final class StagedRows {
                 if (!quick.hasPassedUnread()) {
                     throw e;
                 }
-                // A file that was to be compacted may be damaged. That must not stop the write, so find it and leave it
+                // A file that was to be compacted may be damaged or unfit. That must not stop the write, so find it and
+                // leave it
                 // alone.
                 return write(
                         rewrite,
