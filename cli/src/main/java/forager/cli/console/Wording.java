@@ -11,7 +11,8 @@ public final class Wording {
     private Wording() {}
 
     public static String number(long number) {
-        return String.format(Locale.ROOT, "%,d", number);
+        // The first formatted number loads Java's data on locales, which takes a short command noticeably long.
+        return number >= 0 && number < 1000 ? Long.toString(number) : String.format(Locale.ROOT, "%,d", number);
     }
 
     public static String count(long number, String noun) {

@@ -9,6 +9,7 @@ import forager.core.type.Column;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * An entry's {@code drop-columns}, {@code rename} and {@code mask}. Its methods take the source's names.
@@ -35,9 +36,11 @@ public record ColumnRules(List<ColumnRule> rules) implements Transform {
 
     /** Whether a piece of SQL has a column's name as a word. One in a string counts too. */
     public static boolean mentions(String sql, String column) {
-        return Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(column) + "(?!\\w)")
-                .matcher(sql)
-                .find();
+        // The pattern is slow to make, and each expression is held against each column.
+        return IntStream.range(0, sql.length()).anyMatch(at -> sql.regionMatches(true, at, column, 0, column.length()))
+                && Pattern.compile("(?iU)(?<!\\w)" + Pattern.quote(column) + "(?!\\w)")
+                        .matcher(sql)
+                        .find();
     }
 
     public boolean drops(String column) {

@@ -149,6 +149,14 @@ public final class ProjectedTable extends TransformedTable {
     }
 
     @Override
+    public Optional<String> unmappedType(String column) {
+        Output output = outputs.get(column.toLowerCase(Locale.ROOT));
+        return output == null || output.computation() != null
+                ? Optional.empty()
+                : input.unmappedType(inputName(column));
+    }
+
+    @Override
     protected boolean isOneToOne(Column column) {
         return output(column.name()).oneToOne();
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import forager.core.ForagerException;
 import java.util.List;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Hive type. {@link #toString} gives Hive's spelling and {@link #parse} reads it.
@@ -131,7 +132,9 @@ public record HiveType(Kind kind, int precision, int scale, List<Column> fields)
 
     /** Whether it is this type, or has a field of it at any depth. */
     public boolean holds(HiveType other) {
-        return equals(other) || fields.stream().anyMatch(field -> field.type().holds(other));
+        return equals(other)
+                || (!fields.isEmpty()
+                        && fields.stream().anyMatch(field -> field.type().holds(other)));
     }
 
     /** Whether every value of the narrow type is one of this type. */
@@ -158,6 +161,23 @@ public record HiveType(Kind kind, int precision, int scale, List<Column> fields)
 
     public boolean isWideDecimal() {
         return kind == Kind.DECIMAL && precision > MAX_SHORT_PRECISION;
+    }
+
+    // A record's own versions of these two are slow until Java has compiled them, and planning calls them for every
+    // column.
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof HiveType type
+                        && kind == type.kind
+                        && precision == type.precision
+                        && scale == type.scale
+                        && fields.equals(type.fields));
+    }
+
+    @Override
+    public int hashCode() {
+        return ((kind.hashCode() * 31 + precision) * 31 + scale) * 31 + fields.hashCode();
     }
 
     @Override

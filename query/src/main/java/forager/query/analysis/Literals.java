@@ -40,7 +40,7 @@ final class Literals {
         return byHive(analysis, node);
     }
 
-    static Expr byHive(Analysis analysis, ASTNode node) {
+    private static Expr byHive(Analysis analysis, ASTNode node) {
         return analysis.at(node, () -> {
             ExprNodeDesc typed =
                     ExprNodeTypeCheck.genExprNode(node, new TypeCheckCtx(null)).get(node);

@@ -56,7 +56,8 @@ public final class DuckDb implements AutoCloseable {
         this.scratch = scratch;
         try {
             // DuckDB would make the folder for the rows that it spills, but open to all users.
-            folder = Files.createTempDirectory(Files.createDirectories(scratch), "query-");
+            folder = Files.createTempDirectory(
+                    Files.isDirectory(scratch) ? scratch : Files.createDirectories(scratch), "query-");
             instance = DuckDbInstance.take(folder);
             connection = connect();
         } catch (IOException e) {
@@ -255,8 +256,9 @@ public final class DuckDb implements AutoCloseable {
             for (Closeable resource : List.copyOf(resources)) {
                 release(resource);
             }
-            Location spilled = Location.of(folder);
-            Storage.local().delete(spilled);
+            if (!folder.toFile().delete()) {
+                Storage.local().delete(Location.of(folder));
+            }
         } catch (IOException e) {
             throw ForagerException.io("clean up " + folder, e);
         }

@@ -59,6 +59,15 @@ public final class DuckDbSql {
         return text(constant) + "::" + type(constant.type());
     }
 
+    /** For an operand of a comparison, where DuckDB gives a bare integer or text the type of the other side. It plans those faster. */
+    static String compared(Constant constant) {
+        Object value = constant.value();
+        if (value != null && Types.bits(constant.type()) > 0) {
+            return value.toString();
+        }
+        return value != null && Types.isText(constant.type()) ? text(constant) : literal(constant);
+    }
+
     private static String text(Constant constant) {
         if (constant.value() instanceof DateWritableV2 date) {
             return "(DATE '1970-01-01' + " + date.getDays() + ")";

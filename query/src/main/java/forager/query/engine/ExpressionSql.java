@@ -2,6 +2,7 @@ package forager.query.engine;
 
 import static java.util.stream.Collectors.joining;
 
+import forager.query.function.Comparisons;
 import forager.query.function.Expr;
 import forager.query.function.Expr.Call;
 import forager.query.function.Expr.Constant;
@@ -76,10 +77,17 @@ public final class ExpressionSql {
 
     private String fill(String template, Call call, int depth) {
         boolean micros = templates.takesMicros(call);
+        boolean compares = call.isCall("in") || Comparisons.OPERATORS.contains(call.name());
         Object[] args = new Object[call.args().size()];
         for (int i = 0; i < args.length; i++) {
             Expr arg = call.args().get(i);
-            args[i] = micros ? micros(arg) : of(arg, depth + 1);
+            if (micros) {
+                args[i] = micros(arg);
+            } else {
+                args[i] = compares && arg instanceof Constant constant
+                        ? DuckDbSql.compared(constant)
+                        : of(arg, depth + 1);
+            }
         }
         return "(" + String.format(Locale.ROOT, template, args) + ")";
     }

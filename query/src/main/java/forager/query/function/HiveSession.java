@@ -32,7 +32,7 @@ public record HiveSession(SessionState state, @Nullable CallLimits limits) {
 
     /** Shared by the queries that change no setting, since a HiveConf is slow to make. Nothing writes to it. */
     private static final class Default {
-        static final SessionState STATE = stateOf(new HiveConf());
+        static final SessionState STATE = stateOf(HiveDefaults.newConf());
     }
 
     /** It keeps the calling thread's {@link CallLimits}. */

@@ -386,6 +386,22 @@ class TemplatesTest {
         });
     }
 
+    @Test
+    void comparisonsWithConstants() throws HiveException {
+        for (String type : List.of("tinyint", "int", "bigint", "string", "varchar(5)")) {
+            List<Constant> all = values(new Field(0, TypeInfoFactory.getPrimitiveTypeInfo(type)));
+            for (Constant constant : List.of(all.get(1), all.get(4), all.get(5), all.get(all.size() - 1))) {
+                compare(in -> Calls.of("<", in.get(0), constant), type);
+                compare(in -> Calls.of("<=>", constant, in.get(0)), type);
+            }
+            compare(
+                    in -> Calls.of(
+                            "in",
+                            Stream.concat(in.stream(), all.stream().skip(2)).toList()),
+                    type);
+        }
+    }
+
     private void compare(Builder builder, String... types) throws HiveException {
         ExpressionSql sql = new ExpressionSql(database, id -> "");
         List<Field> fields =
