@@ -63,36 +63,14 @@ public record TableRun(
 
     /** The line of a failed load with another error, and without the rows that its checks have quoted. */
     public TableRun withoutValues(String reason) {
-        return new TableRun(
-                id,
-                pipeline,
-                table,
-                runDate,
-                started,
-                finished,
-                status,
-                counts,
-                reason,
-                partial,
-                Lists.map(checks, CheckResult::withoutValues),
-                source,
-                progress);
+        return with(status, reason, Lists.map(checks, CheckResult::withoutValues), progress);
     }
 
     TableRun asFailed(String reason) {
-        return new TableRun(
-                id,
-                pipeline,
-                table,
-                runDate,
-                started,
-                finished,
-                Status.FAILED,
-                counts,
-                reason,
-                partial,
-                checks,
-                source,
-                null);
+        return with(Status.FAILED, reason, checks, null);
+    }
+
+    private TableRun with(Status state, String reason, List<CheckResult> results, @Nullable StepProgress reached) {
+        return new TableRun(id, pipeline, table, runDate, started, finished, state, counts, reason, partial, results, source, reached);
     }
 }

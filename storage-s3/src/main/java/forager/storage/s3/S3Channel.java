@@ -1,5 +1,6 @@
 package forager.storage.s3;
 
+import forager.core.storage.ReadOnlyChannel;
 import forager.core.storage.Prefetching;
 import forager.core.table.Location;
 import java.io.IOException;
@@ -30,7 +31,7 @@ import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
  *   <li>Other reads share one download while they go forward, and each such download is longer than the last.
  * </ul>
  */
-final class S3Channel implements SeekableByteChannel, Prefetching {
+final class S3Channel extends ReadOnlyChannel implements Prefetching {
     static final int TAIL_BYTES = 256 << 10;
 
     /** A gap up to this size is read and thrown away, to save a request. */
@@ -48,7 +49,6 @@ final class S3Channel implements SeekableByteChannel, Prefetching {
     private final @Nullable Path scratch;
     private final Location file;
     private final @Nullable String etag;
-    private final long size;
     private final byte[] tail;
     private final long tailStart;
 
@@ -61,8 +61,6 @@ final class S3Channel implements SeekableByteChannel, Prefetching {
     private @Nullable SpoolFile spool;
     private @Nullable S3Download download;
     private long downloadBytes;
-    private long position;
-    private boolean open = true;
 
     private S3Channel(
             S3Connection connection,
@@ -71,11 +69,11 @@ final class S3Channel implements SeekableByteChannel, Prefetching {
             @Nullable String etag,
             long size,
             byte[] tail) {
+        super(size);
         this.connection = connection;
         this.scratch = scratch;
         this.file = file;
         this.etag = etag;
-        this.size = size;
         this.tail = tail;
         tailStart = size - tail.length;
     }
@@ -128,31 +126,19 @@ final class S3Channel implements SeekableByteChannel, Prefetching {
     }
 
     @Override
-    public int read(ByteBuffer target) throws IOException {
-        if (!open) {
-            throw new ClosedChannelException();
-        }
-        if (!target.hasRemaining()) {
-            return 0;
-        }
-        if (position >= size) {
-            return -1;
+    protected int readAt(long position, ByteBuffer target) throws IOException {
+        if (position >= tailStart) {
+            int count = (int) Math.min(target.remaining(), size() - position);
+            target.put(tail, (int) (position - tailStart), count);
+            return count;
         }
         Map.Entry<Long, Long> range = announced.floorEntry(position);
-        int count;
-        if (position >= tailStart) {
-            count = (int) Math.min(target.remaining(), size - position);
-            target.put(tail, (int) (position - tailStart), count);
-        } else if (range != null && position < range.getValue()) {
-            count = readAnnounced(range.getKey(), range.getValue(), target);
-        } else {
-            count = readStreamed(target);
-        }
-        position += count;
-        return count;
+        return range != null && position < range.getValue()
+                ? readAnnounced(range.getKey(), range.getValue(), position, target)
+                : readStreamed(position, target);
     }
 
-    private int readAnnounced(long start, long end, ByteBuffer target) throws IOException {
+    private int readAnnounced(long start, long end, long position, ByteBuffer target) throws IOException {
         if (spool == null || spooled.isEmpty()) {
             closeSpool();
             spool = new SpoolFile(scratch);
@@ -176,8 +162,8 @@ final class S3Channel implements SeekableByteChannel, Prefetching {
         return count;
     }
 
-    private int readStreamed(ByteBuffer target) throws IOException {
-        S3Download from = downloadAt(target.remaining());
+    private int readStreamed(long position, ByteBuffer target) throws IOException {
+        S3Download from = downloadAt(position, target.remaining());
         if (!target.hasArray()) {
             byte[] bytes = new byte[Math.min(COPY_BYTES, target.remaining())];
             int count = from.read(bytes, 0, bytes.length);
@@ -190,7 +176,7 @@ final class S3Channel implements SeekableByteChannel, Prefetching {
     }
 
     /** A download whose next byte is the one at the position. */
-    private S3Download downloadAt(int wanted) throws IOException {
+    private S3Download downloadAt(long position, int wanted) throws IOException {
         S3Download last = download;
         boolean goesOn = last != null && position >= last.position() && position - last.position() <= GAP_BYTES;
         if (last != null && goesOn && position < last.end()) {
@@ -211,40 +197,6 @@ final class S3Channel implements SeekableByteChannel, Prefetching {
         return download;
     }
 
-    @Override
-    public long position() {
-        return position;
-    }
-
-    @Override
-    public SeekableByteChannel position(long newPosition) {
-        if (newPosition < 0) {
-            throw new IllegalArgumentException("A position cannot be negative");
-        }
-        position = newPosition;
-        return this;
-    }
-
-    @Override
-    public long size() {
-        return size;
-    }
-
-    @Override
-    public int write(ByteBuffer buffer) {
-        throw new NonWritableChannelException();
-    }
-
-    @Override
-    public SeekableByteChannel truncate(long newSize) {
-        throw new NonWritableChannelException();
-    }
-
-    @Override
-    public boolean isOpen() {
-        return open;
-    }
-
     private void closeSpool() throws IOException {
         if (spool != null) {
             spool.close();
@@ -252,8 +204,7 @@ final class S3Channel implements SeekableByteChannel, Prefetching {
     }
 
     @Override
-    public void close() throws IOException {
-        open = false;
+    protected void release() throws IOException {
         if (download != null) {
             download.close();
         }
