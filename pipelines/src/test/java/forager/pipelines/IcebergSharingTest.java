@@ -2,6 +2,7 @@ package forager.pipelines;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import forager.catalog.TableChange;
 import forager.core.table.Location;
@@ -13,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
@@ -21,6 +23,8 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables that other engines write too, and commits that are cut short. */
@@ -241,6 +245,42 @@ class IcebergSharingTest extends WithIceberg {
         assertThat(ids()).isEqualTo(upTo(14, 5));
     }
 
+    static Stream<Arguments> layouts() {
+        String history = "from: t, mode: scd2";
+        String byName = APPEND + ", partition-by: [name]";
+        return Stream.of(
+                arguments(APPEND + BY_MONTH, APPEND + BY_DAY),
+                arguments(APPEND, APPEND + BY_MONTH + ", retain: {p: 45d}"),
+                arguments(history, history + BY_MONTH),
+                arguments(byName, byName + ", mask: {name: {keep-last: 2}}"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("layouts")
+    void aRunThatChangesTheLayoutNoticesRowsThatWereJustDeleted(String before, String after) {
+        rig.load(before);
+        other(engine -> engine.deletePositions(engine.scan().subList(0, 1), 0));
+        insert(13);
+        assertThat(rig.fail(after))
+                .hasMessageContainingAll("hold 11 rows, but the last run left 12", "DELETE FROM default.t WHERE false");
+        rig.sql("DELETE FROM default.t WHERE false");
+        rig.load(after);
+        assertThat(ids()).contains(13);
+    }
+
+    @Test
+    void anotherEnginesLayoutHidesNoLossAndMakesNoneOfAStatement() {
+        rig.load(APPEND);
+        other(engine -> engine.table.updateSpec().addField("name").commit());
+        rig.sql("DELETE FROM t WHERE id = 1");
+        rig.load(APPEND);
+        other(engine -> {
+            engine.table.updateSpec().addField("born").commit();
+            engine.deleteWhere("id", 2);
+        });
+        assertThat(rig.fail(APPEND)).hasMessageContaining("hold 10 rows, but the last run left 11");
+    }
+
     @Test
     void rowsThatMoveIntoAPartitionHideNoLossThere() {
         rig.load(APPEND);
@@ -257,20 +297,6 @@ class IcebergSharingTest extends WithIceberg {
         rig.loadFull(APPEND + BY_MONTH);
         rig.load(APPEND + BY_MONTH);
         assertThat(ids()).isEqualTo(upTo(14));
-    }
-
-    @ParameterizedTest
-    @ValueSource(strings = {APPEND, "from: t, mode: scd2"})
-    void aRunThatChangesTheLayoutNoticesRowsThatWereDeletedJustBefore(String entry) {
-        rig.load(entry);
-        other(engine -> engine.deleteWhere("id", 5));
-        insert(13);
-        String accept = "INSERT OVERWRITE TABLE default.t SELECT * FROM default.t";
-        assertThat(rig.fail(entry + BY_MONTH))
-                .hasMessageContainingAll("holds 11 rows, but the last run left 12", accept);
-        rig.sql(accept);
-        rig.load(entry + BY_MONTH);
-        assertThat(ids()).contains(13);
     }
 
     @Test

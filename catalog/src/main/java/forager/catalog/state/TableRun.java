@@ -71,6 +71,8 @@ public record TableRun(
     }
 
     private TableRun with(Status state, String reason, List<CheckResult> results, @Nullable StepProgress reached) {
-        return new TableRun(id, pipeline, table, runDate, started, finished, state, counts, reason, partial, results, source, reached);
+        return new TableRun(
+                id, pipeline, table, runDate, started, finished, state, counts, reason, partial, results, source,
+                reached);
     }
 }

@@ -3,8 +3,6 @@ package forager.formats.storage;
 import forager.core.storage.ReadOnlyChannel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.NonWritableChannelException;
-import java.nio.channels.SeekableByteChannel;
 import org.apache.hadoop.fs.FSDataInputStream;
 
 /** A file in HDFS, open for reading. */

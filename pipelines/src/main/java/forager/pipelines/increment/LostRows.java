@@ -8,7 +8,7 @@ import forager.warehouse.check.FileManifest;
 import java.util.List;
 
 /** The errors of an append or a history table, whose history cannot be read from the source again. */
-public final class LostRows {
+final class LostRows {
     private LostRows() {}
 
     static void refuse(LoadContext context, FileManifest.Changes changes) {
@@ -39,18 +39,6 @@ public final class LostRows {
         if (!losses.isEmpty()) {
             Table table = context.plan().table();
             throw ForagerException.invalid(describe(table, losses) + " Earlier versions cannot be read again.\n"
-                    + wayBack(table) + ". To accept the loss, " + wayOn(table, losses.get(0)));
-        }
-    }
-
-    /** @param table as it is before it gets other partitions */
-    public static void refuseNewLayout(Table table, List<FileManifest> manifests) {
-        List<FileManifest.Loss> losses = manifests.stream()
-                .flatMap(manifest -> manifest.changes().lost().stream())
-                .distinct()
-                .toList();
-        if (!losses.isEmpty()) {
-            throw ForagerException.invalid(describe(table, losses) + " The new layout would hide that.\n"
                     + wayBack(table) + ". To accept the loss, " + wayOn(table, losses.get(0)));
         }
     }

@@ -27,7 +27,6 @@ import forager.core.value.BadValue;
 import forager.core.value.ExactCast;
 import forager.formats.FileFormats;
 import forager.formats.LiveRows;
-import forager.pipelines.increment.LostRows;
 import forager.pipelines.increment.RestatedProgress;
 import forager.pipelines.plan.RuleChange;
 import forager.pipelines.plan.TablePlan;
@@ -37,7 +36,6 @@ import forager.warehouse.BaseSnapshot;
 import forager.warehouse.Warehouse;
 import forager.warehouse.Workers;
 import forager.warehouse.WriteSpec;
-import forager.warehouse.check.FileManifest;
 import forager.warehouse.check.ManifestNotes;
 import forager.warehouse.check.Ownership;
 import forager.warehouse.match.Segment;
@@ -187,10 +185,10 @@ final class StoredRows {
             CheckedCommit checked = writer.finish().write(Rewrite.NONE).check(rows);
             checked.commit(change.notes()
                     .and(RestatedProgress.notes(lock.metadata(), change))
-                    .and( // The manifests go by the partitions' names.
+                    .and(
                             samePartitions
                                     ? checked.keepingManifests(change.leavesNothingToReload(plan.key()))
-                                    : ManifestNotes.keepingOnly(lock.metadata(), Set.of()))
+                                    : ManifestNotes.acrossRepartition(lock.metadata()))
                     .and(
                             samePartitions && after.hidesPartitions()
                                     ? withoutOldPartitions(writer.base())
@@ -224,7 +222,6 @@ final class StoredRows {
 
     /** Moves the rows of an earlier layout into the present one, if the load needs them there. */
     void relayOut(WriteSpec load) {
-        lock.table().ifPresent(stored -> refuseLosses(stored, load));
         if (lock.table().filter(plan::needsRelayout).isPresent()) {
             RunContext run = attempt.run();
             Relayout.Moved moved = Relayout.before(
@@ -237,18 +234,6 @@ final class StoredRows {
                 run.notice("Moved " + moved.result().written() + " stored rows of "
                         + plan.table().name() + " into its new layout.");
             }
-        }
-    }
-
-    /** Rows are counted by partition, so only the old layout shows whether another program has deleted some. */
-    private void refuseLosses(Table stored, WriteSpec load) {
-        if (plan.migration().evolves() && !stored.isPartitionedLike(plan.table())) {
-            WriteSpec asStored =
-                    WriteSpec.of(plan.tableFormat(), stored, WriteMode.APPEND, List.of(), load.resources());
-            LostRows.refuseNewLayout(
-                    stored,
-                    FileManifest.ofEveryCursor(
-                            new BaseSnapshot(asStored, plan.tableFormat().peek(stored))));
         }
     }
 

@@ -36,7 +36,7 @@ public final class Delete {
             try (SnapshotWrite write = new SnapshotWrite(run, target, target.table())) {
                 TableSnapshot base = write.base();
                 // Deleting all rows, or WHERE false, tells pipelines that the table is meant to be as it then is.
-                CommitMetadata accepted = ManifestNotes.settle(base);
+                CommitMetadata accepted = ManifestNotes.settle(base.metadata());
                 long rows = Ast.child(statement, HiveParser.TOK_WHERE)
                         .map(where -> write.delete(
                                 find(run, base, Ast.at(statement, 0), where),

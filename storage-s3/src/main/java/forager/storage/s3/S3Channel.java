@@ -1,13 +1,10 @@
 package forager.storage.s3;
 
-import forager.core.storage.ReadOnlyChannel;
 import forager.core.storage.Prefetching;
+import forager.core.storage.ReadOnlyChannel;
 import forager.core.table.Location;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.ClosedChannelException;
-import java.nio.channels.NonWritableChannelException;
-import java.nio.channels.SeekableByteChannel;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Comparator;

@@ -4,6 +4,7 @@ import static forager.warehouse.check.ListedPartition.UNCOUNTED;
 
 import forager.core.ForagerException;
 import forager.core.UnreadableFile;
+import forager.core.commit.CommitMetadata;
 import forager.core.commit.DataFile;
 import forager.core.commit.TableMetadata;
 import forager.core.commit.TableSnapshot;
@@ -102,7 +103,11 @@ public final class FileManifest {
         List<String> missing =
                 absentKeys.stream().filter(key -> !expired.contains(key)).toList();
         changed = !missing.isEmpty() || hasOtherRows(base);
-        forgiveMoves();
+        if (countsRows() && NotedLayout.outdated(base.metadata(), table).contains(owner)) {
+            compareTotals(base);
+        } else {
+            forgiveMoves();
+        }
         marks = countsRows() && table.hidesPartitions() && table.isPartitioned()
                 ? base.metadata().find(TableMetadata.AHEAD, List.of(owner + LOST))
                 : Map.of();
@@ -117,9 +122,9 @@ public final class FileManifest {
     }
 
     /** Each counts rows. That of a merge has noted no counts, and so finds no loss. */
-    public static List<FileManifest> ofEveryCursor(BaseSnapshot base) {
+    static List<FileManifest> ofEveryCursor(BaseSnapshot base) {
         return base.metadata().topic(ManifestNotes.TOPIC).keySet().stream()
-                .map(key -> key.substring(0, key.indexOf('\n') + 1))
+                .map(ManifestNotes::ownerIn)
                 .distinct()
                 .map(owner -> new FileManifest(base, owner, WriteMode.APPEND))
                 .toList();
@@ -184,6 +189,20 @@ public final class FileManifest {
         return notes.getOrDefault(keyOf(partition), "").startsWith(signature);
     }
 
+    private void compareTotals(BaseSnapshot base) {
+        lost.clear();
+        long before = NotedLayout.rowsOf(owner, notes);
+        long now = found.values().stream().mapToLong(ListedPartition::rows).sum() + base.rowsExpired();
+        // A write that replaces the table under other partitions is shown none of them.
+        if (now < before && base.all().size() == base.registered().size()) {
+            lost.put(owner + LOST, lossInEarlierLayout(before, now));
+        }
+    }
+
+    CommitMetadata layoutNote() {
+        return countsRows() ? NotedLayout.note(owner, table) : CommitMetadata.NONE;
+    }
+
     /** Which files have unknown levels changes with the layout. Their rows are not lost if other partitions have gained as many. */
     private void forgiveMoves() {
 
@@ -238,10 +257,14 @@ public final class FileManifest {
     }
 
     private Loss lossBeforeMove(String[] counts) {
+        return lossInEarlierLayout(Long.parseLong(counts[0]), Long.parseLong(counts[1]));
+    }
+
+    private Loss lossInEarlierLayout(long before, long now) {
         return new Loss(
                 Partition.in(table, Collections.nCopies(table.partitionColumns().size(), Partition.UNKNOWN)),
-                Long.parseLong(counts[0]),
-                Long.parseLong(counts[1]));
+                before,
+                now);
     }
 
     public Changes changes() {

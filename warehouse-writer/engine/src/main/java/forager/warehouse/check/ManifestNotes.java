@@ -4,7 +4,6 @@ import forager.core.commit.CommitMetadata;
 import forager.core.commit.PartitionPlan;
 import forager.core.commit.PendingCommit;
 import forager.core.commit.TableMetadata;
-import forager.core.commit.TableSnapshot;
 import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.warehouse.BaseSnapshot;
@@ -28,28 +27,36 @@ public final class ManifestNotes {
         return key.substring(key.indexOf('\n') + 1);
     }
 
-    /** Tells every cursor of a table that these partitions lose rows on purpose. */
-    public static CommitMetadata waive(TableMetadata saved, Table table, Collection<Partition> partitions) {
-        Set<String> paths = partitions.stream().map(table::nameOf).collect(Collectors.toSet());
-        return paths.isEmpty()
-                ? CommitMetadata.NONE
-                : new CommitMetadata(saved.topic(TOPIC).keySet().stream()
-                        .filter(key -> paths.contains(partitionIn(key)))
-                        .map(key -> new CommitMetadata.Note(TOPIC, key, WAIVED))
-                        .toList());
+    static String ownerIn(String key) {
+        return key.substring(0, key.indexOf('\n') + 1);
     }
 
-    /** Settles what no statement about one partition can: a hidden rollback, and rows missing from an earlier layout. */
-    public static CommitMetadata settle(TableSnapshot base) {
-        TableMetadata saved = base.metadata();
+    /** Tells every cursor of a table that these partitions lose rows on purpose. In an earlier layout, that may be any partition. */
+    public static CommitMetadata waive(TableMetadata saved, Table table, Collection<Partition> partitions) {
+        if (partitions.isEmpty()) {
+            return CommitMetadata.NONE;
+        }
+        Set<String> paths = partitions.stream().map(table::nameOf).collect(Collectors.toSet());
+        Set<String> outdated = NotedLayout.outdated(saved, table);
+        return new CommitMetadata(saved.topic(TOPIC).keySet().stream()
+                .filter(key -> paths.contains(partitionIn(key)) || outdated.contains(ownerIn(key)))
+                .map(key -> new CommitMetadata.Note(TOPIC, key, WAIVED))
+                .toList());
+    }
+
+    /** Has every cursor count the rows anew, which settles a hidden rollback and rows missing from an earlier layout too. */
+    public static CommitMetadata settle(TableMetadata saved) {
+        Map<String, String> entries = new HashMap<>(saved.topic(TOPIC));
+        entries.values().removeIf(entry -> ListedPartition.rowsIn(entry) == ListedPartition.UNCOUNTED);
+        entries.replaceAll((key, entry) -> entry.substring(0, entry.indexOf(' ') + 1) + ListedPartition.UNCOUNTED);
         return CommitMetadata.removing(
                         TableMetadata.AHEAD, saved.topic(TableMetadata.AHEAD).keySet())
-                .and(waive(
-                        saved,
-                        base.table(),
-                        base.partitions().stream()
-                                .filter(each -> !each.isKnown())
-                                .toList()));
+                .and(CommitMetadata.of(TOPIC, entries));
+    }
+
+    /** For a commit that writes the same rows anew into other partitions. The old names may spell values that are now hidden. */
+    public static CommitMetadata acrossRepartition(TableMetadata saved) {
+        return keepingOnly(saved, Set.of()).and(NotedLayout.totals(saved));
     }
 
     /** Forgets every partition but those of these names. */

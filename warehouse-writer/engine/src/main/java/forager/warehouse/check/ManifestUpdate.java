@@ -61,6 +61,7 @@ public record ManifestUpdate(
             }
         });
         return CommitMetadata.of(ManifestNotes.TOPIC, entries)
+                .and(manifest.layoutNote())
                 .and(CommitMetadata.removing(TableMetadata.AHEAD, manifest.marks.keySet()));
     }
 
