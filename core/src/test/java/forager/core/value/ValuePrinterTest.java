@@ -6,7 +6,9 @@ import forager.core.batch.LongVector;
 import forager.core.type.HiveType;
 import java.math.BigDecimal;
 import java.time.LocalDate;
+import java.util.Random;
 import java.util.function.LongFunction;
+import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -28,6 +30,16 @@ class ValuePrinterTest {
         long last = LocalDate.of(10_001, 1, 1).toEpochDay();
         LongStream days = LongStream.range(LocalDate.of(-1, 1, 1).toEpochDay(), last);
         assertPrints("date", days, day -> LocalDate.ofEpochDay(day).toString());
+    }
+
+    @Test
+    void printsShortDoublesAsJavaDoes() {
+        Random random = new Random(3);
+        LongStream doubles = DoubleStream.generate(
+                        () -> (double) (random.nextLong() >> random.nextInt(20, 64)) / Math.pow(10, random.nextInt(11)))
+                .limit(200_000)
+                .mapToLong(Double::doubleToLongBits);
+        assertPrints("double", doubles, bits -> Double.toString(Double.longBitsToDouble(bits)));
     }
 
     @Test
