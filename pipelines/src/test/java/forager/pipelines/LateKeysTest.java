@@ -3,11 +3,14 @@ package forager.pipelines;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import forager.core.type.Column;
+import forager.pipelines.report.RunListener;
+import forager.pipelines.report.TableProgress;
 import forager.pipelines.report.TableReport;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -78,6 +81,25 @@ class LateKeysTest {
 
         assertThat(columns()).containsExactly("id", "a", "x", "y");
         assertThat(Files.readAllLines(Path.of(report.rejectFile().path()))).hasSize(1);
+    }
+
+    @Test
+    void aBadRowDoesNotRepeatTheLoad() throws IOException {
+        write("in.jsonl", EARLY + "broken");
+        List<TableProgress> attempts = new CopyOnWriteArrayList<>();
+        RunListener listener = new RunListener() {
+            @Override
+            public void started(TableProgress attempt) {
+                attempts.add(attempt);
+            }
+        };
+
+        try (PipelineRunner runner = new PipelineRunner(rig.pipeline("files: in.jsonl, to: t"), listener)) {
+            assertThat(runner.run(List.of(), false).tables().get(0).failure())
+                    .hasMessageContaining("line " + (ROWS + 1));
+        }
+
+        assertThat(attempts).hasSize(1);
     }
 
     @Test

@@ -42,8 +42,10 @@ final class ProgressDisplay implements RunListener, AutoCloseable {
         if (lines.isEmpty()) {
             lastLogged = now();
         }
-        lines.put(progress.target(), new ProgressLine(progress));
-        log(progress.target() + ": started");
+        // A later attempt takes over the table's line.
+        if (lines.put(progress.target(), new ProgressLine(progress)) == null) {
+            log(progress.target() + ": started");
+        }
     }
 
     @Override

@@ -72,8 +72,7 @@ public final class TableTask {
     /** Whether to try again with all of the source's columns, since a guess at them may have caused this failure. */
     public boolean withdrawsGuess(ForagerException failure) {
         return failure.kind() == ForagerException.Kind.INVALID
-                && latest().phase().compareTo(TableProgress.Phase.READING) <= 0
-                && columnGuess.withdraw();
+                && columnGuess.withdraw(latest().phase() == TableProgress.Phase.PLANNING);
     }
 
     public HistoryLine history() {

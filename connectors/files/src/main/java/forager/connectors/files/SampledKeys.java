@@ -1,6 +1,5 @@
 package forager.connectors.files;
 
-import forager.core.ForagerException;
 import forager.core.source.ColumnGuess;
 import java.util.Collection;
 import java.util.HashMap;
@@ -35,7 +34,7 @@ final class SampledKeys {
     void check(InputDocument document, Collection<String> names) {
         int width = widths.getOrDefault(document.name(), places.size());
         if (guess.isMade() && names.stream().anyMatch(name -> places.getOrDefault(name, width) >= width)) {
-            throw ForagerException.invalid(document.name() + " has a key that its first rows lack.");
+            throw guess.refute(document.name() + " has a key that its first rows lack.");
         }
     }
 }
