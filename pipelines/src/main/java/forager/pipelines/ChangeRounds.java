@@ -9,15 +9,19 @@ import forager.pipelines.run.RunChanges;
 import forager.pipelines.run.RunContext;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Loads the changes of captured tables again and again, over connections that stay open. For one thread. */
 public final class ChangeRounds {
     private final PipelineRunner runner;
     private final Collection<String> only;
+    private final Consumer<ForagerException> onBadName;
     private List<TableJob> jobs = List.of();
 
-    public ChangeRounds(PipelineRunner runner, Collection<String> only) {
+    /** @param onBadName hears of each table that Hive cannot name, whenever patterns are matched. The others go on. */
+    public ChangeRounds(PipelineRunner runner, Collection<String> only, Consumer<ForagerException> onBadName) {
+        this.onBadName = onBadName;
         this.runner = runner;
         this.only = only;
     }
@@ -30,7 +34,7 @@ public final class ChangeRounds {
     public List<TableJob> jobs() {
         if (jobs.isEmpty() || run().pipeline.tables().stream().anyMatch(ChangeRounds::hasPattern)) {
             try {
-                jobs = runner.jobs(only);
+                jobs = runner.jobs(only, /* full= */ false, onBadName);
             } catch (ForagerException e) {
                 // One server that is down must not keep the others' tables from their round.
                 if (jobs.isEmpty() || e.kind() != ForagerException.Kind.TRANSIENT) {

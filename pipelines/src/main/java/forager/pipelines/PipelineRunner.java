@@ -258,18 +258,24 @@ public final class PipelineRunner implements AutoCloseable {
         return jobs;
     }
 
-    List<TableJob> jobs(Collection<String> only) {
+    private List<TableJob> jobs(Collection<String> only) {
         return jobs(only, /* full= */ false);
     }
 
     private List<TableJob> jobs(Collection<String> only, boolean full) {
+        return jobs(only, full, badName -> {
+            throw badName;
+        });
+    }
+
+    List<TableJob> jobs(Collection<String> only, boolean full, Consumer<ForagerException> onBadName) {
         // A warehouse that cannot be used is refused before any source is asked.
         run.storage.qualified(pipeline.warehouse().path());
-        List<TableJob> jobs = Jobs.expand(pipeline, only, run.sources::ofPipeline);
+        List<TableJob> jobs = Jobs.expand(pipeline, only, run.sources::ofPipeline, onBadName);
         if (jobs.stream().anyMatch(job -> job.source().input().needsSource())) {
             run.sources.ofPipeline().connect();
         }
-        RuleCoverage.check(run, jobs, () -> Jobs.expand(pipeline, List.of(), run.sources::ofPipeline));
+        RuleCoverage.check(run, jobs, () -> Jobs.expand(pipeline, List.of(), run.sources::ofPipeline, unused -> {}));
         return CursorChoice.resolve(run, FolderJobs.resolve(run, Lists.map(jobs, run.sources::withShards)), full);
     }
 

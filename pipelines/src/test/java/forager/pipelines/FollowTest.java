@@ -148,17 +148,22 @@ class FollowTest extends WithCapture {
     }
 
     @Test
-    void findsNewTablesAndMendsGapsByItself() throws Exception {
+    void findsNewTablesPassesOverABadNameAndMendsGaps() throws Exception {
         follow("match: '*', capture: binlog, table-format: iceberg");
         await("default.t loaded", 1);
 
-        db.execute("TRUNCATE t", "CREATE TABLE u LIKE t");
+        db.execute("CREATE TABLE `t-old` LIKE t", "TRUNCATE t", "CREATE TABLE u LIKE t");
         await("default.t loaded [Read every row again", 1);
         await("default.u loaded", 1);
         db.execute("INSERT INTO t VALUES (2, 'b')");
         await("default.t committed", 1);
 
         assertThat(rig.rows("t")).containsExactly("2|b");
+        assertThat(told)
+                .filteredOn(line -> line.contains("failed"))
+                .singleElement()
+                .asString()
+                .contains("Hive cannot name a table `t-old`");
     }
 
     @Test

@@ -19,6 +19,8 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,7 @@ public final class Follower {
     private final Cancellation stopping = new Cancellation();
     private final SideRuns aside;
     private final FollowedTables tables;
+    private final Set<String> badNamesTold = ConcurrentHashMap.newKeySet();
     private volatile Supplier<Pipeline> definition;
     private volatile Pipeline pipeline;
     private volatile @Nullable PipelineRunner runner;
@@ -62,7 +65,7 @@ public final class Follower {
     /** Throws what no later try could mend, such as a wrong password or table name. */
     public void check() {
         try (PipelineRunner own = new PipelineRunner(pipeline, RunListener.NONE)) {
-            new ChangeRounds(own, only).jobs();
+            new ChangeRounds(own, only, this::tellOfBadName).jobs();
         } catch (ForagerException e) {
             if (e.kind() == ForagerException.Kind.INVALID) {
                 throw pipeline.sqlSecrets().hide(e);
@@ -101,7 +104,7 @@ public final class Follower {
                 RunRecorder history = new RunRecorder(RunRecorder.newId(), pipeline, notices, !only.isEmpty(), true)) {
             runner = own;
             stopping.check();
-            ChangeRounds rounds = new ChangeRounds(own, only);
+            ChangeRounds rounds = new ChangeRounds(own, only, this::tellOfBadName);
             // The source is asked first, so that a wrong address leaves no warehouse behind.
             rounds.jobs();
             try (StateStore.Lock lock = awaitTurn(rounds.run().warehouse().state(), served)) {
@@ -160,6 +163,12 @@ public final class Follower {
                     () -> listener.notice(Level.INFO, pipeline.name(), "follows the log again."));
         }
         failing = failure.isPresent();
+    }
+
+    private void tellOfBadName(ForagerException failure) {
+        if (badNamesTold.add(failure.getMessage())) {
+            listener.failed(pipeline, failure);
+        }
     }
 
     private void pauseUntil(Instant time) {

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -32,8 +33,15 @@ public final class Jobs {
         return store.with(store.storage().withJars(pipeline.jars().paths()).withScratch(pipeline.stagingDir()));
     }
 
-    /** @param only names of targets, or none for all */
-    public static List<TableJob> expand(Pipeline pipeline, Collection<String> only, Supplier<SourceSession> source) {
+    /**
+     * @param only names of targets, or none for all
+     * @param onBadName hears of each table that is left out, since Hive cannot take its name
+     */
+    public static List<TableJob> expand(
+            Pipeline pipeline,
+            Collection<String> only,
+            Supplier<SourceSession> source,
+            Consumer<ForagerException> onBadName) {
         Set<String> named = pipeline.tables().stream().flatMap(Jobs::sourceName).collect(Collectors.toSet());
         List<TableJob> jobs = new ArrayList<>();
         for (TableJob job : pipeline.tables()) {
@@ -59,7 +67,14 @@ public final class Jobs {
             only.forEach(name -> chosen.addAll(named(pipeline, jobs, name)));
             jobs.retainAll(chosen);
         }
-        jobs.forEach(job -> targetOf(pipeline, job));
+        for (TableJob job : List.copyOf(jobs)) {
+            try {
+                targetOf(pipeline, job);
+            } catch (ForagerException e) {
+                onBadName.accept(e);
+                jobs.remove(job);
+            }
+        }
         TargetOverlap.refuseOverlap(jobs);
         return jobs;
     }
