@@ -3,6 +3,7 @@ package forager.query.engine;
 import forager.core.ForagerException;
 import forager.core.storage.Storage;
 import forager.core.table.Location;
+import forager.query.function.CallLimits;
 import forager.query.function.HiveSession;
 import forager.query.parse.ParsedStatement;
 import java.io.Closeable;
@@ -13,6 +14,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -43,6 +45,7 @@ public final class DuckDb implements AutoCloseable {
     private final long started = System.nanoTime();
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
     private final Set<Closeable> resources = ConcurrentHashMap.newKeySet();
+    private final AtomicLong textBytes = new AtomicLong();
     private volatile boolean failed;
     private boolean closed;
     private volatile boolean metBadText;
@@ -162,6 +165,23 @@ public final class DuckDb implements AutoCloseable {
         if (first != null) {
             throw first;
         }
+    }
+
+    /**
+     * Counts the large texts that threads are handing to DuckDB. If it had no room for them, the driver would end the
+     * whole process, and it may take twice their size.
+     */
+    void reserveForTexts(long bytes) {
+        if (textBytes.addAndGet(bytes) > memory / 2) {
+            throw CallLimits.current().isPresent()
+                    ? CallLimits.tooLargeChunk(memory / 2)
+                    : ForagerException.failed("A column's values for one batch of rows pass " + (memory >> 21)
+                            + " MB, half of the query's memory. Give it more, or make them smaller.");
+        }
+    }
+
+    void releaseFromTexts(long bytes) {
+        textBytes.addAndGet(-bytes);
     }
 
     /** Registers a resource to close with the query, unless it is {@link #release released} before. */

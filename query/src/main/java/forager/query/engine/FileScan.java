@@ -182,7 +182,7 @@ public final class FileScan implements DuckDBTableFunction<FileScan, AtomicInteg
 
         private void copy(Batch source, int from, int rows, DuckDBDataChunkWriter out) {
             for (int i = 0; i < feeds.size(); i++) {
-                feeds.get(i).copy(source.vector(i), from, rows, out.vector(i));
+                feeds.get(i).copy(source.vector(i), from, rows, database, out.vector(i));
             }
         }
 

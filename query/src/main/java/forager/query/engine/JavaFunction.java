@@ -49,11 +49,11 @@ record JavaFunction(DuckDb database, Expr body, List<Field> inputs, Queue<JavaFu
             cells = new long[ofDay ? 2 * DistinctValues.MOST : 0];
         }
 
-        private void fill(DuckDBDataChunkReader chunk, DuckDBWritableVector result) {
+        private void fill(DuckDb database, DuckDBDataChunkReader chunk, DuckDBWritableVector result) {
             int rows = (int) chunk.rowCount();
             VectorReader[] in = new VectorReader[arguments.length];
             Arrays.setAll(in, i -> new VectorReader(chunk.vector(i)));
-            VectorWriter out = new VectorWriter(result, rows);
+            VectorWriter out = new VectorWriter(database, result, rows);
             bytes = 0;
             for (int row = copyKnown(in, out, 0, rows); row < rows; row = copyKnown(in, out, row + 1, rows)) {
                 compute(in, out, row);
@@ -123,7 +123,7 @@ record JavaFunction(DuckDb database, Expr body, List<Field> inputs, Queue<JavaFu
     public void apply(DuckDBDataChunkReader chunk, DuckDBWritableVector result) {
         idle.add(database.callBack(() -> {
             Worker worker = Objects.requireNonNullElseGet(idle.poll(), () -> new Worker(body, inputs));
-            worker.fill(chunk, result);
+            worker.fill(database, chunk, result);
             return worker;
         }));
     }

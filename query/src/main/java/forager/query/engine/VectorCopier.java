@@ -20,8 +20,8 @@ record VectorCopier(HiveType type, DuckDbVectorCodec nested) {
         this(type, new DuckDbVectorCodec(Types.of(type)));
     }
 
-    void copy(Vector in, int from, int rows, DuckDBWritableVector vector) {
-        VectorWriter out = new VectorWriter(vector, rows);
+    void copy(Vector in, int from, int rows, DuckDb database, DuckDBWritableVector vector) {
+        VectorWriter out = new VectorWriter(database, vector, rows);
         for (int row = 0; row < rows; row++) {
             if (in.isNull(from + row)) {
                 out.setNull(row);

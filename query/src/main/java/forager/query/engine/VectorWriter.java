@@ -19,6 +19,7 @@ final class VectorWriter {
     private static final int NULL_LENGTH = -1;
 
     final DuckDBWritableVector vector;
+    private final DuckDb database;
     private final ByteBuffer data;
     private final ByteBuffer validity;
     private final int width;
@@ -31,8 +32,10 @@ final class VectorWriter {
     private long @Nullable [] lengths;
 
     private int firstWaiting;
+    private long reserved;
 
-    VectorWriter(DuckDBWritableVector vector, int rows) {
+    VectorWriter(DuckDb database, DuckDBWritableVector vector, int rows) {
+        this.database = database;
         this.vector = vector;
         this.rows = rows;
         data = VectorMemory.of(vector);
@@ -129,11 +132,20 @@ final class VectorWriter {
         waiting.add(bytes, from, to);
         if (waiting.size() > MOST_WAITING) {
             lengths = Arrays.copyOf(lengths, row + 1 - firstWaiting);
-            finish();
+            reserved += waiting.size();
+            database.reserveForTexts(waiting.size());
+            handOver();
         }
     }
 
     void finish() {
+        handOver();
+        if (reserved > 0) {
+            database.releaseFromTexts(reserved);
+        }
+    }
+
+    private void handOver() {
         if (lengths != null) {
             VectorMemory.assignTexts(vector, firstWaiting, waiting, lengths);
             waiting.truncate(0);

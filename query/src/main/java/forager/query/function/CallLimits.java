@@ -70,12 +70,16 @@ public record CallLimits(Cancellation cancellation) {
         return new WatchedText(text, cancellation);
     }
 
-    /** DuckDB holds a column's values for 2,048 rows at once, outside its own memory limit. */
+    /** DuckDB holds a column's values for 2,048 rows at once. */
     public void checkChunk(long bytes) {
         if (bytes > LARGEST_CHUNK) {
-            throw ForagerException.invalid("A column's values for one batch of rows pass " + (LARGEST_CHUNK >> 20)
-                    + " MB, the limit in a served query. Make them smaller, or use `forager sql`.");
+            throw tooLargeChunk(LARGEST_CHUNK);
         }
+    }
+
+    public static ForagerException tooLargeChunk(long limit) {
+        return ForagerException.invalid("A column's values for one batch of rows pass " + (limit >> 20)
+                + " MB, the limit in a served query. Make them smaller, or use `forager sql`.");
     }
 
     Routine.Bound applyTo(String function, ObjectInspector[] types, Routine.Bound builtin) {

@@ -2,6 +2,7 @@ package forager.query.engine;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import forager.core.Lists;
 import forager.query.function.Calls;
@@ -369,6 +370,14 @@ class TemplatesTest {
         agree(in -> Calls.of("date_format", in.get(0), Constant.of("MMMM EEEE")), "date", "int");
         agree(in -> Calls.of("to_date", Calls.of("from_unixtime", in.get(0))), "int");
         agree(in -> Calls.of("repeat", in.get(0), Constant.of(1000)), "string");
+    }
+
+    @Test
+    void textsThatDuckDbHasNoRoomForFailOnlyTheQuery() throws HiveException {
+        String call = new ExpressionSql(database, id -> "").of(Calls.of("space", new Field(0, Types.INT)));
+        String query = "SELECT max(" + call + ") FROM (SELECT CAST(100000 + i AS INTEGER) c0 FROM range(2000) r(i))";
+
+        assertThatThrownBy(() -> new ChunkReader(database, query).next()).hasMessageContaining("pass 64 MB, half of");
     }
 
     private interface Builder {
