@@ -64,6 +64,11 @@ public final class Forecast implements QueryContext {
         return holds;
     }
 
+    /** Not before a statement has opened the warehouse. */
+    public synchronized boolean knowsTables() {
+        return catalog != null;
+    }
+
     /** Once this returns, the catalog is used no more, and may be closed. */
     public synchronized void abandon() {
         catalog = null;

@@ -57,7 +57,9 @@ final class Lookahead implements AutoCloseable {
 
     private static @Nullable Query typed(ParsedStatement statement, Forecast forecast) {
         try {
-            if (statement.tree().getType() != HiveParser.TOK_QUERY || Insert.isInsert(statement.tree())) {
+            if (!forecast.knowsTables()
+                    || statement.tree().getType() != HiveParser.TOK_QUERY
+                    || Insert.isInsert(statement.tree())) {
                 return null;
             }
             Dispatch.checkSupported(statement);
