@@ -154,6 +154,11 @@ public final class ForagerException extends RuntimeException {
             // In a mistyped URL, what passes for the host may be part of a password.
             return "its host is unknown";
         }
+        if (root instanceof IllegalArgumentException
+                && String.valueOf(root.getMessage()).startsWith("URLDecoder")) {
+            // Its own message quotes what follows the sign, which is mostly part of a password.
+            return "a % in the URL must be written as %25";
+        }
         return Objects.toString(root.getMessage(), root.getClass().getSimpleName())
                 .lines()
                 .takeWhile(line -> !line.isBlank() && !line.startsWith("\t"))

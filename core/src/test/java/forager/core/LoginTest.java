@@ -2,12 +2,26 @@ package forager.core;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class LoginTest {
+    @Test
+    void passwordThatADriverCannotDecodeIsNotQuoted() {
+        Throwable fault = catchThrowable(() -> URLDecoder.decode("top%s3c", StandardCharsets.UTF_8));
+
+        assertThat(SqlFailure.of(new SQLException(fault)).reason())
+                .contains("%25")
+                .doesNotContain("s3");
+    }
+
     @ParameterizedTest
     @ValueSource(
             strings = {

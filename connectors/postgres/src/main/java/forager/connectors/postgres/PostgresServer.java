@@ -85,6 +85,8 @@ final class PostgresServer extends JdbcServer {
         // The URL wins over these.
         Map.of("ApplicationName", "forager", "connectTimeout", "10", "socketTimeout", "3600", "tcpKeepAlive", "true")
                 .forEach(settings::put);
+        // A server that accepts the connection and then says nothing would otherwise get the hour of a read.
+        settings.put("loginTimeout", "60");
         config.setDataSource(ConnectionSource.of(new org.postgresql.Driver(), login, settings));
         return config;
     }
