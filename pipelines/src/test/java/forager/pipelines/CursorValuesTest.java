@@ -6,6 +6,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Cursors whose values do not simply count up, and rows that look new although they are not. */
 class CursorValuesTest extends WithRig {
@@ -140,6 +141,24 @@ class CursorValuesTest extends WithRig {
         rig.load(entry);
         db.execute("INSERT INTO t VALUES (151, '2020-01-01 01:00')");
         assertThat(rig.load(entry).result().written()).isEqualTo(1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"0", "TIMESTAMPDIFF(DAY, at, NOW())"})
+    void rowsThatAClockInWhereHoldsBackArriveLater(String age) {
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, day DATE, at DATETIME, KEY (day))");
+        rig.fill("t", 300, "n, IF(n > 120, '2020-01-09', '2020-01-01'), IF(n > 290, NOW(), '2020-01-01')");
+        db.execute("CREATE VIEW v AS SELECT id, day, " + age + " AS age FROM t WHERE at < NOW() - INTERVAL 1 HOUR");
+        String entry = "from: v, mode: append, cursor: day";
+        rig.load(entry);
+
+        db.execute("UPDATE t SET at = '2020-01-02'", "DELETE FROM t WHERE id = 200");
+        rig.load(entry);
+
+        assertThat(rig.rows("v"))
+                .extracting(row -> row.replaceAll("\\|.*", ""))
+                .hasSize(300)
+                .doesNotHaveDuplicates();
     }
 
     @Test

@@ -1,7 +1,6 @@
 package forager.connectors.mysql;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNull;
 import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
@@ -28,6 +27,7 @@ import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -103,34 +103,62 @@ final class ClockProbe {
         Set<String> stamps = new HashSet<>();
         for (long ahead : first.rows().isEmpty() ? List.<Long>of() : SECONDS_AHEAD) {
             Sample later = laterSampleAt(connection, now + ahead);
-            Map<List<String>, List<List<String>>> before = byAnchor(first);
-            Map<List<String>, List<List<String>>> after = byAnchor(later);
-            before.entrySet()
-                    .removeIf(group ->
-                            after.getOrDefault(group.getKey(), List.of()).size()
-                                    != group.getValue().size());
-            for (int i = 0; i < columns.size(); i++) {
-                int column = i;
-                String name = columns.get(column).column().name();
+            for (int column = 0; column < columns.size(); column++) {
                 Optional<String> stamp = clockShown(first, column);
                 if (stamp.isPresent()
                         && clockShown(later, column)
                                 .filter(not(stamp.get()::equals))
                                 .isPresent()) {
-                    stamps.add(name);
-                }
-                if (before.entrySet().stream()
-                        .anyMatch(group -> !cells(group.getValue(), column)
-                                .equals(cells(requireNonNull(after.get(group.getKey())), column)))) {
-                    varying.add(name);
+                    stamps.add(nameOf(column));
                 }
             }
-            if (!before.isEmpty() || !stamps.isEmpty()) {
+            // Rows with one anchor may still be other rows, which a clock in `where` has let in.
+            Set<List<Integer>> changes = changes(first, later);
+            if (!changes.stream().allMatch(changed -> stayApartWithout(changed, first))
+                    && rowsAt(connection, now) != rowsAt(connection, now + ahead)) {
+                changes.removeIf(changed -> !stayApartWithout(changed, first));
+            }
+            changes.forEach(changed -> varying.addAll(Lists.map(changed, this::nameOf)));
+            if (!changes.isEmpty() || !stamps.isEmpty()) {
                 break;
             }
         }
         varying.addAll(stamps);
         return new ClockColumns(varying, stamps);
+    }
+
+    /** For each anchor that has as many rows in both samples: the columns in which these differ, which may be none. */
+    private Set<List<Integer>> changes(Sample first, Sample later) {
+        Map<List<String>, List<List<String>>> after = byAnchor(later);
+        Set<List<Integer>> changes = new HashSet<>();
+        byAnchor(first).forEach((key, rows) -> {
+            List<List<String>> others = after.getOrDefault(key, List.of());
+            if (others.size() == rows.size()) {
+                changes.add(IntStream.range(0, columns.size())
+                        .filter(column -> !cells(rows, column).equals(cells(others, column)))
+                        .boxed()
+                        .toList());
+            }
+        });
+        return changes;
+    }
+
+    /** Whether the other columns are enough to tell the sample's rows from each other. */
+    private static boolean stayApartWithout(List<Integer> changed, Sample sample) {
+        Set<List<String>> rests = new HashSet<>();
+        return sample.rows().stream()
+                .distinct()
+                .map(row -> Lists.generate(row.size(), column -> changed.contains(column) ? "" : row.get(column)))
+                .allMatch(rests::add);
+    }
+
+    private long rowsAt(Connection connection, long second) throws SQLException {
+        relation.dialect().freezeClock(connection, Long.toString(second));
+        return relation.count(connection, List.of());
+    }
+
+    private String nameOf(int column) {
+        return columns.get(column).column().name();
     }
 
     /** SYSDATE() takes no notice of the session's clock, so real time has to pass. A view or function may hide the call. */
