@@ -162,6 +162,20 @@ class CursorValuesTest extends WithRig {
     }
 
     @Test
+    void dayThatTheClockPicksIsNoTimeStamp() {
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, day DATE)",
+                "INSERT INTO t VALUES (1, CURDATE()), (2, CURDATE() + INTERVAL 1 DAY)",
+                "CREATE VIEW v AS SELECT id, day - INTERVAL 1 DAY AS day FROM t WHERE id = 1");
+        String entry = "from: v, mode: merge, key: [id]";
+        rig.load(entry);
+
+        db.execute("ALTER VIEW v AS SELECT id, day FROM t WHERE day = CURDATE()");
+
+        assertThat(rig.load(entry).result().written()).isEqualTo(1);
+    }
+
+    @Test
     void valueThatFollowsTheClockIsStillMerged() {
         db.execute("CREATE TABLE t (id INT, at DATETIME(6))", "INSERT INTO t VALUES (1, '2020-01-01')");
         String entry =

@@ -19,6 +19,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -118,6 +119,9 @@ final class ClockProbe {
                     && rowsAt(connection, now) != rowsAt(connection, now + ahead)) {
                 changes.removeIf(changed -> !stayApartWithout(changed, first));
             }
+            if (!stamps.isEmpty() && changes.isEmpty() && isPickedByClock(connection, later, stamps, now)) {
+                stamps.clear();
+            }
             changes.forEach(changed -> varying.addAll(Lists.map(changed, this::nameOf)));
             if (!changes.isEmpty() || !stamps.isEmpty()) {
                 break;
@@ -150,6 +154,28 @@ final class ClockProbe {
                 .distinct()
                 .map(row -> Lists.generate(row.size(), column -> changed.contains(column) ? "" : row.get(column)))
                 .allMatch(rests::add);
+    }
+
+    /** Whether the later sample's first row is not there yet at this second. After `where day = curdate()`, `day` only looks like a stamp. */
+    private boolean isPickedByClock(Connection connection, Sample later, Set<String> stamps, long second)
+            throws SQLException {
+        if (anchor.stream().map(this::nameOf).anyMatch(stamps::contains)) {
+            return false;
+        }
+        List<String> sameAnchor = Lists.map(anchor, column -> {
+            String cell = later.rows().get(0).get(column);
+            return startOf(columns.get(column))
+                    + (cell.isEmpty()
+                            ? " IS NULL"
+                            : " = X'"
+                                    + HexFormat.of().formatHex(cell.substring(1).getBytes(ISO_8859_1)) + "'");
+        });
+        relation.dialect().freezeClock(connection, Long.toString(second));
+        return relation.count(connection, sameAnchor) == 0;
+    }
+
+    private static String startOf(JdbcColumn column) {
+        return "LEFT(CAST(" + column.quoted() + " AS BINARY), 256)";
     }
 
     private long rowsAt(Connection connection, long second) throws SQLException {
@@ -194,9 +220,7 @@ final class ClockProbe {
                     .forEach(spelling ->
                             clocks.add(new Range(spelling.apply(now - 2 * 86_400), spelling.apply(now + 2 * 86_400))));
         }
-        String list = columns.stream()
-                .map(column -> "LEFT(CAST(" + column.quoted() + " AS BINARY), 256)")
-                .collect(joining(", "));
+        String list = columns.stream().map(ClockProbe::startOf).collect(joining(", "));
         List<List<String>> rows = new ArrayList<>();
         for (String order : orders) {
             String sql = relation.select(list, List.of()) + order + " LIMIT " + ROWS;
