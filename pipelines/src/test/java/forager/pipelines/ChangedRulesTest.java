@@ -505,6 +505,25 @@ class ChangedRulesTest extends WithRig {
     }
 
     @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            value = {
+                "types: {code: int} | mask: {code: {hmac: k}}",
+                "types: {a: int}, max-bad-rows: 1 | drop-columns: a",
+                "compute: {c: upper(a)} | compute: {c: upper(a)}, rename: {a: b, b: a}"
+            })
+    void mergeEndsAsAFullLoadWhereStoredRowsCannotTell(String before, String after) {
+        db.execute(
+                "CREATE TABLE m (id INT PRIMARY KEY, code VARCHAR(9), a VARCHAR(9), b VARCHAR(9), at DATETIME)",
+                "INSERT INTO m VALUES (1, '007', 'x', 'y', '2025-01-01'), (2, '8', '1', 'z', '2025-02-01')");
+        String merge = "from: m, mode: merge, cursor: at, lookback: 0s, recheck: never, ";
+        rig.load(merge + before);
+        rig.load(merge + after);
+        rig.load("from: m, to: whole, " + after);
+        assertThat(rig.rows("m")).hasSize(2).containsExactlyInAnyOrderElementsOf(rig.rows("whole"));
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"", ", partition-by: [part]", ", partition-by: [part], table-format: iceberg"})
     void mergeReadsItsSourceAgainOnlyIfTheRewriteLeavesSomethingOpen(String layout) {
         db.execute(

@@ -123,6 +123,17 @@ class PluginTest {
     }
 
     @Test
+    void aNewMaskReachesWhatATransformMadeOfTheColumnInAMerge() {
+        createPeople();
+        String merge = "from: people, mode: merge, cursor: at, lookback: 0s, recheck: never,"
+                + " transforms: {reshape: {join: [name, secret], drop: city, rename: {name: who}}}";
+        String mask = ", mask: {secret: {hmac: k}}";
+        rig.load(merge);
+        rig.load(merge + mask);
+        rig.assertEqualToSource(merge + mask);
+    }
+
+    @Test
     void anAppendRefusesAConvertedKeyOrCursor() {
         createPeople();
         String append = "from: people, mode: append, cursor: at, transforms: {upper: {columns: ";

@@ -1,5 +1,6 @@
 package forager.pipelines.load;
 
+import forager.core.batch.BadRowLimit;
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.state.CheckResult;
@@ -187,7 +188,7 @@ final class StoredRows {
                     .and(RestatedProgress.notes(lock.metadata(), change))
                     .and(
                             samePartitions
-                                    ? checked.keepingManifests(change.leavesNothingToReload(plan.key()))
+                                    ? checked.keepingManifests(change.leavesNothingToReload(plan.key()) && !mayLackBadRows())
                                     : ManifestNotes.acrossRepartition(lock.metadata()))
                     .and(
                             samePartitions && after.hidesPartitions()
@@ -199,6 +200,13 @@ final class StoredRows {
         } catch (IOException e) {
             throw ForagerException.io("read " + before.label(), e);
         }
+    }
+
+    /** A row that was set aside may fit under the new rules. */
+    private boolean mayLackBadRows() {
+        return !plan.job().checks().badRows().equals(BadRowLimit.NONE)
+                || attempt.run().warehouse().state().history(null, attempt.target(), Integer.MAX_VALUE).stream()
+                        .anyMatch(line -> line.counts().getOrDefault("rows-rejected", 0L) > 0);
     }
 
     /** Notes go by partition, and the names from an earlier layout may spell values that are now hidden. */

@@ -1,5 +1,8 @@
 package forager.pipelines.plan;
 
+import forager.core.transform.ValidityColumns;
+import forager.core.transform.AuditColumns;
+import forager.core.transform.ComputedColumns;
 import forager.config.TableJob;
 import forager.core.commit.TableFormat;
 import forager.core.source.SourceColumn;
@@ -47,6 +50,15 @@ final class ColumnOrigins {
                 derivedPartitions.put(rule.name(), dynamic);
             }
         }
+    }
+
+    /** Whether a transform may change or copy values in a way that no lineage tells. */
+    boolean hasOpaqueTransforms() {
+        return !job.transforms().stream()
+                .allMatch(transform -> transform instanceof ColumnRules
+                        || transform instanceof ComputedColumns
+                        || transform instanceof AuditColumns
+                        || transform instanceof ValidityColumns);
     }
 
     Map<String, Column> loaded() {

@@ -116,8 +116,19 @@ public final class RuleChange {
 
     /** Whether the rewritten rows have every value that a load under the new rules would give them. */
     public boolean leavesNothingToReload(List<String> key) {
-        // A mask may make two keys one, which only a merge of all rows notices.
-        return found.erased.isEmpty() && key.stream().allMatch(this::leavesAlone);
+        return found.erased.isEmpty()
+                // Another job's key, types and transforms are unknown here.
+                && precedent.shapes().size() == 1
+                && !origins.hasOpaqueTransforms()
+                // A mask may make two keys one, which only a merge of all rows notices.
+                && key.stream().allMatch(this::leavesAlone)
+                // The number 7 does not tell whether the source has '7' or '007'.
+                && found.steps.stream()
+                        .allMatch(step -> step.clear().equals(step.from().type()))
+                // A name in an expression may now mean another column.
+                && loadedNames().stream()
+                        .flatMap(name -> origins.inputsOf(name).stream())
+                        .allMatch(this::leavesAlone);
     }
 
     /** Whether a column of the new definition is stored under the same name, with the same values. */
