@@ -119,6 +119,39 @@ class IcebergLossesTest extends WithIceberg {
         assertThat(rig.fail(APPEND)).hasMessageContaining("hold 10 rows, but the last run left 11");
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void rowsThatACompactionHasMovedAreStillCounted(boolean deletes) {
+        rig.load(APPEND);
+        insert(13);
+        rig.load(APPEND + BY_MONTH);
+        rig.compact("t");
+        insert(14);
+        if (deletes) {
+            other(engine -> engine.deletePositions(engine.scan().subList(0, 1), 0));
+            assertThat(rig.fail(APPEND + BY_MONTH)).hasMessageContaining("rows, but the last run left");
+        } else {
+            rig.load(APPEND + BY_MONTH);
+            assertThat(ids()).isEqualTo(upTo(14));
+        }
+    }
+
+    @Test
+    void theWayPastAHiddenRollbackNamesTheOtherLossesThatItAccepts() {
+        rig.load(APPEND + BY_MONTH);
+        long first = OtherEngine.look(
+                rig, "t", engine -> engine.table.currentSnapshot().snapshotId());
+        db.execute("INSERT INTO t (id, born) VALUES (13, '2025-06-01')");
+        rig.load(APPEND + BY_MONTH);
+        other(engine -> {
+            engine.table.manageSnapshots().rollbackTo(first).commit();
+            engine.deletePositions(engine.scan().subList(0, 1), 0);
+            engine.expireAll();
+        });
+        assertThat(rig.fail(APPEND + BY_MONTH))
+                .hasMessageContainingAll("rolled the table back", "holds 3 rows, but the last run left 4");
+    }
+
     @Test
     void rowsThatMoveIntoAPartitionHideNoLossThere() {
         rig.load(APPEND);

@@ -45,10 +45,13 @@ final class LostRows {
 
     private static void refuseRollback(LoadContext context, FileManifest.Changes changes) {
         if (changes.mayBeRolledBack()) {
-            TableName name = context.plan().table().name();
+            Table table = context.plan().table();
+            TableName name = table.name();
             throw ForagerException.invalid(
                     name + " lacks partitions that the last run left. Another program has dropped them"
                             + " or rolled the table back, and the snapshots that would tell which have expired."
+                            // The statement below accepts these losses as well.
+                            + (changes.lost().isEmpty() ? "" : "\n" + describe(table, changes.lost()))
                             + "\nTo load their rows again, set the cursor back with `forager cursor`."
                             + " To go on without them, run: forager sql -e 'DELETE FROM " + name + " WHERE false'.");
         }

@@ -1,6 +1,5 @@
 package forager.pipelines.load;
 
-import forager.core.batch.BadRowLimit;
 import static java.util.Objects.requireNonNull;
 
 import forager.catalog.state.CheckResult;
@@ -8,6 +7,7 @@ import forager.catalog.state.StateStore;
 import forager.catalog.state.TableRun;
 import forager.core.ForagerException;
 import forager.core.Lists;
+import forager.core.batch.BadRowLimit;
 import forager.core.batch.Batch;
 import forager.core.batch.RowSink;
 import forager.core.batch.Vector;
@@ -188,7 +188,8 @@ final class StoredRows {
                     .and(RestatedProgress.notes(lock.metadata(), change))
                     .and(
                             samePartitions
-                                    ? checked.keepingManifests(change.leavesNothingToReload(plan.key()) && !mayLackBadRows())
+                                    ? checked.keepingManifests(
+                                            change.leavesNothingToReload(plan.key()) && !mayLackBadRows())
                                     : ManifestNotes.acrossRepartition(lock.metadata()))
                     .and(
                             samePartitions && after.hidesPartitions()

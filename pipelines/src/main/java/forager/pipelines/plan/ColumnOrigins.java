@@ -1,16 +1,16 @@
 package forager.pipelines.plan;
 
-import forager.core.transform.ValidityColumns;
-import forager.core.transform.AuditColumns;
-import forager.core.transform.ComputedColumns;
 import forager.config.TableJob;
 import forager.core.commit.TableFormat;
 import forager.core.source.SourceColumn;
 import forager.core.source.SourceTable;
 import forager.core.table.PartitionRule;
+import forager.core.transform.AuditColumns;
 import forager.core.transform.ColumnRules;
+import forager.core.transform.ComputedColumns;
 import forager.core.transform.Mask;
 import forager.core.transform.TransformedTable;
+import forager.core.transform.ValidityColumns;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import java.util.HashMap;

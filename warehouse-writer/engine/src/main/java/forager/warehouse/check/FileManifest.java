@@ -50,6 +50,7 @@ public final class FileManifest {
 
     public record Loss(Partition partition, long rowsBefore, long rowsNow) {}
 
+    final String owner;
     final WriteMode mode;
     final NotedBounds notedBounds;
 
@@ -64,7 +65,6 @@ public final class FileManifest {
 
     private final Storage storage;
     private final Table table;
-    private final String owner;
     private final Map<String, String> notes;
 
     /** The keys of the found partitions whose entries must be written anew. */

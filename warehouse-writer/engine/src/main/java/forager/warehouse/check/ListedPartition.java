@@ -32,6 +32,11 @@ record ListedPartition(
         return signature + bounds + " " + rows;
     }
 
+    /** An entry whose signature fits no files. */
+    static String ofUnknownFiles(long rows) {
+        return entry("?", "", rows);
+    }
+
     static long rowsIn(String entry) {
         int space = entry.indexOf(' ');
         return space < 0 ? UNCOUNTED : Long.parseLong(entry.substring(space + 1));

@@ -4,6 +4,7 @@ import forager.core.commit.CommitMetadata;
 import forager.core.commit.PartitionPlan;
 import forager.core.commit.PendingCommit;
 import forager.core.commit.TableMetadata;
+import forager.core.commit.TableSnapshot;
 import forager.core.table.Partition;
 import forager.core.table.Table;
 import forager.warehouse.BaseSnapshot;
@@ -12,6 +13,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** What a commit saves so that the {@linkplain FileManifest manifests} of a table's cursors stay true, if it is not their own load. */
 public final class ManifestNotes {
@@ -104,10 +106,24 @@ public final class ManifestNotes {
         return entries;
     }
 
-    /** For a commit that moves rows to other partitions: marks each cursor's losses, which the counts would no longer show. */
-    public static CommitMetadata acrossMove(BaseSnapshot base) {
+    /**
+     * For a commit that moves rows to other partitions. It counts them there, so that a later loss shows, and marks each cursor's
+     * earlier losses, which the counts would no longer show.
+     */
+    public static CommitMetadata acrossMove(BaseSnapshot base, PendingCommit pending, TableSnapshot after) {
         Map<String, String> marks = new HashMap<>();
-        FileManifest.ofEveryCursor(base).forEach(manifest -> marks.putAll(manifest.markOfLosses()));
-        return CommitMetadata.of(TableMetadata.AHEAD, marks);
+        Map<String, @Nullable String> entries = new HashMap<>();
+        Set<String> counting = NotedLayout.current(base.metadata(), base.table());
+        for (FileManifest manifest : FileManifest.ofEveryCursor(base)) {
+            marks.putAll(manifest.markOfLosses());
+            if (counting.contains(manifest.owner)) {
+                for (PartitionPlan plan : pending.plan().partitions()) {
+                    long rows = manifest.count(plan.partition(), after.files(plan.partition()));
+                    entries.put(
+                            manifest.keyOf(plan.partition()), rows == 0 ? null : ListedPartition.ofUnknownFiles(rows));
+                }
+            }
+        }
+        return CommitMetadata.of(TableMetadata.AHEAD, marks).and(CommitMetadata.of(TOPIC, entries));
     }
 }

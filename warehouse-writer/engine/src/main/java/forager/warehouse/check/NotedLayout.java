@@ -4,6 +4,7 @@ import forager.core.commit.CommitMetadata;
 import forager.core.commit.TableMetadata;
 import forager.core.table.Table;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -32,13 +33,20 @@ final class NotedLayout {
                         .collect(Collectors.toSet());
     }
 
+    /** The cursors whose counts go by the table's levels. */
+    static Set<String> current(TableMetadata saved, Table table) {
+        Set<String> owners = new HashSet<>(saved.topic(TOPIC).keySet());
+        owners.removeAll(outdated(saved, table));
+        return owners;
+    }
+
     /** Gives each cursor that has noted its levels one entry with all of its rows, under a name that no partition has. */
     static CommitMetadata totals(TableMetadata saved) {
         Map<String, String> layouts = new HashMap<>(saved.topic(TOPIC));
         layouts.replaceAll((owner, layout) -> "?");
         Map<String, String> totals = new HashMap<>();
         for (String owner : layouts.keySet()) {
-            totals.put(owner + "?", ListedPartition.entry("?", "", rowsOf(owner, saved.topic(ManifestNotes.TOPIC))));
+            totals.put(owner + "?", ListedPartition.ofUnknownFiles(rowsOf(owner, saved.topic(ManifestNotes.TOPIC))));
         }
         return CommitMetadata.of(TOPIC, layouts).and(CommitMetadata.of(ManifestNotes.TOPIC, totals));
     }

@@ -132,6 +132,11 @@ public final class CheckedCommit {
         return ManifestNotes.acrossRewrite(writer.base, pending, whole);
     }
 
+    /** For a commit that moves stored rows: see {@link ManifestNotes#acrossMove}. */
+    CommitMetadata movingManifests() {
+        return ManifestNotes.acrossMove(writer.base, pending, preview());
+    }
+
     /** Makes the rows visible, together with the metadata. */
     public WriteResult commit(CommitMetadata metadata) {
         Table table = writer.spec.table();

@@ -14,7 +14,6 @@ import forager.core.type.Column;
 import forager.core.work.Budget;
 import forager.warehouse.Upkeep;
 import forager.warehouse.WriteSpec;
-import forager.warehouse.check.ManifestNotes;
 import forager.warehouse.match.Segment;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -55,17 +54,13 @@ public final class Relayout {
                             segment -> writer.scanner.scan(
                                     segment, columns, (batch, first) -> writer.sink.accept(batch, origin)));
             long rows = files.stream().mapToLong(writer.matcher::rowsLeftIn).sum();
-            CommitMetadata losses =
+            CheckedCommit checked =
+                    writer.finish().inPlaceOf(files).write(Rewrite.NONE).check(rows);
+            CommitMetadata counts =
                     files.stream().allMatch(file -> file.partition().isKnown())
                             ? CommitMetadata.NONE
-                            : ManifestNotes.acrossMove(writer.base);
-            return new Moved(
-                    files.size(),
-                    writer.finish()
-                            .inPlaceOf(files)
-                            .write(Rewrite.NONE)
-                            .check(rows)
-                            .commit(losses.and(CommitMetadata.of(versioning))));
+                            : checked.movingManifests();
+            return new Moved(files.size(), checked.commit(counts.and(CommitMetadata.of(versioning))));
         } catch (IOException e) {
             throw ForagerException.io("read " + table.label(), e);
         }

@@ -194,9 +194,7 @@ public final class StagedRows {
                 if (!quick.hasPassedUnread()) {
                     throw e;
                 }
-                // A file that was to be compacted may be damaged or unfit. That must not stop the write, so find it and
-                // leave it
-                // alone.
+                // A damaged or unfit file that was to be compacted must not stop the write. Find it, and leave it.
                 return write(
                         rewrite,
                         merged,
