@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.StringJoiner;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -59,8 +58,7 @@ enum Documents {
 
     /** A document as it is stored. */
     Optional<String> text(Jdbc connection, String owner, String item) throws SQLException {
-        return texts(connection, owner, "item = ?", List.of(item), text -> text).stream()
-                .findFirst();
+        return Optional.of(texts(connection, owner, "item = ?", List.of(item))).filter(text -> !text.isEmpty());
     }
 
     <T> List<T> all(Jdbc connection, String owner, Function<JsonDocument, T> convert) throws SQLException {
@@ -69,13 +67,7 @@ enum Documents {
 
     <T> List<T> startingWith(Jdbc connection, String owner, String prefix, Function<JsonDocument, T> convert)
             throws SQLException {
-        return textsStartingWith(connection, owner, prefix, convert.compose(JsonDocument::parse));
-    }
-
-    /** The same documents as they are stored. */
-    <T> List<T> textsStartingWith(Jdbc connection, String owner, String prefix, Function<String, T> convert)
-            throws SQLException {
-        return texts(connection, owner, "item BETWEEN ? AND ?", List.of(prefix, prefix + "\u007F"), convert);
+        return between(connection, owner, prefix, prefix + "\u007F", convert);
     }
 
     <T> List<T> between(Jdbc connection, String owner, String first, String last, Function<JsonDocument, T> convert)
@@ -117,27 +109,20 @@ enum Documents {
     private <T> List<T> where(
             Jdbc connection, String owner, String condition, List<String> values, Function<JsonDocument, T> convert)
             throws SQLException {
-        return texts(connection, owner, condition, values, convert.compose(JsonDocument::parse));
+        return JsonDocument.parseAll(texts(connection, owner, condition, values), convert);
     }
 
-    private <T> List<T> texts(
-            Jdbc connection, String owner, String condition, List<String> values, Function<String, T> convert)
-            throws SQLException {
-        String sql =
-                "SELECT part, content FROM " + table() + " WHERE owner = ? AND " + condition + " ORDER BY item, part";
-        Jdbc.Use<PreparedStatement, List<T>> read = statement -> {
-            List<T> documents = new ArrayList<>();
+    /** The documents as they are stored, one after the other. */
+    private String texts(Jdbc connection, String owner, String condition, List<String> values) throws SQLException {
+        String sql = "SELECT content FROM " + table() + " WHERE owner = ? AND " + condition + " ORDER BY item, part";
+        Jdbc.Use<PreparedStatement, String> read = statement -> {
+            StringBuilder all = new StringBuilder();
             try (ResultSet rows = statement.executeQuery()) {
-                for (boolean more = rows.next(); more; ) {
-                    StringJoiner content = new StringJoiner("");
-                    do {
-                        content.add(rows.getString(2));
-                        more = rows.next();
-                    } while (more && rows.getInt(1) > 0);
-                    documents.add(convert.apply(content.toString()));
+                while (rows.next()) {
+                    all.append(rows.getString(1));
                 }
             }
-            return documents;
+            return all.toString();
         };
         return connection.prepared(sql, read, parameters(owner, values));
     }

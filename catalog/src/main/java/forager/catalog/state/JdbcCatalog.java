@@ -97,9 +97,7 @@ final class JdbcCatalog implements StoreCatalog {
             if (table.isEmpty()) {
                 return List.of();
             }
-            return Documents.PARTITIONS
-                    .textsStartingWith(connection, name.toString(), "", form::parsePartition)
-                    .stream()
+            return Documents.PARTITIONS.all(connection, name.toString(), form::partition).stream()
                     .map(partition -> table.get().storage().equals(partition.storage())
                             ? new Partition(partition.values(), partition.location(), null)
                             : partition)

@@ -258,8 +258,8 @@ final class JdbcStateStore implements StateStore {
 
     @Override
     public Map<String, String> unsortedNotes(TableName table, String topic) {
-        Map<String, String> notes = readNotes(connection -> Documents.NOTES.textsStartingWith(
-                connection, table.toString(), topicPrefix(topic), PlainDocuments::note));
+        Map<String, String> notes = readNotes(connection ->
+                Documents.NOTES.startingWith(connection, table.toString(), topicPrefix(topic), StoredForm::note));
         // Hive can drop a table behind Forager's back, and a cursor without its table would skip rows.
         if (metastore != null && !notes.isEmpty() && metastore.table(table).isEmpty()) {
             return Map.of();

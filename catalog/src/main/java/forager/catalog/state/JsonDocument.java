@@ -90,13 +90,31 @@ final class JsonDocument {
 
     static JsonDocument parse(String text) {
         try (JsonParser parser = FACTORY.createParser(text)) {
-            if (parser.nextToken() != JsonToken.START_OBJECT) {
-                throw damaged("it is not a JSON object", null);
-            }
-            return (JsonDocument) read(parser);
+            parser.nextToken();
+            return readObject(parser);
         } catch (IOException e) {
             throw damaged("it is not JSON", e);
         }
+    }
+
+    /** Converts each of the objects that follow one another in a text. Starting a parser costs more than a short document. */
+    static <T> List<T> parseAll(String text, Function<JsonDocument, T> convert) {
+        List<T> converted = new ArrayList<>();
+        try (JsonParser parser = FACTORY.createParser(text)) {
+            while (parser.nextToken() != null) {
+                converted.add(convert.apply(readObject(parser)));
+            }
+        } catch (IOException e) {
+            throw damaged("it is not JSON", e);
+        }
+        return converted;
+    }
+
+    private static JsonDocument readObject(JsonParser parser) throws IOException {
+        if (!parser.isExpectedStartObjectToken()) {
+            throw damaged("it is not a JSON object", null);
+        }
+        return (JsonDocument) read(parser);
     }
 
     private static Object read(JsonParser parser) throws IOException {

@@ -220,13 +220,6 @@ final class StoredForm {
         return Map.entry(note.text("key"), note.text("value"));
     }
 
-    Partition parsePartition(String text) {
-        List<String> plain = PlainDocuments.partition(text);
-        return plain == null
-                ? partition(JsonDocument.parse(text))
-                : new Partition(plain.subList(0, plain.size() - 1), location(plain.get(plain.size() - 1)), null);
-    }
-
     Partition partition(JsonDocument json) {
         return new Partition(json.texts("values"), location(json), json.optionalObject("storage", StoredForm::storage));
     }
