@@ -131,7 +131,7 @@ public final class TableWrite implements AutoCloseable {
                         + "` in " + row.key() + " of " + row.source() + "; " + row.reason()
                         + (target.keepsSnapshots()
                                 ? "."
-                                : ". Change the value, or use a table that can hold it, such as one STORED AS PARQUET."));
+                                : ". Change the value, or use a format or column type that can hold it."));
     }
 
     public void add(Query query) {
