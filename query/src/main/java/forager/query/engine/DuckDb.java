@@ -28,6 +28,7 @@ public final class DuckDb implements AutoCloseable {
     public static final String DIRECT_PARQUET = "forager.parquet.direct";
 
     private static final long MEMORY_PER_THREAD = 96L << 20;
+    private static final int CHECKS_PER_MEMORY = 32;
     private static final Pattern BAD_TEXT =
             Pattern.compile("Invalid string encoding found in Parquet file \"(.*?)\": value");
     private static final String DISABLED_OPTIMIZERS = "disabled_optimizers";
@@ -46,6 +47,7 @@ public final class DuckDb implements AutoCloseable {
     private final AtomicReference<@Nullable RuntimeException> failure = new AtomicReference<>();
     private final Set<Closeable> resources = ConcurrentHashMap.newKeySet();
     private final AtomicLong textBytes = new AtomicLong();
+    private final AtomicLong textBytesUnchecked = new AtomicLong();
     private volatile boolean failed;
     private boolean closed;
     private volatile boolean metBadText;
@@ -177,6 +179,22 @@ public final class DuckDb implements AutoCloseable {
                     ? CallLimits.tooLargeChunk(memory / 2)
                     : ForagerException.failed("A column's values for one batch of rows pass " + (memory >> 21)
                             + " MB, half of the query's memory. Give it more, or make them smaller.");
+        }
+        // DuckDB still holds those of other columns, and only it knows for how long. To ask takes a while.
+        if (textBytesUnchecked.addAndGet(bytes) > memory / CHECKS_PER_MEMORY) {
+            textBytesUnchecked.set(0);
+            checkRoom(bytes);
+        }
+    }
+
+    private void checkRoom(long bytes) {
+        try {
+            if (instance.unspillableBytes() + bytes > memory * 3 / 4) {
+                throw ForagerException.failed("The texts of one batch of rows do not fit in the query's "
+                        + (memory >> 20) + " MB of memory. Give it more, or make them smaller.");
+            }
+        } catch (SQLException e) {
+            throw explain(e);
         }
     }
 

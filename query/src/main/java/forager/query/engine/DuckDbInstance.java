@@ -1,6 +1,7 @@
 package forager.query.engine;
 
 import java.nio.file.Path;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashMap;
@@ -87,6 +88,15 @@ final class DuckDbInstance {
     static void execute(DuckDBConnection connection, String sql) throws SQLException {
         try (Statement statement = connection.createStatement()) {
             statement.execute(sql);
+        }
+    }
+
+    /** The bytes that it holds and cannot spill, such as the texts of the chunks at work. Any thread may ask, also amid a query. */
+    synchronized long unspillableBytes() throws SQLException {
+        try (Statement statement = owner.createStatement();
+                ResultSet row = statement.executeQuery(
+                        "SELECT sum(memory_usage_bytes) FROM duckdb_memory() WHERE tag = 'ALLOCATOR'")) {
+            return row.next() ? row.getLong(1) : 0;
         }
     }
 

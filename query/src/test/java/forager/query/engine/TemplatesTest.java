@@ -380,6 +380,16 @@ class TemplatesTest {
         assertThatThrownBy(() -> new ChunkReader(database, query).next()).hasMessageContaining("pass 64 MB, half of");
     }
 
+    @Test
+    void soDoTheTextsOfSeveralColumnsTogether() throws HiveException {
+        ExpressionSql sql = new ExpressionSql(database, id -> "");
+        String call = sql.of(Calls.of("space", new Field(0, Types.INT)));
+        String columns = String.join(", ", Lists.generate(6, i -> "max(" + call.replace("c0", "c0 + " + i) + ")"));
+        String query = "SELECT " + columns + " FROM (SELECT CAST(15000 + i AS INTEGER) c0 FROM range(2000) r(i))";
+
+        assertThatThrownBy(() -> new ChunkReader(database, query).next()).hasMessageContaining("do not fit in");
+    }
+
     private interface Builder {
         Expr build(List<Expr> inputs) throws HiveException;
     }
