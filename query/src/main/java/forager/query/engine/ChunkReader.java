@@ -33,9 +33,8 @@ final class ChunkReader implements AutoCloseable {
     ChunkReader(DuckDb database, String sql, boolean repeated) {
         this.database = database;
         try {
-            // The driver streams chunks only from a prepared statement, and DuckDB binds one that reads files anew when
-            // it
-            // runs. As a parameter, the query is bound only then.
+            // The driver streams chunks only from a prepared statement. DuckDB binds one that reads files anew
+            // when it runs. As a parameter, the query is bound only then.
             statement = database.connection().prepare(repeated ? sql : "FROM query(?)");
             if (!repeated) {
                 statement.setString(1, sql);

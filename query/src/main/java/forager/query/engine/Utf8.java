@@ -16,7 +16,8 @@ import java.util.Arrays;
  * So DuckDB orders the texts as their bytes are ordered.
  *
  * <p>Valid text must travel as it is, since DuckDB also reads it from Parquet files by itself. That has a price for the
- * highest character: it may sort on the wrong side of a bad byte, and a private one after it is escaped.
+ * highest character: it may sort on the wrong side of a bad byte, and between the end of a run and a private
+ * character it must be escaped, which DuckDB's own reader does not do.
  */
 final class Utf8 {
     static final String ESCAPE = Character.toString(Character.MAX_CODE_POINT);
@@ -36,7 +37,13 @@ final class Utf8 {
 
     /** Whether a character can be part of what stands for a bad byte, here or in Java's decoding. */
     static boolean canStandForByte(int character) {
-        return character >= FIRST_BYTE || character == '\uFFFD' || (character >= 0x7F && character % RUN == RUN - 1);
+        return character >= FIRST_BYTE || character == '\uFFFD' || endsRun(character);
+    }
+
+    /** Whether it can be the first of the three characters of a bad byte. */
+    private static boolean endsRun(int character) {
+        return character == Character.MAX_CODE_POINT - 1
+                || (character >= 0x7F && character < Character.MAX_CODE_POINT && character % RUN == RUN - 1);
     }
 
     static byte[] toDuckDb(byte[] data, int from, int to) {
@@ -81,8 +88,9 @@ final class Utf8 {
     private static void appendCharacter(StringBuilder text, int character) {
         if (character < FIRST_BYTE
                 || character >= END_OF_BYTES
-                || text.isEmpty()
-                || text.codePointBefore(text.length()) != Character.MAX_CODE_POINT) {
+                || text.length() <= ESCAPE.length()
+                || text.codePointBefore(text.length()) != Character.MAX_CODE_POINT
+                || !endsRun(text.codePointBefore(text.length() - ESCAPE.length()))) {
             text.appendCodePoint(character);
             return;
         }
@@ -127,7 +135,11 @@ final class Utf8 {
         int done = 0;
         for (; at >= 0 && at + 2 < text.length(); at = text.indexOf(ESCAPE, at + 2)) {
             int next = text.codePointAt(at + 2);
-            if (at > done && next >= FIRST_BYTE && next < END_OF_BYTES && next % 2 == 0) {
+            if (at > done
+                    && endsRun(text.codePointBefore(at))
+                    && next >= FIRST_BYTE
+                    && next < END_OF_BYTES
+                    && next % 2 == 0) {
                 bytes.writeBytes(
                         text.substring(done, text.offsetByCodePoints(at, -1)).getBytes(UTF_8));
                 bytes.write(0x80 + (next - FIRST_BYTE) / 2);

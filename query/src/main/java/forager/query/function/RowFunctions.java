@@ -170,7 +170,7 @@ public final class RowFunctions {
             return new Bound(function.init(GenericUDAFEvaluator.Mode.COMPLETE, inspectors), values -> {
                 String rows = Objects.toString(values[0].get(), "");
                 GenericUDAFEvaluator.AggregationBuffer buffer = function.getNewAggregationBuffer();
-                // Hive does so before each group, and only this calls the init() of an older kind of aggregate.
+                // As in Hive's reducers. Only this calls the init() of an older kind of aggregate.
                 function.reset(buffer);
                 @Nullable Object[] row = new Object[signature.size()];
                 for (int start = 0; start < rows.length(); ) {

@@ -230,6 +230,16 @@ class StoredFormatsTest {
     }
 
     @Test
+    void aPrivateCharacterAfterTheHighestIsNoBadByte() throws IOException {
+        TestTables tables = new TestTables(folder, Format.PARQUET);
+        tables.change("create table t(s string)");
+        tables.change("insert into t select decode(unhex('61F48FBFBFF48FB880'), 'UTF-8')");
+
+        assertThat(tables.rows("select hex(max(s)), max(s) = decode(unhex('61F48FBFBFF48FB880'), 'UTF-8') from t"))
+                .containsExactly(List.of("61F48FBFBFF48FB880", "true"));
+    }
+
+    @Test
     void parquetTextNeedNotBeUtf8() throws IOException {
         TestTables tables = new TestTables(folder, Format.PARQUET);
         tables.change("create table t(s string)");
