@@ -175,10 +175,7 @@ public final class DuckDb implements AutoCloseable {
      */
     void reserveForTexts(long bytes) {
         if (textBytes.addAndGet(bytes) > memory / 2) {
-            throw CallLimits.current().isPresent()
-                    ? CallLimits.tooLargeChunk(memory / 2)
-                    : ForagerException.failed("A column's values for one batch of rows pass " + (memory >> 21)
-                            + " MB, half of the query's memory. Give it more, or make them smaller.");
+            throw noRoomForTexts();
         }
         // DuckDB still holds those of other columns, and only it knows for how long. To ask takes a while.
         if (textBytesUnchecked.addAndGet(bytes) > memory / CHECKS_PER_MEMORY) {
@@ -187,11 +184,19 @@ public final class DuckDb implements AutoCloseable {
         }
     }
 
+    private ForagerException noRoomForTexts() {
+        String reason = "The texts of one batch of rows do not fit in the ";
+        return CallLimits.current().isPresent()
+                ? ForagerException.invalid(
+                        reason + (memory >> 20) + " MB of a served query. Make them smaller, or use `forager sql`.")
+                : ForagerException.failed(
+                        reason + "query's " + (memory >> 20) + " MB of memory. Give it more, or make them smaller.");
+    }
+
     private void checkRoom(long bytes) {
         try {
             if (instance.unspillableBytes() + bytes > memory * 3 / 4) {
-                throw ForagerException.failed("The texts of one batch of rows do not fit in the query's "
-                        + (memory >> 20) + " MB of memory. Give it more, or make them smaller.");
+                throw noRoomForTexts();
             }
         } catch (SQLException e) {
             throw explain(e);

@@ -73,13 +73,9 @@ public record CallLimits(Cancellation cancellation) {
     /** DuckDB holds a column's values for 2,048 rows at once. */
     public void checkChunk(long bytes) {
         if (bytes > LARGEST_CHUNK) {
-            throw tooLargeChunk(LARGEST_CHUNK);
+            throw ForagerException.invalid("A column's values for one batch of rows pass " + (LARGEST_CHUNK >> 20)
+                    + " MB, the limit in a served query. Make them smaller, or use `forager sql`.");
         }
-    }
-
-    public static ForagerException tooLargeChunk(long limit) {
-        return ForagerException.invalid("A column's values for one batch of rows pass " + (limit >> 20)
-                + " MB, the limit in a served query. Make them smaller, or use `forager sql`.");
     }
 
     Routine.Bound applyTo(String function, ObjectInspector[] types, Routine.Bound builtin) {

@@ -1,6 +1,6 @@
 package forager.query.function;
 
-import static forager.query.function.JsonText.STUCK;
+import static forager.query.function.JsonScalars.STUCK;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.nio.ByteBuffer;
@@ -78,7 +78,7 @@ final class JsonPath {
     private record GapKey(ByteBuffer bytes, State after) {}
 
     private final Step[] steps;
-    private final JsonText json = new JsonText();
+    private final JsonScalars json = new JsonScalars();
     private final Gap beginning = new Gap(0, new State(0, 0, 0, -1, Finding.MISSING));
     private final Map<GapKey, Gap> gaps = new HashMap<>();
 

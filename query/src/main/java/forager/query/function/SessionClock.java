@@ -1,6 +1,6 @@
 package forager.query.function;
 
-import static forager.query.function.ZoneOffsets.FARTHEST_SECONDS;
+import static forager.query.function.ZoneSpans.FARTHEST_SECONDS;
 
 import forager.core.ForagerException;
 import forager.core.Lists;
@@ -29,11 +29,11 @@ public final class SessionClock {
     }
 
     private final ZoneId zone;
-    private final ZoneOffsets offsets;
+    private final ZoneSpans offsets;
 
     public SessionClock(ZoneId zone) {
         this.zone = zone;
-        offsets = new ZoneOffsets(zone);
+        offsets = new ZoneSpans(zone);
     }
 
     /** The type that a query sees. */
@@ -56,7 +56,7 @@ public final class SessionClock {
     public UnaryOperator<Vector> toUtc(Column column) {
         return converter(column.type(), local -> {
             int offset = offsets.ofLocal(local);
-            if (offset != ZoneOffsets.CHANGING) {
+            if (offset != ZoneSpans.CHANGING) {
                 return local - offset;
             }
             LocalDateTime time = LocalDateTime.ofEpochSecond(local, 0, ZoneOffset.UTC);
@@ -76,7 +76,7 @@ public final class SessionClock {
         long local = time.toEpochSecond(ZoneOffset.UTC);
         IntSummaryStatistics near = new IntSummaryStatistics();
         for (long second = local - FARTHEST_SECONDS; second <= local + FARTHEST_SECONDS; ) {
-            ZoneOffsets.Span span = offsets.at(second);
+            ZoneSpans.Span span = offsets.at(second);
             near.accept(span.offset());
             second = span.until();
         }

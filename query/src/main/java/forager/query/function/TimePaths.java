@@ -60,18 +60,18 @@ final class TimePaths {
     }
 
     private static Optional<FastPath> withZone(
-            Call call, ObjectInspector[] types, BiFunction<TimeOperand, ZoneOffsets, FastPath> path) {
+            Call call, ObjectInspector[] types, BiFunction<TimeOperand, ZoneSpans, FastPath> path) {
         try {
             return Operands.constantText(call, 1)
-                    .map(name -> new ZoneOffsets(ZoneId.of(name, ZoneId.SHORT_IDS)))
+                    .map(name -> new ZoneSpans(ZoneId.of(name, ZoneId.SHORT_IDS)))
                     .flatMap(zone -> withTime(types, time -> path.apply(time, zone)));
         } catch (DateTimeException e) {
             return Optional.empty();
         }
     }
 
-    private static ZoneOffsets sessionZone() {
-        return new ZoneOffsets(SessionState.getSessionConf().getLocalTimeZone());
+    private static ZoneSpans sessionZone() {
+        return new ZoneSpans(SessionState.getSessionConf().getLocalTimeZone());
     }
 
     /** The older formatter has a calendar of its own, and other resolver styles accept other texts. */
@@ -88,14 +88,13 @@ final class TimePaths {
     }
 
     private static FastPath formatting(TimeOperand time, TimePattern pattern) {
-        ZoneOffsets zone = sessionZone();
-        return args -> time.read(args[0]) && zone.ofLocal(time.second) != ZoneOffsets.CHANGING
-                ? pattern.format(time)
-                : UNKNOWN;
+        ZoneSpans zone = sessionZone();
+        return args ->
+                time.read(args[0]) && zone.ofLocal(time.second) != ZoneSpans.CHANGING ? pattern.format(time) : UNKNOWN;
     }
 
     private static FastPath fromSeconds(TimePattern pattern) {
-        ZoneOffsets zone = sessionZone();
+        ZoneSpans zone = sessionZone();
         TimeOperand time = new TimeOperand();
         return args -> {
             Object value = args[0].get();
@@ -107,7 +106,7 @@ final class TimePaths {
     }
 
     private static Optional<FastPath> toSeconds(Call call, ObjectInspector[] types) {
-        ZoneOffsets zone = sessionZone();
+        ZoneSpans zone = sessionZone();
         LongWritable out = new LongWritable();
         if (types.length == 1 && !Types.isText(call.args().get(0).type())) {
             return withTime(types, time -> args -> time.read(args[0]) ? seconds(time, zone, out) : UNKNOWN);
@@ -121,24 +120,24 @@ final class TimePaths {
                 }));
     }
 
-    private static Object seconds(TimeOperand time, ZoneOffsets zone, LongWritable out) {
+    private static Object seconds(TimeOperand time, ZoneSpans zone, LongWritable out) {
         int offset = zone.ofLocal(time.second);
         out.set(time.second - offset);
-        return offset == ZoneOffsets.CHANGING ? UNKNOWN : out;
+        return offset == ZoneSpans.CHANGING ? UNKNOWN : out;
     }
 
-    private static FastPath fromUtc(TimeOperand time, ZoneOffsets zone) {
+    private static FastPath fromUtc(TimeOperand time, ZoneSpans zone) {
         BareTime out = new BareTime(Form.TIMESTAMP);
         return args -> time.read(args[0]) && time.shift(zone.at(time.second).offset())
                 ? out.set(time.second, time.nanos)
                 : UNKNOWN;
     }
 
-    private static FastPath toUtc(TimeOperand time, ZoneOffsets zone) {
+    private static FastPath toUtc(TimeOperand time, ZoneSpans zone) {
         BareTime out = new BareTime(Form.TIMESTAMP);
         return args -> {
-            int offset = time.read(args[0]) ? zone.ofLocal(time.second) : ZoneOffsets.CHANGING;
-            return offset != ZoneOffsets.CHANGING && time.shift(-offset) ? out.set(time.second, time.nanos) : UNKNOWN;
+            int offset = time.read(args[0]) ? zone.ofLocal(time.second) : ZoneSpans.CHANGING;
+            return offset != ZoneSpans.CHANGING && time.shift(-offset) ? out.set(time.second, time.nanos) : UNKNOWN;
         };
     }
 

@@ -377,7 +377,8 @@ class TemplatesTest {
         String call = new ExpressionSql(database, id -> "").of(Calls.of("space", new Field(0, Types.INT)));
         String query = "SELECT max(" + call + ") FROM (SELECT CAST(100000 + i AS INTEGER) c0 FROM range(2000) r(i))";
 
-        assertThatThrownBy(() -> new ChunkReader(database, query).next()).hasMessageContaining("pass 64 MB, half of");
+        assertThatThrownBy(() -> new ChunkReader(database, query).next())
+                .hasMessageContaining("do not fit in the query's 128 MB");
     }
 
     @Test

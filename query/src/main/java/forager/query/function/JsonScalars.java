@@ -14,7 +14,7 @@ import org.apache.hadoop.io.Text;
 import org.jspecify.annotations.Nullable;
 
 /** The document that a {@link JsonPath} is reading, and its scalars: strings, numbers, booleans and nulls. */
-final class JsonText {
+final class JsonScalars {
     /** In place of a position: Hive must read this document. */
     static final int STUCK = Integer.MAX_VALUE;
 

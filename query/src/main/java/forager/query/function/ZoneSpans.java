@@ -8,7 +8,7 @@ import java.time.zone.ZoneRules;
 import org.jspecify.annotations.Nullable;
 
 /** A zone's distances from UTC, in seconds. It remembers how long each holds, so few rows need the rules. For one thread. */
-final class ZoneOffsets {
+final class ZoneSpans {
     /** No zone is further from UTC. */
     static final long FARTHEST_SECONDS = Duration.ofHours(18).toSeconds();
 
@@ -26,7 +26,7 @@ final class ZoneOffsets {
     private final ZoneRules rules;
     private final @Nullable Span[] spans;
 
-    ZoneOffsets(ZoneId zone) {
+    ZoneSpans(ZoneId zone) {
         rules = zone.getRules();
         spans = new Span[rules.isFixedOffset() ? 1 : SLOTS];
     }
