@@ -193,6 +193,14 @@ class CursorValuesTest extends WithRig {
         assertThat(rig.fail("from: v, mode: append, cursor: at")).hasMessageContaining("time of the reading");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"DATE(now())", "DATE(SysDate())", "DATE(sysdate(6) - INTERVAL 1 DAY)"})
+    void soIsItsDay(String day) {
+        db.execute("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
+        assertThat(rig.fail("query: 'SELECT id, " + day + " AS day FROM t', to: q, mode: append, cursor: day"))
+                .hasMessageContaining("time of the reading");
+    }
+
     @Test
     void sqlIsSavedOnlyAsADigest() {
         db.execute("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");

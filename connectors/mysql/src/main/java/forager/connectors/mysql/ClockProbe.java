@@ -45,6 +45,9 @@ final class ClockProbe {
     private static final Pattern CLOCK_FUNCTION =
             Pattern.compile("(?i)\\b(now|sysdate|cur(date|time|rent_)|localtime|utc_|unix_timestamp|uuid|rand)");
 
+    /** It takes no notice of the session's clock, so the probe calls NOW() in its place. */
+    private static final Pattern SYSDATE = Pattern.compile("(?i)(?<![\\w$.])sysdate\\s*\\(");
+
     /** @param clocks ranges around the sample's time, as the digits of a date and as seconds since 1970 */
     private record Sample(List<Range> clocks, List<List<String>> rows) {}
 
@@ -85,13 +88,21 @@ final class ClockProbe {
             // It changes the session, which must therefore be no snapshot's.
             Connection connection = server.borrow();
             try {
-                return new ClockProbe(relation, anchor, increment).probe(connection);
+                return new ClockProbe(withoutSysdate(relation), anchor, increment).probe(connection);
             } finally {
                 server.retire(connection);
             }
         } catch (SQLException e) {
             throw server.explain("read " + relation.name(), e);
         }
+    }
+
+    /** A column with no alias is named by its expression, which must then stay. */
+    private static JdbcRelation withoutSysdate(JdbcRelation relation) {
+        return relation.columns().stream()
+                        .anyMatch(column -> SYSDATE.matcher(column.sqlName()).find())
+                ? relation
+                : relation.withSql(SYSDATE.matcher(relation.sql()).replaceAll("NOW("));
     }
 
     private ClockColumns probe(Connection connection) throws SQLException {
@@ -187,7 +198,7 @@ final class ClockProbe {
         return columns.get(column).column().name();
     }
 
-    /** SYSDATE() takes no notice of the session's clock, so real time has to pass. A view or function may hide the call. */
+    /** For a SYSDATE() that is left, as one in a view or function is, real time has to pass. */
     private Sample laterSampleAt(Connection connection, long second) throws SQLException {
         boolean frozen = relation.dialect().freezeClock(connection, Long.toString(second));
         if (frozen && !relation.sql().toLowerCase(Locale.ROOT).contains("sysdate")) {
