@@ -16,6 +16,7 @@ import forager.pipelines.plan.TableLayouts;
 import forager.pipelines.report.RunListener;
 import forager.pipelines.run.RunContext;
 import forager.warehouse.Resources;
+import forager.warehouse.Upkeep;
 import forager.warehouse.Warehouse;
 import forager.warehouse.WriteSpec;
 import forager.warehouse.write.BatchWriter;
@@ -148,7 +149,8 @@ public final class Tables implements AutoCloseable {
                 new WriteSpec.Guards(Layout.DEFAULT_MAX_PARTITIONS, 0, null, true, null, false),
                 resources,
                 plain.output(),
-                plain.partitioning());
+                plain.partitioning(),
+                Upkeep.USUAL);
         return new BatchWriter(lock, spec, Budget.alone(settings.parallelism()), run.cancellation);
     }
 

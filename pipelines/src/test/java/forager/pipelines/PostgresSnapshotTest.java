@@ -111,7 +111,7 @@ class PostgresSnapshotTest extends WithPostgres {
     }
 
     private static ScanRequest request(SourceTable table) {
-        return new ScanRequest(table.columns(), List.of(), 3, null, ScanRequest.Extent.OPEN);
+        return ScanRequest.ofAll(table.columns(), 3);
     }
 
     private static long count(SourceSnapshot snapshot, String name) {

@@ -10,7 +10,6 @@ import forager.core.source.Input;
 import forager.core.source.SavedProgress;
 import forager.core.source.ScanRequest;
 import forager.core.source.SourceConfig;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,8 +49,7 @@ class SourceDefinitionTest extends WithRig {
                 TableJob.builder("test", Input.table(null, "t")).splitBy("id").build();
         try (MySqlSession servers = new MySqlSession(new SourceConfig(rig.login, null), 8)) {
             JdbcTable source = servers.describe(job.source(), SavedProgress.NONE);
-            assertThat(source.usefulConnections(
-                            new ScanRequest(source.columns(), List.of(), 8, null, ScanRequest.Extent.OPEN)))
+            assertThat(source.usefulConnections(ScanRequest.ofAll(source.columns(), 8)))
                     .isEqualTo(3);
         }
     }

@@ -26,8 +26,7 @@ final class SummedPart implements RowSink {
     final String consistency;
 
     SummedPart(Login login, String table, String column, Peers peers) {
-        ScanRequest request =
-                new ScanRequest(List.of(new Column(column, HiveType.INT)), List.of(), 1, null, ScanRequest.Extent.OPEN);
+        ScanRequest request = ScanRequest.ofAll(List.of(new Column(column, HiveType.INT)), 1);
         TableJob job =
                 TableJob.builder("test", Input.table(null, table)).splitBy("id").build();
         try (MySqlSession servers = new MySqlSession(new SourceConfig(login, null), 1);

@@ -99,7 +99,8 @@ final class SparkScan implements SourceScan {
         List<SourceSpec> parts = sharded
                 ? Parts.ofShards(spec, request.parallelism())
                 : Parts.ofOneTable(spec, cluster.allowsBarriers() ? Math.min(slots, usefulConnections()) : 1);
-        ScanRequest each = new ScanRequest(request.columns(), request.key(), 1, request.progress(), request.extent());
+        ScanRequest each = new ScanRequest(
+                request.columns(), request.key(), 1, request.progress(), request.extent(), request.hidden());
         return ForagerException.trying(
                 "make the work folder of " + load.spec().table().name(),
                 () -> new Assignment(

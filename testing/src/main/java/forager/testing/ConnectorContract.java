@@ -83,7 +83,7 @@ public abstract class ConnectorContract {
     }
 
     private static SourceScan scan(SourceTable table, List<Column> columns) {
-        return table.open(new ScanRequest(columns, List.of(), 2, null, ScanRequest.Extent.OPEN));
+        return table.open(ScanRequest.ofAll(columns, 2));
     }
 
     private SourceTable describe(SourceSession session, String table) {

@@ -112,7 +112,7 @@ public abstract class TransformContract {
     @Test
     void spellsKeysAlikeInRowsAndInKeySplits() {
         SourceTable table = table();
-        ScanRequest request = new ScanRequest(table.columns(), table.key(), 2, null, ScanRequest.Extent.OPEN);
+        ScanRequest request = new ScanRequest(table.columns(), table.key(), 2, null, ScanRequest.Extent.OPEN, Set.of());
         assertEquals(
                 read(request.keyColumns()),
                 read(table.open(request).keySplits(), request.keyColumns(), new ArrayList<>()));
@@ -139,8 +139,7 @@ public abstract class TransformContract {
     @Test
     void passesOnWhatTheSourceSaysAndLetsItGo() {
         SourceTable table = table();
-        try (SourceScan scan =
-                table.open(new ScanRequest(table.columns(), List.of(), 1, null, ScanRequest.Extent.OPEN))) {
+        try (SourceScan scan = table.open(ScanRequest.ofAll(table.columns(), 1))) {
             assertEquals(5, scan.countedRows());
             assertEquals(Map.of("high", "4"), scan.progress());
             assertTrue(table.continues(scan.progress()));
@@ -165,7 +164,7 @@ public abstract class TransformContract {
     }
 
     private SourceScan open(List<Column> columns) {
-        return table().open(new ScanRequest(columns, List.of(), 2, null, ScanRequest.Extent.OPEN));
+        return table().open(ScanRequest.ofAll(columns, 2));
     }
 
     private static List<List<String>> read(List<SourceScan.Split> splits, List<Column> columns, List<BadRow> bad) {

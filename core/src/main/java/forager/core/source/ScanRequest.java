@@ -26,13 +26,9 @@ public record ScanRequest(
         @Nullable Map<String, String> progress,
         Extent extent,
         Set<String> hidden) {
-    public ScanRequest(
-            List<Column> columns,
-            List<String> key,
-            int parallelism,
-            @Nullable Map<String, String> progress,
-            Extent extent) {
-        this(columns, key, parallelism, progress, extent, Set.of());
+    /** For every row, with no key and nothing to track. */
+    public static ScanRequest ofAll(List<Column> columns, int parallelism) {
+        return new ScanRequest(columns, List.of(), parallelism, null, Extent.OPEN, Set.of());
     }
 
     /**
@@ -53,20 +49,11 @@ public record ScanRequest(
             double recheckShare,
             boolean mayStartAnew,
             @Nullable Function<ScanRequest, SourceScan> changes) {
-        public Extent(
-                @Nullable LocalDate lastDay,
-                Map<String, BigInteger> upTo,
-                boolean withUnplaced,
-                double recheckShare,
-                boolean mayStartAnew) {
-            this(lastDay, upTo, withUnplaced, recheckShare, mayStartAnew, null);
-        }
-
         public static Extent of(TableChanges changes, Change.Filter filter) {
             return new Extent(null, Map.of(), true, 0, false, request -> changes.scan(request, filter));
         }
 
-        public static final Extent OPEN = new Extent(null, Map.of(), true, 0, false);
+        public static final Extent OPEN = new Extent(null, Map.of(), true, 0, false, null);
     }
 
     public List<Column> keyColumns() {

@@ -27,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -143,7 +144,8 @@ public final class Export {
             List<String> key = Column.names(columns).containsAll(source.key()) ? source.key() : List.of();
             // The source comes first: its snapshot could not start on a table that the transaction has written.
             try (rejects;
-                    SourceScan scan = source.open(new ScanRequest(columns, key, 1, null, ScanRequest.Extent.OPEN))) {
+                    SourceScan scan =
+                            source.open(new ScanRequest(columns, key, 1, null, ScanRequest.Extent.OPEN, Set.of()))) {
                 attempt.atEnd(transaction::close);
                 attempt.atEnd(run.onStop(() -> {
                     transaction.abort();

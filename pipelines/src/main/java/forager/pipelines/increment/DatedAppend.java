@@ -134,7 +134,8 @@ final class DatedAppend {
                         // Nothing says which date a row with no cursor went to, so it may be one that was dropped.
                         !behind || removedDates().isEmpty(),
                         0,
-                        context.occasion().full()),
+                        context.occasion().full(),
+                        null),
                 delivered);
     }
 

@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * An append into partitions by run date has rows that do not show their age. Once {@code retain} has removed a date,
@@ -97,11 +98,11 @@ public final class ExpiredRunDates {
                     checkpoint, plan, requireNonNull(spec.upkeep().expiry()));
             if (!low.isEmpty()) {
                 progress = new Watermarks(low, Watermarks.in(checkpoint.saved()).high()).into(checkpoint.saved());
-                extent =
-                        new ScanRequest.Extent(null, Map.of(), /* withUnplaced= */ false, 0, /* mayStartAnew= */ false);
+                extent = new ScanRequest.Extent(
+                        null, Map.of(), /* withUnplaced= */ false, 0, /* mayStartAnew= */ false, null);
             }
         }
-        return new ScanRequest(plan.input(), plan.key(), pipeline.parallelism(), progress, extent);
+        return new ScanRequest(plan.input(), plan.key(), pipeline.parallelism(), progress, extent, Set.of());
     }
 
     private static Checkpoint checkpoint(Pipeline pipeline, TablePlan plan, SourceTable source) {

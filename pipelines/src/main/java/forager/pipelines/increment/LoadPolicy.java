@@ -121,7 +121,7 @@ public class LoadPolicy {
     }
 
     final ScanRequest request(@Nullable Map<String, String> progress, ScanRequest.Extent extent) {
-        return new ScanRequest(plan.input(), plan.key(), context.pipeline().parallelism(), progress, extent);
+        return new ScanRequest(plan.input(), plan.key(), context.pipeline().parallelism(), progress, extent, Set.of());
     }
 
     /** Once the scan's splits are cut. */

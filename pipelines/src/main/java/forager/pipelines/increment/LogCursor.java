@@ -26,6 +26,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -199,7 +200,12 @@ public final class LogCursor {
     ScanRequest snapshot() {
         TablePlan plan = context.plan();
         return new ScanRequest(
-                plan.input(), plan.key(), context.pipeline().parallelism(), Map.of(), ScanRequest.Extent.OPEN);
+                plan.input(),
+                plan.key(),
+                context.pipeline().parallelism(),
+                Map.of(),
+                ScanRequest.Extent.OPEN,
+                Set.of());
     }
 
     ScanRequest images(List<Column> columns, Change.Filter filter) {
@@ -208,7 +214,8 @@ public final class LogCursor {
                 context.plan().key(),
                 context.pipeline().parallelism(),
                 null,
-                ScanRequest.Extent.of(requireNonNull(changes), filter));
+                ScanRequest.Extent.of(requireNonNull(changes), filter),
+                Set.of());
     }
 
     /** Reads images in the order of the log. */

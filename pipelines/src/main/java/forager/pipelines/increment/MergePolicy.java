@@ -168,7 +168,12 @@ class MergePolicy extends LoadPolicy {
                 : request(
                         saved,
                         new ScanRequest.Extent(
-                                null, Map.of(), /* withUnplaced= */ true, recheckShare(), /* mayStartAnew= */ true));
+                                null,
+                                Map.of(),
+                                /* withUnplaced= */ true,
+                                recheckShare(),
+                                /* mayStartAnew= */ true,
+                                null));
     }
 
     /** The time since the last run, by the clock or by run dates, as a part of the time for one whole round. */

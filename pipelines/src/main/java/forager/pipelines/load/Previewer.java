@@ -26,6 +26,7 @@ import forager.warehouse.WriteSpec;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Plans jobs against a warehouse that it neither makes nor changes. */
@@ -67,7 +68,8 @@ public final class Previewer implements AutoCloseable {
                         plan.key(),
                         pipeline.parallelism(),
                         checkpoint.progress(),
-                        ScanRequest.Extent.OPEN);
+                        ScanRequest.Extent.OPEN,
+                        Set.of());
                 return new Preview(
                         source.name(),
                         plan,

@@ -34,6 +34,7 @@ import forager.pipelines.plan.TablePlan;
 import forager.pipelines.run.Attempt;
 import forager.pipelines.run.RunContext;
 import forager.warehouse.BaseSnapshot;
+import forager.warehouse.Upkeep;
 import forager.warehouse.Warehouse;
 import forager.warehouse.Workers;
 import forager.warehouse.WriteSpec;
@@ -271,7 +272,8 @@ final class StoredRows {
                 guards,
                 load.resources(),
                 load.output(),
-                load.partitioning());
+                load.partitioning(),
+                Upkeep.USUAL);
     }
 
     /** Returns how many rows the files say that they hold. */

@@ -180,7 +180,12 @@ public record Verify(
         List<Column> identity = Lists.map(
                 comparison.identity(), column -> plan.input().get(Column.indexOf(plan.input(), column.name())));
         ScanRequest request = new ScanRequest(
-                identity, plan.storedKey(), 1, null, ScanRequest.Extent.of(changes, (image, sequence) -> true));
+                identity,
+                plan.storedKey(),
+                1,
+                null,
+                ScanRequest.Extent.of(changes, (image, sequence) -> true),
+                Set.of());
         try (SourceScan images = plan.source().open(request)) {
             RowSink sink = comparison.unsettled();
             images.splits().forEach(split -> split.read(sink));

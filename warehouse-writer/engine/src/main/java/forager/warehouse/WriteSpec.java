@@ -84,34 +84,7 @@ public record WriteSpec(
                 Guards.NO_BAD_ROWS,
                 resources,
                 OutputOptions.DEFAULT,
-                format.partitioning());
-    }
-
-    /** For a write that compacts when that is due, and removes no partition for its age. */
-    public WriteSpec(
-            Table table,
-            List<Column> input,
-            List<PartitionRule> partitionBy,
-            WriteMode mode,
-            FormatOptions format,
-            List<SortKey> sortBy,
-            List<String> key,
-            Guards guards,
-            Resources resources,
-            OutputOptions output,
-            Partitioning partitioning) {
-        this(
-                table,
-                input,
-                partitionBy,
-                mode,
-                format,
-                sortBy,
-                key,
-                guards,
-                resources,
-                output,
-                partitioning,
+                format.partitioning(),
                 Upkeep.USUAL);
     }
 

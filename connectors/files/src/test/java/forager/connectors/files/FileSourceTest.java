@@ -298,8 +298,7 @@ class FileSourceTest {
                 new Input.Files(write("a.csv", "n\n").toString(), null, null, UTF_8, null, true, null, null, null);
         SourceTable source = Load.describe(SourceSpec.of(input), null);
         write("a.csv", "n\n\n");
-        try (SourceScan reading =
-                source.open(new ScanRequest(source.columns(), List.of(), 1, null, ScanRequest.Extent.OPEN))) {
+        try (SourceScan reading = source.open(ScanRequest.ofAll(source.columns(), 1))) {
             assertThatThrownBy(() -> reading.splits().get(0).read(new Load.Sink(source.columns())))
                     .hasMessageContaining("changed while it was being read");
         }

@@ -26,6 +26,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 
@@ -105,7 +106,7 @@ record Load(List<String> columns, List<String> rows, List<BadRow> bad, Map<Strin
                 .toList();
         Sink sink = new Sink(columns);
         try (SourceScan reading =
-                source.open(new ScanRequest(columns, List.of(), 3, progress, ScanRequest.Extent.OPEN))) {
+                source.open(new ScanRequest(columns, List.of(), 3, progress, ScanRequest.Extent.OPEN, Set.of()))) {
             reader.accept(reading.splits(), sink);
             assertThat(reading.countedRows()).isEqualTo(sink.rows.size() + sink.bad.size());
             Map<String, String> saved = new HashMap<>(progress == null ? Map.of() : progress);

@@ -5,18 +5,16 @@ import forager.core.Login;
 import forager.core.SqlFailure;
 import forager.core.UrlPasswords;
 import java.sql.Connection;
-import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.SQLRecoverableException;
-import java.util.Properties;
 import java.util.regex.Pattern;
 
 /** Connects through a driver of the user's, whose messages may hold secrets. */
-record DriverSource(Driver driver, Login login) implements ConnectionSource {
+record DriverSource(ConnectionSource plain, Login login) implements ConnectionSource {
     @Override
     public Connection getConnection() throws SQLException {
         try {
-            return ConnectionSource.of(driver, login, new Properties()).getConnection();
+            return plain.getConnection();
         } catch (SQLException | RuntimeException e) {
             throw withoutSecrets(e);
         }

@@ -1,6 +1,7 @@
 package forager.connectors.generic;
 
 import com.zaxxer.hikari.HikariConfig;
+import forager.connectors.jdbc.database.ConnectionSource;
 import forager.connectors.jdbc.database.JdbcColumn;
 import forager.connectors.jdbc.database.JdbcRelation;
 import forager.connectors.jdbc.database.JdbcServer;
@@ -16,6 +17,7 @@ import forager.core.source.SourceConfig;
 import forager.core.source.SourceContext;
 import forager.core.source.SourceSpec;
 import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.Collection;
@@ -23,6 +25,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -46,8 +49,8 @@ final class GenericServer extends JdbcServer {
 
     static GenericServer connect(Login login, SourceContext context) {
         String className = context.source() == null ? null : context.source().driver();
-        DriverSource source = new DriverSource(
-                Drivers.find(login.url(), className, context.storage().classLoader()), login);
+        Driver driver = Drivers.find(login.url(), className, context.storage().classLoader());
+        DriverSource source = new DriverSource(ConnectionSource.of(driver, login, new Properties()), login);
         // This connection stays open until the pool has one, so that an embedded database is not opened twice.
         try (Connection connection = source.getConnection()) {
             connection.getSchema();
@@ -56,7 +59,7 @@ final class GenericServer extends JdbcServer {
             throw GenericErrors.explain("connect to " + login.address(), login, e);
         } catch (AbstractMethodError e) {
             throw ForagerException.invalid(
-                    source.driver().getClass().getName() + " is older than JDBC 4.1. Put a newer driver in `jars`.", e);
+                    driver.getClass().getName() + " is older than JDBC 4.1. Put a newer driver in `jars`.", e);
         }
     }
 

@@ -93,7 +93,7 @@ record Embedded(String url) {
     }
 
     static ScanRequest request(List<Column> columns) {
-        return new ScanRequest(columns, List.of(), 2, null, ScanRequest.Extent.OPEN);
+        return ScanRequest.ofAll(columns, 2);
     }
 
     /** Each row as its cells with a bar between them, and a bad row as its reason. */

@@ -14,8 +14,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
+import java.util.function.IntUnaryOperator;
 
 /**
  * Cuts a relation into ranges of about equal size. Whatever the cuts are, the server itself decides on which side of
@@ -79,21 +78,23 @@ final class SplitPlanner implements Splitter {
         BigInteger low = new BigInteger(ends.get(0));
         BigInteger span = new BigInteger(ends.get(1)).subtract(low);
         int parts = wanted * PARTS_OF_LAST;
-        Function<IntPredicate, List<List<String>>> cutsAfter = part -> IntStream.range(1, parts)
-                .filter(part)
-                .mapToObj(i -> span.multiply(BigInteger.valueOf(i)).divide(BigInteger.valueOf(parts)))
-                .map(offset -> List.of(low.add(offset).toString()))
-                .toList();
-        IntPredicate even = part -> part % PARTS_OF_LAST == 0;
+        Function<IntUnaryOperator, List<List<String>>> cutsOf = partsOfRange -> {
+            List<List<String>> cuts = new ArrayList<>();
+            for (int end = partsOfRange.applyAsInt(0); end < parts; end += partsOfRange.applyAsInt(cuts.size())) {
+                BigInteger offset = span.multiply(BigInteger.valueOf(end)).divide(BigInteger.valueOf(parts));
+                cuts.add(List.of(low.add(offset).toString()));
+            }
+            return cuts;
+        };
         long smallest = Long.MAX_VALUE;
         long largest = 0;
-        for (List<String> range : between(cutsAfter.apply(even))) {
+        for (List<String> range : between(cutsOf.apply(unused -> PARTS_OF_LAST))) {
             long estimate = relation.estimate(connection, range);
             smallest = Math.min(smallest, estimate);
             largest = Math.max(largest, estimate);
         }
         return largest <= 3 * smallest && smallest > rows / wanted / 4
-                ? cutsAfter.apply(even.or(part -> part > parts - readers * PARTS_OF_LAST))
+                ? cutsOf.apply(range -> partsOf(range, readers))
                 : List.of();
     }
 
@@ -105,8 +106,7 @@ final class SplitPlanner implements Splitter {
         String after = key.get(0).quoted() + " IS NOT NULL";
         // The estimate may be far too low.
         while (cuts.size() < wanted * 8) {
-            int ofLast = cuts.size() - (wanted - readers);
-            long length = ofLast >= 0 && ofLast < readers * PARTS_OF_LAST ? Math.max(1, step / PARTS_OF_LAST) : step;
+            long length = Math.max(1, step * partsOf(cuts.size(), readers) / PARTS_OF_LAST);
             List<String> cut = order.cutAt(order.step(connection, List.of(after), length));
             if (cut.isEmpty()) {
                 break;
@@ -115,6 +115,12 @@ final class SplitPlanner implements Splitter {
             after = order.above(cut);
         }
         return cuts;
+    }
+
+    /** The length of the range at this position, where a whole one has {@link #PARTS_OF_LAST}. */
+    private static int partsOf(int range, int readers) {
+        int ofLast = range - readers * (SPLITS_PER_READER - 1);
+        return ofLast >= 0 && ofLast < readers * PARTS_OF_LAST ? 1 : PARTS_OF_LAST;
     }
 
     private List<List<String>> between(List<List<String>> cuts) {

@@ -101,7 +101,7 @@ class PipelineSnapshotTest {
 
     private static SourceScan open(SourceSnapshot snapshot, SourceSpec spec) {
         return snapshot.describe(spec, SavedProgress.NONE)
-                .open(new ScanRequest(ID, List.of(), 4, Map.of(), ScanRequest.Extent.OPEN));
+                .open(new ScanRequest(ID, List.of(), 4, Map.of(), ScanRequest.Extent.OPEN, Set.of()));
     }
 
     private static void read(SourceScan scan, LongConsumer ids) {

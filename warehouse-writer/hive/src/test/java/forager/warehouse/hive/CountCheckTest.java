@@ -21,6 +21,7 @@ import forager.core.value.Values;
 import forager.core.work.Budget;
 import forager.formats.FormatOptions;
 import forager.warehouse.Resources;
+import forager.warehouse.Upkeep;
 import forager.warehouse.Warehouse;
 import forager.warehouse.WriteSpec;
 import forager.warehouse.hive.layout.HivePartitioning;
@@ -69,7 +70,8 @@ class CountCheckTest {
                 new WriteSpec.Guards(1, 0, null, false, null, false),
                 new Resources(1, 1 << 24, folder, Storage.local()),
                 OutputOptions.DEFAULT,
-                HivePartitioning.INSTANCE);
+                HivePartitioning.INSTANCE,
+                Upkeep.USUAL);
         Batch batch = Batch.of(COLUMNS);
         IntStream.range(0, 6).forEach(row -> Values.add(HiveType.STRING, batch.vector(0), "row"));
         try (Warehouse warehouse = Warehouse.open(new StoreSettings(root, null, null));

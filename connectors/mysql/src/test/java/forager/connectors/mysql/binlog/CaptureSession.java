@@ -96,7 +96,7 @@ final class CaptureSession implements AutoCloseable {
         }
 
         ScanRequest request() {
-            return new ScanRequest(columns, List.of("id"), 4, null, ScanRequest.Extent.OPEN);
+            return new ScanRequest(columns, List.of("id"), 4, null, ScanRequest.Extent.OPEN, Set.of());
         }
     }
 
@@ -173,7 +173,12 @@ final class CaptureSession implements AutoCloseable {
 
     Follower follow(SourceSpec spec, SourceTable table) {
         try (SourceScan scan = table.open(new ScanRequest(
-                List.of(new Column("id", HiveType.BIGINT)), List.of("id"), 1, Map.of(), ScanRequest.Extent.OPEN))) {
+                List.of(new Column("id", HiveType.BIGINT)),
+                List.of("id"),
+                1,
+                Map.of(),
+                ScanRequest.Extent.OPEN,
+                Set.of()))) {
             scan.splits().forEach(split -> split.read(sink((batch, origin) -> {})));
             return new Follower(spec, scan.progress());
         }

@@ -92,8 +92,8 @@ final class CapturedJobs {
                 throw ForagerException.invalid(row.reason());
             }
         };
-        try (SourceScan scan =
-                table.open(new ScanRequest(table.columns(), List.of(), 2, Map.of(), ScanRequest.Extent.OPEN))) {
+        try (SourceScan scan = table.open(
+                new ScanRequest(table.columns(), List.of(), 2, Map.of(), ScanRequest.Extent.OPEN, Set.of()))) {
             scan.splits().forEach(split -> split.read(sink));
             return new Loaded(
                     rows.get(),
