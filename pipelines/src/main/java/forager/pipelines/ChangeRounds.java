@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import java.util.LinkedHashMap;
+import java.util.Map;
 import forager.config.TableJob;
 import forager.core.ForagerException;
 import forager.pipelines.increment.LoadContext;
@@ -18,6 +20,7 @@ public final class ChangeRounds {
     private final Collection<String> only;
     private final Consumer<ForagerException> onBadName;
     private List<TableJob> jobs = List.of();
+    private Map<String, ForagerException> clashes = Map.of();
 
     /** @param onBadName hears of each table that Hive cannot name, whenever patterns are matched. The others go on. */
     public ChangeRounds(PipelineRunner runner, Collection<String> only, Consumer<ForagerException> onBadName) {
@@ -34,7 +37,9 @@ public final class ChangeRounds {
     public List<TableJob> jobs() {
         if (jobs.isEmpty() || run().pipeline.tables().stream().anyMatch(ChangeRounds::hasPattern)) {
             try {
-                jobs = runner.jobs(only, /* full= */ false, onBadName);
+                Map<String, ForagerException> found = new LinkedHashMap<>();
+                jobs = runner.jobs(only, /* full= */ false, onBadName, found::put);
+                clashes = found;
             } catch (ForagerException e) {
                 // One server that is down must not keep the others' tables from their round.
                 if (jobs.isEmpty() || e.kind() != ForagerException.Kind.TRANSIENT) {
@@ -50,6 +55,11 @@ public final class ChangeRounds {
     /** As {@link #jobs} last gave them. */
     public List<TableJob> lastJobs() {
         return jobs;
+    }
+
+    /** The targets that {@link #jobs} last left out, since several tables would be loaded into each. */
+    public Map<String, ForagerException> clashes() {
+        return clashes;
     }
 
     private static boolean hasPattern(TableJob job) {

@@ -1,5 +1,6 @@
 package forager.pipelines;
 
+import java.util.function.BiConsumer;
 import forager.config.ExportJob;
 import forager.config.Pipeline;
 import forager.config.TableJob;
@@ -263,15 +264,16 @@ public final class PipelineRunner implements AutoCloseable {
     }
 
     private List<TableJob> jobs(Collection<String> only, boolean full) {
-        return jobs(only, full, badName -> {
-            throw badName;
-        });
+        Consumer<ForagerException> refuse = failure -> {
+            throw failure;
+        };
+        return jobs(only, full, refuse, (target, clash) -> refuse.accept(clash));
     }
 
-    List<TableJob> jobs(Collection<String> only, boolean full, Consumer<ForagerException> onBadName) {
+    List<TableJob> jobs(Collection<String> only, boolean full, Consumer<ForagerException> onBadName, BiConsumer<String, ForagerException> onClash) {
         // A warehouse that cannot be used is refused before any source is asked.
         run.storage.qualified(pipeline.warehouse().path());
-        List<TableJob> jobs = Jobs.expand(pipeline, only, run.sources::ofPipeline, onBadName);
+        List<TableJob> jobs = Jobs.withoutClashes(pipeline, Jobs.expand(pipeline, only, run.sources::ofPipeline, onBadName), onClash);
         if (jobs.stream().anyMatch(job -> job.source().input().needsSource())) {
             run.sources.ofPipeline().connect();
         }

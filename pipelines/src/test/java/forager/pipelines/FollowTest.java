@@ -1,5 +1,7 @@
 package forager.pipelines;
 
+import forager.catalog.state.DateOutcome;
+import java.time.LocalDate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -164,6 +166,33 @@ class FollowTest extends WithCapture {
                 .singleElement()
                 .asString()
                 .contains("Hive cannot name a table `t-old`");
+    }
+
+    @Test
+    void othersGoOnWhileTwoTablesHaveOneTarget() throws Exception {
+        db.execute("CREATE TABLE u LIKE t");
+        follow("match: t, to: 'x_{table}', capture: binlog", "match: '*', capture: binlog");
+        await("default.u loaded", 1);
+
+        db.execute("CREATE TABLE x_t LIKE t");
+        await("failed: ", 1);
+        db.execute("UPDATE t SET v = 'b'", "INSERT INTO u VALUES (1, 'u')");
+        await("default.u committed", 1);
+
+        assertThat(rig.rows("x_t")).containsExactly("1|a");
+        List<DateOutcome> outcomes =
+                rig.inWarehouse(open -> open.state().outcomes("test", LocalDate.EPOCH, DateOutcome.LAST_DATE));
+        assertThat(outcomes).anySatisfy(outcome -> assertThat(outcome.missing()).contains("default.x_t"));
+        assertThatThrownBy(follower::check).hasMessageContaining("`x_t` is also loaded by");
+
+        db.execute("DROP TABLE x_t");
+        await("default.x_t committed", 1);
+        assertThat(rig.rows("x_t")).containsExactly("1|b");
+        assertThat(told)
+                .filteredOn(line -> line.contains("failed"))
+                .singleElement()
+                .asString()
+                .contains("from both t and x_t");
     }
 
     @Test

@@ -156,11 +156,12 @@ final class FollowedTables {
             }
         }
         aside.startDue(targets);
-        stand(
-                begun,
-                targets.stream()
-                        .filter(target -> aside.has(target) || waiting.contains(target) || failures.containsKey(target))
-                        .collect(Collectors.toSet()));
+        rounds.clashes().forEach((target, clash) -> lineOf.apply(target).failed(clash));
+        Set<String> late = new HashSet<>(rounds.clashes().keySet());
+        targets.stream()
+                .filter(target -> aside.has(target) || waiting.contains(target) || failures.containsKey(target))
+                .forEach(late::add);
+        stand(begun, late);
         lastFailures = failures;
         return failures.values().stream().findFirst();
     }

@@ -65,7 +65,11 @@ public final class Follower {
     /** Throws what no later try could mend, such as a wrong password or table name. */
     public void check() {
         try (PipelineRunner own = new PipelineRunner(pipeline, RunListener.NONE)) {
-            new ChangeRounds(own, only, this::tellOfBadName).jobs();
+            ChangeRounds rounds = new ChangeRounds(own, only, this::tellOfBadName);
+            rounds.jobs();
+            rounds.clashes().values().stream().findFirst().ifPresent(clash -> {
+                throw clash;
+            });
         } catch (ForagerException e) {
             if (e.kind() == ForagerException.Kind.INVALID) {
                 throw pipeline.sqlSecrets().hide(e);
@@ -115,6 +119,7 @@ public final class Follower {
                     Instant next = Instant.now().plus(interval());
                     lock.ensureHeld();
                     tell(tables.round(rounds, history));
+                    rounds.clashes().values().forEach(this::tellOfBadName);
                     // An edit must not wait for the end of a long interval.
                     while (isCurrent(served) && Instant.now().isBefore(next)) {
                         pauseUntil(Collections.min(List.of(next, Instant.now().plusSeconds(1))));

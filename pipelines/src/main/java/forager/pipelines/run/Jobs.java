@@ -1,5 +1,8 @@
 package forager.pipelines.run;
 
+import java.util.function.BiConsumer;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import forager.config.ExportJob;
 import forager.config.FolderTarget;
 import forager.config.NameTemplate;
@@ -75,8 +78,27 @@ public final class Jobs {
                 jobs.remove(job);
             }
         }
-        TargetOverlap.refuseOverlap(jobs);
         return jobs;
+    }
+
+    /** @param onClash hears of each target that is left out, since its jobs would write over each other */
+    public static List<TableJob> withoutClashes(
+            Pipeline pipeline, List<TableJob> jobs, BiConsumer<String, ForagerException> onClash) {
+        Map<String, List<TableJob>> writers = new LinkedHashMap<>();
+        jobs.forEach(job -> writers.computeIfAbsent(describeTarget(pipeline, job), unused -> new ArrayList<>())
+                .add(job));
+        List<TableJob> kept = new ArrayList<>(jobs);
+        writers.forEach((target, own) -> {
+            try {
+                TargetOverlap.refuseOverlap(own);
+            } catch (ForagerException e) {
+                onClash.accept(target, e);
+                kept.removeAll(own);
+            }
+        });
+        // Folders may also lie in each other.
+        TargetOverlap.refuseOverlap(kept);
+        return kept;
     }
 
     /**
