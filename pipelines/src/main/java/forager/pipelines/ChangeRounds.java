@@ -1,7 +1,5 @@
 package forager.pipelines;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
 import forager.config.TableJob;
 import forager.core.ForagerException;
 import forager.pipelines.increment.LoadContext;
@@ -10,7 +8,9 @@ import forager.pipelines.run.HistoryLine;
 import forager.pipelines.run.RunChanges;
 import forager.pipelines.run.RunContext;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 

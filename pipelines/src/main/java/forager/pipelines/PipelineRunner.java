@@ -1,6 +1,5 @@
 package forager.pipelines;
 
-import java.util.function.BiConsumer;
 import forager.config.ExportJob;
 import forager.config.Pipeline;
 import forager.config.TableJob;
@@ -39,6 +38,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -270,10 +270,15 @@ public final class PipelineRunner implements AutoCloseable {
         return jobs(only, full, refuse, (target, clash) -> refuse.accept(clash));
     }
 
-    List<TableJob> jobs(Collection<String> only, boolean full, Consumer<ForagerException> onBadName, BiConsumer<String, ForagerException> onClash) {
+    List<TableJob> jobs(
+            Collection<String> only,
+            boolean full,
+            Consumer<ForagerException> onBadName,
+            BiConsumer<String, ForagerException> onClash) {
         // A warehouse that cannot be used is refused before any source is asked.
         run.storage.qualified(pipeline.warehouse().path());
-        List<TableJob> jobs = Jobs.withoutClashes(pipeline, Jobs.expand(pipeline, only, run.sources::ofPipeline, onBadName), onClash);
+        List<TableJob> jobs =
+                Jobs.withoutClashes(pipeline, Jobs.expand(pipeline, only, run.sources::ofPipeline, onBadName), onClash);
         if (jobs.stream().anyMatch(job -> job.source().input().needsSource())) {
             run.sources.ofPipeline().connect();
         }

@@ -1,10 +1,9 @@
 package forager.pipelines;
 
-import forager.catalog.state.DateOutcome;
-import java.time.LocalDate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import forager.catalog.state.DateOutcome;
 import forager.catalog.state.TableRun;
 import forager.config.Pipeline;
 import forager.core.ForagerException;
@@ -17,6 +16,7 @@ import forager.testing.FlakyProxy;
 import java.lang.System.Logger.Level;
 import java.net.URI;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterEach;

@@ -1,8 +1,5 @@
 package forager.pipelines.run;
 
-import java.util.function.BiConsumer;
-import java.util.LinkedHashMap;
-import java.util.Map;
 import forager.config.ExportJob;
 import forager.config.FolderTarget;
 import forager.config.NameTemplate;
@@ -18,9 +15,12 @@ import forager.core.table.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
