@@ -93,6 +93,42 @@ class DataxTest {
         return written().get(0);
     }
 
+    @ParameterizedTest
+    @CsvSource({
+        // The reader's columns, the writer's, and the row of a table (a, b, c) that the source (1, 2, 3) gives.
+        "text, b a, a b, 2 1 NULL",
+        "text, a c, a b, 1 3 NULL",
+        "text, a b, b a, 1 2 NULL",
+        "text, b a, b a, 1 2 NULL",
+        "parquet, a b, c a, 2 NULL 1",
+    })
+    void theWritersColumnsCountInATablesFolder(String format, String read, String written, String row)
+            throws IOException {
+        db.execute("CREATE TABLE abc AS SELECT 1 a, 2 b, 3 c");
+        forager(
+                        "sql",
+                        "-e",
+                        "CREATE EXTERNAL TABLE abc (a INT, b INT, c INT) STORED AS "
+                                + format.replace("text", "textfile") + " LOCATION '" + folder.resolve("out") + "'")
+                .succeeded();
+
+        datax(
+                        mysql("mysqlreader", "table: ['abc']", "column: ['" + read.replace(' ', ',') + "']"),
+                        files(
+                                "hdfswriter",
+                                "fileName: 'abc', writeMode: 'append', fieldDelimiter: ',', fileType: '" + format
+                                        + "', column: [" + written.replaceAll("\\w", "{name: '$0', type: 'int'},")
+                                        + "]"))
+                .succeeded();
+
+        assertThat(forager("sql", "--format", "tsv", "--no-header", "-e", "SELECT * FROM abc")
+                        .succeeded()
+                        .out()
+                        .strip()
+                        .replace("\\N", "NULL"))
+                .isEqualTo(row.replace(' ', '\t'));
+    }
+
     @Test
     void theTwoStepLoadGivesFourPartitionsAndFiveRows() throws IOException {
         db.execute(

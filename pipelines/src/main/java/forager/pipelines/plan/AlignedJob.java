@@ -25,6 +25,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
@@ -167,11 +168,12 @@ record AlignedJob(TableJob job, SourceTable source, List<String> notices) {
 
     private static AlignedJob byPosition(TableJob job, SourceTable source, Table table, List<String> notices) {
         List<Column> selected = new Selection(job, source).selected();
-        List<String> places = new ArrayList<>(Column.names(table.allColumns()));
+        List<String> open = new ArrayList<>(Column.names(table.allColumns()));
         job.target().layout().partitionBy().stream()
                 .filter(PartitionRule.Static.class::isInstance)
-                .forEach(rule -> places.remove(rule.name()));
-        if (places.containsAll(Column.names(selected))) {
+                .forEach(rule -> open.remove(rule.name()));
+        List<String> places = placesOf(job, Column.names(selected), table, open);
+        if (places.equals(Column.names(selected))) {
             return new AlignedJob(job, source, notices);
         }
         if (selected.size() > places.size()) {
@@ -187,6 +189,25 @@ record AlignedJob(TableJob job, SourceTable source, List<String> notices) {
                 + ".");
         ProjectedTable renamed = renamed(source, selected, places);
         return new AlignedJob(following(job, renamed).build(), renamed, notices);
+    }
+
+    /**
+     * The table's columns that take the selected ones, in order. The source's names say nothing if the job writes the
+     * columns under others, and Hive finds a file's columns by those only in Parquet.
+     */
+    private static List<String> placesOf(TableJob job, List<String> selected, Table table, List<String> open) {
+        FolderTarget folder = job.target().folder();
+        List<String> written = folder != null && folder.columns().size() == selected.size()
+                ? folder.columns().stream()
+                        .map(field -> field.name().toLowerCase(Locale.ROOT))
+                        .toList()
+                : selected;
+        boolean namesCount =
+                written.equals(selected) || table.storage().format().equals(Optional.of(Format.PARQUET));
+        return Stream.of(written, selected)
+                .filter(names -> namesCount && open.containsAll(names))
+                .findFirst()
+                .orElse(open.subList(0, Math.min(selected.size(), open.size())));
     }
 
     /** The selected columns under these names, in order. A name that is taken gets its position as a suffix. */
