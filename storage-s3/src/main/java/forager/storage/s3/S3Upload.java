@@ -180,7 +180,7 @@ final class S3Upload extends OutputStream {
             return;
         }
         try {
-            if (uploadId == null) {
+            if (parts.isEmpty()) {
                 String checksum = checksum();
                 connection.call(
                         file,
@@ -203,23 +203,29 @@ final class S3Upload extends OutputStream {
         for (CompletableFuture<CompletedPart> part : parts) {
             sent.add(await(part));
         }
-        boolean confirmed = connection
-                .callUnless(
-                        NOT_FOUND,
-                        file,
-                        s3 -> s3.completeMultipartUpload(request -> request.bucket(bucket)
-                                .key(key)
-                                .uploadId(uploadId)
-                                .multipartUpload(upload -> upload.parts(sent))))
-                .isPresent();
-        // If only the answer was lost, the SDK's next attempt finds the upload gone and the object there.
-        if (!confirmed
-                && connection
-                        .head(file)
-                        .filter(found -> found.contentLength() == size)
-                        .isEmpty()) {
-            throw new StorageFailure(
-                    ForagerException.Kind.FAILED, "the upload of " + file + " was aborted by someone else", null);
+        try {
+            boolean confirmed = connection
+                    .callUnless(
+                            NOT_FOUND,
+                            file,
+                            s3 -> s3.completeMultipartUpload(request -> request.bucket(bucket)
+                                    .key(key)
+                                    .uploadId(uploadId)
+                                    .multipartUpload(upload -> upload.parts(sent))))
+                    .isPresent();
+            if (!confirmed) {
+                throw new StorageFailure(
+                        ForagerException.Kind.FAILED, "the upload of " + file + " was aborted by someone else", null);
+            }
+        } catch (StorageFailure e) {
+            // If only the answer was lost, the SDK's next attempt finds the upload or its parts gone, and the object
+            // there.
+            if (connection
+                    .head(file)
+                    .filter(found -> found.contentLength() == size)
+                    .isEmpty()) {
+                throw e;
+            }
         }
     }
 

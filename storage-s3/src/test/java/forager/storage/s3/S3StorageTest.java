@@ -161,6 +161,19 @@ class S3StorageTest extends S3Fixture {
         }
     }
 
+    /** With no body, and with half of it. */
+    @ParameterizedTest
+    @ValueSource(ints = {23, 400})
+    void aListingThatBreaksOffIsRepeated(int afterBytes) throws IOException {
+        Location file = write("a", random(1));
+        proxy.dropAnswers("list-type", afterBytes, 1);
+        assertThat(storage.list(root)).extracting(Entry::location).containsExactly(file);
+        assertThat(proxy.drops()).isOne();
+
+        proxy.dropAnswers("list-type", afterBytes, FlakyProxy.ALWAYS);
+        assertThat(failureOf(() -> storage.list(root)).kind()).isEqualTo(Kind.TRANSIENT);
+    }
+
     @Test
     void aMissingBucketIsNotAnEmptyOne() {
         assertThat(failuresOf(storage, Location.parse("s3://nobody/a"))).allSatisfy(failure -> {

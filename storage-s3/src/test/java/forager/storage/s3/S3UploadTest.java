@@ -53,6 +53,24 @@ class S3UploadTest extends S3Fixture {
     }
 
     @Test
+    void anAnswerThatBreaksOffAfterItsStatusLosesNoPart() throws IOException {
+        proxy.dropAnswers("POST .*uploads", 23, 1);
+
+        assertHolds(write("a", TWO_PARTS), TWO_PARTS);
+        assertThat(proxy.drops()).isOne();
+        storage.abortUploads(root);
+    }
+
+    @Test
+    void anUploadThatSomeoneElseAbortsIsNotTakenForComplete() throws IOException {
+        OutputStream out = begin(storage, "a");
+        storage.abortUploads(root);
+
+        assertThatThrownBy(out::close).isInstanceOf(IOException.class);
+        assertThat(storage.exists(root.resolve("a"))).isFalse();
+    }
+
+    @Test
     void aFailedUploadIsAborted() throws IOException {
         proxy.dropRequests("partNumber=2", 0, FlakyProxy.ALWAYS);
         assertThat(failureOf(() -> write("a", TWO_PARTS)).kind()).isEqualTo(ForagerException.Kind.TRANSIENT);
