@@ -18,6 +18,7 @@ import forager.query.context.SessionOptions;
 import forager.query.session.Session;
 import forager.testing.PrivateLake;
 import forager.warehouse.PublishStep;
+import forager.warehouse.Warehouse;
 import forager.warehouse.iceberg.IcebergFormat;
 import forager.warehouse.iceberg.catalog.IcebergCatalog;
 import java.io.IOException;
@@ -31,6 +32,9 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
@@ -104,6 +108,41 @@ class RestCatalogTest extends WithLake {
         }
         assertThat(front.requests)
                 .anyMatch(request -> request.target().toString().equals("/v1/config?warehouse=lake"));
+    }
+
+    private void useCredential() {
+        useProperties("oauth2-server-uri: '" + front.url() + "/login', credential: 'etl:hunter2'");
+    }
+
+    @Test
+    void aTokenThatExpiresDuringALoadIsReplaced() {
+        requireToken("first");
+        useCredential();
+        rig.load(APPEND);
+        db.execute("INSERT INTO t VALUES (3, 1)");
+        rig.observer = step -> {
+            if (step == PublishStep.FILES_READY) {
+                requireToken("second");
+            }
+        };
+        rig.load(APPEND);
+        assertLoaded();
+    }
+
+    /** Few login servers exchange one token for another, which is what Iceberg's client would ask for. */
+    @Test
+    void aTokenIsRenewedByTheCredential() throws InterruptedException {
+        BlockingQueue<String> logins = new LinkedBlockingQueue<>();
+        front.handler = request -> request.is("POST /login") && logins.add(request.body())
+                ? new Answer(200, "{\"access_token\": \"brief\", \"token_type\": \"bearer\", \"expires_in\": 1}")
+                : front.pass(request);
+        useCredential();
+        try (Warehouse open = Warehouse.open(rig.pipeline(APPEND).warehouse().store())) {
+            ((IcebergFormat) open.formats().named("iceberg")).catalog().databases();
+            for (int login = 0; login < 2; login++) {
+                assertThat(logins.poll(1, TimeUnit.MINUTES)).contains("grant_type=client_credentials");
+            }
+        }
     }
 
     @Test

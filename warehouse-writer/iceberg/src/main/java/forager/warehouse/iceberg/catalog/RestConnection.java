@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -25,6 +26,7 @@ import org.apache.iceberg.rest.auth.AuthManager;
 import org.apache.iceberg.rest.auth.AuthManagers;
 import org.apache.iceberg.rest.auth.AuthProperties;
 import org.apache.iceberg.rest.auth.AuthSession;
+import org.apache.iceberg.rest.auth.OAuth2Properties;
 import org.apache.iceberg.rest.responses.ConfigResponse;
 import org.apache.iceberg.rest.responses.ErrorResponse;
 import org.apache.iceberg.rest.responses.ErrorResponseParser;
@@ -39,6 +41,7 @@ final class RestConnection implements AutoCloseable {
             "rest.client.max-retries", "3");
 
     private static final String OLD_SIGV4_SWITCH = "rest.sigv4-enabled";
+    private static final Set<Integer> TOKEN_REFUSED = Set.of(401, 419);
     private static final int LONGEST_REASON = 500;
 
     private static final ErrorHandler REFUSE = new ErrorHandler() {
@@ -116,18 +119,30 @@ final class RestConnection implements AutoCloseable {
     private final RestCatalogSettings settings;
     private final S3Settings s3;
     private final CloseableGroup open = new CloseableGroup();
+    private final CloseableGroup login = new CloseableGroup();
     private @Nullable Client client;
 
     RestConnection(RestCatalogSettings settings, S3Settings s3) {
         this.settings = settings;
         this.s3 = s3;
         open.setSuppressCloseFailure(true);
+        login.setSuppressCloseFailure(true);
     }
 
     /** @param action completes "Cannot …" */
     <T> T call(String action, Function<Client, T> requests) {
         try {
-            return requests.apply(client());
+            Client first = client();
+            try {
+                return requests.apply(first);
+            } catch (Refusal e) {
+                // The library renews a token in the background, but gives up for good if the login server is away.
+                if (!TOKEN_REFUSED.contains(e.status)
+                        || !settings.properties().containsKey(OAuth2Properties.CREDENTIAL)) {
+                    throw e;
+                }
+                return requests.apply(loggedInAgain(first));
+            }
         } catch (ForagerException e) {
             throw e;
         } catch (RuntimeException e) {
@@ -143,11 +158,33 @@ final class RestConnection implements AutoCloseable {
         return client;
     }
 
-    /** Of the catalog's configuration it takes the paths only, so the login goes to no address but those that the user gave. */
-    private Client connect() {
+    /** The connections stay, since other threads may be using them. One of those may have logged in already. */
+    @SuppressWarnings("ReferenceEquality")
+    private synchronized Client loggedInAgain(Client refused) {
+        if (client == refused) {
+            Map<String, String> properties = properties();
+            properties.remove(OAuth2Properties.TOKEN);
+            close(login);
+            RESTClient http = refused.http();
+            client = new Client(http.withAuthSession(logIn(http, properties)), refused.paths(), refused.config());
+        }
+        return client();
+    }
+
+    private Map<String, String> properties() {
         Map<String, String> properties = new HashMap<>(DEFAULTS);
         settings.properties().forEach((name, value) -> properties.put(name, value.reveal()));
         properties.put("uri", settings.url());
+        if (properties.containsKey(OAuth2Properties.CREDENTIAL)) {
+            // The library would renew a token by exchanging it, which few login servers allow.
+            properties.putIfAbsent(OAuth2Properties.TOKEN_EXCHANGE_ENABLED, "false");
+        }
+        return properties;
+    }
+
+    /** Of the catalog's configuration it takes the paths only, so the login goes to no address but those that the user gave. */
+    private Client connect() {
+        Map<String, String> properties = properties();
         RESTClient http = HTTPClient.builder(properties)
                 .uri(settings.url())
                 .withHeaders(RESTUtil.configHeaders(properties))
@@ -176,10 +213,10 @@ final class RestConnection implements AutoCloseable {
                             AuthProperties.SIGV4_DELEGATE_AUTH_TYPE, AuthProperties.SIGV4_DELEGATE_AUTH_TYPE_DEFAULT));
         }
         AuthManager manager = AuthManagers.loadAuthManager("forager", properties);
-        open.addCloseable(manager);
-        AuthSession login = manager.catalogSession(http, properties);
-        AuthSession session = signs ? SigningSession.around(login, properties, s3) : login;
-        open.addCloseable(session);
+        login.addCloseable(manager);
+        AuthSession unsigned = manager.catalogSession(http, properties);
+        AuthSession session = signs ? SigningSession.around(unsigned, properties, s3) : unsigned;
+        login.addCloseable(session);
         return session;
     }
 
@@ -236,8 +273,13 @@ final class RestConnection implements AutoCloseable {
     @Override
     public synchronized void close() {
         client = null;
+        close(login);
+        close(open);
+    }
+
+    private static void close(CloseableGroup group) {
         try {
-            open.close();
+            group.close();
         } catch (IOException e) {
             // Every request has had its answer.
         }
