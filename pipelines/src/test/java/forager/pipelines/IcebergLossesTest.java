@@ -3,11 +3,19 @@ package forager.pipelines;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -81,6 +89,47 @@ class IcebergLossesTest extends WithIceberg {
         rig.sql("DELETE FROM default.t WHERE false");
         rig.load(APPEND + BY_MONTH);
         assertThat(ids()).isEqualTo(upTo(14, 5));
+    }
+
+    /** Spark writes what it keeps of a file under the current partitions, so the earlier layout may be left with no file. */
+    @ParameterizedTest
+    @CsvSource({"'', false", "'', true", "', retain: {p: 45d}', false"})
+    void anEarlierLayoutThatIsRewrittenWholeIsNoDroppedPartition(String retain, boolean deletes) {
+        rig.load(APPEND);
+        insert(13);
+        rig.load(APPEND + BY_MONTH);
+        other(engine -> {
+            FileScanTask old = engine.scan().stream()
+                    .filter(task -> task.spec().isUnpartitioned())
+                    .findFirst()
+                    .orElseThrow();
+            OverwriteFiles rewrite = engine.table.newOverwrite().deleteFile(old.file());
+            Schema columns = engine.table.schema().select("id", "name");
+            for (int month = 0; month < 3; month++) {
+                List<List<Object>> rows = new ArrayList<>();
+                for (int id = 3 - (3 - month) % 3; id <= 12; id += 3) {
+                    if (!deletes || id != 5) {
+                        rows.add(List.of(id, "name" + id));
+                    }
+                }
+                PartitionData partition = new PartitionData(engine.table.spec().partitionType());
+                partition.set(0, (2024 - 1970) * 12 + 10 + month);
+                rewrite.addFile(DataFiles.builder(engine.table.spec())
+                        .withInputFile(engine.write(columns, rows))
+                        .withPartition(partition)
+                        .withRecordCount(rows.size())
+                        .build());
+            }
+            rewrite.commit();
+        });
+        insert(14);
+        if (deletes) {
+            assertThat(rig.fail(APPEND + BY_MONTH))
+                    .hasMessageContainingAll("earlier layout", "left 12", "DELETE FROM default.t WHERE false");
+            rig.sql("DELETE FROM default.t WHERE false");
+        }
+        rig.load(APPEND + BY_MONTH + retain);
+        assertThat(ids()).isEqualTo(deletes ? upTo(14, 5) : retain.isEmpty() ? upTo(14) : upTo(14, 3, 6, 9, 12));
     }
 
     static Stream<Arguments> layouts() {

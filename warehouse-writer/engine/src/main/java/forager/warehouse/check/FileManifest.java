@@ -19,6 +19,7 @@ import forager.warehouse.match.KeyBounds;
 import forager.warehouse.match.KeyRanges;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -106,7 +107,8 @@ public final class FileManifest {
         if (countsRows() && NotedLayout.outdated(base.metadata(), table).contains(owner)) {
             compareTotals(base);
         } else {
-            forgiveMoves();
+            noticeEmptiedLayout(missing);
+            forgiveMoves(base, expired);
         }
         marks = countsRows() && table.hidesPartitions() && table.isPartitioned()
                 ? base.metadata().find(TableMetadata.AHEAD, List.of(owner + LOST))
@@ -115,10 +117,7 @@ public final class FileManifest {
         // After a change of layout, the same rows are there in partitions with unknown levels.
         mayBeRolledBack = countsRows()
                 && base.metadata().mayBeAhead(owner)
-                && missing.stream()
-                                .mapToLong(key -> Math.max(0, notedRows(key)))
-                                .sum()
-                        > rowsGained(partition -> !partition.isKnown());
+                && notedRows(missing) > rowsGained(partition -> !partition.isKnown());
     }
 
     /** Each counts rows. That of a merge has noted no counts, and so finds no loss. */
@@ -204,15 +203,33 @@ public final class FileManifest {
     }
 
     /** Which files have unknown levels changes with the layout. Their rows are not lost if other partitions have gained as many. */
-    private void forgiveMoves() {
+    private void forgiveMoves(BaseSnapshot base, Set<String> expired) {
 
         long missing = lost.values().stream()
                 .filter(loss -> !loss.partition().isKnown())
                 .mapToLong(loss -> loss.rowsBefore() - loss.rowsNow())
                 .sum();
-        if (missing > 0 && missing <= rowsGained(partition -> true)) {
+        if (missing > 0
+                && missing <= rowsGained(partition -> true) + Math.max(0, base.rowsExpired() - notedRows(expired))) {
             accept(partition -> !partition.isKnown());
         }
+    }
+
+    /** Files with unknown levels are no partition that could be dropped. If all are gone, their rows have moved or are lost. */
+    private void noticeEmptiedLayout(List<String> missing) {
+        long rows =
+                notedRows(missing.stream().filter(FileManifest::hasUnknownLevel).toList());
+        if (countsRows() && rows > 0) {
+            lost.put(owner + LOST, lossInEarlierLayout(rows, 0));
+        }
+    }
+
+    static boolean hasUnknownLevel(String key) {
+        return (key + "/").contains("=" + Partition.UNKNOWN + "/");
+    }
+
+    private long notedRows(Collection<String> keys) {
+        return keys.stream().mapToLong(key -> Math.max(0, notedRows(key))).sum();
     }
 
     private long rowsGained(Predicate<Partition> among) {

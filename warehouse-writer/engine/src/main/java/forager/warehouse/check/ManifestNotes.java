@@ -117,6 +117,9 @@ public final class ManifestNotes {
         for (FileManifest manifest : FileManifest.ofEveryCursor(base)) {
             marks.putAll(manifest.markOfLosses());
             if (counting.contains(manifest.owner)) {
+                manifest.absentKeys.stream()
+                        .filter(FileManifest::hasUnknownLevel)
+                        .forEach(key -> entries.put(key, null));
                 for (PartitionPlan plan : pending.plan().partitions()) {
                     long rows = manifest.count(plan.partition(), after.files(plan.partition()));
                     entries.put(
