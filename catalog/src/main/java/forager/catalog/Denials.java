@@ -13,12 +13,16 @@ public final class Denials {
 
     private Denials() {}
 
+    public static boolean isDenial(Exception failure) {
+        return DENIED.matcher(String.valueOf(failure.getMessage())).find();
+    }
+
     /** The answer, or none if the user may not have it. */
     public static <T> List<T> skip(Supplier<List<T>> question) {
         try {
             return question.get();
         } catch (ForagerException e) {
-            if (DENIED.matcher(e.getMessage()).find()) {
+            if (isDenial(e)) {
                 return List.of();
             }
             throw e;

@@ -93,14 +93,16 @@ final class FromThrift {
         if (!partition.isSetSd()) {
             return new Partition(partition.getValues(), NOWHERE, null);
         }
-        StorageFormat own = storage(partition.getSd());
-        // ALTER TABLE ... CLUSTERED BY leaves the older partitions as they were.
-        boolean alike = own.equals(storage(tables))
+        StorageDescriptor own = partition.getSd();
+        return new Partition(partition.getValues(), location(own.getLocation()), isAlike(own, tables) ? null : storage(own));
+    }
+
+    /** Whether a partition has its table's format and buckets. ALTER TABLE ... CLUSTERED BY leaves older ones as they were. */
+    static boolean isAlike(StorageDescriptor own, StorageDescriptor tables) {
+        return storage(own).equals(storage(tables))
                 && (bucketing(tables, Map.of()) == null
-                        || (tables.getNumBuckets() == partition.getSd().getNumBuckets()
-                                && tables.getBucketCols()
-                                        .equals(partition.getSd().getBucketCols())));
-        return new Partition(partition.getValues(), location(partition.getSd().getLocation()), alike ? null : own);
+                        || (tables.getNumBuckets() == own.getNumBuckets()
+                                && tables.getBucketCols().equals(own.getBucketCols())));
     }
 
     static StorageFormat storage(StorageDescriptor files) {

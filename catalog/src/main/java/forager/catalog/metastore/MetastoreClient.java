@@ -1,5 +1,6 @@
 package forager.catalog.metastore;
 
+import forager.catalog.Denials;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -83,7 +84,7 @@ final class MetastoreClient extends ThriftHiveMetastore.Client {
         }
     }
 
-    /** Those of the tables that still exist. */
+    /** Those of the tables that still exist, and that the user may read. */
     List<Table> tables(String database, List<String> names) throws TException {
         GetTablesRequest request = new GetTablesRequest(database);
         request.setTblNames(names);
@@ -95,7 +96,14 @@ final class MetastoreClient extends ThriftHiveMetastore.Client {
         }
         List<Table> tables = new ArrayList<>();
         for (String name : names) {
-            table(database, name).ifPresent(tables::add);
+            try {
+                table(database, name).ifPresent(tables::add);
+            } catch (MetaException e) {
+                // One table that is denied must not hide the others from the deletion guard.
+                if (!Denials.isDenial(e)) {
+                    throw e;
+                }
+            }
         }
         return tables;
     }

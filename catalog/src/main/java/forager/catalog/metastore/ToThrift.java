@@ -73,6 +73,9 @@ final class ToThrift {
             files.setNumBuckets(tables.getNumBuckets());
             files.setBucketCols(tables.getBucketCols());
             files.setSortCols(tables.getSortCols());
+        } else if (partition.storage().equals(FromThrift.storage(tables)) && FromThrift.isAlike(files, tables)) {
+            // It had other buckets before an undo or a rename. Readers that took them for the table's would skip rows.
+            removeBuckets(files);
         }
         setStorage(files, Objects.requireNonNullElse(partition.storage(), FromThrift.storage(tables)));
 
@@ -118,11 +121,15 @@ final class ToThrift {
             files.setSortCols(
                     Lists.map(bucketing.sortedBy(), key -> new Order(key.column(), key.descending() ? 0 : 1)));
         } else if (!old.isSetSd() || FromThrift.bucketing(files, Map.of()) != null) {
-            files.setNumBuckets(-1);
-            files.setBucketCols(List.of());
-            files.setSortCols(List.of());
+            removeBuckets(files);
         }
         return files;
+    }
+
+    private static void removeBuckets(StorageDescriptor files) {
+        files.setNumBuckets(-1);
+        files.setBucketCols(List.of());
+        files.setSortCols(List.of());
     }
 
     private static void setStorage(StorageDescriptor files, StorageFormat storage) {

@@ -102,13 +102,14 @@ class ConnectingTest {
             out.writeMessageBegin(new TMessage(call, TMessageType.EXCEPTION, 1));
             new TApplicationException(TApplicationException.UNKNOWN_METHOD, "Invalid method name").write(out);
         }
+        answer(out, 1, new MetaException("java.security.AccessControlException: Permission denied: user=etl"));
         answer(out, 0, ToThrift.table(table, ToThrift.blankTable("someone")));
         answer(out, 2, new NoSuchObjectException("none"));
         answer(out, 1, new MetaException("broken"));
         MetastoreClient client = new MetastoreClient(new TIOStreamTransport(
                 new ByteArrayInputStream(answers.toByteArray()), OutputStream.nullOutputStream()));
 
-        assertThat(client.tables("ods", List.of("orders")))
+        assertThat(client.tables("ods", List.of("salaries", "orders")))
                 .map(FromThrift::table)
                 .containsExactly(table);
         assertThat(client.table("ods", "orders")).isEmpty();

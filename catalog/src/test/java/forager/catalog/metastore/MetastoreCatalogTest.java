@@ -199,6 +199,23 @@ class MetastoreCatalogTest extends CatalogContract {
     }
 
     @Test
+    void aPartitionWithOlderBucketsNeverPassesForOneWithTheTables() {
+        Table rebucketed = orders.withLayout(orders.partitionColumns(), new Bucketing(List.of("id"), 16, 2, List.of()));
+        catalog.apply(writing(orders, partition(orders, "a", "1")));
+        catalog.apply(TableChange.define(rebucketed));
+        Partition old = catalog.partitions(orders.name()).get(0);
+        assertThat(old.storage()).isNotNull();
+
+        Partition replaced = partition(rebucketed, "a", "1");
+        catalog.apply(writing(rebucketed, replaced));
+        assertThat(catalog.partitions(orders.name())).containsExactly(replaced);
+        // An undo puts the old partition back, and a rename makes it anew.
+        Partition renamed = new Partition(List.of("b", "1"), old.location(), old.storage());
+        catalog.apply(writing(rebucketed, old, renamed));
+        assertThat(catalog.partitions(orders.name())).containsExactly(old, renamed);
+    }
+
+    @Test
     void itReadsWhatHiveDefined() {
         assertThat(hives("bucketed").bucketing())
                 .isEqualTo(new Bucketing(List.of("id"), 4, 2, List.of(new SortKey("b", true))));
