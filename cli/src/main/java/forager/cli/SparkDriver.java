@@ -4,6 +4,7 @@ import forager.cli.console.Failures;
 import forager.cli.console.Log;
 import forager.cli.console.StopSignal;
 import forager.cli.console.Terminal;
+import forager.cli.run.Alerts;
 import forager.cli.run.Run;
 import forager.cli.run.RunJson;
 import forager.core.ForagerException;
@@ -12,18 +13,27 @@ import forager.spark.SparkCluster;
 import forager.spark.SparkSubmit;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.UUID;
 
 /** The two processes of {@code run --spark-master}: the command, and the driver that it has spark-submit start. */
 public final class SparkDriver {
-    /** What the command tells the driver. */
-    private record Handover(Run run, Log.Format logFormat) {}
+    /**
+     * What the command tells the driver.
+     *
+     * @param receipt a file that the driver makes once it has told the webhooks. Without it, the command does so
+     */
+    private record Handover(Run run, Log.Format logFormat, Path receipt) {}
 
     private SparkDriver() {}
 
     /** Returns the exit code. The run goes through a pipe, since Spark shows arguments and settings in its UI and logs. */
     static int submit(SparkSubmit spark, Run run, Terminal terminal) {
         Instant started = Instant.now();
+        Path receipt = Path.of(System.getProperty("java.io.tmpdir"), "forager-" + UUID.randomUUID())
+                .toAbsolutePath();
         Process driver;
         try {
             driver = spark.start(SparkDriver.class, run.pipeline(), terminal.env());
@@ -35,12 +45,20 @@ public final class SparkDriver {
             try {
                 driver.getOutputStream()
                         .write(RecordSerializer.write(
-                                new Handover(run, terminal.log().format())));
+                                new Handover(run, terminal.log().format(), receipt)));
                 driver.getOutputStream().flush();
             } catch (IOException e) {
                 // spark-submit has ended already, and has said why.
             }
             int exitCode = driver.onExit().join().exitValue();
+            boolean told = receipt.toFile().delete();
+            if (exitCode != 0 && !told) {
+                new Alerts(terminal)
+                        .failedToStart(
+                                run.pipeline(),
+                                ForagerException.failed(
+                                        "spark-submit ended with exit code " + exitCode + ". Its output says why."));
+            }
             if (exitCode != 0) {
                 run.failedStart()
                         .saveUnlessRecordedSince(
@@ -62,7 +80,7 @@ public final class SparkDriver {
         Main.exitAfter(terminal -> {
             terminal.log().use(handover.logFormat());
             try (SparkCluster cluster = new SparkCluster(run.pipeline(), terminal::say)) {
-                return run.execute(terminal, cluster);
+                return execute(handover, terminal, cluster);
             } catch (RuntimeException | Error e) {
                 if (run.json() && e instanceof ForagerException known) {
                     terminal.showJson(RunJson.ofFailedStart(null, known));
@@ -72,6 +90,18 @@ public final class SparkDriver {
                 terminal.out().flush();
             }
         });
+    }
+
+    private static int execute(Handover handover, Terminal terminal, SparkCluster cluster) {
+        try {
+            return handover.run().execute(terminal, cluster);
+        } finally {
+            try {
+                Files.createFile(handover.receipt());
+            } catch (IOException e) {
+                // At worst, a failure is told twice.
+            }
+        }
     }
 
     /** Standard input closes when the parent command is killed. The driver must then stop too. */

@@ -1,13 +1,19 @@
 package forager.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpServer;
 import forager.cli.console.Log;
 import forager.cli.console.Terminal;
+import forager.cli.run.FollowRun;
+import forager.cli.run.Run;
 import forager.cli.run.ServeLog;
+import forager.config.Pipeline;
+import forager.config.parse.PipelineFile;
+import forager.core.ForagerException;
 import forager.pipelines.schedule.Scheduler;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -129,6 +135,76 @@ class AlertsTest {
                     .contains("shop.yaml:")
                     .doesNotContain("hunter");
         });
+    }
+
+    private List<String> errorsSent() {
+        return requests.stream()
+                .map(request -> request.body().get("error").asText())
+                .toList();
+    }
+
+    private Terminal quietTerminal() {
+        return new Terminal(new PrintWriter(new StringWriter()), new PrintWriter(new StringWriter()), 0, env);
+    }
+
+    @Test
+    void aFollowerThatCannotStartAlerts() throws IOException {
+        String pipeline = """
+                on-failure: ${HOOK}
+                source: {url: "jdbc:mysql://127.0.0.1:1/shop"}
+                warehouse: {path: w}
+                tables: [{from: t, capture: binlog}]
+                """;
+        Outcome.of(env, "run", write(pipeline + "follow: often"), "--follow").failedWith(2, "`often`");
+        Outcome.of(env, "run", write(pipeline + "follow: 1s"), "--follow", "--table=typo")
+                .failedWith(2, "`typo`");
+
+        assertThat(errorsSent())
+                .satisfiesExactly(
+                        error -> assertThat(error).contains("`often`"),
+                        error -> assertThat(error).contains("`typo`"));
+    }
+
+    @Test
+    void aFollowersFailedRoundAlertsWithoutValues() throws IOException {
+        Pipeline pipeline = PipelineFile.load(write(TABLES + "on-failure: ${HOOK}"), Map.of(), env, null);
+        new FollowRun(quietTerminal())
+                .roundFailed(pipeline, ForagerException.failed("The partition name=private of t was changed."));
+
+        assertThat(errorsSent()).singleElement().asString().contains("history").doesNotContain("private");
+    }
+
+    @Test
+    void aSparkDriverThatDiesAlerts() throws IOException {
+        Path home = folder.resolve("spark");
+        Files.createFile(Files.createDirectories(home.resolve("jars")).resolve("spark-core_2.13-4.2.0.jar"));
+        Path submit = Files.createDirectories(home.resolve("bin")).resolve("spark-submit");
+        assertThat(Files.writeString(submit, "#!/bin/sh\nexit 137\n").toFile().setExecutable(true))
+                .isTrue();
+        env.put("SPARK_HOME", home.toString());
+
+        Outcome.of(env, "run", write(TABLES + "on-failure: ${HOOK}"), "--spark-master=local");
+
+        assertThat(errorsSent()).singleElement().asString().contains("exit code 137");
+    }
+
+    @Test
+    void aRunThatEndsUnexpectedlyAlerts() throws IOException {
+        Pipeline pipeline = PipelineFile.load(write(TABLES + "on-failure: ${HOOK}"), Map.of(), env, null);
+        List<String> tables = new ArrayList<>() {
+            @Override
+            public boolean isEmpty() {
+                throw new IllegalStateException("private");
+            }
+        };
+        Run run = new Run(pipeline, tables, false, false, false, null, false);
+
+        assertThatThrownBy(() -> run.execute(quietTerminal(), null)).hasMessage("private");
+        assertThat(errorsSent())
+                .singleElement()
+                .asString()
+                .contains("IllegalStateException")
+                .doesNotContain("private");
     }
 
     @Test

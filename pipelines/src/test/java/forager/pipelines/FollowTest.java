@@ -59,6 +59,11 @@ class FollowTest extends WithCapture {
             }
 
             @Override
+            public void roundFailed(Pipeline own, ForagerException failure) {
+                told.add("round failed: " + failure.getMessage());
+            }
+
+            @Override
             public void committed(Pipeline own, TableReport report) {
                 told.add(report.target() + " committed");
             }
@@ -131,7 +136,7 @@ class FollowTest extends WithCapture {
             } finally {
                 greet.run();
             }
-            await("failed: ", 1);
+            await("round failed: ", 1);
             Runnable answer = proxy.holdAnswers();
             try {
                 proxy.reset();

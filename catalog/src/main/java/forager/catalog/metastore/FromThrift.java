@@ -94,7 +94,8 @@ final class FromThrift {
             return new Partition(partition.getValues(), NOWHERE, null);
         }
         StorageDescriptor own = partition.getSd();
-        return new Partition(partition.getValues(), location(own.getLocation()), isAlike(own, tables) ? null : storage(own));
+        return new Partition(
+                partition.getValues(), location(own.getLocation()), isAlike(own, tables) ? null : storage(own));
     }
 
     /** Whether a partition has its table's format and buckets. ALTER TABLE ... CLUSTERED BY leaves older ones as they were. */

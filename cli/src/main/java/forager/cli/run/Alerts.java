@@ -62,7 +62,7 @@ public record Alerts(Terminal terminal) {
                 .sum();
     }
 
-    /** For a run that failed before it read a row. */
+    /** For a run that ended without a report. The message is sent whole, so it must quote no row. */
     public void failedToStart(Pipeline pipeline, ForagerException failure) {
         send(
                 "on-failure",

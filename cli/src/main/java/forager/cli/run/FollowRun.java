@@ -6,6 +6,7 @@ import forager.cli.console.StopSignal;
 import forager.cli.console.Terminal;
 import forager.cli.console.Wording;
 import forager.config.Pipeline;
+import forager.config.parse.BrokenPipeline;
 import forager.config.parse.PipelineFile;
 import forager.config.yaml.Document;
 import forager.core.ForagerException;
@@ -32,14 +33,26 @@ public final class FollowRun implements FollowListener {
 
     /** The file is read once, so an edit takes effect at the next start. */
     public int execute(Path file, Map<String, String> set, List<String> tables) {
-        Document document = PipelineFile.document(file, set, terminal.env(), unused -> {});
-        Supplier<Pipeline> today = () -> PipelineFile.load(document, set, terminal.env(), null);
-        Pipeline pipeline = today.get();
+        Supplier<Pipeline> today;
+        Pipeline pipeline;
+        try {
+            Document document = PipelineFile.document(file, set, terminal.env(), unused -> {});
+            today = () -> PipelineFile.load(document, set, terminal.env(), null);
+            pipeline = today.get();
+        } catch (ForagerException e) {
+            new Alerts(terminal).broken(BrokenPipeline.read(file, set, terminal.env()), e);
+            throw e;
+        }
         if (pipeline.follow() == null) {
             throw ForagerException.invalid(file + " has no `follow`. Add how often to commit, such as `follow: 10s`.");
         }
         Follower follower = new Follower(today, tables, this);
-        follower.check();
+        try {
+            follower.check();
+        } catch (ForagerException e) {
+            new Alerts(terminal).failedToStart(pipeline, e);
+            throw e;
+        }
         notice(Level.INFO, pipeline.name(), "follows the log, until it is stopped.");
         try (StopSignal unused = StopSignal.calls(follower::stop)) {
             follower.follow();
@@ -60,6 +73,11 @@ public final class FollowRun implements FollowListener {
     @Override
     public void failed(Pipeline pipeline, ForagerException failure) {
         log.failed(pipeline, failure);
+    }
+
+    @Override
+    public void roundFailed(Pipeline pipeline, ForagerException failure) {
+        log.roundFailed(pipeline, failure);
     }
 
     @Override

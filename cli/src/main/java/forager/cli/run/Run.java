@@ -41,11 +41,12 @@ public record Run(
                 }
                 return scheduled == null ? runner.run(tables, full) : runner.runScheduled(tables, scheduled);
             });
-        } catch (ForagerException e) {
+        } catch (RuntimeException | Error e) {
+            ForagerException failure = ForagerException.explained(e);
             if (begun.get()) {
-                new Alerts(terminal).failedToStart(pipeline, e);
+                new Alerts(terminal).failedToStart(pipeline, failure);
             } else {
-                failedToStart(e, terminal);
+                failedToStart(failure, terminal);
             }
             throw e;
         }

@@ -52,6 +52,13 @@ public record ServeLog(Terminal terminal) implements ScheduleListener {
         new Alerts(terminal).failedToStart(pipeline, failure);
     }
 
+    @Override
+    public void roundFailed(Pipeline pipeline, ForagerException failure) {
+        logFailure(pipeline, "", failure);
+        new Alerts(terminal)
+                .failedToStart(pipeline, new ForagerException(failure.kind(), RunJson.withoutValues(failure), null));
+    }
+
     /** On a thread of its own, since a slow webhook must not keep the other files from being read. */
     @Override
     public void broken(BrokenPipeline pipeline, ForagerException mistake) {

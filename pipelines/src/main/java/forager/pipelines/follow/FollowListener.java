@@ -18,6 +18,11 @@ public interface FollowListener {
     /** A run could not begin, or not go on. */
     void failed(Pipeline pipeline, ForagerException failure);
 
+    /** A table's load failed for a passing reason, and the next round tries again. The message may quote a row's values. */
+    default void roundFailed(Pipeline pipeline, ForagerException failure) {
+        failed(pipeline, failure);
+    }
+
     /** A followed table has new changes. */
     default void committed(Pipeline pipeline, TableReport report) {}
 }

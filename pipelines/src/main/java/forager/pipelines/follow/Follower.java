@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -95,7 +96,7 @@ public final class Follower {
                     if (!failing && !stopping.isRequested()) {
                         FailedStart.ofScheduled(pipeline).save(failure);
                     }
-                    tell(Optional.of(failure));
+                    tell(Optional.of(failure), listener::failed);
                     pauseUntil(Instant.now().plus(Collections.min(List.of(interval(), LONGEST_PAUSE))));
                 }
             }
@@ -118,7 +119,7 @@ public final class Follower {
                                 && (Instant.now().isBefore(end) || outlastsOutage(rounds, served)); ) {
                     Instant next = Instant.now().plus(interval());
                     lock.ensureHeld();
-                    tell(tables.round(rounds, history));
+                    tell(tables.round(rounds, history), listener::roundFailed);
                     rounds.clashes().values().forEach(this::tellOfBadName);
                     // An edit must not wait for the end of a long interval.
                     while (isCurrent(served) && Instant.now().isBefore(next)) {
@@ -161,10 +162,10 @@ public final class Follower {
         return requireNonNull(pipeline.follow());
     }
 
-    private void tell(Optional<ForagerException> failure) {
+    private void tell(Optional<ForagerException> failure, BiConsumer<Pipeline, ForagerException> onFailure) {
         if (failing != failure.isPresent() && !stopping.isRequested()) {
             failure.ifPresentOrElse(
-                    cause -> listener.failed(pipeline, cause),
+                    cause -> onFailure.accept(pipeline, cause),
                     () -> listener.notice(Level.INFO, pipeline.name(), "follows the log again."));
         }
         failing = failure.isPresent();

@@ -278,7 +278,7 @@ final class CatchUpRunner {
             }
             listener.finished(pipeline, report);
             return report.exitCode();
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             if (runners.isStopping() || (run != null && run.wasCancelled())) {
                 return cancelled(name);
             }

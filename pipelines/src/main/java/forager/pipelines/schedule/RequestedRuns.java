@@ -87,7 +87,7 @@ final class RequestedRuns implements AutoCloseable {
                 listener.finished(pipeline, report);
                 return;
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             if (!run.wasCancelled()) {
                 listener.failed(pipeline, ForagerException.explained(e));
                 return;

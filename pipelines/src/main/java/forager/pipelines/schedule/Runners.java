@@ -47,7 +47,7 @@ final class Runners {
             // This refuses a `memory` above the heap, which would otherwise wait for every other run to end.
             runnerOf(run.pipeline(), listener).close();
             return inTurn(run, listener, work);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             error = ForagerException.explained(e).getMessage();
             throw e;
         } finally {

@@ -50,11 +50,16 @@ class SchedulerTest {
     private final List<RunReport> reports = new CopyOnWriteArrayList<>();
     private final List<String> failures = new CopyOnWriteArrayList<>();
 
+    private volatile boolean runsOutOfMemory;
+
     private Scheduler start() {
         Scheduler scheduler = new Scheduler(folder, Map.of(), new ScheduleListener() {
             @Override
             public void notice(String message) {
                 notices.add(message);
+                if (runsOutOfMemory && message.contains("starting the run")) {
+                    throw new OutOfMemoryError();
+                }
             }
 
             @Override
@@ -109,6 +114,21 @@ class SchedulerTest {
                 .flatMap(report -> report.tables().stream())
                 .mapToLong(table -> table.counts().getOrDefault("rows-written", 0L))
                 .sum();
+    }
+
+    @Test
+    void aRunThatRunsOutOfMemoryIsToldAsAFailure() throws Exception {
+        Files.writeString(folder.resolve("p.yaml"), """
+                schedule: "%s"
+                timezone: UTC
+                warehouse: {path: w}
+                tables: [{files: t.csv, to: t}]
+                """.formatted(EVERY_SECOND));
+        runsOutOfMemory = true;
+        try (Scheduler unused = start()) {
+            await(() -> !failures.isEmpty() || notices.toString().contains("OutOfMemoryError"));
+        }
+        assertThat(failures).first().asString().contains("ran out of memory");
     }
 
     @Test
