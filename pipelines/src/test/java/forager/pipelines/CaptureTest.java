@@ -3,13 +3,11 @@ package forager.pipelines;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import forager.core.Login;
 import forager.core.change.ChangeCounts;
 import forager.pipelines.report.RunListener;
 import forager.pipelines.report.TableReport;
 import forager.pipelines.report.Verification;
 import forager.testing.FlakyProxy;
-import java.net.URI;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -246,10 +244,8 @@ class CaptureTest extends WithCapture {
 
     @Test
     void aRetryReadsTheLogAgain() {
-        int port = URI.create(rig.login.url().substring("jdbc:".length())).getPort();
-        try (FlakyProxy proxy = new FlakyProxy(port)) {
-            rig.login = new Login(
-                    rig.login.url().replace(":" + port, ":" + proxy.port()), rig.login.user(), rig.login.password());
+        try (FlakyProxy proxy = new FlakyProxy(db.port())) {
+            rig.login = db.loginThrough(proxy);
             rig.load(MIRROR);
             db.execute("UPDATE t SET v = CONCAT('pre', 'cious') WHERE id = 1");
             proxy.damage("precious");

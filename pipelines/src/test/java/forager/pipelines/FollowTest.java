@@ -14,7 +14,6 @@ import forager.pipelines.report.RunReport;
 import forager.pipelines.report.TableReport;
 import forager.testing.FlakyProxy;
 import java.lang.System.Logger.Level;
-import java.net.URI;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.List;
@@ -116,8 +115,7 @@ class FollowTest extends WithCapture {
     void othersGoOnWhileAServerHangs() throws Exception {
         db.execute("CREATE TABLE far LIKE t");
         Login login = db.login();
-        try (FlakyProxy proxy = new FlakyProxy(
-                URI.create(login.url().substring("jdbc:".length())).getPort())) {
+        try (FlakyProxy proxy = new FlakyProxy(db.port())) {
             String far =
                     "to: far, capture: binlog, from: [{table: far, url: '%s?connectTimeout=600000', user: %s, password: '%s'}]"
                             .formatted(

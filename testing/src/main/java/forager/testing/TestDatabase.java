@@ -2,6 +2,7 @@ package forager.testing;
 
 import forager.core.Login;
 import forager.core.Secret;
+import java.net.URI;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -98,6 +99,19 @@ public final class TestDatabase implements AutoCloseable {
         } catch (SQLException e) {
             throw new IllegalStateException(e.getMessage(), e);
         }
+    }
+
+    public int port() {
+        return URI.create(login.url().substring("jdbc:".length())).getPort();
+    }
+
+    /** For MySQL. It has no TLS, so that the proxy can see the rows. */
+    public Login loginThrough(FlakyProxy proxy) {
+        return new Login(
+                "jdbc:mysql://127.0.0.1:" + proxy.port() + "/" + name
+                        + "?sslMode=DISABLED&allowPublicKeyRetrieval=true",
+                login.user(),
+                login.password());
     }
 
     /** A new user whose privileges, such as {@code SELECT, LOCK TABLES}, are on this database only. */

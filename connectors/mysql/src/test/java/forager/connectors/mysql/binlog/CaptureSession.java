@@ -31,7 +31,6 @@ import forager.core.source.SourceTable;
 import forager.core.type.Column;
 import forager.core.type.HiveType;
 import forager.core.value.Values;
-import forager.testing.FlakyProxy;
 import forager.testing.TestDatabase;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -248,19 +247,6 @@ final class CaptureSession implements AutoCloseable {
 
     static boolean hasGtids(TestDatabase db) {
         return isMariaDb(db) || value(db, "SELECT @@gtid_mode").equals("ON");
-    }
-
-    static int portOf(TestDatabase db) {
-        return Integer.parseInt(value(db, "SELECT @@port"));
-    }
-
-    /** Without TLS, so that the proxy can see the rows. */
-    static Login through(FlakyProxy proxy, TestDatabase db) {
-        return new Login(
-                "jdbc:mysql://127.0.0.1:" + proxy.port() + "/" + db.name()
-                        + "?sslMode=DISABLED&allowPublicKeyRetrieval=true",
-                db.login().user(),
-                db.login().password());
     }
 
     @Override

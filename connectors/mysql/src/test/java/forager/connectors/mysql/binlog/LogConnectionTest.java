@@ -28,8 +28,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What a read costs, and what it does when the network fails. */
 class LogConnectionTest {
     private final TestDatabase db = PrivateMySql.withBinaryLog().newDatabase();
-    private final FlakyProxy proxy = new FlakyProxy(CaptureSession.portOf(db));
-    private final CaptureSession capture = new CaptureSession(CaptureSession.through(proxy, db));
+    private final FlakyProxy proxy = new FlakyProxy(db.port());
+    private final CaptureSession capture = new CaptureSession(db.loginThrough(proxy));
 
     @BeforeEach
     void createTables() {

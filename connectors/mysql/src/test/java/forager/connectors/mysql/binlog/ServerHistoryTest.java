@@ -231,7 +231,7 @@ class ServerHistoryTest {
             String change =
                     "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = %d, MASTER_USER = '%s', MASTER_PASSWORD = '%s', %s"
                             .formatted(
-                                    CaptureSession.portOf(db),
+                                    db.port(),
                                     db.login().user(),
                                     db.login().password().reveal(),
                                     mariaDb ? "MASTER_USE_GTID = slave_pos" : "MASTER_SSL = " + (hasTls() ? 1 : 0));
