@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -147,7 +148,7 @@ final class GenericServer extends JdbcServer {
     }
 
     @Override
-    public boolean wasReplaced(Input.Shard shard, JdbcRelation table, long swapsBefore) {
+    public boolean wasReplaced(Input.Shard shard, JdbcRelation table, long swapsBefore, BooleanSupplier looksEmpty) {
         return !lookUp(shard).created().equals(table.created());
     }
 

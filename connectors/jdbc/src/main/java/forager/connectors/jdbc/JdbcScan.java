@@ -151,7 +151,7 @@ final class JdbcScan implements SourceScan {
                 all.add(sink -> {
                     split.read(sink);
                     if (left.decrementAndGet() == 0) {
-                        table.refuseReplaced(shard.relation);
+                        table.refuseReplaced(shard.relation, viewOf(shard));
                     }
                 });
             }

@@ -11,6 +11,7 @@ import forager.connectors.jdbc.database.JdbcColumn;
 import forager.connectors.jdbc.database.JdbcRelation;
 import forager.connectors.jdbc.database.JdbcServer;
 import forager.connectors.jdbc.database.Peers;
+import forager.connectors.jdbc.database.SnapshotView;
 import forager.core.ForagerException;
 import forager.core.Lists;
 import forager.core.batch.BytesVector;
@@ -272,12 +273,12 @@ public final class JdbcTable implements SourceTable {
     }
 
     /** After some of its rows were read. A snapshot of its own is too brief for the table to change before them. */
-    void refuseReplaced(JdbcRelation shard) {
+    void refuseReplaced(JdbcRelation shard, SnapshotView view) {
         if (shared != null && !shard.isLockable(spec.where()) && shard.kind() != JdbcRelation.Kind.PLAIN_TABLE) {
             shared.refuseAnySwap(shard);
         }
         if (shared != null && shard.kind() != JdbcRelation.Kind.DERIVED) {
-            shared.refuseReplaced(JdbcSession.shardsOf(spec).get(relations.indexOf(shard)), shard);
+            shared.refuseReplaced(JdbcSession.shardsOf(spec).get(relations.indexOf(shard)), shard, view);
         }
     }
 

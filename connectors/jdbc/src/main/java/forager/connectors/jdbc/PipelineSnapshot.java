@@ -7,6 +7,7 @@ import forager.connectors.jdbc.database.JdbcRelation;
 import forager.connectors.jdbc.database.JdbcServer;
 import forager.connectors.jdbc.database.Peers;
 import forager.connectors.jdbc.database.Snapshot;
+import forager.connectors.jdbc.database.SnapshotView;
 import forager.connectors.jdbc.database.Splitter;
 import forager.core.ForagerException;
 import forager.core.source.Consistency;
@@ -26,6 +27,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -87,8 +89,10 @@ final class PipelineSnapshot implements SourceSnapshot {
      * A table that was filled under another name and then renamed shows what it held at the snapshot, which may be half
      * of its rows, and the server gives no error.
      */
-    void refuseReplaced(Input.Shard shard, JdbcRelation relation) {
-        if (relation.server().wasReplaced(shard, relation, swapsBefore(relation))) {
+    void refuseReplaced(Input.Shard shard, JdbcRelation relation, SnapshotView view) {
+        BooleanSupplier looksEmpty = () ->
+                !view.with("read " + relation.name(), connection -> relation.hasMoreThan(0, connection, List.of()));
+        if (relation.server().wasReplaced(shard, relation, swapsBefore(relation), looksEmpty)) {
             throw changed(relation);
         }
     }
@@ -97,7 +101,7 @@ final class PipelineSnapshot implements SourceSnapshot {
     void refuseAnySwap(JdbcRelation relation) {
         if (relation.server().swaps() != swapsBefore(relation)) {
             throw transientFailure("A table that " + relation.name()
-                    + " may read was altered or renamed after the pipeline's snapshot began.");
+                    + " may read was altered, truncated or renamed after the pipeline's snapshot began.");
         }
     }
 
@@ -107,7 +111,7 @@ final class PipelineSnapshot implements SourceSnapshot {
 
     private static ForagerException changed(JdbcRelation table) {
         return transientFailure(
-                table.name() + " was created, altered or replaced after the pipeline's snapshot began.");
+                table.name() + " was created, altered, truncated or replaced after the pipeline's snapshot began.");
     }
 
     private static ForagerException transientFailure(String message) {

@@ -35,6 +35,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.WeakHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -53,6 +54,9 @@ public final class MySqlServer extends JdbcServer {
                 /*!50708 , max_execution_time = 0 */ /*!80003 , information_schema_stats_expiry = 0 */
                 /*M!100101 , max_statement_time = 0 */
                 /*M!100300 , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0 */""";
+
+    /** To an older snapshot, a table that MySQL 5.7 has truncated looks empty. Other servers give an error. */
+    private static final String HIDES_TRUNCATE = "VERSION() LIKE '5.%'";
 
     private final SessionZone zone;
     private final ServerSpelling spelling = new ServerSpelling(this);
@@ -218,7 +222,8 @@ public final class MySqlServer extends JdbcServer {
 
     @Override
     public long swaps() {
-        String sql = "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_rename_table', 'Com_alter_table')";
+        String sql = "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_rename_table', 'Com_alter_table')"
+                + " OR Variable_name = 'Com_truncate' AND " + HIDES_TRUNCATE;
         return with("read the server's status", connection -> Statements.query(connection, sql, row -> row.getLong(2)))
                 .stream()
                 .mapToLong(Long::longValue)
@@ -226,23 +231,26 @@ public final class MySqlServer extends JdbcServer {
     }
 
     @Override
-    public boolean wasReplaced(Input.Shard shard, JdbcRelation table, long swapsBefore) {
-        record Found(String created, boolean partitioned) {}
-        String sql =
-                "SELECT UNIX_TIMESTAMP(CREATE_TIME), CREATE_OPTIONS LIKE '%partitioned%' FROM information_schema.TABLES WHERE TABLE_SCHEMA = "
-                        + (shard.database() == null ? "DATABASE()" : Sql.text(shard.database())) + " AND TABLE_NAME = "
-                        + Sql.text(shard.table());
+    public boolean wasReplaced(Input.Shard shard, JdbcRelation table, long swapsBefore, BooleanSupplier looksEmpty) {
+        record Found(String created, boolean partitioned, boolean hidesTruncate) {}
+        String sql = "SELECT UNIX_TIMESTAMP(CREATE_TIME), CREATE_OPTIONS LIKE '%partitioned%', " + HIDES_TRUNCATE
+                + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = "
+                + (shard.database() == null ? "DATABASE()" : Sql.text(shard.database())) + " AND TABLE_NAME = "
+                + Sql.text(shard.table());
         Found now = with(
                         "read the table " + shard.table(),
                         connection -> Statements.query(
                                 connection,
                                 sql,
-                                row -> new Found(Objects.toString(row.getString(1), ""), row.getBoolean(2))))
+                                row -> new Found(
+                                        Objects.toString(row.getString(1), ""), row.getBoolean(2), row.getBoolean(3))))
                 .stream()
                 .findFirst()
-                .orElse(new Found("", false));
+                .orElse(new Found("", false, false));
         // EXCHANGE PARTITION leaves no trace on the table itself.
-        return !now.created().equals(table.created()) || (now.partitioned() && swaps() != swapsBefore);
+        return !now.created().equals(table.created())
+                || (now.partitioned() && swaps() != swapsBefore)
+                || (now.hidesTruncate() && swaps() != swapsBefore && looksEmpty.getAsBoolean());
     }
 
     @Override

@@ -312,6 +312,17 @@ class PipelineSnapshotTest {
     }
 
     @Test
+    void truncateIsNoticedBehindAQueryAndAfterARefillButSparesOtherTables() {
+        try (SourceSnapshot snapshot = session.snapshot(List.of(table("a"), table("b"), query("SELECT id FROM b")))) {
+            read(snapshot, table("a"));
+            db.execute("TRUNCATE b", "INSERT INTO b SELECT * FROM a");
+            assertFails(Kind.TRANSIENT, ".b", snapshot, table("b"));
+            assertFails(Kind.TRANSIENT, "query", snapshot, query("SELECT id FROM b"));
+            assertThat(read(snapshot, table("a")).ids()).containsExactly(1L, 2L);
+        }
+    }
+
+    @Test
     void tableThatWasHalfFilledAtTheSnapshotAndSwappedInLaterIsRefused() {
         // The server tells two tables apart by the second in which they were made.
         db.execute("DO SLEEP(1)", "CREATE TABLE staged LIKE b");

@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -109,8 +110,10 @@ public abstract class JdbcServer implements AutoCloseable {
      * Whether the table's name may no longer stand for what was looked up, by {@link JdbcRelation#created}.
      *
      * @param swapsBefore the {@link #swaps} at the snapshot, for changes that leave that time as it is
+     * @param looksEmpty asks whether the snapshot sees no row of the table
      */
-    public abstract boolean wasReplaced(Input.Shard shard, JdbcRelation table, long swapsBefore);
+    public abstract boolean wasReplaced(
+            Input.Shard shard, JdbcRelation table, long swapsBefore, BooleanSupplier looksEmpty);
 
     public abstract RowReader reader(JdbcRelation relation, RowReader.Context context);
 
