@@ -204,29 +204,37 @@ final class S3Upload extends OutputStream {
             sent.add(await(part));
         }
         try {
-            boolean confirmed = connection
-                    .callUnless(
-                            NOT_FOUND,
-                            file,
-                            s3 -> s3.completeMultipartUpload(request -> request.bucket(bucket)
-                                    .key(key)
-                                    .uploadId(uploadId)
-                                    .multipartUpload(upload -> upload.parts(sent))))
-                    .isPresent();
-            if (!confirmed) {
-                throw new StorageFailure(
-                        ForagerException.Kind.FAILED, "the upload of " + file + " was aborted by someone else", null);
-            }
+            confirm(sent);
         } catch (StorageFailure e) {
-            // If only the answer was lost, the SDK's next attempt finds the upload or its parts gone, and the object
-            // there.
-            if (connection
-                    .head(file)
-                    .filter(found -> found.contentLength() == size)
-                    .isEmpty()) {
+            // If only the answer was lost, the SDK's next attempt finds the upload gone, and the object there.
+            if (!isStored()) {
                 throw e;
             }
         }
+    }
+
+    private void confirm(List<CompletedPart> sent) throws IOException {
+        boolean confirmed = connection
+                .callUnless(
+                        NOT_FOUND,
+                        file,
+                        s3 -> s3.completeMultipartUpload(request -> request.bucket(bucket)
+                                .key(key)
+                                .uploadId(uploadId)
+                                .multipartUpload(upload -> upload.parts(sent))))
+                .isPresent();
+        if (!confirmed) {
+            throw new StorageFailure(
+                    ForagerException.Kind.FAILED, "the upload of " + file + " was aborted by someone else", null);
+        }
+    }
+
+    /** {@link S3Storage#create} refuses a key that is taken, so an object there is from this upload. */
+    private boolean isStored() throws IOException {
+        return connection
+                .head(file)
+                .filter(found -> found.contentLength() == size)
+                .isPresent();
     }
 
     /** Discards the object, unless it is complete. */

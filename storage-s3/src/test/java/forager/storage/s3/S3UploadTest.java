@@ -71,6 +71,23 @@ class S3UploadTest extends S3Fixture {
     }
 
     @Test
+    void aCompletionThatNeverArrivesFailsTheUpload() throws IOException {
+        proxy.dropRequests("POST .*uploadId", 0, FlakyProxy.ALWAYS);
+
+        assertThat(failureOf(() -> write("a", TWO_PARTS)).kind()).isEqualTo(ForagerException.Kind.TRANSIENT);
+        assertThat(openUploads()).isEmpty();
+        assertThat(storage.dataFiles(root)).isEmpty();
+    }
+
+    @Test
+    void aCompletionWhoseAnswersAreAllLostIsSeenByItsObject() throws IOException {
+        proxy.dropAnswers("POST .*uploadId", 0, FlakyProxy.ALWAYS);
+
+        assertHolds(write("a", TWO_PARTS), TWO_PARTS);
+        assertThat(proxy.drops()).isGreaterThan(1);
+    }
+
+    @Test
     void aFailedUploadIsAborted() throws IOException {
         proxy.dropRequests("partNumber=2", 0, FlakyProxy.ALWAYS);
         assertThat(failureOf(() -> write("a", TWO_PARTS)).kind()).isEqualTo(ForagerException.Kind.TRANSIENT);
