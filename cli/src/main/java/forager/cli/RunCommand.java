@@ -183,7 +183,7 @@ final class RunCommand implements Callable<Integer> {
                 Path folder = Objects.requireNonNullElse(options.file().getParent(), Path.of("."));
                 new RunOrder(folder, options.variables(), terminal.env()).requireNeedsOf(pipeline);
             } catch (ForagerException e) {
-                new Alerts(terminal).failedToStart(pipeline, e);
+                new Alerts(terminal).failedWithoutReport(pipeline, e);
                 throw e;
             }
         }

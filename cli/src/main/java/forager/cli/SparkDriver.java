@@ -54,7 +54,7 @@ public final class SparkDriver {
             boolean told = receipt.toFile().delete();
             if (exitCode != 0 && !told) {
                 new Alerts(terminal)
-                        .failedToStart(
+                        .failedWithoutReport(
                                 run.pipeline(),
                                 ForagerException.failed(
                                         "spark-submit ended with exit code " + exitCode + ". Its output says why."));

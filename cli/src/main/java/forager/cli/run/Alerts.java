@@ -62,8 +62,8 @@ public record Alerts(Terminal terminal) {
                 .sum();
     }
 
-    /** For a run that ended without a report. The message is sent whole, so it must quote no row. */
-    public void failedToStart(Pipeline pipeline, ForagerException failure) {
+    /** The message is sent whole, so it must quote no row. */
+    public void failedWithoutReport(Pipeline pipeline, ForagerException failure) {
         send(
                 "on-failure",
                 pipeline.webhooks().onFailure(),

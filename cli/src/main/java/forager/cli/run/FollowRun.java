@@ -50,7 +50,7 @@ public final class FollowRun implements FollowListener {
         try {
             follower.check();
         } catch (ForagerException e) {
-            new Alerts(terminal).failedToStart(pipeline, e);
+            new Alerts(terminal).failedWithoutReport(pipeline, e);
             throw e;
         }
         notice(Level.INFO, pipeline.name(), "follows the log, until it is stopped.");

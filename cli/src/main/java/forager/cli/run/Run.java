@@ -44,7 +44,7 @@ public record Run(
         } catch (RuntimeException | Error e) {
             ForagerException failure = ForagerException.explained(e);
             if (begun.get()) {
-                new Alerts(terminal).failedToStart(pipeline, failure);
+                new Alerts(terminal).failedWithoutReport(pipeline, failure);
             } else {
                 failedToStart(failure, terminal);
             }
@@ -64,7 +64,7 @@ public record Run(
     /** Records a run that could not begin in the history, and tells the webhook. */
     public void failedToStart(ForagerException failure, Terminal terminal) {
         failedStart().save(failure);
-        new Alerts(terminal).failedToStart(pipeline, failure);
+        new Alerts(terminal).failedWithoutReport(pipeline, failure);
     }
 
     public FailedStart failedStart() {

@@ -49,14 +49,15 @@ public record ServeLog(Terminal terminal) implements ScheduleListener {
     @Override
     public void failed(Pipeline pipeline, ForagerException failure) {
         logFailure(pipeline, "", failure);
-        new Alerts(terminal).failedToStart(pipeline, failure);
+        new Alerts(terminal).failedWithoutReport(pipeline, failure);
     }
 
     @Override
     public void roundFailed(Pipeline pipeline, ForagerException failure) {
         logFailure(pipeline, "", failure);
         new Alerts(terminal)
-                .failedToStart(pipeline, new ForagerException(failure.kind(), RunJson.withoutValues(failure), null));
+                .failedWithoutReport(
+                        pipeline, new ForagerException(failure.kind(), RunJson.withoutValues(failure), null));
     }
 
     /** On a thread of its own, since a slow webhook must not keep the other files from being read. */
