@@ -18,13 +18,16 @@ import java.util.function.Function;
 public final class ChangeRounds {
     private final PipelineRunner runner;
     private final Collection<String> only;
-    private final Consumer<ForagerException> onBadName;
+    private final Consumer<ForagerException> onLeftOut;
     private List<TableJob> jobs = List.of();
     private Map<String, ForagerException> clashes = Map.of();
 
-    /** @param onBadName hears of each table that Hive cannot name, whenever patterns are matched. The others go on. */
-    public ChangeRounds(PipelineRunner runner, Collection<String> only, Consumer<ForagerException> onBadName) {
-        this.onBadName = onBadName;
+    /**
+     * @param onLeftOut hears, whenever patterns are matched, of each table that Hive cannot name or that shares its
+     *     target with another. The others go on.
+     */
+    public ChangeRounds(PipelineRunner runner, Collection<String> only, Consumer<ForagerException> onLeftOut) {
+        this.onLeftOut = onLeftOut;
         this.runner = runner;
         this.only = only;
     }
@@ -38,8 +41,9 @@ public final class ChangeRounds {
         if (jobs.isEmpty() || run().pipeline.tables().stream().anyMatch(ChangeRounds::hasPattern)) {
             try {
                 Map<String, ForagerException> found = new LinkedHashMap<>();
-                jobs = runner.jobs(only, /* full= */ false, onBadName, found::put);
+                jobs = runner.jobs(only, /* full= */ false, onLeftOut, found::put);
                 clashes = found;
+                found.values().forEach(onLeftOut);
             } catch (ForagerException e) {
                 // One server that is down must not keep the others' tables from their round.
                 if (jobs.isEmpty() || e.kind() != ForagerException.Kind.TRANSIENT) {

@@ -38,7 +38,7 @@ public final class Follower {
     private final Cancellation stopping = new Cancellation();
     private final SideRuns aside;
     private final FollowedTables tables;
-    private final Set<String> badNamesTold = ConcurrentHashMap.newKeySet();
+    private final Set<String> leftOutTold = ConcurrentHashMap.newKeySet();
     private volatile Supplier<Pipeline> definition;
     private volatile Pipeline pipeline;
     private volatile @Nullable PipelineRunner runner;
@@ -66,7 +66,7 @@ public final class Follower {
     /** Throws what no later try could mend, such as a wrong password or table name. */
     public void check() {
         try (PipelineRunner own = new PipelineRunner(pipeline, RunListener.NONE)) {
-            ChangeRounds rounds = new ChangeRounds(own, only, this::tellOfBadName);
+            ChangeRounds rounds = new ChangeRounds(own, only, toldLater -> {});
             rounds.jobs();
             rounds.clashes().values().stream().findFirst().ifPresent(clash -> {
                 throw clash;
@@ -109,7 +109,7 @@ public final class Follower {
                 RunRecorder history = new RunRecorder(RunRecorder.newId(), pipeline, notices, !only.isEmpty(), true)) {
             runner = own;
             stopping.check();
-            ChangeRounds rounds = new ChangeRounds(own, only, this::tellOfBadName);
+            ChangeRounds rounds = new ChangeRounds(own, only, this::tellOfLeftOut);
             // The source is asked first, so that a wrong address leaves no warehouse behind.
             rounds.jobs();
             try (StateStore.Lock lock = awaitTurn(rounds.run().warehouse().state(), served)) {
@@ -120,7 +120,6 @@ public final class Follower {
                     Instant next = Instant.now().plus(interval());
                     lock.ensureHeld();
                     tell(tables.round(rounds, history), listener::roundFailed);
-                    rounds.clashes().values().forEach(this::tellOfBadName);
                     // An edit must not wait for the end of a long interval.
                     while (isCurrent(served) && Instant.now().isBefore(next)) {
                         pauseUntil(Collections.min(List.of(next, Instant.now().plusSeconds(1))));
@@ -171,8 +170,8 @@ public final class Follower {
         failing = failure.isPresent();
     }
 
-    private void tellOfBadName(ForagerException failure) {
-        if (badNamesTold.add(failure.getMessage())) {
+    private void tellOfLeftOut(ForagerException failure) {
+        if (leftOutTold.add(failure.getMessage())) {
             listener.failed(pipeline, failure);
         }
     }

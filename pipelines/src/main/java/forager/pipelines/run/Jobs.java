@@ -96,7 +96,7 @@ public final class Jobs {
                 kept.removeAll(own);
             }
         });
-        // Folders may also lie in each other.
+        // Different targets may still share a folder, or lie in each other.
         TargetOverlap.refuseOverlap(kept);
         return kept;
     }
