@@ -73,8 +73,9 @@ final class ToThrift {
             files.setNumBuckets(tables.getNumBuckets());
             files.setBucketCols(tables.getBucketCols());
             files.setSortCols(tables.getSortCols());
-        } else if (partition.storage().equals(FromThrift.storage(tables)) && FromThrift.isAlike(files, tables)) {
-            // It had other buckets before an undo or a rename. Readers that took them for the table's would skip rows.
+        } else if (FromThrift.isAlike(files, tables)) {
+            // It may have had other buckets before an undo or a rename. Readers that took them for the table's would
+            // skip rows.
             removeBuckets(files);
         }
         setStorage(files, Objects.requireNonNullElse(partition.storage(), FromThrift.storage(tables)));

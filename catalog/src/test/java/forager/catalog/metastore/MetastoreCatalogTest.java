@@ -213,6 +213,14 @@ class MetastoreCatalogTest extends CatalogContract {
         Partition renamed = new Partition(List.of("b", "1"), old.location(), old.storage());
         catalog.apply(writing(rebucketed, old, renamed));
         assertThat(catalog.partitions(orders.name())).containsExactly(old, renamed);
+
+        // Nor does one that has an older format too.
+        Table inOrc = rebucketed.withStorage(Format.ORC.storage());
+        catalog.apply(writing(inOrc, partition(inOrc, "a", "1")));
+        Partition renamedAgain = new Partition(List.of("c", "1"), old.location(), old.storage());
+        catalog.apply(writing(inOrc, old, renamedAgain));
+        catalog.apply(TableChange.define(rebucketed));
+        assertThat(catalog.partitions(orders.name())).containsExactly(old, renamed, renamedAgain);
     }
 
     @Test
