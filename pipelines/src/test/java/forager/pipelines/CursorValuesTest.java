@@ -131,6 +131,19 @@ class CursorValuesTest extends WithRig {
         assertThat(rig.rows("q")).hasSize(4);
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "now(6) AS etl FROM t WHERE v = 'sysdate()'",
+                "`sysdate(6)` AS etl FROM (SELECT *, sysdate(6) FROM t) x"
+            })
+    void sysdateInATextOrANameIsNoCall(String rest) {
+        db.execute("CREATE TABLE t (id INT, v TEXT)", "INSERT INTO t VALUES (1, 'sysdate()')");
+        String entry = "query: \"SELECT id, " + rest + "\", to: q, mode: append, cursor: id";
+        rig.load(entry);
+        assertThat(rig.load(entry).result().written()).isZero();
+    }
+
     @Test
     void aClockBehindAViewOrOnlyInTheNewestRowsMakesNoNewRow() {
         db.execute("CREATE TABLE t (id INT PRIMARY KEY, at DATETIME)");
@@ -194,7 +207,14 @@ class CursorValuesTest extends WithRig {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"DATE(now())", "DATE(SysDate())", "DATE(sysdate(6) - INTERVAL 1 DAY)"})
+    @ValueSource(
+            strings = {
+                "DATE(now())",
+                "DATE(SysDate())",
+                "DATE(sysdate(6) - INTERVAL 1 DAY)",
+                "YEAR(sysdate()), DATE(sysdate())",
+                "0 AS `no#`, /* today''s */ DATE(sysdate()) /* ''s */"
+            })
     void soIsItsDay(String day) {
         db.execute("CREATE TABLE t (id INT)", "INSERT INTO t VALUES (1)");
         assertThat(rig.fail("query: 'SELECT id, " + day + " AS day FROM t', to: q, mode: append, cursor: day"))

@@ -6,11 +6,12 @@ import static java.util.stream.Collectors.joining;
 
 import forager.connectors.jdbc.database.JdbcColumn;
 import forager.connectors.jdbc.database.JdbcRelation;
-import forager.connectors.jdbc.database.JdbcServer;
 import forager.connectors.jdbc.database.Statements;
 import forager.core.Lists;
+import forager.core.SqlFailure;
 import forager.core.source.ClockColumns;
 import forager.core.source.Increment;
+import forager.core.type.Column;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -25,6 +26,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -45,8 +47,9 @@ final class ClockProbe {
     private static final Pattern CLOCK_FUNCTION =
             Pattern.compile("(?i)\\b(now|sysdate|cur(date|time|rent_)|localtime|utc_|unix_timestamp|uuid|rand)");
 
-    /** It takes no notice of the session's clock, so the probe calls NOW() in its place. */
-    private static final Pattern SYSDATE = Pattern.compile("(?i)(?<![\\w$.])sysdate\\s*\\(");
+    /** The start of a call of SYSDATE() as group 1, or else a text, name or comment, which holds no call. */
+    private static final Pattern SYSDATE = Pattern.compile("(?is)(?<![\\w$.])(sysdate\\s*\\()"
+            + "|'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|`[^`]*+`|(?:--\\s|#)[^\\n]*+|/\\*(?!M?!).*?\\*/");
 
     /** @param clocks ranges around the sample's time, as the digits of a date and as seconds since 1970 */
     private record Sample(List<Range> clocks, List<List<String>> rows) {}
@@ -62,18 +65,26 @@ final class ClockProbe {
 
     private final JdbcRelation relation;
     private final List<JdbcColumn> columns;
+    private final List<String> names;
     private final List<Integer> anchor;
 
     /** The newest rows are the ones that are read again, and they alone may use the clock, as the age of an open order does. */
     private final List<String> orders;
 
-    private ClockProbe(JdbcRelation relation, List<String> anchor, @Nullable Increment increment) {
-        orders = increment == null
-                ? List.of("")
-                : List.of("", " ORDER BY " + relation.column(increment.cursor()).quoted() + " DESC");
+    /** @param relation read in place of {@code stated}. A column with no alias may have another name in it. */
+    private ClockProbe(JdbcRelation stated, JdbcRelation relation, List<String> anchor, @Nullable Increment increment) {
         this.relation = relation;
         columns = relation.columns();
-        this.anchor = Lists.map(anchor, name -> columns.indexOf(relation.column(name)));
+        names = Column.names(stated.hiveColumns());
+        Function<String, Integer> position = name -> stated.columns().indexOf(stated.column(name));
+        this.anchor = Lists.map(anchor, position::apply);
+        orders = increment == null
+                ? List.of("")
+                : List.of(
+                        "",
+                        " ORDER BY "
+                                + columns.get(position.apply(increment.cursor()))
+                                        .quoted() + " DESC");
     }
 
     /** Whether a query's own text calls a function that may give another value each time. */
@@ -82,13 +93,14 @@ final class ClockProbe {
     }
 
     /** @param anchor the columns by which a row of one sample is found in the other */
-    static ClockColumns of(JdbcRelation relation, List<String> anchor, @Nullable Increment increment) {
-        JdbcServer server = relation.server();
+    static ClockColumns of(
+            MySqlServer server, JdbcRelation relation, List<String> anchor, @Nullable Increment increment) {
         try {
             // It changes the session, which must therefore be no snapshot's.
             Connection connection = server.borrow();
             try {
-                return new ClockProbe(withoutSysdate(relation), anchor, increment).probe(connection);
+                return new ClockProbe(relation, withoutSysdate(server, connection, relation), anchor, increment)
+                        .probe(connection);
             } finally {
                 server.retire(connection);
             }
@@ -97,12 +109,20 @@ final class ClockProbe {
         }
     }
 
-    /** A column with no alias is named by its expression, which must then stay. */
-    private static JdbcRelation withoutSysdate(JdbcRelation relation) {
-        return relation.columns().stream()
-                        .anyMatch(column -> SYSDATE.matcher(column.sqlName()).find())
-                ? relation
-                : relation.withSql(SYSDATE.matcher(relation.sql()).replaceAll("NOW("));
+    /** SYSDATE() takes no notice of the session's clock, so the probe calls NOW() in its place. */
+    private static JdbcRelation withoutSysdate(MySqlServer server, Connection connection, JdbcRelation relation)
+            throws SQLException {
+        // The space keeps the name of a column with no alias apart from that of a `now()` beside it.
+        String sql = SYSDATE.matcher(relation.sql()).replaceAll(match -> match.group(1) == null ? "$0" : "NOW( ");
+        try {
+            return sql.equals(relation.sql()) ? relation : TableLookup.derived(server, connection, sql);
+        } catch (SQLException e) {
+            // The query may refer to such a column by its expression, which must then stay.
+            if (SqlFailure.of(e).isAboutStatement()) {
+                return relation;
+            }
+            throw e;
+        }
     }
 
     private ClockColumns probe(Connection connection) throws SQLException {
@@ -195,7 +215,7 @@ final class ClockProbe {
     }
 
     private String nameOf(int column) {
-        return columns.get(column).column().name();
+        return names.get(column);
     }
 
     /** For a SYSDATE() that is left, as one in a view or function is, real time has to pass. */

@@ -268,7 +268,7 @@ public final class MySqlServer extends JdbcServer {
         // A query may be costly, and only one with a cursor is run several times anyway.
         return spec.input().isQuery() && spec.increment() == null && !ClockProbe.mentionsClock(derived.sql())
                 ? ClockColumns.NONE
-                : ClockProbe.of(derived, anchor, spec.increment());
+                : ClockProbe.of(this, derived, anchor, spec.increment());
     }
 
     @Override

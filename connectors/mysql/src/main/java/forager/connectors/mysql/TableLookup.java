@@ -130,7 +130,11 @@ final class TableLookup {
     }
 
     static JdbcRelation query(MySqlServer server, Connection connection, String query) throws SQLException {
-        String sql = "(" + query + "\n) AS `query`";
+        return derived(server, connection, "(" + query + "\n) AS `query`");
+    }
+
+    /** @param sql what follows FROM */
+    static JdbcRelation derived(MySqlServer server, Connection connection, String sql) throws SQLException {
         List<JdbcColumn> columns = columns(connection, sql, List.of(), /* derived= */ true);
         return new JdbcRelation(server, "query", sql, Kind.DERIVED, columns, List.of(), "", "", 0);
     }

@@ -51,10 +51,6 @@ public record JdbcRelation(
         return columns.get(Column.indexIn(name, hiveColumns(), wanted));
     }
 
-    public JdbcRelation withSql(String other) {
-        return new JdbcRelation(server, name, other, kind, columns, key, comment, created, estimatedRows);
-    }
-
     /** Whether a lock on this table alone keeps the rows that meet a condition from changing. */
     public boolean isLockable(@Nullable String where) {
         return kind == Kind.TRANSACTIONAL_TABLE
