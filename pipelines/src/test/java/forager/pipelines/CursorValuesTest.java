@@ -174,6 +174,60 @@ class CursorValuesTest extends WithRig {
                 .doesNotHaveDuplicates();
     }
 
+    /** The first view stands for yesterday's reading of the second. */
+    @ParameterizedTest
+    @CsvSource(delimiter = ';', textBlock = """
+            CURDATE()                       ; at > NOW() - INTERVAL 1450 MINUTE                  ; append
+            CURDATE()                       ; at BETWEEN NOW() - INTERVAL 1450 MINUTE AND NOW()  ; append
+            DATE_FORMAT(NOW(), '%Y%m%d%H')  ; at > NOW() - INTERVAL 1450 MINUTE                  ; append
+            DATE_FORMAT(NOW(), '%Y%m')      ; at > NOW() - INTERVAL 3 DAY                        ; append
+            CURDATE()                       ; at >= CURDATE() - INTERVAL 1 DAY                   ; scd2, key: id
+            """)
+    void dateOfReadingMakesNoNewRowWhereOnlyRecentRowsAreKept(String date, String recent, String mode) {
+        String view = "CREATE OR REPLACE VIEW v AS SELECT id, at, NOW(6) AS etl, %s AS dt FROM t WHERE " + recent;
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, at DATETIME)",
+                "INSERT INTO t VALUES (1, '2020-01-01'), (2, CURDATE() - INTERVAL 2 SECOND)",
+                view.formatted(date.replaceFirst("\\w+\\(\\)", "$0 - INTERVAL 1 MONTH")));
+        String entry = "from: v, cursor: at, mode: " + mode;
+        rig.load(entry);
+
+        db.execute(view.formatted(date));
+        rig.load(entry);
+
+        assertThat(rig.rows("v")).hasSize(1);
+    }
+
+    @Test
+    void dayThatTheClockPicksIsNoTimeStampThoughYesterdayHasItsCursor() {
+        String view = "CREATE OR REPLACE VIEW v AS SELECT id, at, %s AS day FROM t WHERE t.day = CURDATE()";
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, at DATETIME, day DATE)",
+                "INSERT INTO t VALUES (1, '2020-01-01', CURDATE() - INTERVAL 1 DAY), (2, '2020-01-01', CURDATE())",
+                view.formatted("day - INTERVAL 1 MONTH"));
+        String entry = "from: v, mode: merge, key: id, cursor: at";
+        rig.load(entry);
+
+        db.execute(view.formatted("day"));
+
+        assertThat(rig.load(entry).result().updated()).isEqualTo(1);
+    }
+
+    @Test
+    void storedDayIsNoTimeStampThoughOnlyTodaysRowsAreSampled() {
+        String view = "CREATE OR REPLACE VIEW v AS SELECT id, at, %s AS day FROM t"
+                + " WHERE at BETWEEN NOW() - INTERVAL 1450 MINUTE AND NOW()";
+        db.execute("CREATE TABLE t (id INT PRIMARY KEY, at DATETIME)");
+        rig.fill("t", 150, "n, IF(n = 150, CURDATE() - INTERVAL 2 SECOND, CURDATE())");
+        db.execute(view.formatted("DATE(at) - INTERVAL 1 MONTH"));
+        String entry = "from: v, mode: merge, key: id, cursor: at";
+        rig.load(entry);
+
+        db.execute(view.formatted("DATE(at)"));
+
+        assertThat(rig.load(entry).result().updated()).isGreaterThanOrEqualTo(149);
+    }
+
     @Test
     void dayThatTheClockPicksIsNoTimeStamp() {
         db.execute(

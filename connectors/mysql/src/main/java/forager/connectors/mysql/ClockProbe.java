@@ -44,6 +44,11 @@ final class ClockProbe {
     /** The largest step changes every part of a date. A smaller one serves where `where` then finds other rows. */
     private static final List<Long> SECONDS_AHEAD = List.of(400 * 86_400L + 3661, 86_400L + 3661, 1L);
 
+    /** The last second before this minute, hour, day and month. */
+    private static final String TURNS = Stream.of("%Y-%m-%d %H:%i:00", "%Y-%m-%d %H:00:00", "%Y-%m-%d", "%Y-%m-01")
+            .map(start -> "FLOOR(UNIX_TIMESTAMP(DATE_FORMAT(NOW(), '" + start + "'))) - 1")
+            .collect(joining(", ", "SELECT ", ""));
+
     private static final Pattern CLOCK_FUNCTION =
             Pattern.compile("(?i)\\b(now|sysdate|cur(date|time|rent_)|localtime|utc_|unix_timestamp|uuid|rand)");
 
@@ -67,6 +72,7 @@ final class ClockProbe {
     private final List<JdbcColumn> columns;
     private final List<String> names;
     private final List<Integer> anchor;
+    private final @Nullable Integer cursor;
 
     /** The newest rows are the ones that are read again, and they alone may use the clock, as the age of an open order does. */
     private final List<String> orders;
@@ -78,13 +84,12 @@ final class ClockProbe {
         names = Column.names(stated.hiveColumns());
         Function<String, Integer> position = name -> stated.columns().indexOf(stated.column(name));
         this.anchor = Lists.map(anchor, position::apply);
-        orders = increment == null
-                ? List.of("")
-                : List.of(
-                        "",
-                        " ORDER BY "
-                                + columns.get(position.apply(increment.cursor()))
-                                        .quoted() + " DESC");
+        cursor = increment == null ? null : position.apply(increment.cursor());
+        orders = cursor == null ? List.of("") : List.of("", newestFirst(cursor));
+    }
+
+    private String newestFirst(int column) {
+        return " ORDER BY " + columns.get(column).quoted() + " DESC";
     }
 
     /** Whether a query's own text calls a function that may give another value each time. */
@@ -130,9 +135,10 @@ final class ClockProbe {
         Statements.execute(connection, "START TRANSACTION WITH CONSISTENT SNAPSHOT");
         long now = Statements.number(connection, "SELECT UNIX_TIMESTAMP()");
         relation.dialect().freezeClock(connection, Long.toString(now));
-        Sample first = sample(connection);
+        Sample first = sample(connection, orders);
         Set<String> varying = new HashSet<>();
         Set<String> stamps = new HashSet<>();
+        boolean farthestServed = false;
         for (long ahead : first.rows().isEmpty() ? List.<Long>of() : SECONDS_AHEAD) {
             Sample later = laterSampleAt(connection, now + ahead);
             for (int column = 0; column < columns.size(); column++) {
@@ -155,11 +161,54 @@ final class ClockProbe {
             }
             changes.forEach(changed -> varying.addAll(Lists.map(changed, this::nameOf)));
             if (!changes.isEmpty() || !stamps.isEmpty()) {
+                farthestServed = ahead == SECONDS_AHEAD.get(0);
                 break;
             }
         }
         varying.addAll(stamps);
-        return new ClockColumns(varying, stamps);
+        ClockColumns found = new ClockColumns(varying, stamps);
+        return cursor == null || farthestServed ? found : found.and(lookBack(connection, first, cursor, now, varying));
+    }
+
+    /**
+     * A query that keeps only recent rows has none tomorrow, so a date in it is seen to change only by going back. An
+     * earlier row must be there now, with today's date and the same in all else, since `where day = curdate()` also gives
+     * another day.
+     */
+    private ClockColumns lookBack(Connection connection, Sample present, int cursor, long now, Set<String> varying)
+            throws SQLException {
+        List<Integer> steady = IntStream.range(0, columns.size())
+                .filter(column -> !varying.contains(nameOf(column)))
+                .boxed()
+                .toList();
+        List<Integer> open = steady.stream()
+                .filter(column ->
+                        column != cursor && clockShown(present, column).isPresent())
+                .collect(Collectors.toCollection(ArrayList::new));
+        Set<String> stamps = new HashSet<>();
+        relation.dialect().freezeClock(connection, Long.toString(now));
+        for (long turn : Statements.firstRow(connection, TURNS, ResultSet::getLong)) {
+            if (open.isEmpty() || !relation.dialect().freezeClock(connection, Long.toString(turn))) {
+                break;
+            }
+            Sample past = sample(connection, List.of(newestFirst(cursor)));
+            // A stamp is the same in all rows.
+            open.removeIf(column -> clockShown(past, column).isEmpty());
+            List<Integer> moved = open.stream()
+                    .filter(column -> !clockShown(past, column).equals(clockShown(present, column)))
+                    .toList();
+            open.removeAll(moved);
+            if (!moved.isEmpty()) {
+                List<String> restamped = Lists.generate(columns.size(), column -> {
+                    boolean isStamp = moved.contains(column) || stamps.contains(nameOf(column));
+                    return (isStamp ? present : past).rows().get(0).get(column);
+                });
+                if (isThereAt(connection, now, restamped, steady)) {
+                    stamps.addAll(Lists.map(moved, this::nameOf));
+                }
+            }
+        }
+        return new ClockColumns(stamps, stamps);
     }
 
     /** For each anchor that has as many rows in both samples: the columns in which these differ, which may be none. */
@@ -190,11 +239,14 @@ final class ClockProbe {
     /** Whether the later sample's first row is not there yet at this second. After `where day = curdate()`, `day` only looks like a stamp. */
     private boolean isPickedByClock(Connection connection, Sample later, Set<String> stamps, long second)
             throws SQLException {
-        if (anchor.stream().map(this::nameOf).anyMatch(stamps::contains)) {
-            return false;
-        }
-        List<String> sameAnchor = Lists.map(anchor, column -> {
-            String cell = later.rows().get(0).get(column);
+        return anchor.stream().map(this::nameOf).noneMatch(stamps::contains)
+                && !isThereAt(connection, second, later.rows().get(0), anchor);
+    }
+
+    private boolean isThereAt(Connection connection, long second, List<String> row, List<Integer> compared)
+            throws SQLException {
+        List<String> same = Lists.map(compared, column -> {
+            String cell = row.get(column);
             return startOf(columns.get(column))
                     + (cell.isEmpty()
                             ? " IS NULL"
@@ -202,7 +254,7 @@ final class ClockProbe {
                                     + HexFormat.of().formatHex(cell.substring(1).getBytes(ISO_8859_1)) + "'");
         });
         relation.dialect().freezeClock(connection, Long.toString(second));
-        return relation.count(connection, sameAnchor) == 0;
+        return relation.count(connection, same) > 0;
     }
 
     private static String startOf(JdbcColumn column) {
@@ -223,7 +275,7 @@ final class ClockProbe {
         boolean frozen = relation.dialect().freezeClock(connection, Long.toString(second));
         if (frozen && !relation.sql().toLowerCase(Locale.ROOT).contains("sysdate")) {
             String began = realTime(connection);
-            Sample sample = sample(connection);
+            Sample sample = sample(connection, orders);
             Range meanwhile = new Range(began, realTime(connection));
             if (sample.rows().stream()
                     .limit(1)
@@ -234,7 +286,7 @@ final class ClockProbe {
             }
         }
         Statements.execute(connection, "DO SLEEP(1)");
-        return sample(connection);
+        return sample(connection, orders);
     }
 
     private static String realTime(Connection connection) throws SQLException {
@@ -242,7 +294,7 @@ final class ClockProbe {
                 .orElseThrow();
     }
 
-    private Sample sample(Connection connection) throws SQLException {
+    private Sample sample(Connection connection, List<String> orders) throws SQLException {
         List<Range> clocks = new ArrayList<>();
         for (long now : Statements.firstRow(
                 connection, "SELECT UNIX_TIMESTAMP(), UNIX_TIMESTAMP(SYSDATE())", ResultSet::getLong)) {
