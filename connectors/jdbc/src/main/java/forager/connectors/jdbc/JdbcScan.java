@@ -119,6 +119,9 @@ final class JdbcScan implements SourceScan {
                     ? table.shared.on(server)
                     : new Snapshot(server, new Snapshot.Request(useful, lockable, scope, peers, captured), closed);
             views.put(server, new SnapshotView(snapshot, relations, spec));
+            if (table.shared == null && scope != Consistency.NONE && shards.size() > 1) {
+                snapshot.holdAgainstDdl(relations);
+            }
         } catch (SQLException e) {
             closed.check();
             throw server.explain("take a snapshot of " + relations.get(0).name(), e);

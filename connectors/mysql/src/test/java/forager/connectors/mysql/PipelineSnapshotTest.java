@@ -240,6 +240,22 @@ class PipelineSnapshotTest {
         }
     }
 
+    /** As on a retry, which reads without the pipeline's snapshot. */
+    @ParameterizedTest
+    @ValueSource(strings = {"RENAME TABLE b TO old, staged TO b", "TRUNCATE b"})
+    void aShardCannotBeSwappedWhileItWaitsForItsTurnInAnOwnSnapshot(String swap) throws SQLException {
+        db.execute("CREATE TABLE staged LIKE b");
+        SourceSpec shards = SourceSpec.of(
+                new Input.Tables(List.of(new Input.Shard(null, null, "a"), new Input.Shard(null, null, "b"))));
+        try (SourceScan scan = session.describe(shards, SavedProgress.NONE)
+                        .open(new ScanRequest(ID, List.of(), 1, Map.of(), ScanRequest.Extent.OPEN, Set.of()));
+                Connection other = db.connect()) {
+            scan.splits();
+            Statements.execute(other, "SET lock_wait_timeout = 1");
+            assertThatThrownBy(() -> Statements.execute(other, swap)).hasMessageContaining("Lock wait timeout");
+        }
+    }
+
     @Test
     void clockStandsStillForAllTables() {
         SourceSpec now = query("SELECT CAST(UNIX_TIMESTAMP(NOW(6)) * 1000000 AS SIGNED) AS id");

@@ -155,6 +155,18 @@ public final class Snapshot implements AutoCloseable {
         return Optional.ofNullable(proof.place());
     }
 
+    /**
+     * Opens tables that may be read much later, before any scan has a connection. One that was swapped meanwhile would
+     * show what its stand-in held at the snapshot, with no error.
+     */
+    public void holdAgainstDdl(List<JdbcRelation> tables) throws SQLException {
+        for (JdbcRelation table : tables) {
+            if (table.kind() != JdbcRelation.Kind.DERIVED) {
+                Statements.hasRows(first, table.select("1", List.of("1 = 0")));
+            }
+        }
+    }
+
     boolean isShared() {
         return request.scope() == Consistency.SNAPSHOT;
     }
