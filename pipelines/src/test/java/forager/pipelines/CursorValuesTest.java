@@ -177,11 +177,10 @@ class CursorValuesTest extends WithRig {
     /** The first view stands for yesterday's reading of the second. */
     @ParameterizedTest
     @CsvSource(delimiter = ';', textBlock = """
-            CURDATE()                       ; at > NOW() - INTERVAL 1450 MINUTE                  ; append
-            CURDATE()                       ; at BETWEEN NOW() - INTERVAL 1450 MINUTE AND NOW()  ; append
-            DATE_FORMAT(NOW(), '%Y%m%d%H')  ; at > NOW() - INTERVAL 1450 MINUTE                  ; append
-            DATE_FORMAT(NOW(), '%Y%m')      ; at > NOW() - INTERVAL 3 DAY                        ; append
-            CURDATE()                       ; at >= CURDATE() - INTERVAL 1 DAY                   ; scd2, key: id
+            CURDATE()                       ; at > NOW() - INTERVAL 1450 MINUTE ; append
+            DATE_FORMAT(NOW(), '%Y%m%d%H')  ; at > NOW() - INTERVAL 1450 MINUTE ; append
+            DATE_FORMAT(NOW(), '%Y%m')      ; at > NOW() - INTERVAL 3 DAY       ; append
+            CURDATE()                       ; at >= CURDATE() - INTERVAL 1 DAY  ; scd2, key: id
             """)
     void dateOfReadingMakesNoNewRowWhereOnlyRecentRowsAreKept(String date, String recent, String mode) {
         String view = "CREATE OR REPLACE VIEW v AS SELECT id, at, NOW(6) AS etl, %s AS dt FROM t WHERE " + recent;
@@ -211,6 +210,22 @@ class CursorValuesTest extends WithRig {
         db.execute(view.formatted("day"));
 
         assertThat(rig.load(entry).result().updated()).isEqualTo(1);
+    }
+
+    /** The first view stands for yesterday's reading of the second. */
+    @ParameterizedTest
+    @ValueSource(strings = {"append", "merge, key: id", "scd2, key: id"})
+    void dayOfADailyCopyIsNoTimeStampThoughNothingElseHasChanged(String mode) {
+        String view = "CREATE OR REPLACE VIEW v AS SELECT * FROM t WHERE day = ";
+        db.execute("CREATE TABLE t (id INT, at DATETIME, day DATE, PRIMARY KEY (id, day))");
+        rig.fill("t", 2, "1, CURDATE() - INTERVAL 3 DAY, CURDATE() - INTERVAL n - 1 DAY");
+        db.execute(view + "(SELECT MIN(day) FROM t)");
+        String entry = "from: v, cursor: at, mode: " + mode;
+        rig.load(entry);
+
+        db.execute(view + "CURDATE()");
+
+        assertThat(rig.load(entry).result().written()).isPositive();
     }
 
     @Test

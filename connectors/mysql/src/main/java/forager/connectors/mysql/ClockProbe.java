@@ -49,6 +49,9 @@ final class ClockProbe {
             .map(start -> "FLOOR(UNIX_TIMESTAMP(DATE_FORMAT(NOW(), '" + start + "'))) - 1")
             .collect(joining(", ", "SELECT ", ""));
 
+    /** The start of 1980, for which no table holds a daily copy of its rows. */
+    private static final long LONG_AGO = 315_532_800;
+
     private static final Pattern CLOCK_FUNCTION =
             Pattern.compile("(?i)\\b(now|sysdate|cur(date|time|rent_)|localtime|utc_|unix_timestamp|uuid|rand)");
 
@@ -203,12 +206,20 @@ final class ClockProbe {
                     boolean isStamp = moved.contains(column) || stamps.contains(nameOf(column));
                     return (isStamp ? present : past).rows().get(0).get(column);
                 });
-                if (isThereAt(connection, now, restamped, steady)) {
+                if (isThereAt(connection, now, restamped, steady) && showClockLongAgo(connection, moved)) {
                     stamps.addAll(Lists.map(moved, this::nameOf));
                 }
             }
         }
         return new ClockColumns(stamps, stamps);
+    }
+
+    /** A table of daily copies may hold the same row for yesterday and today, but only a stamp shows any date at all. */
+    private boolean showClockLongAgo(Connection connection, List<Integer> suspects) throws SQLException {
+        relation.dialect().freezeClock(connection, Long.toString(LONG_AGO));
+        Sample then = new Sample(
+                clocksAround(LONG_AGO), sample(connection, List.of("")).rows());
+        return suspects.stream().allMatch(column -> clockShown(then, column).isPresent());
     }
 
     /** For each anchor that has as many rows in both samples: the columns in which these differ, which may be none. */
@@ -298,10 +309,7 @@ final class ClockProbe {
         List<Range> clocks = new ArrayList<>();
         for (long now : Statements.firstRow(
                 connection, "SELECT UNIX_TIMESTAMP(), UNIX_TIMESTAMP(SYSDATE())", ResultSet::getLong)) {
-            // Two days cover any zone, and "yesterday".
-            Stream.<LongFunction<String>>of(ClockProbe::digitsOf, Long::toString)
-                    .forEach(spelling ->
-                            clocks.add(new Range(spelling.apply(now - 2 * 86_400), spelling.apply(now + 2 * 86_400))));
+            clocks.addAll(clocksAround(now));
         }
         String list = columns.stream().map(ClockProbe::startOf).collect(joining(", "));
         List<List<String>> rows = new ArrayList<>();
@@ -313,6 +321,13 @@ final class ClockProbe {
             }));
         }
         return new Sample(clocks, rows);
+    }
+
+    /** Two days cover any zone, and "yesterday". */
+    private static List<Range> clocksAround(long second) {
+        return Stream.<LongFunction<String>>of(ClockProbe::digitsOf, Long::toString)
+                .map(spelling -> new Range(spelling.apply(second - 2 * 86_400), spelling.apply(second + 2 * 86_400)))
+                .toList();
     }
 
     private static String digitsOf(long second) {
