@@ -46,10 +46,14 @@ public final class MySqlServer extends JdbcServer {
     /**
      * Also lifts the limits that a server sets for short queries, since a read takes as long as its table needs. Only
      * MySQL runs what is in the first two comments, and only MariaDB what is in the others.
+     *
+     * <p>A reader may queue behind DDL that waits for another reader of its snapshot. The server sees no deadlock in that,
+     * and by default would hold up both, and the table's writers, for a day or more.
      */
     private static final String SESSION = """
             SET character_set_results = utf8mb4, sql_select_limit = 18446744073709551615, net_write_timeout = 3600,
                 wait_timeout = 86400, sql_auto_is_null = 0, sql_big_selects = 1,
+                lock_wait_timeout = IF(@@lock_wait_timeout < 86400, @@lock_wait_timeout, 60),
                 sql_mode = REPLACE(REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', ''), 'PAD_CHAR_TO_FULL_LENGTH', '')
                 /*!50708 , max_execution_time = 0 */ /*!80003 , information_schema_stats_expiry = 0 */
                 /*M!100101 , max_statement_time = 0 */
