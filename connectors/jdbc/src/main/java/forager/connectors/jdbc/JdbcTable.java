@@ -272,7 +272,7 @@ public final class JdbcTable implements SourceTable {
         return Lists.map(relations, shard -> new ShardScan(shard, spec, CursorTracker.of(shard, spec, request, scope)));
     }
 
-    /** After some of its rows were read. A snapshot of its own opens its tables as it begins. */
+    /** After some of its rows were read. Under a snapshot of its own, they are opened as it begins. */
     void refuseReplaced(JdbcRelation shard, SnapshotView view) {
         if (shared != null && !shard.isLockable(spec.where()) && shard.kind() != JdbcRelation.Kind.PLAIN_TABLE) {
             shared.refuseAnySwap(shard);

@@ -4,6 +4,7 @@ import com.mysql.cj.jdbc.JdbcConnection;
 import forager.connectors.jdbc.database.CursorDialect;
 import forager.connectors.jdbc.database.Dialect;
 import forager.connectors.jdbc.database.JdbcColumn;
+import forager.connectors.jdbc.database.JdbcRelation;
 import forager.connectors.jdbc.database.JdbcServer;
 import forager.connectors.jdbc.database.Peers;
 import forager.connectors.jdbc.database.Snapshot;
@@ -40,6 +41,15 @@ final class MySqlDialect implements Dialect {
     }
 
     /** MariaDB's secure_timestamp forbids it. A moving clock then shows as a count that does not agree. */
+    @Override
+    public void holdTables(Connection connection, List<JdbcRelation> tables) throws SQLException {
+        for (JdbcRelation table : tables) {
+            if (table.kind() != JdbcRelation.Kind.DERIVED) {
+                Statements.hasRows(connection, table.select("1", List.of("1 = 0")));
+            }
+        }
+    }
+
     @Override
     public boolean freezeClock(Connection connection, String clock) {
         try {

@@ -42,6 +42,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -243,17 +244,44 @@ class PipelineSnapshotTest {
     /** As on a retry, which reads without the pipeline's snapshot. */
     @ParameterizedTest
     @ValueSource(strings = {"RENAME TABLE b TO old, staged TO b", "TRUNCATE b"})
-    void aShardCannotBeSwappedWhileItWaitsForItsTurnInAnOwnSnapshot(String swap) throws SQLException {
-        db.execute("CREATE TABLE staged LIKE b");
+    void aShardCannotBeSwappedWhileItWaitsForItsTurnInAnOwnSnapshot(String swap) {
+        db.execute(
+                "CREATE TABLE staged LIKE b",
+                "INSERT INTO a (id) SELECT x.id * 1000 + y.id FROM " + numbers(200) + " x, " + numbers(200) + " y",
+                "ANALYZE TABLE a");
         SourceSpec shards = SourceSpec.of(
                 new Input.Tables(List.of(new Input.Shard(null, null, "a"), new Input.Shard(null, null, "b"))));
+        CompletableFuture<Void> swapping;
         try (SourceScan scan = session.describe(shards, SavedProgress.NONE)
-                        .open(new ScanRequest(ID, List.of(), 1, Map.of(), ScanRequest.Extent.OPEN, Set.of()));
-                Connection other = db.connect()) {
-            scan.splits();
-            Statements.execute(other, "SET lock_wait_timeout = 1");
-            assertThatThrownBy(() -> Statements.execute(other, swap)).hasMessageContaining("Lock wait timeout");
+                .open(new ScanRequest(ID, List.of(), 4, Map.of(), ScanRequest.Extent.OPEN, Set.of()))) {
+            assertThat(scan.splits()).hasSizeGreaterThan(2);
+            swapping = CompletableFuture.runAsync(
+                    () -> db.execute("SET lock_wait_timeout = 10", swap), task -> new Thread(task).start());
+            String waiting =
+                    "SELECT 1 FROM information_schema.PROCESSLIST WHERE DB = DATABASE() AND STATE LIKE '%metadata lock'";
+            while (!swapping.isDone() && db.rows(waiting).isEmpty()) {
+                new Cancellation().sleep(Duration.ofMillis(5));
+            }
+            LongAdder rows = new LongAdder();
+            read(scan, id -> rows.increment());
+            assertThat(rows.sum()).isEqualTo(40_004);
+            assertThat(swapping).isNotDone();
         }
+        swapping.join();
+    }
+
+    @Test
+    void aReaderThatQueuesBehindDdlGivesUpAfterAMinute() {
+        SourceSpec patience = query("SELECT CAST(@@lock_wait_timeout AS SIGNED) AS id");
+        try (SourceSnapshot snapshot = session.snapshot(List.of(patience))) {
+            assertThat(read(snapshot, patience).ids()).containsExactly(60L);
+        }
+    }
+
+    private static String numbers(int count) {
+        return IntStream.rangeClosed(1, count)
+                .mapToObj(id -> "SELECT " + id + " AS id")
+                .collect(joining(" UNION ALL ", "(", ")"));
     }
 
     @Test

@@ -58,6 +58,9 @@ public interface Dialect {
         Statements.execute(connection, "SAVEPOINT forager");
     }
 
+    /** Makes DDL wait for the transaction, where a snapshot would not notice that a table was swapped before its turn. */
+    default void holdTables(Connection connection, List<JdbcRelation> tables) throws SQLException {}
+
     /** Lets go of the tables that were read, and keeps the snapshot. Throws if the transaction has ended. */
     default void releaseTables(Connection connection) throws SQLException {
         Statements.execute(connection, "ROLLBACK TO SAVEPOINT forager");

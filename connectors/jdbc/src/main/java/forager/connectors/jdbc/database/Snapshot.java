@@ -156,13 +156,14 @@ public final class Snapshot implements AutoCloseable {
     }
 
     /**
-     * Opens tables that may be read much later, before any scan has a connection. One that was swapped meanwhile would
-     * show what its stand-in held at the snapshot, with no error.
+     * Opens tables that may be read much later, before any scan has a connection. Each connection does, since one that came
+     * later would queue behind DDL that waits for the others.
      */
     public void holdAgainstDdl(List<JdbcRelation> tables) throws SQLException {
-        for (JdbcRelation table : tables) {
-            if (table.kind() != JdbcRelation.Kind.DERIVED) {
-                Statements.hasRows(first, table.select("1", List.of("1 = 0")));
+        for (Connection connection : connections) {
+            if (takeIdle(connection::equals).isPresent()) {
+                server.dialect().holdTables(connection, tables);
+                giveBack(connection);
             }
         }
     }
