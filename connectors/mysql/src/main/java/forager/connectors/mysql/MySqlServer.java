@@ -53,7 +53,7 @@ public final class MySqlServer extends JdbcServer {
     private static final String SESSION = """
             SET character_set_results = utf8mb4, sql_select_limit = 18446744073709551615, net_write_timeout = 3600,
                 wait_timeout = 86400, sql_auto_is_null = 0, sql_big_selects = 1,
-                lock_wait_timeout = IF(@@lock_wait_timeout < 86400, @@lock_wait_timeout, 60),
+                lock_wait_timeout = CAST(IF(@@lock_wait_timeout < 86400, @@lock_wait_timeout, 60) AS UNSIGNED),
                 sql_mode = REPLACE(REPLACE(@@sql_mode, 'NO_BACKSLASH_ESCAPES', ''), 'PAD_CHAR_TO_FULL_LENGTH', '')
                 /*!50708 , max_execution_time = 0 */ /*!80003 , information_schema_stats_expiry = 0 */
                 /*M!100101 , max_statement_time = 0 */
