@@ -114,13 +114,15 @@ final class JdbcScan implements SourceScan {
                 : 1;
         List<CapturedTable> captured = capturedOn(server);
         Consistency scope = spec.consistency() == Consistency.NONE ? Consistency.NONE : Consistency.TABLE;
+        boolean holds = table.shared == null && scope != Consistency.NONE && shards.size() > 1;
+        long swapsBefore = holds ? server.swaps() : 0;
         try {
             Snapshot snapshot = table.shared != null
                     ? table.shared.on(server)
                     : new Snapshot(server, new Snapshot.Request(useful, lockable, scope, peers, captured), closed);
             views.put(server, new SnapshotView(snapshot, relations, spec));
-            if (table.shared == null && scope != Consistency.NONE && shards.size() > 1) {
-                snapshot.holdAgainstDdl(relations);
+            if (holds) {
+                snapshot.holdAgainstDdl(relations, swapsBefore);
             }
         } catch (SQLException e) {
             closed.check();

@@ -40,7 +40,6 @@ final class MySqlDialect implements Dialect {
                 .orElseThrow();
     }
 
-    /** MariaDB's secure_timestamp forbids it. A moving clock then shows as a count that does not agree. */
     @Override
     public void holdTables(Connection connection, List<JdbcRelation> tables) throws SQLException {
         for (JdbcRelation table : tables) {
@@ -50,6 +49,16 @@ final class MySqlDialect implements Dialect {
         }
     }
 
+    @Override
+    public long swaps(Connection connection) throws SQLException {
+        String sql = "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_rename_table', 'Com_alter_table')"
+                + " OR Variable_name = 'Com_truncate' AND " + MySqlServer.HIDES_TRUNCATE;
+        return Statements.query(connection, sql, row -> row.getLong(2)).stream()
+                .mapToLong(Long::longValue)
+                .sum();
+    }
+
+    /** MariaDB's secure_timestamp forbids it. A moving clock then shows as a count that does not agree. */
     @Override
     public boolean freezeClock(Connection connection, String clock) {
         try {

@@ -60,7 +60,7 @@ public final class MySqlServer extends JdbcServer {
                 /*M!100300 , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0 */""";
 
     /** To an older snapshot, a table that MySQL 5.7 has truncated looks empty. Other servers give an error. */
-    private static final String HIDES_TRUNCATE = "VERSION() LIKE '5.%'";
+    static final String HIDES_TRUNCATE = "VERSION() LIKE '5.%'";
 
     private final SessionZone zone;
     private final ServerSpelling spelling = new ServerSpelling(this);
@@ -226,12 +226,7 @@ public final class MySqlServer extends JdbcServer {
 
     @Override
     public long swaps() {
-        String sql = "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_rename_table', 'Com_alter_table')"
-                + " OR Variable_name = 'Com_truncate' AND " + HIDES_TRUNCATE;
-        return with("read the server's status", connection -> Statements.query(connection, sql, row -> row.getLong(2)))
-                .stream()
-                .mapToLong(Long::longValue)
-                .sum();
+        return with("read the server's status", dialect()::swaps);
     }
 
     @Override

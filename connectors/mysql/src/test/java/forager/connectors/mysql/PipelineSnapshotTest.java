@@ -271,6 +271,29 @@ class PipelineSnapshotTest {
     }
 
     @Test
+    void aShardThatIsSwappedBeforeItIsHeldIsRefused() throws SQLException {
+        db.execute("CREATE TABLE staged LIKE b");
+        SourceSpec shards = SourceSpec.of(
+                new Input.Tables(List.of(new Input.Shard(null, null, "a"), new Input.Shard(null, null, "b"))));
+        try (SourceScan scan = session.describe(shards, SavedProgress.NONE)
+                        .open(new ScanRequest(ID, List.of(), 1, Map.of(), ScanRequest.Extent.OPEN, Set.of()));
+                Connection other = db.connect()) {
+            Statements.execute(other, "LOCK TABLES a WRITE");
+            CompletableFuture<Void> reading =
+                    CompletableFuture.runAsync(() -> read(scan, id -> {}), task -> new Thread(task).start());
+            while (!reading.isDone() && sessions("STATE LIKE '%metadata lock'").isEmpty()) {
+                new Cancellation().sleep(Duration.ofMillis(5));
+            }
+            db.execute("INSERT INTO staged SELECT * FROM b", "RENAME TABLE b TO old, staged TO b");
+            Statements.execute(other, "UNLOCK TABLES");
+            assertThatThrownBy(reading::join)
+                    .cause()
+                    .hasFieldOrPropertyWithValue("kind", Kind.TRANSIENT)
+                    .hasMessageContaining("while the snapshot of");
+        }
+    }
+
+    @Test
     void aReaderThatQueuesBehindDdlGivesUpAfterAMinute() {
         SourceSpec patience = query("SELECT CAST(@@lock_wait_timeout AS SIGNED) AS id");
         try (SourceSnapshot snapshot = session.snapshot(List.of(patience))) {

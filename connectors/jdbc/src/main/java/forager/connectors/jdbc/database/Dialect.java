@@ -61,6 +61,11 @@ public interface Dialect {
     /** Makes DDL wait for the transaction, where a snapshot would not notice that a table was swapped before its turn. */
     default void holdTables(Connection connection, List<JdbcRelation> tables) throws SQLException {}
 
+    /** {@link JdbcServer#swaps}, on a connection that is at hand. */
+    default long swaps(Connection connection) throws SQLException {
+        return 0;
+    }
+
     /** Lets go of the tables that were read, and keeps the snapshot. Throws if the transaction has ended. */
     default void releaseTables(Connection connection) throws SQLException {
         Statements.execute(connection, "ROLLBACK TO SAVEPOINT forager");

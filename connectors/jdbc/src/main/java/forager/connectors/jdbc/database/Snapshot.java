@@ -158,13 +158,20 @@ public final class Snapshot implements AutoCloseable {
     /**
      * Opens tables that may be read much later, before any scan has a connection. Each connection does, since one that came
      * later would queue behind DDL that waits for the others.
+     *
+     * @param swapsBefore the server's {@link JdbcServer#swaps} before this snapshot was taken
      */
-    public void holdAgainstDdl(List<JdbcRelation> tables) throws SQLException {
+    public void holdAgainstDdl(List<JdbcRelation> tables, long swapsBefore) throws SQLException {
         for (Connection connection : connections) {
             if (takeIdle(connection::equals).isPresent()) {
                 server.dialect().holdTables(connection, tables);
                 giveBack(connection);
             }
+        }
+        if (server.dialect().swaps(first) != swapsBefore) {
+            String message = "A table was altered or renamed while the snapshot of "
+                    + tables.get(0).name() + " began.";
+            throw new ForagerException(ForagerException.Kind.TRANSIENT, message, null).withSummary(message);
         }
     }
 
