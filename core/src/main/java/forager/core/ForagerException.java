@@ -60,6 +60,11 @@ public final class ForagerException extends RuntimeException {
         return new ForagerException(Kind.INVALID, message, cause);
     }
 
+    /** A failure that a retry may cure. The message must quote no row, since it is also the {@link #summary}. */
+    public static ForagerException transientFailure(String freeOfValues) {
+        return new ForagerException(Kind.TRANSIENT, freeOfValues, null).withSummary(freeOfValues);
+    }
+
     public static ForagerException failed(String message) {
         return new ForagerException(Kind.FAILED, message, null);
     }

@@ -141,12 +141,6 @@ final class GenericServer extends JdbcServer {
                 this, "query", "(" + query + "\n) q", JdbcRelation.Kind.DERIVED, named, List.of(), "", "", 0);
     }
 
-    /** JDBC has no such count. */
-    @Override
-    public long swaps() {
-        return 0;
-    }
-
     @Override
     public boolean wasReplaced(Input.Shard shard, JdbcRelation table, long swapsBefore, BooleanSupplier looksEmpty) {
         return !lookUp(shard).created().equals(table.created());

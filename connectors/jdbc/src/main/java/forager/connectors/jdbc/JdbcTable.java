@@ -272,7 +272,10 @@ public final class JdbcTable implements SourceTable {
         return Lists.map(relations, shard -> new ShardScan(shard, spec, CursorTracker.of(shard, spec, request, scope)));
     }
 
-    /** After some of its rows were read. Under a snapshot of its own, they are opened as it begins. */
+    /**
+     * Call it after some of the shard's rows were read. Only the pipeline's snapshot needs the check: a table's own holds
+     * all its shards from the start.
+     */
     void refuseReplaced(JdbcRelation shard, SnapshotView view) {
         if (shared != null && !shard.isLockable(spec.where()) && shard.kind() != JdbcRelation.Kind.PLAIN_TABLE) {
             shared.refuseAnySwap(shard);

@@ -100,7 +100,7 @@ final class PipelineSnapshot implements SourceSnapshot {
     /** The same for a view or a query, whose tables are not known. A swap of any table may have been one of them. */
     void refuseAnySwap(JdbcRelation relation) {
         if (relation.server().swaps() != swapsBefore(relation)) {
-            throw transientFailure("A table that " + relation.name()
+            throw ForagerException.transientFailure("A table that " + relation.name()
                     + " may read was altered, truncated or renamed after the pipeline's snapshot began.");
         }
     }
@@ -110,12 +110,8 @@ final class PipelineSnapshot implements SourceSnapshot {
     }
 
     private static ForagerException changed(JdbcRelation table) {
-        return transientFailure(
+        return ForagerException.transientFailure(
                 table.name() + " was created, altered, truncated or replaced after the pipeline's snapshot began.");
-    }
-
-    private static ForagerException transientFailure(String message) {
-        return new ForagerException(ForagerException.Kind.TRANSIENT, message, null).withSummary(message);
     }
 
     synchronized Snapshot on(JdbcServer server) throws SQLException {

@@ -20,6 +20,9 @@ import java.util.Set;
 
 /** The transactions and the SQL of MySQL and MariaDB. */
 final class MySqlDialect implements Dialect {
+    /** To an older snapshot, a table that MySQL 5.7 has truncated looks empty. Other servers give an error. */
+    static final String HIDES_TRUNCATE = "VERSION() LIKE '5.%'";
+
     private static final int EXPLAIN_NOT_ALLOWED = 1345;
 
     private final CursorDialect cursors = new MySqlCursorDialect();
@@ -52,7 +55,7 @@ final class MySqlDialect implements Dialect {
     @Override
     public long swaps(Connection connection) throws SQLException {
         String sql = "SHOW GLOBAL STATUS WHERE Variable_name IN ('Com_rename_table', 'Com_alter_table')"
-                + " OR Variable_name = 'Com_truncate' AND " + MySqlServer.HIDES_TRUNCATE;
+                + " OR Variable_name = 'Com_truncate' AND " + HIDES_TRUNCATE;
         return Statements.query(connection, sql, row -> row.getLong(2)).stream()
                 .mapToLong(Long::longValue)
                 .sum();

@@ -59,9 +59,6 @@ public final class MySqlServer extends JdbcServer {
                 /*M!100101 , max_statement_time = 0 */
                 /*M!100300 , idle_transaction_timeout = 0, idle_readonly_transaction_timeout = 0 */""";
 
-    /** To an older snapshot, a table that MySQL 5.7 has truncated looks empty. Other servers give an error. */
-    static final String HIDES_TRUNCATE = "VERSION() LIKE '5.%'";
-
     private final SessionZone zone;
     private final ServerSpelling spelling = new ServerSpelling(this);
     private final Set<Connection> prepared =
@@ -232,7 +229,8 @@ public final class MySqlServer extends JdbcServer {
     @Override
     public boolean wasReplaced(Input.Shard shard, JdbcRelation table, long swapsBefore, BooleanSupplier looksEmpty) {
         record Found(String created, boolean partitioned, boolean hidesTruncate) {}
-        String sql = "SELECT UNIX_TIMESTAMP(CREATE_TIME), CREATE_OPTIONS LIKE '%partitioned%', " + HIDES_TRUNCATE
+        String sql = "SELECT UNIX_TIMESTAMP(CREATE_TIME), CREATE_OPTIONS LIKE '%partitioned%', "
+                + MySqlDialect.HIDES_TRUNCATE
                 + " FROM information_schema.TABLES WHERE TABLE_SCHEMA = "
                 + (shard.database() == null ? "DATABASE()" : Sql.text(shard.database())) + " AND TABLE_NAME = "
                 + Sql.text(shard.table());

@@ -161,11 +161,6 @@ final class PostgresServer extends JdbcServer {
 
     /** {@link SnapshotGuard} notices a replaced table, also behind a view. */
     @Override
-    public long swaps() {
-        return 0;
-    }
-
-    @Override
     public boolean wasReplaced(Input.Shard shard, JdbcRelation table, long swapsBefore, BooleanSupplier looksEmpty) {
         return false;
     }

@@ -49,8 +49,8 @@ final class SnapshotGuard {
     static void check(Connection connection) throws SQLException {
         Optional<String> changed = Statements.value(connection, CHANGED);
         if (changed.isPresent()) {
-            String message = changed.get() + " was truncated, altered or replaced after the snapshot began.";
-            throw new ForagerException(ForagerException.Kind.TRANSIENT, message, null).withSummary(message);
+            throw ForagerException.transientFailure(
+                    changed.get() + " was truncated, altered or replaced after the snapshot began.");
         }
     }
 }

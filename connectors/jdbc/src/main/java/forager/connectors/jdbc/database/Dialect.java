@@ -61,7 +61,10 @@ public interface Dialect {
     /** Makes DDL wait for the transaction, where a snapshot would not notice that a table was swapped before its turn. */
     default void holdTables(Connection connection, List<JdbcRelation> tables) throws SQLException {}
 
-    /** {@link JdbcServer#swaps}, on a connection that is at hand. */
+    /**
+     * A count that grows with every statement, by anyone, that may put other rows under a table's name. It stays 0 where
+     * the server has no such count.
+     */
     default long swaps(Connection connection) throws SQLException {
         return 0;
     }

@@ -169,9 +169,8 @@ public final class Snapshot implements AutoCloseable {
             }
         }
         if (server.dialect().swaps(first) != swapsBefore) {
-            String message = "A table was altered or renamed while the snapshot of "
-                    + tables.get(0).name() + " began.";
-            throw new ForagerException(ForagerException.Kind.TRANSIENT, message, null).withSummary(message);
+            throw ForagerException.transientFailure("A table was altered or renamed while the snapshot of "
+                    + tables.get(0).name() + " began.");
         }
     }
 

@@ -87,9 +87,8 @@ public final class CopyReader extends ColumnarReader<CopyRows> {
             for (int i = 0; i < sources.size(); i++) {
                 if (empty.unwrap(PgResultSet.class).getColumnOID(i + 1)
                         != (int) sources.get(i).type().oid()) {
-                    String message = relation.name() + "." + sources.get(i).sqlName()
-                            + " got another type after it was looked up.";
-                    throw new ForagerException(ForagerException.Kind.TRANSIENT, message, null).withSummary(message);
+                    throw ForagerException.transientFailure(relation.name() + "."
+                            + sources.get(i).sqlName() + " got another type after it was looked up.");
                 }
             }
         }

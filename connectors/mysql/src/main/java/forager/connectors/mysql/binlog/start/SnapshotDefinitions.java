@@ -60,8 +60,8 @@ final class SnapshotDefinitions {
                 || !current.columns().equals(planned.columns())
                 || !current.key().equals(planned.key())
                 || current.kind() != planned.kind()) {
-            String message = planned.name() + ", or a table that cascades to it, was altered while its snapshot began.";
-            throw new ForagerException(ForagerException.Kind.TRANSIENT, message, null).withSummary(message);
+            throw ForagerException.transientFailure(
+                    planned.name() + ", or a table that cascades to it, was altered while its snapshot began.");
         }
         return now;
     }
