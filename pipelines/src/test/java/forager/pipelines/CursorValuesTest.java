@@ -181,6 +181,10 @@ class CursorValuesTest extends WithRig {
             DATE_FORMAT(NOW(), '%Y%m%d%H')  ; at > NOW() - INTERVAL 1450 MINUTE ; append
             DATE_FORMAT(NOW(), '%Y%m')      ; at > NOW() - INTERVAL 3 DAY       ; append
             CURDATE()                       ; at >= CURDATE() - INTERVAL 1 DAY  ; scd2, key: id
+            CURDATE()                       ; at BETWEEN NOW() - INTERVAL 1450 MINUTE AND NOW() ; append
+            CURDATE()                       ; at BETWEEN NOW() - INTERVAL 3 DAY AND NOW()       ; append
+            CURDATE()                       ; at > NOW() - INTERVAL 3 DAY GROUP BY id, at       ; append
+            CURDATE()                       ; id = 2 AND at < NOW() GROUP BY id, at             ; append
             """)
     void dateOfReadingMakesNoNewRowWhereOnlyRecentRowsAreKept(String date, String recent, String mode) {
         String view = "CREATE OR REPLACE VIEW v AS SELECT id, at, NOW(6) AS etl, %s AS dt FROM t WHERE " + recent;
@@ -214,11 +218,21 @@ class CursorValuesTest extends WithRig {
 
     /** The first view stands for yesterday's reading of the second. */
     @ParameterizedTest
-    @ValueSource(strings = {"append", "merge, key: id", "scd2, key: id"})
-    void dayOfADailyCopyIsNoTimeStampThoughNothingElseHasChanged(String mode) {
+    @CsvSource(delimiter = ';', textBlock = """
+            2   ; append
+            2   ; merge, key: id
+            2   ; scd2, key: id
+            4   ; append
+            4   ; scd2, key: id
+            500 ; merge, key: id
+            """)
+    void dayOfADailyCopyIsNoTimeStampThoughNothingElseHasChanged(int daysFromYesterday, String mode) {
         String view = "CREATE OR REPLACE VIEW v AS SELECT * FROM t WHERE day = ";
         db.execute("CREATE TABLE t (id INT, at DATETIME, day DATE, PRIMARY KEY (id, day))");
-        rig.fill("t", 2, "1, CURDATE() - INTERVAL 3 DAY, CURDATE() - INTERVAL n - 1 DAY");
+        rig.fill(
+                "t",
+                daysFromYesterday,
+                "1, CURDATE() - INTERVAL 3 DAY, CURDATE() + INTERVAL CAST(n AS SIGNED) - 2 DAY");
         db.execute(view + "(SELECT MIN(day) FROM t)");
         String entry = "from: v, cursor: at, mode: " + mode;
         rig.load(entry);
@@ -226,6 +240,16 @@ class CursorValuesTest extends WithRig {
         db.execute(view + "CURDATE()");
 
         assertThat(rig.load(entry).result().written()).isPositive();
+    }
+
+    @Test
+    void dayOfADailyCopyServesAsACursorThoughTomorrowsIsThere() {
+        db.execute(
+                "CREATE TABLE t (id INT, day DATE)",
+                "INSERT INTO t VALUES (1, CURDATE()), (1, CURDATE() + INTERVAL 1 DAY)",
+                "CREATE VIEW v AS SELECT * FROM t WHERE day = CURDATE()");
+        assertThat(rig.load("from: v, mode: append, cursor: day").result().written())
+                .isEqualTo(1);
     }
 
     @Test

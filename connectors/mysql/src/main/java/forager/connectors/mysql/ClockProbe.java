@@ -1,7 +1,6 @@
 package forager.connectors.mysql;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.function.Predicate.not;
 import static java.util.stream.Collectors.joining;
 
 import forager.connectors.jdbc.database.JdbcColumn;
@@ -15,8 +14,6 @@ import forager.core.type.Column;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -24,10 +21,8 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.LongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -49,8 +44,10 @@ final class ClockProbe {
             .map(start -> "FLOOR(UNIX_TIMESTAMP(DATE_FORMAT(NOW(), '" + start + "'))) - 1")
             .collect(joining(", ", "SELECT ", ""));
 
-    /** The start of 1980, for which no table holds a daily copy of its rows. */
+    /** The start of 1980 and the end of 2037, for which no table holds a daily copy of its rows. */
     private static final long LONG_AGO = 315_532_800;
+
+    private static final long FAR_AHEAD = 2_145_000_000;
 
     private static final Pattern CLOCK_FUNCTION =
             Pattern.compile("(?i)\\b(now|sysdate|cur(date|time|rent_)|localtime|utc_|unix_timestamp|uuid|rand)");
@@ -58,18 +55,6 @@ final class ClockProbe {
     /** The start of a call of SYSDATE() as group 1, or else a text, name or comment, which holds no call. */
     private static final Pattern SYSDATE = Pattern.compile("(?is)(?<![\\w$.])(sysdate\\s*\\()"
             + "|'(?:[^'\\\\]++|\\\\.)*+'|\"(?:[^\"\\\\]++|\\\\.)*+\"|`[^`]*+`|(?:--\\s|#)[^\\n]*+|/\\*(?!M?!).*?\\*/");
-
-    /** @param clocks ranges around the sample's time, as the digits of a date and as seconds since 1970 */
-    private record Sample(List<Range> clocks, List<List<String>> rows) {}
-
-    private record Range(String first, String last) {
-        /** Digits may spell a time down to any unit. */
-        boolean holds(String digits) {
-            int length = Math.min(digits.length(), first.length());
-            String start = digits.substring(0, length);
-            return start.compareTo(first.substring(0, length)) >= 0 && start.compareTo(last.substring(0, length)) <= 0;
-        }
-    }
 
     private final JdbcRelation relation;
     private final List<JdbcColumn> columns;
@@ -134,34 +119,31 @@ final class ClockProbe {
     }
 
     private ClockColumns probe(Connection connection) throws SQLException {
-
         Statements.execute(connection, "START TRANSACTION WITH CONSISTENT SNAPSHOT");
         long now = Statements.number(connection, "SELECT UNIX_TIMESTAMP()");
         relation.dialect().freezeClock(connection, Long.toString(now));
-        Sample first = sample(connection, orders);
+        ClockSample first = sample(connection, orders);
         Set<String> varying = new HashSet<>();
         Set<String> stamps = new HashSet<>();
         boolean farthestServed = false;
         for (long ahead : first.rows().isEmpty() ? List.<Long>of() : SECONDS_AHEAD) {
-            Sample later = laterSampleAt(connection, now + ahead);
-            for (int column = 0; column < columns.size(); column++) {
-                Optional<String> stamp = clockShown(first, column);
-                if (stamp.isPresent()
-                        && clockShown(later, column)
-                                .filter(not(stamp.get()::equals))
-                                .isPresent()) {
-                    stamps.add(nameOf(column));
-                }
-            }
+            ClockSample later = laterSampleAt(connection, now + ahead);
+            List<Integer> moved = IntStream.range(0, columns.size())
+                    .filter(column -> later.showsOtherClockThan(first, column))
+                    .boxed()
+                    .toList();
             // Rows with one anchor may still be other rows, which a clock in `where` has let in.
             Set<List<Integer>> changes = changes(first, later);
             if (!changes.stream().allMatch(changed -> stayApartWithout(changed, first))
                     && rowsAt(connection, now) != rowsAt(connection, now + ahead)) {
                 changes.removeIf(changed -> !stayApartWithout(changed, first));
             }
-            if (!stamps.isEmpty() && changes.isEmpty() && isPickedByClock(connection, later, stamps, now)) {
-                stamps.clear();
+            if (!moved.isEmpty()
+                    && ((changes.isEmpty() && isPickedByClock(connection, later, moved, now))
+                            || !areStamps(connection, first, moved, now))) {
+                continue;
             }
+            stamps.addAll(Lists.map(moved, this::nameOf));
             changes.forEach(changed -> varying.addAll(Lists.map(changed, this::nameOf)));
             if (!changes.isEmpty() || !stamps.isEmpty()) {
                 farthestServed = ahead == SECONDS_AHEAD.get(0);
@@ -178,27 +160,29 @@ final class ClockProbe {
      * earlier row must be there now, with today's date and the same in all else, since `where day = curdate()` also gives
      * another day.
      */
-    private ClockColumns lookBack(Connection connection, Sample present, int cursor, long now, Set<String> varying)
+    private ClockColumns lookBack(Connection connection, ClockSample present, int cursor, long now, Set<String> varying)
             throws SQLException {
         List<Integer> steady = IntStream.range(0, columns.size())
                 .filter(column -> !varying.contains(nameOf(column)))
                 .boxed()
                 .toList();
         List<Integer> open = steady.stream()
-                .filter(column ->
-                        column != cursor && clockShown(present, column).isPresent())
+                .filter(column -> column != cursor && present.clockShown(column).isPresent())
                 .collect(Collectors.toCollection(ArrayList::new));
+        if (open.isEmpty()) {
+            return ClockColumns.NONE;
+        }
         Set<String> stamps = new HashSet<>();
         relation.dialect().freezeClock(connection, Long.toString(now));
         for (long turn : Statements.firstRow(connection, TURNS, ResultSet::getLong)) {
             if (open.isEmpty() || !relation.dialect().freezeClock(connection, Long.toString(turn))) {
                 break;
             }
-            Sample past = sample(connection, List.of(newestFirst(cursor)));
+            ClockSample past = sample(connection, List.of(newestFirst(cursor)));
             // A stamp is the same in all rows.
-            open.removeIf(column -> clockShown(past, column).isEmpty());
+            open.removeIf(column -> past.clockShown(column).isEmpty());
             List<Integer> moved = open.stream()
-                    .filter(column -> !clockShown(past, column).equals(clockShown(present, column)))
+                    .filter(column -> past.showsOtherClockThan(present, column))
                     .toList();
             open.removeAll(moved);
             if (!moved.isEmpty()) {
@@ -206,7 +190,7 @@ final class ClockProbe {
                     boolean isStamp = moved.contains(column) || stamps.contains(nameOf(column));
                     return (isStamp ? present : past).rows().get(0).get(column);
                 });
-                if (isThereAt(connection, now, restamped, steady) && showClockLongAgo(connection, moved)) {
+                if (isThereAt(connection, now, restamped, steady) && areStamps(connection, present, moved, now)) {
                     stamps.addAll(Lists.map(moved, this::nameOf));
                 }
             }
@@ -214,23 +198,53 @@ final class ClockProbe {
         return new ClockColumns(stamps, stamps);
     }
 
-    /** A table of daily copies may hold the same row for yesterday and today, but only a stamp shows any date at all. */
-    private boolean showClockLongAgo(Connection connection, List<Integer> suspects) throws SQLException {
+    /**
+     * A table of daily copies may hold the same row for several days, so `day` may seem to follow the clock after `where
+     * day = curdate()`. Only a stamp has a value with no row, changes within a second, or shows a date that is decades away.
+     */
+    private boolean areStamps(Connection connection, ClockSample present, List<Integer> suspects, long now)
+            throws SQLException {
+        List<Integer> open = new ArrayList<>();
         relation.dialect().freezeClock(connection, Long.toString(LONG_AGO));
-        Sample then = new Sample(
-                clocksAround(LONG_AGO), sample(connection, List.of("")).rows());
-        return suspects.stream().allMatch(column -> clockShown(then, column).isPresent());
+        for (int column : suspects) {
+            if (new ClockSample(List.of(LONG_AGO), withNoRow(connection, column))
+                    .clockShown(0)
+                    .isEmpty()) {
+                open.add(column);
+            }
+        }
+        for (long second : List.of(now + 1, FAR_AHEAD, LONG_AGO)) {
+            if (!open.isEmpty()) {
+                relation.dialect().freezeClock(connection, Long.toString(second));
+                ClockSample then = new ClockSample(List.of(second), rows(connection, List.of("")));
+                open.removeIf(column -> then.showsOtherClockThan(present, column));
+            }
+        }
+        return open.isEmpty();
+    }
+
+    /** Beside a count of no rows, the server still computes a column that needs none, unless the query groups or the like. */
+    private List<List<String>> withNoRow(Connection connection, int column) throws SQLException {
+        try {
+            return cells(connection, relation.select(startOf(columns.get(column)) + ", COUNT(*)", List.of("FALSE")));
+        } catch (SQLException e) {
+            // ONLY_FULL_GROUP_BY refuses any other column.
+            if (SqlFailure.of(e).isAboutStatement()) {
+                return List.of();
+            }
+            throw e;
+        }
     }
 
     /** For each anchor that has as many rows in both samples: the columns in which these differ, which may be none. */
-    private Set<List<Integer>> changes(Sample first, Sample later) {
+    private Set<List<Integer>> changes(ClockSample first, ClockSample later) {
         Map<List<String>, List<List<String>>> after = byAnchor(later);
         Set<List<Integer>> changes = new HashSet<>();
         byAnchor(first).forEach((key, rows) -> {
             List<List<String>> others = after.getOrDefault(key, List.of());
             if (others.size() == rows.size()) {
                 changes.add(IntStream.range(0, columns.size())
-                        .filter(column -> !cells(rows, column).equals(cells(others, column)))
+                        .filter(column -> !ClockSample.cells(rows, column).equals(ClockSample.cells(others, column)))
                         .boxed()
                         .toList());
             }
@@ -239,7 +253,7 @@ final class ClockProbe {
     }
 
     /** Whether the other columns are enough to tell the sample's rows from each other. */
-    private static boolean stayApartWithout(List<Integer> changed, Sample sample) {
+    private static boolean stayApartWithout(List<Integer> changed, ClockSample sample) {
         Set<List<String>> rests = new HashSet<>();
         return sample.rows().stream()
                 .distinct()
@@ -248,9 +262,9 @@ final class ClockProbe {
     }
 
     /** Whether the later sample's first row is not there yet at this second. After `where day = curdate()`, `day` only looks like a stamp. */
-    private boolean isPickedByClock(Connection connection, Sample later, Set<String> stamps, long second)
+    private boolean isPickedByClock(Connection connection, ClockSample later, List<Integer> moved, long second)
             throws SQLException {
-        return anchor.stream().map(this::nameOf).noneMatch(stamps::contains)
+        return anchor.stream().noneMatch(moved::contains)
                 && !isThereAt(connection, second, later.rows().get(0), anchor);
     }
 
@@ -282,12 +296,12 @@ final class ClockProbe {
     }
 
     /** For a SYSDATE() that is left, as one in a view or function is, real time has to pass. */
-    private Sample laterSampleAt(Connection connection, long second) throws SQLException {
+    private ClockSample laterSampleAt(Connection connection, long second) throws SQLException {
         boolean frozen = relation.dialect().freezeClock(connection, Long.toString(second));
         if (frozen && !relation.sql().toLowerCase(Locale.ROOT).contains("sysdate")) {
             String began = realTime(connection);
-            Sample sample = sample(connection, orders);
-            Range meanwhile = new Range(began, realTime(connection));
+            ClockSample sample = sample(connection, orders);
+            ClockSample.Range meanwhile = new ClockSample.Range(began, realTime(connection));
             if (sample.rows().stream()
                     .limit(1)
                     .flatMap(List::stream)
@@ -305,52 +319,31 @@ final class ClockProbe {
                 .orElseThrow();
     }
 
-    private Sample sample(Connection connection, List<String> orders) throws SQLException {
-        List<Range> clocks = new ArrayList<>();
-        for (long now : Statements.firstRow(
-                connection, "SELECT UNIX_TIMESTAMP(), UNIX_TIMESTAMP(SYSDATE())", ResultSet::getLong)) {
-            clocks.addAll(clocksAround(now));
-        }
+    private ClockSample sample(Connection connection, List<String> orders) throws SQLException {
+        List<Long> clocks = Statements.firstRow(
+                connection, "SELECT UNIX_TIMESTAMP(), UNIX_TIMESTAMP(SYSDATE())", ResultSet::getLong);
+        return new ClockSample(clocks, rows(connection, orders));
+    }
+
+    private List<List<String>> rows(Connection connection, List<String> orders) throws SQLException {
         String list = columns.stream().map(ClockProbe::startOf).collect(joining(", "));
         List<List<String>> rows = new ArrayList<>();
         for (String order : orders) {
-            String sql = relation.select(list, List.of()) + order + " LIMIT " + ROWS;
-            rows.addAll(Statements.rows(connection, sql, (row, column) -> {
-                byte[] cell = row.getBytes(column);
-                return cell == null ? "" : "=" + new String(cell, ISO_8859_1);
-            }));
+            rows.addAll(cells(connection, relation.select(list, List.of()) + order + " LIMIT " + ROWS));
         }
-        return new Sample(clocks, rows);
+        return rows;
     }
 
-    /** Two days cover any zone, and "yesterday". */
-    private static List<Range> clocksAround(long second) {
-        return Stream.<LongFunction<String>>of(ClockProbe::digitsOf, Long::toString)
-                .map(spelling -> new Range(spelling.apply(second - 2 * 86_400), spelling.apply(second + 2 * 86_400)))
-                .toList();
+    private static List<List<String>> cells(Connection connection, String sql) throws SQLException {
+        return Statements.rows(connection, sql, (row, column) -> {
+            byte[] cell = row.getBytes(column);
+            return cell == null ? "" : "=" + new String(cell, ISO_8859_1);
+        });
     }
 
-    private static String digitsOf(long second) {
-        return Statements.SECONDS
-                .format(LocalDateTime.ofEpochSecond(second, 0, ZoneOffset.UTC))
-                .replaceAll("\\D", "");
-    }
-
-    private Map<List<String>, List<List<String>>> byAnchor(Sample sample) {
+    private Map<List<String>, List<List<String>>> byAnchor(ClockSample sample) {
         return sample.rows().stream()
                 .collect(Collectors.groupingBy(
                         row -> anchor.stream().map(row::get).toList(), HashMap::new, Collectors.toList()));
-    }
-
-    private static List<String> cells(List<List<String>> rows, int column) {
-        return rows.stream().map(row -> row.get(column)).sorted().toList();
-    }
-
-    /** The one value that every row holds, if it is about the time of the sample. */
-    private static Optional<String> clockShown(Sample sample, int column) {
-        List<String> values = cells(sample.rows(), column).stream().distinct().toList();
-        String digits = values.size() == 1 ? values.get(0).replaceAll("\\D", "") : "";
-        boolean isClock = digits.length() >= 4 && sample.clocks().stream().anyMatch(clock -> clock.holds(digits));
-        return isClock ? Optional.of(values.get(0)) : Optional.empty();
     }
 }
