@@ -183,15 +183,14 @@ class CursorValuesTest extends WithRig {
             CURDATE()                       ; at >= CURDATE() - INTERVAL 1 DAY  ; scd2, key: id
             CURDATE()                       ; at BETWEEN NOW() - INTERVAL 1450 MINUTE AND NOW() ; append
             CURDATE()                       ; at BETWEEN NOW() - INTERVAL 3 DAY AND NOW()       ; append
-            CURDATE()                       ; at > NOW() - INTERVAL 3 DAY GROUP BY id, at       ; append
-            CURDATE()                       ; id = 2 AND at < NOW() GROUP BY id, at             ; append
+            CURDATE()                       ; at > NOW() - INTERVAL 1450 MINUTE GROUP BY id, at ; append
             """)
     void dateOfReadingMakesNoNewRowWhereOnlyRecentRowsAreKept(String date, String recent, String mode) {
         String view = "CREATE OR REPLACE VIEW v AS SELECT id, at, NOW(6) AS etl, %s AS dt FROM t WHERE " + recent;
         db.execute(
                 "CREATE TABLE t (id INT PRIMARY KEY, at DATETIME)",
                 "INSERT INTO t VALUES (1, '2020-01-01'), (2, CURDATE() - INTERVAL 2 SECOND)",
-                view.formatted(date.replaceFirst("\\w+\\(\\)", "$0 - INTERVAL 1 MONTH")));
+                view.formatted(date.replaceFirst("\\w+\\(\\)", "DATE '2020-01-15'")));
         String entry = "from: v, cursor: at, mode: " + mode;
         rig.load(entry);
 
@@ -199,6 +198,30 @@ class CursorValuesTest extends WithRig {
         rig.load(entry);
 
         assertThat(rig.rows("v")).hasSize(1);
+    }
+
+    /** The server cannot merge these views into Forager's queries. The first stands for an earlier reading of the second. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "SELECT id, at, %1$s AS dt FROM t WHERE %2$s GROUP BY id, at, dt",
+                "SELECT DISTINCT id, at, %1$s AS dt FROM t WHERE %2$s",
+                "SELECT id, at, %1$s AS dt FROM t WHERE %2$s UNION SELECT id, at, %1$s FROM t WHERE id = 0",
+                "SELECT id, at, %1$s AS dt, (SELECT MAX(id) FROM t o WHERE o.id = t.id) AS n FROM t WHERE %2$s"
+            })
+    void norWhereTheyAreGrouped(String select) {
+        String view = "CREATE OR REPLACE VIEW v AS " + select;
+        String recent = "at BETWEEN NOW() - INTERVAL 3 DAY AND NOW()";
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, at DATETIME)",
+                "INSERT INTO t VALUES (1, CURDATE())",
+                view.formatted("DATE '2020-01-15'", recent));
+        rig.load("from: v, cursor: at, mode: append");
+
+        db.execute(view.formatted("CURDATE()", recent));
+
+        assertThat(rig.load("from: v, cursor: at, mode: append").result().written())
+                .isZero();
     }
 
     @Test
@@ -245,7 +268,7 @@ class CursorValuesTest extends WithRig {
     @Test
     void dayOfADailyCopyServesAsACursorThoughTomorrowsIsThere() {
         db.execute(
-                "CREATE TABLE t (id INT, day DATE)",
+                "CREATE TABLE t (id INT, day DATE, KEY (day))",
                 "INSERT INTO t VALUES (1, CURDATE()), (1, CURDATE() + INTERVAL 1 DAY)",
                 "CREATE VIEW v AS SELECT * FROM t WHERE day = CURDATE()");
         assertThat(rig.load("from: v, mode: append, cursor: day").result().written())

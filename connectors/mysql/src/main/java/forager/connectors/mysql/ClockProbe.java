@@ -3,6 +3,8 @@ package forager.connectors.mysql;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 
+import com.mysql.cj.jdbc.result.ResultSetMetaData;
+import com.mysql.cj.result.Field;
 import forager.connectors.jdbc.database.JdbcColumn;
 import forager.connectors.jdbc.database.JdbcRelation;
 import forager.connectors.jdbc.database.Statements;
@@ -14,6 +16,7 @@ import forager.core.type.Column;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -44,10 +47,11 @@ final class ClockProbe {
             .map(start -> "FLOOR(UNIX_TIMESTAMP(DATE_FORMAT(NOW(), '" + start + "'))) - 1")
             .collect(joining(", ", "SELECT ", ""));
 
-    /** The start of 1980 and the end of 2037, for which no table holds a daily copy of its rows. */
+    /** The start of 1980, for which no table holds a daily copy of its rows. */
     private static final long LONG_AGO = 315_532_800;
 
-    private static final long FAR_AHEAD = 2_145_000_000;
+    /** The protocol's flag for a column that is part of an index. Plain views pass it on, and no computed column has it. */
+    private static final int PART_KEY = 0x4000;
 
     private static final Pattern CLOCK_FUNCTION =
             Pattern.compile("(?i)\\b(now|sysdate|cur(date|time|rent_)|localtime|utc_|unix_timestamp|uuid|rand)");
@@ -139,8 +143,8 @@ final class ClockProbe {
                 changes.removeIf(changed -> !stayApartWithout(changed, first));
             }
             if (!moved.isEmpty()
-                    && ((changes.isEmpty() && isPickedByClock(connection, later, moved, now))
-                            || !areStamps(connection, first, moved, now))) {
+                    && (isAnyIndexed(connection, moved)
+                            || (changes.isEmpty() && isPickedByClock(connection, later, moved, now)))) {
                 continue;
             }
             stamps.addAll(Lists.map(moved, this::nameOf));
@@ -190,7 +194,7 @@ final class ClockProbe {
                     boolean isStamp = moved.contains(column) || stamps.contains(nameOf(column));
                     return (isStamp ? present : past).rows().get(0).get(column);
                 });
-                if (isThereAt(connection, now, restamped, steady) && areStamps(connection, present, moved, now)) {
+                if (isThereAt(connection, now, restamped, steady) && showClockLongAgo(connection, moved)) {
                     stamps.addAll(Lists.map(moved, this::nameOf));
                 }
             }
@@ -198,29 +202,29 @@ final class ClockProbe {
         return new ClockColumns(stamps, stamps);
     }
 
-    /**
-     * A table of daily copies may hold the same row for several days, so `day` may seem to follow the clock after `where
-     * day = curdate()`. Only a stamp has a value with no row, changes within a second, or shows a date that is decades away.
-     */
-    private boolean areStamps(Connection connection, ClockSample present, List<Integer> suspects, long now)
-            throws SQLException {
-        List<Integer> open = new ArrayList<>();
+    /** A table of daily copies may hold tomorrow's rows already. Then `day` follows the clock after `where day = curdate()`. */
+    private boolean isAnyIndexed(Connection connection, List<Integer> suspects) throws SQLException {
+        try (Statement statement = Statements.verbatim(connection);
+                ResultSet empty = statement.executeQuery(relation.select("*", List.of()) + " LIMIT 0")) {
+            Field[] fields = empty.getMetaData().unwrap(ResultSetMetaData.class).getFields();
+            return suspects.stream().anyMatch(column -> (fields[column].getFlags() & PART_KEY) != 0);
+        }
+    }
+
+    /** Such a table may hold the same row for yesterday and today, but only a stamp shows any date at all. */
+    private boolean showClockLongAgo(Connection connection, List<Integer> suspects) throws SQLException {
         relation.dialect().freezeClock(connection, Long.toString(LONG_AGO));
         for (int column : suspects) {
-            if (new ClockSample(List.of(LONG_AGO), withNoRow(connection, column))
-                    .clockShown(0)
-                    .isEmpty()) {
-                open.add(column);
+            if (!showsLongAgo(withNoRow(connection, column), 0)
+                    && !showsLongAgo(rows(connection, List.of("")), column)) {
+                return false;
             }
         }
-        for (long second : List.of(now + 1, FAR_AHEAD, LONG_AGO)) {
-            if (!open.isEmpty()) {
-                relation.dialect().freezeClock(connection, Long.toString(second));
-                ClockSample then = new ClockSample(List.of(second), rows(connection, List.of("")));
-                open.removeIf(column -> then.showsOtherClockThan(present, column));
-            }
-        }
-        return open.isEmpty();
+        return true;
+    }
+
+    private static boolean showsLongAgo(List<List<String>> rows, int column) {
+        return new ClockSample(List.of(LONG_AGO), rows).clockShown(column).isPresent();
     }
 
     /** Beside a count of no rows, the server still computes a column that needs none, unless the query groups or the like. */

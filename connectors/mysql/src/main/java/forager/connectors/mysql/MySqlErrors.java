@@ -34,8 +34,8 @@ final class MySqlErrors {
             case 1046, 1049 -> " Check the database in `url`.";
             case 1064, 1054 -> " Check `where` and `query`.";
             case 1205 ->
-                " Another session holds the table, or waits to alter it. To wait longer, set lock_wait_timeout (tables) or"
-                        + " innodb_lock_wait_timeout (rows) in the `sessionVariables` of `url`.";
+                " Another session holds the table, or waits to alter it. To wait longer, set lock_wait_timeout (for tables, under"
+                        + " a day) or innodb_lock_wait_timeout (for rows) in the `sessionVariables` of `url`.";
             case 1356, 1449 -> " Repair the view.";
             case 1040, 1203, 1226 ->
                 " Close other sessions or raise the server's limit. A load needs one connection, or two with a `cursor`.";
