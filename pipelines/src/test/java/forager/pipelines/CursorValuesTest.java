@@ -266,6 +266,42 @@ class CursorValuesTest extends WithRig {
     }
 
     @Test
+    void functionThatRefusesNullMayGiveTheDateOfReading() {
+        String view =
+                "CREATE OR REPLACE VIEW v AS SELECT id, at, %s AS dt FROM t WHERE at > NOW() - INTERVAL 1450 MINUTE";
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, at DATETIME)",
+                "INSERT INTO t VALUES (1, CURDATE())",
+                "CREATE FUNCTION today(id INT) RETURNS DATE NO SQL BEGIN"
+                        + " IF id IS NULL THEN SIGNAL SQLSTATE '45000'; END IF; RETURN CURDATE(); END",
+                view.formatted("DATE '2020-01-15'"));
+        rig.load("from: v, cursor: at, mode: append");
+
+        db.execute(view.formatted("today(id)"));
+
+        assertThat(rig.load("from: v, cursor: at, mode: append").result().written())
+                .isZero();
+    }
+
+    @Test
+    void ageMakesNoNewRowBesideTodayFromACalendar() {
+        String view = "CREATE OR REPLACE VIEW v AS SELECT id, at, day, TIMESTAMPDIFF(HOUR, at, NOW()) + %d AS age"
+                + " FROM t JOIN calendar ON day = CURDATE()";
+        db.execute(
+                "CREATE TABLE t (id INT PRIMARY KEY, at DATETIME)",
+                "INSERT INTO t VALUES (1, NOW() - INTERVAL 150 MINUTE)",
+                "CREATE TABLE calendar (day DATE PRIMARY KEY)",
+                "INSERT INTO calendar VALUES (CURDATE()), (CURDATE() + INTERVAL 1 DAY), (CURDATE() + INTERVAL 2 DAY)",
+                view.formatted(0));
+        rig.load("from: v, cursor: at, mode: append");
+
+        db.execute(view.formatted(1));
+
+        assertThat(rig.load("from: v, cursor: at, mode: append").result().written())
+                .isZero();
+    }
+
+    @Test
     void dayOfADailyCopyServesAsACursorThoughTomorrowsIsThere() {
         db.execute(
                 "CREATE TABLE t (id INT, day DATE, KEY (day))",

@@ -17,7 +17,9 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -41,6 +43,9 @@ final class ClockProbe {
 
     /** The largest step changes every part of a date. A smaller one serves where `where` then finds other rows. */
     private static final List<Long> SECONDS_AHEAD = List.of(400 * 86_400L + 3661, 86_400L + 3661, 1L);
+
+    /** For a query that picks rows by the day: at least one of the first two stays within today. */
+    private static final List<Long> SECONDS_WITHIN_DAY = List.of(3661L, -3661L, 1L);
 
     /** The last second before this minute, hour, day and month. */
     private static final String TURNS = Stream.of("%Y-%m-%d %H:%i:00", "%Y-%m-%d %H:00:00", "%Y-%m-%d", "%Y-%m-01")
@@ -130,7 +135,9 @@ final class ClockProbe {
         Set<String> varying = new HashSet<>();
         Set<String> stamps = new HashSet<>();
         boolean farthestServed = false;
-        for (long ahead : first.rows().isEmpty() ? List.<Long>of() : SECONDS_AHEAD) {
+        Deque<Long> steps = new ArrayDeque<>(first.rows().isEmpty() ? List.of() : SECONDS_AHEAD);
+        while (!steps.isEmpty()) {
+            long ahead = steps.remove();
             ClockSample later = laterSampleAt(connection, now + ahead);
             List<Integer> moved = IntStream.range(0, columns.size())
                     .filter(column -> later.showsOtherClockThan(first, column))
@@ -142,9 +149,13 @@ final class ClockProbe {
                     && rowsAt(connection, now) != rowsAt(connection, now + ahead)) {
                 changes.removeIf(changed -> !stayApartWithout(changed, first));
             }
-            if (!moved.isEmpty()
-                    && (isAnyIndexed(connection, moved)
-                            || (changes.isEmpty() && isPickedByClock(connection, later, moved, now)))) {
+            if (!moved.isEmpty() && isAnyIndexed(connection, moved)) {
+                if (!SECONDS_WITHIN_DAY.contains(ahead)) {
+                    steps = new ArrayDeque<>(SECONDS_WITHIN_DAY);
+                }
+                continue;
+            }
+            if (!moved.isEmpty() && changes.isEmpty() && isPickedByClock(connection, later, moved, now)) {
                 continue;
             }
             stamps.addAll(Lists.map(moved, this::nameOf));
@@ -232,11 +243,11 @@ final class ClockProbe {
         try {
             return cells(connection, relation.select(startOf(columns.get(column)) + ", COUNT(*)", List.of("FALSE")));
         } catch (SQLException e) {
-            // ONLY_FULL_GROUP_BY refuses any other column.
-            if (SqlFailure.of(e).isAboutStatement()) {
-                return List.of();
+            if (connection.isClosed()) {
+                throw e;
             }
-            throw e;
+            // ONLY_FULL_GROUP_BY refuses any other column, and a stored function may refuse to be called with NULL.
+            return List.of();
         }
     }
 
