@@ -9,7 +9,6 @@ import forager.connectors.mysql.binlog.spool.Spool;
 import forager.connectors.mysql.binlog.start.LogSettings;
 import forager.connectors.mysql.binlog.statements.LoggedName;
 import forager.core.Cancellation;
-import forager.core.ForagerException;
 import forager.core.Lists;
 import forager.core.source.Input;
 import forager.core.source.SourceSpec;
@@ -113,7 +112,7 @@ final class ServerReader implements AutoCloseable {
                     read = finish(pass, stream, stream.place(files), spool);
                 }
             }
-        } catch (IOException | SQLException | ForagerException e) {
+        } catch (IOException | SQLException | RuntimeException e) {
             // A lasting fault shows again on the new connection.
             LOG.debug(
                     "The kept connection to {} has failed, and is replaced.",
@@ -152,6 +151,10 @@ final class ServerReader implements AutoCloseable {
         } catch (IOException | SQLException e) {
             connections.check();
             throw LogConnection.explain(server, e);
+        } catch (RuntimeException e) {
+            // Cutting a connection takes the driver's stream away, which a read that is under way may then find null.
+            connections.check();
+            throw e;
         } finally {
             if (connection != null) {
                 connection.close();
